@@ -1,0 +1,65 @@
+#include "base/arena.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    ALIGNMENT = 64,
+    READ_AHEAD = 64
+};
+
+/* With a block for each request, the sanitizers see each array's bounds, and a test can fail each
+ * request in turn. */
+#ifdef E3_SEPARATE_BLOCKS
+static const size_t least_block = 0;
+#else
+static const size_t least_block = (size_t)96 * 1024;
+#endif
+
+struct e3_block {
+    e3_block *older;
+    unsigned char *start;
+    size_t capacity;
+};
+
+static e3_block *new_block(e3_block *older, size_t capacity) {
+    e3_block *block = malloc(sizeof *block + ALIGNMENT + capacity + READ_AHEAD);
+    if (!block)
+        return NULL;
+    unsigned char *after = (unsigned char *)(block + 1);
+    *block = (e3_block){older, after + (-(uintptr_t)after % ALIGNMENT), capacity};
+    return block;
+}
+
+void *e3_arena_alloc(e3_arena *arena, size_t count, size_t size) {
+    if (size && count > SIZE_MAX / 4 / size)
+        return NULL;
+    size_t bytes = (count * size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (!arena->newest || arena->newest->capacity - arena->used < bytes) {
+        e3_block *block = new_block(arena->newest, bytes > least_block ? bytes : least_block);
+        if (!block)
+            return NULL;
+        *arena = (e3_arena){block, 0};
+    }
+    arena->used += bytes;
+    return arena->newest->start + (arena->used - bytes);
+}
+
+void *e3_arena_zeroed(e3_arena *arena, size_t count, size_t size) {
+    void *memory = e3_arena_alloc(arena, count, size);
+    return memory ? memset(memory, 0, count * size) : NULL;
+}
+
+void e3_arena_rewind(e3_arena *arena, e3_arena mark) {
+    for (e3_block *block = arena->newest; block != mark.newest;) {
+        e3_block *older = block->older;
+        free(block);
+        block = older;
+    }
+    *arena = mark;
+}
+
+void e3_arena_free(e3_arena *arena) {
+    e3_arena_rewind(arena, (e3_arena){0});
+}

@@ -1,0 +1,11 @@
+/* Eigenvectors of a symmetric 3x3 matrix. */
+#pragma once
+
+#include "base/vec3.h"
+
+typedef struct {
+    double values[3]; /* largest first */
+    mat3 vectors;     /* one a row, in the same order, as a right-handed frame */
+} e3_eigen3;
+
+e3_eigen3 e3_eigen3_of(mat3 symmetric);

@@ -1,0 +1,56 @@
+#include "base/options.h"
+
+#include "base/error.h"
+#include "base/sized.h"
+
+#include <limits.h>
+#include <math.h>
+
+static const e3sym_options defaults = {
+    .size = sizeof defaults,
+    .refine = 1,
+    .sample_count = 512,
+    .patch_size = 64,
+    .patch_radius = {0.15, 0.2},
+    .cluster_distance = 0.05,
+    .frame_averaging = 1,
+    .error_limit = 4e-4,
+};
+
+const char *e3sym_version(void) {
+    return E3SYM_VERSION;
+}
+
+void e3sym_options_init(e3sym_options *options, size_t size) {
+    e3_sized_init(options, size, &defaults, sizeof defaults);
+}
+
+e3sym_status e3_options_read(const e3sym_options *theirs, e3sym_options *ours, e3sym_error *error) {
+    *ours = defaults;
+    E3_TRY(e3_sized_read(theirs, ours, sizeof *ours, "e3sym_options", error));
+    const struct {
+        const char *name;
+        double value, low, high;
+    } ranges[] = {
+        {"threads", ours->threads, 0, INT_MAX},
+        {"kind", ours->kind, E3SYM_KIND_AUTO, E3SYM_KIND_DISCRETE},
+        {"method", ours->method, E3SYM_METHOD_AUTO, E3SYM_METHOD_SPECTRAL},
+        {"tolerance", ours->tolerance, 0, 1},
+        {"sample_count", ours->sample_count, 16, E3_MAX_SAMPLE_COUNT},
+        {"patch_size", ours->patch_size, 4, E3_MAX_PATCH_SIZE},
+        {"patch_radius", ours->patch_radius[0], 0.001, 1},
+        {"patch_radius", ours->patch_radius[1], 0.001, 1},
+        {"cluster_distance", ours->cluster_distance, 0.001, 1},
+        {"cluster_size", ours->cluster_size, 0, INT_MAX},
+        {"clustering", ours->clustering, E3SYM_CLUSTER_SYMGROUP, E3SYM_CLUSTER_MEAN_SHIFT},
+        {"error_limit", ours->error_limit, 0, 1},
+        {"inlier_ratio", ours->inlier_ratio, 0, 1},
+    };
+    for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++)
+        if (!(ranges[i].value >= ranges[i].low && ranges[i].value <= ranges[i].high))
+            return e3_fail(error, E3SYM_ERROR_ARGUMENT, "%s is %g, but must be from %g to %g",
+                           ranges[i].name, ranges[i].value, ranges[i].low, ranges[i].high);
+    if (ours->sensor && !isfinite(ours->sensor[0] + ours->sensor[1] + ours->sensor[2]))
+        return e3_fail(error, E3SYM_ERROR_ARGUMENT, "the sensor's position is not finite");
+    return E3SYM_OK;
+}

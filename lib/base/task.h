@@ -1,0 +1,23 @@
+/* What one public call hands down to all that it calls. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/cpu.h"
+#include "base/error.h"
+
+typedef struct {
+    e3_arena scratch;      /* freed when the call ends */
+    e3sym_error *error;    /* may be NULL */
+    e3sym_options options; /* whole and checked, whatever size the caller's struct has */
+    int threads;           /* for num_threads(); no result may depend on it */
+    e3_simd simd;
+} e3_task;
+
+/* `options` may be NULL. e3_task_end may follow whatever this returns. */
+e3sym_status e3_task_begin(e3_task *task, const e3sym_options *options, e3sym_error *error);
+
+/* Frees the scratch memory, and returns `status`. */
+e3sym_status e3_task_end(e3_task *task, e3sym_status status);
+
+/* Tells the caller's callback, and fails if it cancels. Never call it in a parallel region. */
+e3sym_status e3_task_progress(e3_task *task, const char *stage, double done);

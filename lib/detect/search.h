@@ -1,0 +1,78 @@
+/* What the stages of one detection share: propose -> refine -> verify -> close the group. */
+#pragma once
+
+#include "cloud/cloud.h"
+#include "group/group.h"
+
+typedef struct e3_search e3_search;
+
+/* How far the elements of a group move the shape from itself, in the cloud's frame. */
+typedef struct {
+    double rms, largest, matched;
+    double need; /* the least tolerance at which it holds; it does not depend on the one used */
+    double rank; /* lower is better: the order in which symmetries are listed */
+    double confidence; /* of a partial shape's symmetry; otherwise unused */
+} e3_fit;
+
+/* How one kind of shape is compared with itself: whole surfaces, partial ones, or point sets.
+ * Threads may call these at once. `effort` is the share of the usual probes to spend, up to 1. */
+typedef struct {
+    /* Moves the group's pose to fit the shape. Its family and order stay. */
+    void (*refine)(const e3_search *search, e3_group *group, double effort);
+    e3_fit (*verify)(const e3_search *search, const e3_isometry *moves, int count, double effort);
+} e3_metric;
+
+struct e3_search {
+    const e3sym_cloud *cloud;
+    const e3sym_model *model; /* NULL for the built-in weights */
+    e3_task *task;
+    double tolerance;
+    const e3_metric *metric;
+    const void *metric_data; /* whatever the metric prepared for this search */
+    e3sym_result *result;    /* for a source to leave its spectrum and alignments in */
+};
+
+enum {
+    E3_MAX_CANDIDATES = 256,
+    E3_MAX_FINDINGS = 64
+};
+
+/* Rough guesses at symmetries, most promising first. */
+typedef struct {
+    int count;
+    e3_group groups[E3_MAX_CANDIDATES];
+} e3_candidates;
+
+static inline void e3_candidates_add(e3_candidates *candidates, e3_group group) {
+    if (candidates->count < E3_MAX_CANDIDATES)
+        candidates->groups[candidates->count++] = group;
+}
+
+/* A source of candidates: it appends to the list. */
+typedef e3sym_status e3_source(const e3_search *search, e3_candidates *candidates);
+
+typedef struct {
+    e3_group group;
+    e3_fit fit;
+} e3_finding;
+
+typedef struct {
+    e3_group group; /* all that holds */
+    /* Refined candidates that are not in the group, each a cyclic group or Cinfv, best first. Their
+     * need is the tolerance at which they would join it. */
+    int miss_count;
+    e3_finding misses[E3_MAX_FINDINGS];
+    /* Where plane_count is not 0, these are listed as the planes in place of the group's mirrors.
+     */
+    int plane_count;
+    e3_finding planes[E3_MAX_FINDINGS];
+    bool incomplete;
+} e3_findings;
+
+/* The metric's verdict on a whole group: that of its worst witness. */
+e3_fit e3_measure(const e3_search *search, const e3_group *group, double effort);
+
+/* Refines and verifies the candidates, and grows findings->group by those that hold. It may be
+ * called again with more candidates. */
+e3sym_status e3_grow(const e3_search *search, const e3_candidates *candidates,
+                     e3_findings *findings);

@@ -1,0 +1,25 @@
+/* The exact nearest point of a triangle mesh. */
+#pragma once
+
+#include "base/task.h"
+#include "base/vec3.h"
+
+typedef struct e3_triangle_tree e3_triangle_tree;
+
+typedef struct {
+    vec3f point;
+    float squared_distance;
+    int32_t triangle; /* its index in the array that the tree was built from, or -1 for none */
+} e3_foot;
+
+/* The tree lives in `arena`, and copies what it needs. `corners` has three indices a triangle, of
+ * vertices that are finite and of about unit size; count >= 1. Triangles may have no area. */
+e3sym_status e3_triangle_tree_build(e3_triangle_tree **tree, const vec3f *vertices,
+                                    const uint32_t *corners, int count, e3_arena *arena,
+                                    e3_task *task);
+
+/* The nearest point within `cap`, for each of `count` queries. A tight cap is much faster. A query
+ * stops at the first point within `enough`, which is 0 for the very nearest. Where there is none,
+ * the squared distance is that of the cap. */
+void e3_triangle_tree_nearest(const e3_triangle_tree *tree, const vec3f *queries, int count,
+                              float cap, float enough, e3_foot *found);

@@ -1,0 +1,28 @@
+# How C becomes objects. A file named *_simd.c is compiled once for each instruction set.
+CFLAGS ?= -O3 -g
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+E3_CPPFLAGS := -Iinclude -Ilib -D_GNU_SOURCE -DE3SYM_BUILDING
+E3_CFLAGS := -std=c11 $(WARNINGS) -fopenmp -fPIC -fvisibility=hidden -fno-math-errno
+COMPILE = $(CC) $(E3_CPPFLAGS) $(CPPFLAGS) $(E3_CFLAGS) $(CFLAGS) -MMD -MP
+
+MACHINE := $(shell $(CC) -dumpmachine)
+SIMD_SETS := $(if $(filter x86_64%,$(MACHINE)),avx2 avx512,$(if $(filter aarch64%,$(MACHINE)),neon))
+SIMD_FLAGS_avx2 := -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
+SIMD_FLAGS_avx512 := $(SIMD_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
+
+# $(call objects,SOURCES)
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %_simd.c,$1)) \
+    $(foreach set,$(SIMD_SETS),$(patsubst %.c,$(BUILD)/obj/%.$(set).o,$(filter %_simd.c,$1)))
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+define simd_rule
+$$(BUILD)/obj/%.$1.o: %.c
+	@mkdir -p $$(@D)
+	$$(COMPILE) $$(SIMD_FLAGS_$1) -ffp-contract=fast -c $$< -o $$@
+endef
+$(foreach set,$(SIMD_SETS),$(eval $(call simd_rule,$(set))))
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
