@@ -1,0 +1,35 @@
+/* The layout of a triangle tree, and the kernels that build and search it.
+ *
+ * The triangles are sorted along a space-filling curve and cut into leaves. The hierarchy is
+ * implicit: child i of node n is number n * E3_FAN + i of the level below, or that leaf. */
+#pragma once
+
+#include "base/radix_sort.h"
+#include "index/triangle_tree.h"
+
+enum {
+    E3_FAN = 16,             /* the triangles of a leaf, and the children of a node */
+    E3_MOST_TREE_LEVELS = 7, /* enough for 2^31 triangles */
+};
+
+/* The last leaf repeats its last triangle. */
+typedef struct {
+    float corner[3][3][E3_FAN]; /* by corner, then by axis */
+    int32_t triangle[E3_FAN];
+} e3_triangle_leaf;
+
+/* The boxes of the children. One that is absent is empty: from infinity to minus infinity. */
+typedef struct {
+    float low[3][E3_FAN], high[3][E3_FAN];
+} e3_triangle_node;
+
+struct e3_triangle_tree {
+    e3_triangle_leaf *leaves;
+    e3_triangle_node *nodes[E3_MOST_TREE_LEVELS]; /* by level, from just above the leaves */
+    int top_level;
+    e3_simd simd;
+};
+
+typedef void e3_triangle_search_kernel(const e3_triangle_tree *tree, const vec3f *queries,
+                                       int count, float cap, float enough, e3_foot *found);
+E3_DECLARE_KERNEL(e3_triangle_search_kernel, e3_triangle_search);

@@ -1,0 +1,150 @@
+#include "base/random.h"
+#include "index/triangle_tree.h"
+#include "support/suite.h"
+
+enum {
+    QUERIES = 200
+};
+
+static const double rounding = 1e-6;
+
+typedef struct {
+    vec3f *vertices;
+    uint32_t *corners;
+    int count;
+} soup;
+
+static vec3 near(e3_random *random, vec3 point, double distance) {
+    return vec3_step(point, distance, e3_random_direction(random));
+}
+
+static double small_number(e3_random *random, double decades) {
+    return pow(10, -decades * e3_random_uniform(random));
+}
+
+/* Plain triangles, needles, caps, segments and points of every size, in any order of corners. */
+static soup make_soup(int count, e3_random *random, e3_arena *arena) {
+    soup s = {E3_NEW(arena, vec3f, 3 * count), E3_NEW(arena, uint32_t, 3 * count), count};
+    for (int i = 0; i < count; i++) {
+        double size = small_number(random, 3), width = size * small_number(random, 7);
+        vec3 a = near(random, (vec3){0}, e3_random_uniform(random) / 2), b = near(random, a, size);
+        vec3 middle = vec3_step(a, e3_random_uniform(random), vec3_sub(b, a));
+        vec3 thirds[] = {near(random, a, size), near(random, b, width), near(random, middle, width),
+                         middle, b};
+        vec3 corner[] = {a, i % 17 == 9 ? a : b, i % 17 == 9 ? a : thirds[i % 5]};
+        for (int k = 0; k < 3; k++) {
+            s.vertices[3 * i + k] = vec3_narrow(corner[(k + i) % 3]);
+            s.corners[3 * i + k] = (uint32_t)(3 * (i % 11 == 10 ? i / 2 : i) + k);
+        }
+    }
+    return s;
+}
+
+static vec3 corner_of(const soup *s, int triangle, int k) {
+    return vec3_widen(s->vertices[s->corners[3 * triangle + k % 3]]);
+}
+
+static double distance_to_segment(vec3 point, vec3 a, vec3 b) {
+    vec3 direction = vec3_unit(vec3_sub(b, a));
+    if (vec3_dot(vec3_sub(point, a), direction) > 0 && vec3_dot(vec3_sub(point, b), direction) < 0)
+        return vec3_length(vec3_across(vec3_sub(point, a), direction));
+    return fmin(vec3_distance(point, a), vec3_distance(point, b));
+}
+
+/* The point is over the face if the three triangles that it makes with the edges turn one way. */
+static double distance_to_triangle(const soup *s, int triangle, vec3 point) {
+    vec3 first = corner_of(s, triangle, 0);
+    vec3 normal = vec3_unit(vec3_cross(vec3_sub(corner_of(s, triangle, 1), first),
+                                       vec3_sub(corner_of(s, triangle, 2), first)));
+    double least = INFINITY;
+    int turns = 0;
+    for (int k = 0; k < 3; k++) {
+        vec3 a = corner_of(s, triangle, k), b = corner_of(s, triangle, k + 1);
+        least = fmin(least, distance_to_segment(point, a, b));
+        turns += vec3_dot(vec3_cross(vec3_sub(a, point), vec3_sub(b, point)), normal) > 0;
+    }
+    return turns == 3 ? fabs(vec3_dot(vec3_sub(point, first), normal)) : least;
+}
+
+static void make_queries(const soup *s, e3_random *random, vec3f *queries) {
+    for (int i = 0; i < QUERIES; i++) {
+        int triangle = (int)e3_random_below(random, (uint32_t)s->count);
+        vec3 point = corner_of(s, triangle, 0);
+        for (int k = 1; k < 3; k++)
+            point = vec3_step(point, e3_random_uniform(random),
+                              vec3_sub(corner_of(s, triangle, k), point));
+        queries[i] = vec3_narrow(near(random, point, i % 4 ? small_number(random, 4) : 0));
+    }
+}
+
+static void check_foot(const soup *s, vec3 query, e3_foot foot, double truth, float cap,
+                       float enough) {
+    if (foot.triangle < 0) {
+        ck_assert_double_gt(truth, cap - rounding);
+        ck_assert_float_eq(foot.squared_distance, cap * cap);
+        return;
+    }
+    double distance = sqrt((double)foot.squared_distance);
+    ck_assert_double_le(distance, fmin(fmax(truth, enough), cap) + rounding);
+    ck_assert_double_eq_tol(distance, vec3_distance(query, vec3_widen(foot.point)), rounding);
+    ck_assert_double_le(distance_to_triangle(s, foot.triangle, vec3_widen(foot.point)), rounding);
+}
+
+static const int counts[] = {1, 2, 15, 16, 17, 256, 257, 1000, 4097};
+
+START_TEST(every_kernel_agrees_with_brute_force) {
+    static const float limits[][2] = {{INFINITY, 0}, {0.05F, 0}, {0.05F, 0.01F}, {0.01F, 0.05F}};
+    e3_random random = {(uint64_t)_i};
+    e3_task task = {.threads = 1};
+    soup s = make_soup(counts[_i], &random, &task.scratch);
+    vec3f queries[QUERIES];
+    double truth[QUERIES];
+    make_queries(&s, &random, queries);
+    for (int i = 0; i < QUERIES; i++) {
+        truth[i] = INFINITY;
+        for (int triangle = 0; triangle < s.count; triangle++)
+            truth[i] = fmin(truth[i], distance_to_triangle(&s, triangle, vec3_widen(queries[i])));
+    }
+    for (task.simd = E3_SIMD_REFERENCE; task.simd <= e3_simd_best(); task.simd++) {
+        e3_triangle_tree *tree;
+        ck_assert(
+            !e3_triangle_tree_build(&tree, s.vertices, s.corners, s.count, &task.scratch, &task));
+        for (size_t k = 0; k < sizeof limits / sizeof *limits; k++) {
+            e3_foot found[QUERIES];
+            e3_triangle_tree_nearest(tree, queries, QUERIES, limits[k][0], limits[k][1], found);
+            for (int i = 0; i < QUERIES; i++)
+                check_foot(&s, vec3_widen(queries[i]), found[i], truth[i], limits[k][0],
+                           limits[k][1]);
+        }
+    }
+    e3_arena_free(&task.scratch);
+}
+
+START_TEST(threads_change_no_bit) {
+    e3_random random = {1};
+    e3_task task = {.simd = e3_simd_best()};
+    soup s = make_soup(150000, &random, &task.scratch);
+    vec3f queries[QUERIES];
+    make_queries(&s, &random, queries);
+    e3_foot found[2][QUERIES];
+    for (int run = 0; run < 2; run++) {
+        e3_triangle_tree *tree;
+        task.threads = 1 + 2 * run;
+        ck_assert(
+            !e3_triangle_tree_build(&tree, s.vertices, s.corners, s.count, &task.scratch, &task));
+        /* Which triangle is near enough first depends on the whole order of the tree. */
+        e3_triangle_tree_nearest(tree, queries, QUERIES, 1, 0.05F, found[run]);
+    }
+    ck_assert_mem_eq(found[0], found[1], sizeof found[0]);
+    e3_arena_free(&task.scratch);
+}
+
+Suite *test_suite(void) {
+    Suite *suite = suite_create("triangle tree");
+    TCase *cases = tcase_create("nearest");
+    tcase_add_loop_test(cases, every_kernel_agrees_with_brute_force, 0,
+                        sizeof counts / sizeof *counts);
+    tcase_add_test(cases, threads_change_no_bit);
+    suite_add_tcase(suite, cases);
+    return suite;
+}
