@@ -1,0 +1,191 @@
+/* libe3sym-io: reads and writes shape files. The rules at the top of e3sym.h hold here too.
+ *
+ *     e3sym_file_read("chair.obj", NULL, &file, &error);
+ *     e3sym_cloud_create(e3sym_file_shape(file), NULL, &cloud, &error);
+ *
+ * A path's extension, in any letter case, gives its format. The message of an error about a file
+ * starts with its path, then the line where there is one: "chair.obj: line 7: ...". A write that
+ * fails leaves the earlier file whole. No call depends on the locale.
+ */
+#ifndef E3SYM_IO_H
+#define E3SYM_IO_H
+
+#include "e3sym.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define E3SYM_MAX_LINE_BYTES 67108864 /* of a line of text, or of one record of a binary file */
+#define E3SYM_MAX_COLUMNS 4096        /* of a table, or properties of a point */
+#define E3SYM_MAX_FACE_CORNERS 100000
+
+/* ---- Reading ---- */
+
+typedef struct e3sym_file e3sym_file;
+
+typedef enum e3sym_skip {
+    E3SYM_SKIP_COLORS = 1,
+    E3SYM_SKIP_ATTRIBUTES = 2, /* all in e3sym_file_info from `normals` on */
+    E3SYM_SKIP_WELDING = 4,    /* STL, FBX and COLLADA then give each face vertices of its own */
+    E3SYM_SKIP_ALL = 7         /* enough for detection, unless it uses colours */
+} e3sym_skip;
+
+typedef struct e3sym_read_options {
+    size_t size;
+    const char *format; /* an extension such as "ply", in place of the path's; or NULL */
+    int dimensions;     /* how many columns of a table are coordinates; 2 also drops the z of any
+                           other format. 0, the default, reads 3, or 2 if there are no more. */
+    int skip;           /* e3sym_skip flags, to save time and memory; default 0 */
+
+    /* The column or vertex property that gives the shape's weights or labels: its name, or its
+     * number counting from 1. NULL for none, but a molecule's labels are then its elements. */
+    const char *weights;
+    const char *labels;
+
+    e3sym_progress_fn progress; /* may be NULL */
+    void *progress_user;
+} e3sym_read_options;
+
+/* Sets the defaults. `size` is sizeof *options. */
+E3SYM_API void e3sym_read_options_init(e3sym_read_options *options, size_t size);
+
+/* Reads PLY, OBJ, STL, OFF, PCD, LAS, text tables, chemistry XYZ, glTF, GLB, 3MF, FBX or COLLADA.
+ * `options` may be NULL. The caller frees *file. */
+E3SYM_API e3sym_status e3sym_file_read(const char *path, const e3sym_read_options *options,
+                                       e3sym_file **file, e3sym_error *error);
+
+/* The same for a file's bytes, which it borrows for the call. `name` stands for the path. */
+E3SYM_API e3sym_status e3sym_file_parse(const void *bytes, size_t count, const char *name,
+                                        const e3sym_read_options *options, e3sym_file **file,
+                                        e3sym_error *error);
+E3SYM_API void e3sym_file_free(e3sym_file *file);
+
+/* The points in the file's order, packed, with those that are not finite; the faces as triangles;
+ * and the colours, labels and weights. Binary float32 coordinates stay float32. */
+E3SYM_API const e3sym_shape *e3sym_file_shape(const e3sym_file *file);
+
+/* Normals, of three numbers each, or texture coordinates, of two. */
+typedef struct e3sym_attribute {
+    size_t count;
+    const float *values;     /* NULL if the file has none */
+    const uint32_t *indices; /* the value of each face corner, or UINT32_MAX where it has none;
+                                NULL if there is one value a point */
+} e3sym_attribute;
+
+/* A named number for each point. */
+typedef struct e3sym_property {
+    const char *name;
+    const double *values;
+} e3sym_property;
+
+typedef struct e3sym_file_info {
+    const char *format;   /* "PLY", "OBJ", "table", "molecule" and so on */
+    const double *sensor; /* where a scan was seen from (x, y, z), or NULL if it does not say */
+    size_t label_count;   /* 0 unless the labels were text, such as the symbols of elements */
+    const char *const *label_names; /* the text of each label */
+
+    e3sym_attribute normals, texture_coordinates;
+    size_t face_count;            /* the faces as the file has them, before triangulation */
+    const uint32_t *face_sizes;   /* the number of corners of each, or NULL if all have three */
+    const uint32_t *face_corners; /* the point at each corner, face after face */
+    const uint8_t *face_colors;   /* red, green, blue for each face, or NULL */
+    size_t property_count;
+    const e3sym_property *properties; /* the other columns or vertex properties */
+} e3sym_file_info;
+
+E3SYM_API const e3sym_file_info *e3sym_file_get_info(const e3sym_file *file);
+
+/* ---- Measures ---- */
+
+typedef struct e3sym_measures {
+    size_t points;  /* those that are finite */
+    size_t skipped; /* those that are not */
+    size_t triangles;
+    double area;
+    double min[E3SYM_MAX_DIMENSIONS]; /* a mesh's bounds cover the vertices that its faces use */
+    double max[E3SYM_MAX_DIMENSIONS];
+} e3sym_measures;
+
+/* Fails with E3SYM_ERROR_SHAPE if no point is finite. */
+E3SYM_API e3sym_status e3sym_measure(const e3sym_shape *shape, e3sym_measures *measures,
+                                     e3sym_error *error);
+
+/* ---- Writing ---- */
+
+typedef struct e3sym_write_options {
+    size_t size;
+    const char *format; /* an extension such as "ply", in place of the path's; or NULL */
+
+    /* The file that the shape is an edit of, or NULL. The output gets what it had and the shape
+     * lacks: colours, labels, normals, texture coordinates, properties and, if the shape's first
+     * triangles are still its own, its polygons and materials. */
+    const e3sym_file *source;
+
+    /* For each point of the shape, the source's point that it is a copy of. NULL says that the
+     * source's points come first, in order, and that any after them are new. */
+    const uint32_t *origins;
+
+    /* An isometry to apply to the points and normals as they are written, or NULL: homogeneous,
+     * row-major, (dimensions + 1) squared numbers. If it mirrors, faces keep their outside. */
+    const double *transform;
+
+    const char *property_name; /* one more property, or NULL: letters, digits and underscores */
+    const double *property;    /* its value for each point */
+    int replace_source;        /* 1 lets the path be the source's own file; default 0 */
+} e3sym_write_options;
+
+/* Sets the defaults. `size` is sizeof *options. */
+E3SYM_API void e3sym_write_options_init(e3sym_write_options *options, size_t size);
+
+/* What the shape or its source had and the output lacks, such as "normals, colours"; or "". */
+typedef struct e3sym_losses {
+    char text[512];
+} e3sym_losses;
+
+/* Writes PLY, OBJ, STL, OFF, GLB or a table (XYZ, TXT, CSV). An edit of a molecule written as XYZ
+ * is a molecule again. `options` and `losses` may be NULL. */
+E3SYM_API e3sym_status e3sym_file_write(const char *path, const e3sym_shape *shape,
+                                        const e3sym_write_options *options, e3sym_losses *losses,
+                                        e3sym_error *error);
+
+/* One object of a scene: a mesh or points, of 2 or 3 dimensions. */
+typedef struct e3sym_part {
+    const char *name; /* UTF-8, or NULL */
+    const e3sym_shape *shape;
+    float color[4]; /* sRGB red, green, blue and opacity, from 0 to 1. Where the shape has colours
+                       of its own, they stand in for the first three. */
+} e3sym_part;
+
+/* Writes the parts as one GLB scene. */
+E3SYM_API e3sym_status e3sym_scene_write(const char *path, const e3sym_part *parts, size_t count,
+                                         e3sym_error *error);
+
+/* Writes a PNG from packed rows, top first, of 3 (RGB) or 4 (RGBA) bytes a pixel. */
+E3SYM_API e3sym_status e3sym_png_write(const char *path, const uint8_t *pixels, int width,
+                                       int height, int channels, e3sym_error *error);
+
+/* Writes bytes as they are, such as a report. */
+E3SYM_API e3sym_status e3sym_bytes_write(const char *path, const void *bytes, size_t count,
+                                         e3sym_error *error);
+
+/* ---- Folders ---- */
+
+typedef struct e3sym_listing e3sym_listing;
+
+/* Lists the shape files in a folder and those below it, sorted by their bytes. It leaves out names
+ * that start with a dot, links to folders, and a TXT or CSV file that holds no table of points.
+ * The caller frees *listing. */
+E3SYM_API e3sym_status e3sym_folder_list(const char *folder, e3sym_listing **listing,
+                                         e3sym_error *error);
+E3SYM_API void e3sym_listing_free(e3sym_listing *listing);
+E3SYM_API size_t e3sym_listing_count(const e3sym_listing *listing);
+
+/* A path that starts with the folder as it was given, or NULL for an index past the count. */
+E3SYM_API const char *e3sym_listing_path(const e3sym_listing *listing, size_t index);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
