@@ -1,24 +1,29 @@
-/* A kd-tree of 3D points, with flat nodes and bucket leaves that are scanned with SIMD. */
+/* A kd-tree of 3D points, with flat nodes and bucket leaves that are scanned with SIMD.
+ *
+ * Each split is across the longest side, at a count that fills the leaves. A node stands for four
+ * levels of splits and holds the tight boxes of its 16 children, so one vector tests them all. */
 #pragma once
 
 #include "base/task.h"
 #include "base/vec3.h"
 
 enum {
-    E3_LEAF_SIZE = 16
+    E3_LEAF_SIZE = 16,
+    E3_KD_MAX_LEVELS = 7
 };
 
 typedef struct e3_kdnode e3_kdnode;
 
 /* The points are copied into leaf order. Leaf i holds those from leaf_start[i] up to
- * leaf_start[i + 1]: 1 to E3_LEAF_SIZE of them. Leaves that are near in number are near in space.
- * Each array may be read E3_LEAF_SIZE past its end. */
+ * leaf_start[i + 1]: E3_LEAF_SIZE of them, but for the last leaf. Leaves that are near in number
+ * are near in space. Each array repeats its last entry E3_LEAF_SIZE times past its end. */
 typedef struct {
     int count, leaf_count;
     float *x, *y, *z;
     int32_t *source; /* each point's index in the array that the tree was built from */
     int32_t *leaf_start;
-    e3_kdnode *nodes;
+    int top; /* the level of the root; the leaves' parents are level 0 */
+    e3_kdnode *levels[E3_KD_MAX_LEVELS]; /* node i has the children from 16 i on */
     e3_simd simd;
 } e3_kdtree;
 
