@@ -7,8 +7,8 @@ VERSION := $(shell sed -n 's/^\#define E3SYM_VERSION "\(.*\)"/\1/p' include/e3sy
 .SECONDARY:
 .PHONY: all clean
 
-include mk/compile.mk
-include $(filter-out mk/compile.mk,$(sort $(wildcard mk/*.mk)))
+FIRST := mk/compile.mk mk/libraries.mk mk/tests.mk
+include $(FIRST) $(filter-out $(FIRST),$(sort $(wildcard mk/*.mk)))
 
 clean:
 	rm -rf $(BUILD)

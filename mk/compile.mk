@@ -18,6 +18,11 @@ $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
+# C++ is only for the libraries that tests and benchmarks compare against.
+$(BUILD)/obj/%.o: %.cpp
+	@mkdir -p $(@D)
+	$(CXX) $(E3_CPPFLAGS) $(CPPFLAGS) -std=c++17 -Wall -Wextra $(CFLAGS) -MMD -MP -c $< -o $@
+
 define simd_rule
 $$(BUILD)/obj/%.$1.o: %.c
 	@mkdir -p $$(@D)

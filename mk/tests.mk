@@ -6,11 +6,16 @@ TEST_SUPPORT := $(call objects,$(wildcard tests/support/*.c))
 $(BUILD)/obj/tests/%.o: E3_CPPFLAGS += -Itests
 $(BUILD)/libtest-support.a: $(TEST_SUPPORT)
 
-$(BUILD)/tests/test_%: $(BUILD)/obj/tests/test_%.o $(BUILD)/libtest-support.a \
-        $(BUILD)/libe3sym-io.a $(BUILD)/libe3sym.a
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TEST_LIBS) $(IO_LIBS) $(CORE_LIBS) \
-	    $$(pkg-config --libs check) -o $@
+TEST_ARCHIVES := $(BUILD)/libtest-support.a $(BUILD)/libe3sym-io.a $(BUILD)/libe3sym.a
+
+define link_test_program
+@mkdir -p $(@D)
+$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(TEST_LIBS) $(IO_LIBS) $(CORE_LIBS) \
+    $$(pkg-config --libs check) -o $@
+endef
+
+$(BUILD)/tests/test_%: $(BUILD)/obj/tests/test_%.o $(TEST_ARCHIVES)
+	$(link_test_program)
 
 test-%: $(BUILD)/tests/test_%
 	$<
