@@ -1,6 +1,7 @@
 /* A mesh or a scan, as samples with normals and an index that finds the nearest surface. */
 #pragma once
 
+#include "base/eigen3.h"
 #include "index/kdtree.h"
 #include "index/triangle_tree.h"
 
@@ -9,21 +10,42 @@ typedef struct {
     vec3f point;     /* moved onto the surface, where the scan is noisy */
     vec3f normal;    /* of unit length and either sign */
     float radius;    /* about the distance between samples here */
+    float thickness; /* the standard deviation of its neighbours along the normal */
     float roughness; /* 0 where the surface is flat, up to 1 where the normal means nothing */
 } e3_surfel;
 
+/* What must match besides the geometry. */
+typedef struct {
+    int32_t label;
+    uint8_t color[3];
+} e3_mark;
+
+enum {
+    E3_MAX_PROBES = 2048
+};
+
 typedef struct {
     /* The samples, without strays, in an order in which every prefix is a fair sample. A scan of
-     * few points has them all. A 2D shape has z = 0 and normals in its plane. */
+     * few points has them all. A 2D scan has z = 0 and normals in its plane. */
     int count;
     vec3f *points; /* as they were measured */
     e3_surfel *surfels;
+    float *shares;     /* how much of the shape each stands for; their mean is 1 */
+    e3_mark *marks;    /* NULL without labels and colours */
     uint32_t *sources; /* each sample's index among the shape's points; NULL for a mesh */
 
-    e3_kdtree tree;         /* of a scan's `points`; empty for a mesh */
+    /* The samples that are moved to test a symmetry: each prefix is spread evenly by share. */
+    int probe_count;
+    int32_t probes[E3_MAX_PROBES];
+
+    e3_kdtree tree;         /* of the surfels' points; empty for a mesh without marks */
     e3_triangle_tree *mesh; /* NULL for a scan */
-    vec3f low, high;        /* the samples' bounding box */
-    double spacing, noise;  /* 0 noise for a mesh */
+    vec3f *facet_normals;   /* of the mesh's triangles */
+
+    vec3f low, high;       /* the samples' bounding box */
+    double spacing, noise; /* 0 noise for a mesh */
+    vec3 centroid;
+    e3_eigen3 moments; /* the covariance about the centroid; its vectors are the principal axes */
 } e3_surface;
 
 /* Fills `chosen` with the indices of up to `wanted` samples that cover the surface evenly, and sets

@@ -58,8 +58,8 @@ typedef struct {
 
 typedef struct {
     e3_group group; /* all that holds */
-    /* Refined candidates that are not in the group, each a cyclic group or Cinfv, best first. Their
-     * need is the tolerance at which they would join it. */
+    /* Refined candidates that are not in the group. After e3_settle, their need is the tolerance
+     * at which they would join it, or infinity, and the closest come first. */
     int miss_count;
     e3_finding misses[E3_MAX_FINDINGS];
     /* Where plane_count is not 0, these are listed as the planes in place of the group's mirrors.
@@ -69,10 +69,17 @@ typedef struct {
     bool incomplete;
 } e3_findings;
 
+/* Nothing found yet. */
+void e3_findings_init(e3_findings *findings);
+
 /* The metric's verdict on a whole group: that of its worst witness. */
 e3_fit e3_measure(const e3_search *search, const e3_group *group, double effort);
 
-/* Refines and verifies the candidates, and grows findings->group by those that hold. It may be
- * called again with more candidates. */
+/* Refines and verifies the candidates. Those that plainly hold grow findings->group, and the others
+ * that come near are kept as misses. It may be called again with more candidates. */
 e3sym_status e3_grow(const e3_search *search, const e3_candidates *candidates,
                      e3_findings *findings);
+
+/* After the last e3_grow: adds the misses that the search's tolerance accepts, and finds the
+ * tolerance that would accept the next ones. */
+e3sym_status e3_settle(const e3_search *search, e3_findings *findings);
