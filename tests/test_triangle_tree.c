@@ -97,6 +97,9 @@ START_TEST(every_kernel_agrees_with_brute_force) {
     e3_random random = {(uint64_t)_i};
     e3_task task = {.threads = 1};
     soup s = make_soup(counts[_i], &random, &task.scratch);
+    if (s.count == 1000) /* Fine detail, which crowds into one cell of the first grid. */
+        for (int i = 0; i < 2400; i++)
+            s.vertices[i] = vec3_narrow(vec3_scale(vec3_widen(s.vertices[i]), 1e-3));
     vec3f queries[QUERIES];
     double truth[QUERIES];
     make_queries(&s, &random, queries);
@@ -116,6 +119,10 @@ START_TEST(every_kernel_agrees_with_brute_force) {
                 check_foot(&s, vec3_widen(queries[i]), found[i], truth[i], limits[k][0],
                            limits[k][1]);
         }
+        e3_foot none[2];
+        e3_triangle_tree_nearest(tree, (vec3f[]){{NAN, 0, 0}, {0, INFINITY, 0}}, 2, INFINITY, 0,
+                                 none);
+        ck_assert(none[0].triangle == -1 && none[1].triangle == -1);
     }
     e3_arena_free(&task.scratch);
 }

@@ -1,10 +1,9 @@
 /* A packed R-tree (Kamel and Faloutsos, 1993), which is quick to build: one sort and one copy. */
 #include "index/triangle_tree_kernels.h"
+#include "index/triangle_tree_order.h"
 
-enum {
-    CLASS_BITS = 2,
-    PARALLEL_COUNT = 50000
-};
+/* A search stops at a point this near, since rounding hides any that is nearer. */
+static const float rounding = 1e-7F;
 
 typedef struct {
     float low[3], high[3];
@@ -17,35 +16,6 @@ static inline void grow(box *b, int axis, float low, float high) {
     b->high[axis] = high > b->high[axis] ? high : b->high[axis];
 }
 
-static inline box triangle_box(const vec3f *vertices, const uint32_t *corners) {
-    box b = empty_box;
-    for (int k = 0; k < 3; k++) {
-        vec3f v = vertices[corners[k]];
-        grow(&b, 0, v.x, v.x);
-        grow(&b, 1, v.y, v.y);
-        grow(&b, 2, v.z, v.z);
-    }
-    return b;
-}
-
-static inline uint32_t spread_bits(uint32_t x) {
-    x = (x | x << 16) & 0x030000ff;
-    x = (x | x << 8) & 0x0300f00f;
-    x = (x | x << 4) & 0x030c30c3;
-    return (x | x << 2) & 0x09249249;
-}
-
-static inline uint32_t key_of(box b, int bits) {
-    uint32_t code = 0;
-    double size = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        double place = e3_clamp((b.low[axis] + b.high[axis]) * 0.25 + 0.5, 0, 0.9999);
-        code |= spread_bits((uint32_t)(place * (1 << bits))) << axis;
-        size = e3_max(size, b.high[axis] - b.low[axis]);
-    }
-    return (uint32_t)((size > 0.03) + (size > 0.1) + (size > 0.3)) << 3 * bits | code;
-}
-
 static void set_child(e3_triangle_node *nodes, int child, box b) {
     for (int axis = 0; axis < 3; axis++) {
         nodes[child / E3_FAN].low[axis][child % E3_FAN] = b.low[axis];
@@ -53,14 +23,15 @@ static void set_child(e3_triangle_node *nodes, int child, box b) {
     }
 }
 
-static box fill_leaf(e3_triangle_leaf *leaf, const vec3f *vertices, const uint32_t *corners,
-                     const e3_keyed *sorted, int count) {
+static box fill_leaf(e3_triangle_leaf *leaf, const e3_triangles *mesh, const e3_keyed *order,
+                     int count) {
     box b = empty_box;
     for (int i = 0; i < E3_FAN; i++) {
-        leaf->triangle[i] = sorted[e3_min_int(i, count - 1)].index;
+        int32_t triangle = order[e3_min_int(i, count - 1)].index;
+        leaf->triangle[i] = triangle;
         for (int k = 0; k < 3; k++) {
-            vec3f v = vertices[corners[3 * (size_t)leaf->triangle[i] + k]];
-            float xyz[3] = {v.x, v.y, v.z};
+            vec3f vertex = mesh->vertices[mesh->corners[3 * (size_t)triangle + k]];
+            float xyz[3] = {vertex.x, vertex.y, vertex.z};
             for (int axis = 0; axis < 3; axis++) {
                 leaf->corner[k][axis][i] = xyz[axis];
                 grow(&b, axis, xyz[axis], xyz[axis]);
@@ -101,36 +72,39 @@ static void fill_upper_levels(e3_triangle_tree *tree, int children) {
     }
 }
 
+static e3_triangle_tree *allocate_tree(int leaves, e3_arena *arena) {
+    e3_triangle_tree *tree = E3_NEW(arena, e3_triangle_tree, 1);
+    if (!tree)
+        return NULL;
+    tree->leaves = E3_NEW(arena, e3_triangle_leaf, leaves);
+    return tree->leaves && allocate_levels(tree, leaves, arena) ? tree : NULL;
+}
+
 e3sym_status e3_triangle_tree_build(e3_triangle_tree **tree, const vec3f *vertices,
                                     const uint32_t *corners, int count, e3_arena *arena,
                                     e3_task *task) {
-    int leaves = groups_of(count), bits = 10;
-    e3_triangle_tree *made = E3_NEW(arena, e3_triangle_tree, 1);
-    if (!made)
+    e3_triangles mesh = {vertices, corners, count};
+    e3_arena scratch = {0}; /* not the task's, which `arena` may be */
+    e3_keyed *order = E3_NEW(&scratch, e3_keyed, 2 * (size_t)count);
+    if (!order)
         return e3_out_of_memory(task->error);
-    *made = (e3_triangle_tree){E3_NEW(arena, e3_triangle_leaf, leaves), .simd = task->simd};
-    if (!made->leaves || !allocate_levels(made, leaves, arena))
-        return e3_out_of_memory(task->error);
-    e3_arena mark = task->scratch;
-    e3_keyed *items = E3_NEW(&task->scratch, e3_keyed, 2 * (size_t)count);
-    if (!items)
-        return e3_out_of_memory(task->error);
-#pragma omp parallel for num_threads(task->threads) if (count >= PARALLEL_COUNT)
-    for (int i = 0; i < count; i++)
-        items[i] = (e3_keyed){key_of(triangle_box(vertices, corners + 3 * (size_t)i), bits), i};
-    const e3_keyed *sorted = e3_radix_sort(items, items + count, count, 3 * bits + CLASS_BITS);
-#pragma omp parallel for num_threads(task->threads) if (count >= PARALLEL_COUNT)
-    for (int leaf = 0; leaf < leaves; leaf++)
-        set_child(made->nodes[0], leaf,
-                  fill_leaf(&made->leaves[leaf], vertices, corners, sorted + leaf * E3_FAN,
-                            count - leaf * E3_FAN));
-    fill_upper_levels(made, leaves);
-    e3_arena_rewind(&task->scratch, mark);
+    int kept = e3_order_triangles(&mesh, task->threads, order), leaves = groups_of(kept);
+    e3_triangle_tree *made = allocate_tree(leaves, arena);
+    if (made) {
+#pragma omp parallel for num_threads(task->threads) if (kept >= E3_PARALLEL_TRIANGLES)
+        for (int first = 0; first < kept; first += E3_FAN)
+            set_child(made->nodes[0], first / E3_FAN,
+                      fill_leaf(&made->leaves[first / E3_FAN], &mesh, order + first, kept - first));
+        fill_upper_levels(made, leaves);
+        made->simd = task->simd;
+    }
+    e3_arena_free(&scratch);
     *tree = made;
-    return E3SYM_OK;
+    return made ? E3SYM_OK : e3_out_of_memory(task->error);
 }
 
 void e3_triangle_tree_nearest(const e3_triangle_tree *tree, const vec3f *queries, int count,
                               float cap, float enough, e3_foot *found) {
+    enough = (float)e3_max(enough, rounding);
     E3_KERNEL(tree->simd, e3_triangle_search)(tree, queries, count, cap, enough, found);
 }

@@ -20,6 +20,7 @@ e3sym_status e3_triangle_tree_build(e3_triangle_tree **tree, const vec3f *vertic
 
 /* The nearest point within `cap`, for each of `count` queries. A tight cap is much faster. A query
  * stops at the first point within `enough`, which is 0 for the very nearest. Where there is none,
- * the squared distance is that of the cap. */
+ * the squared distance is that of the cap. Pass 64 or more queries a call, since they are searched
+ * together. */
 void e3_triangle_tree_nearest(const e3_triangle_tree *tree, const vec3f *queries, int count,
                               float cap, float enough, e3_foot *found);

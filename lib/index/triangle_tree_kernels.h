@@ -1,10 +1,9 @@
-/* The layout of a triangle tree, and the kernels that build and search it.
+/* The layout of a triangle tree, and the kernels that search it.
  *
  * The triangles are sorted along a space-filling curve and cut into leaves. The hierarchy is
  * implicit: child i of node n is number n * E3_FAN + i of the level below, or that leaf. */
 #pragma once
 
-#include "base/radix_sort.h"
 #include "index/triangle_tree.h"
 
 enum {

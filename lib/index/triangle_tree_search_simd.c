@@ -1,13 +1,19 @@
-/* Depth-first search, nearest child first, with a triangle or a box in each lane. */
+/* Depth-first search, nearest child first, with a triangle or a box in each lane.
+ *
+ * Where one search goes next cannot be predicted, and depends on a long chain of arithmetic. So a
+ * batch of them advances in step, by loops without branches whose rounds are independent. */
 #include "base/simd.h"
 #include "index/triangle_tree_kernels.h"
 
 enum {
-    PARTS = E3_FAN / LANES
+    PARTS = E3_FAN / LANES,
+    BATCH = 64
 };
 
 /* Keeps a quotient finite where an edge has no length. */
 #define TINY 1e-30F
+/* The squared gap of a box that is absent or done with. */
+#define CLOSED 1e30F
 
 typedef struct {
     vfloat x, y, z;
@@ -15,6 +21,9 @@ typedef struct {
 
 static inline vpoint load_point(const float axes[3][E3_FAN], int first) {
     return (vpoint){vload(axes[0] + first), vload(axes[1] + first), vload(axes[2] + first)};
+}
+static inline vpoint splat_point(vec3f a) {
+    return (vpoint){vsplat(a.x), vsplat(a.y), vsplat(a.z)};
 }
 static inline vpoint minus(vpoint a, vpoint b) {
     return (vpoint){a.x - b.x, a.y - b.y, a.z - b.z};
@@ -44,13 +53,16 @@ static inline reach nearer(reach best, vpoint offset) {
     vint wins = squared < best.squared;
     return (reach){{vselect(wins, offset.x, best.offset.x), vselect(wins, offset.y, best.offset.y),
                     vselect(wins, offset.z, best.offset.z)},
-                   vselect(wins, squared, best.squared)};
+                   vmin(squared, best.squared)};
 }
 
 /* The best of the three edges and the face. Gram-Schmidt finds the foot on the face, since the
  * usual determinant cancels to noise on a sliver. Each candidate is a point of the triangle, so
  * that rounding cannot bring a triangle nearer than it is. */
-static inline reach reach_triangles(vpoint query, vpoint a, vpoint b, vpoint c) {
+__attribute__((always_inline)) static inline reach reach_triangles(const e3_triangle_leaf *leaf,
+                                                                   int first, vpoint query) {
+    vpoint a = load_point(leaf->corner[0], first), b = load_point(leaf->corner[1], first);
+    vpoint c = load_point(leaf->corner[2], first);
     vpoint ab = minus(b, a), ac = minus(c, a), bc = minus(c, b);
     vpoint from_a = minus(query, a), from_b = minus(query, b);
     vfloat per_ab = inverse_square(ab);
@@ -68,74 +80,122 @@ static inline reach reach_triangles(vpoint query, vpoint a, vpoint b, vpoint c) 
 }
 
 typedef struct {
-    vpoint query;
-    const e3_triangle_tree *tree;
-    float enough; /* squared */
-    e3_foot best;
+    vec3f query;
+    float bound; /* the least squared distance so far */
+    int best;    /* the first of the LANES triangles that it was found among, or -1 */
+    int level;   /* where the search is: -1 at a leaf */
+    int number;  /* of that node or leaf */
+    /* The squared gap to each child of each node on the way there. Its lowest bits hold the child's
+     * number, so that one minimum gives both. */
+    vfloat gaps[E3_MOST_TREE_LEVELS][PARTS];
 } search;
 
-static inline void search_leaf(search *s, const e3_triangle_leaf *leaf) {
+typedef struct {
+    search *at[BATCH + 1];
+    int count;
+} queue;
+
+static inline void push_if(queue *q, search *s, bool wanted) {
+    q->at[q->count] = s;
+    q->count += wanted;
+}
+
+static inline void open_node(const e3_triangle_tree *tree, search *s) {
+    const e3_triangle_node *node = &tree->nodes[s->level][s->number];
+    vpoint query = splat_point(s->query);
+    for (int part = 0; part < PARTS; part++) {
+        vpoint low = load_point(node->low, part * LANES),
+               high = load_point(node->high, part * LANES);
+        vpoint gap = minus(query, (vpoint){vmin(vmax(query.x, low.x), high.x),
+                                           vmin(vmax(query.y, low.y), high.y),
+                                           vmin(vmax(query.z, low.z), high.z)});
+        vint bits = (vint)vmin(dot(gap, gap) + TINY, vsplat(CLOSED));
+        s->gaps[s->level][part] = (vfloat)((bits & -E3_FAN) | (vlanes() + part * LANES));
+    }
+}
+
+static inline void open_leaf(const e3_triangle_tree *tree, search *s) {
     for (int first = 0; first < E3_FAN; first += LANES) {
-        reach r =
-            reach_triangles(s->query, load_point(leaf->corner[0], first),
-                            load_point(leaf->corner[1], first), load_point(leaf->corner[2], first));
-        if (!vless_bits(r.squared, vsplat(s->best.squared_distance)))
-            continue;
-        float least = vleast(r.squared);
-        int lane = __builtin_ctz(~vless_bits(vsplat(least), r.squared));
-        vpoint foot = minus(s->query, r.offset);
-        s->best = (e3_foot){
-            {foot.x[lane], foot.y[lane], foot.z[lane]}, least, leaf->triangle[first + lane]};
+        float least =
+            vleast(reach_triangles(&tree->leaves[s->number], first, splat_point(s->query)).squared);
+        s->best += (least < s->bound) * (s->number * E3_FAN + first - s->best);
+        s->bound = least < s->bound ? least : s->bound;
     }
+    s->level = 0;
+    s->number /= E3_FAN;
 }
 
-static inline vfloat squared_gaps(const e3_triangle_node *node, int first, vpoint query) {
-    vpoint under = minus(load_point(node->low, first), query);
-    vpoint over = minus(query, load_point(node->high, first));
-    vpoint gap = {vmax(vmax(under.x, over.x), vsplat(0)), vmax(vmax(under.y, over.y), vsplat(0)),
-                  vmax(vmax(under.z, over.z), vsplat(0))};
-    return dot(gap, gap);
-}
-
-/* Returns whether the search is over. */
-static bool search_node(search *s, int level, int number) {
-    vfloat gaps[PARTS];
+/* Moves down to the nearest child that may hold a nearer point, or else up, and says which. */
+static inline bool descend(search *s) {
+    vfloat *gaps = s->gaps[s->level], low = gaps[0];
+    for (int part = 1; part < PARTS; part++)
+        low = vmin(low, gaps[part]);
+    vfloat least = vsplat(vleast(low));
     for (int part = 0; part < PARTS; part++)
-        gaps[part] = squared_gaps(&s->tree->nodes[level][number], part * LANES, s->query);
-    for (unsigned visited = 0;;) {
-        unsigned open = 0;
-        vfloat low = gaps[0];
-        for (int part = 0; part < PARTS; part++) {
-            open |= vless_bits(gaps[part], vsplat(s->best.squared_distance)) << part * LANES;
-            low = vmin(low, gaps[part]);
+        gaps[part] = vselect(gaps[part] == least, vsplat(CLOSED), gaps[part]);
+    int down = least[0] < s->bound;
+    int child = s->number * E3_FAN + (((vint)least)[0] & (E3_FAN - 1)), parent = s->number / E3_FAN;
+    s->number = parent ^ ((parent ^ child) & -down);
+    s->level += 1 - 2 * down;
+    return down;
+}
+
+static void search_batch(const e3_triangle_tree *tree, search *searches, int count,
+                         float squared_enough) {
+    queue at_nodes, at_leaves, choosing;
+    at_nodes.count = choosing.count = 0;
+    for (int i = 0; i < count; i++)
+        push_if(&at_nodes, &searches[i], true);
+    while (at_nodes.count + choosing.count > 0) {
+        for (int i = 0; i < at_nodes.count; i++) {
+            open_node(tree, at_nodes.at[i]);
+            push_if(&choosing, at_nodes.at[i], true);
         }
-        if (!(open & ~visited))
-            return false;
-        vfloat least = vsplat(vleast(low));
-        unsigned farther = 0;
-        for (int part = 0; part < PARTS; part++)
-            farther |= vless_bits(least, gaps[part]) << part * LANES;
-        int next = __builtin_ctz(~farther);
-        for (int part = 0; part < PARTS; part++)
-            gaps[part] = vselect(vlanes() == next - part * LANES, vsplat(INFINITY), gaps[part]);
-        if (level > 0) {
-            if (search_node(s, level - 1, number * E3_FAN + next))
-                return true;
-        } else {
-            search_leaf(s, &s->tree->leaves[number * E3_FAN + next]);
-            if (s->best.triangle >= 0 && s->best.squared_distance <= s->enough)
-                return true;
+        int choosers = choosing.count;
+        at_nodes.count = at_leaves.count = choosing.count = 0;
+        for (int i = 0; i < choosers; i++) {
+            search *s = choosing.at[i];
+            bool down = descend(s);
+            push_if(&at_leaves, s, s->level < 0);
+            push_if(&at_nodes, s, down & (s->level >= 0));
+            push_if(&choosing, s, !down & (s->level <= tree->top_level));
+        }
+        for (int i = 0; i < at_leaves.count; i++) {
+            search *s = at_leaves.at[i];
+            open_leaf(tree, s);
+            push_if(&choosing, s, (s->best < 0) | (s->bound > squared_enough));
         }
     }
+}
+
+static inline e3_foot foot_of(const e3_triangle_tree *tree, const search *s) {
+    const e3_triangle_leaf *leaf = &tree->leaves[s->best / E3_FAN];
+    vpoint query = splat_point(s->query);
+    reach r = reach_triangles(leaf, s->best % E3_FAN, query);
+    int lane = __builtin_ctz(~vless_bits(vsplat(vleast(r.squared)), r.squared));
+    vpoint foot = minus(query, r.offset);
+    return (e3_foot){{foot.x[lane], foot.y[lane], foot.z[lane]},
+                     s->bound,
+                     leaf->triangle[s->best % E3_FAN + lane]};
 }
 
 void SIMD_NAME(e3_triangle_search)(const e3_triangle_tree *tree, const vec3f *queries, int count,
                                    float cap, float enough, e3_foot *found) {
-    for (int i = 0; i < count; i++) {
-        vec3f q = queries[i];
-        search s = {
-            {vsplat(q.x), vsplat(q.y), vsplat(q.z)}, tree, enough * enough, {q, cap * cap, -1}};
-        search_node(&s, tree->top_level, 0);
-        found[i] = s.best;
+    search searches[BATCH];
+    for (int first = 0; first < count; first += BATCH) {
+        int size = e3_min_int(BATCH, count - first);
+        for (int i = 0; i < size; i++) {
+            search *s = &searches[i];
+            s->query = queries[first + i];
+            s->bound = (float)e3_min(cap * cap, CLOSED / 2);
+            s->best = -1;
+            s->level = tree->top_level;
+            s->number = 0;
+        }
+        search_batch(tree, searches, size, enough * enough);
+        for (int i = 0; i < size; i++) {
+            const search *s = &searches[i];
+            found[first + i] = s->best < 0 ? (e3_foot){s->query, cap * cap, -1} : foot_of(tree, s);
+        }
     }
 }

@@ -1,0 +1,21 @@
+/* An order of triangles in which neighbours lie close together. */
+#pragma once
+
+#include "base/radix_sort.h"
+#include "base/task.h"
+#include "base/vec3.h"
+
+/* Fewer are not worth waking threads for. */
+enum {
+    E3_PARALLEL_TRIANGLES = 30000
+};
+
+typedef struct {
+    const vec3f *vertices;
+    const uint32_t *corners;
+    int count;
+} e3_triangles;
+
+/* Writes the triangles' numbers to the indices of `order`, and returns how many: most repeats of a
+ * triangle are left out. `order` has room for twice the mesh's count. */
+int e3_order_triangles(const e3_triangles *mesh, int threads, e3_keyed *order);
