@@ -13,5 +13,5 @@ bench-%: $(BUILD)/bench/%
 bench-programs: $(BENCH_NAMES:%=$(BUILD)/bench/%)
 
 # One at a time, even under -j, so that none slows another.
-bench: bench-programs
+bench: bench-programs ## run every benchmark; bench-NAME runs one
 	@set -e; for name in $(BENCH_NAMES); do $(BUILD)/bench/$$name; done

@@ -1,11 +1,13 @@
 # How C becomes objects. A file named *_simd.c is compiled once for each instruction set.
+# WERROR=1 makes warnings errors.
 CFLAGS ?= -O3 -g
-WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
+C_WARNINGS := $(WARNINGS) -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 E3_CPPFLAGS := -Iinclude -Ilib -D_GNU_SOURCE -DE3SYM_BUILDING
-E3_CFLAGS := -std=c11 $(WARNINGS) -fopenmp -fPIC -fvisibility=hidden -fno-math-errno
+E3_CFLAGS := -std=c11 $(C_WARNINGS) -fopenmp -fPIC -fvisibility=hidden -fno-math-errno
 COMPILE = $(CC) $(E3_CPPFLAGS) $(CPPFLAGS) $(E3_CFLAGS) $(CFLAGS) -MMD -MP
 
-MACHINE := $(shell $(CC) -dumpmachine)
+MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
 SIMD_SETS := $(if $(filter x86_64%,$(MACHINE)),avx2 avx512,$(if $(filter aarch64%,$(MACHINE)),neon))
 SIMD_FLAGS_avx2 := -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
 SIMD_FLAGS_avx512 := $(SIMD_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
@@ -21,7 +23,7 @@ $(BUILD)/obj/%.o: %.c
 # C++ is only for the libraries that tests and benchmarks compare against.
 $(BUILD)/obj/%.o: %.cpp
 	@mkdir -p $(@D)
-	$(CXX) $(E3_CPPFLAGS) $(CPPFLAGS) -std=c++17 -Wall -Wextra $(CFLAGS) -MMD -MP -c $< -o $@
+	$(CXX) $(E3_CPPFLAGS) $(CPPFLAGS) -std=c++17 $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 define simd_rule
 $$(BUILD)/obj/%.$1.o: %.c

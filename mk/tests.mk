@@ -1,23 +1,31 @@
 # Each tests/test_NAME.c is a program of its own: `make test-NAME` runs one, and `make test` all.
-.PHONY: test
-TEST_NAMES := $(patsubst tests/test_%.c,%,$(wildcard tests/test_*.c))
-TEST_SUPPORT := $(call objects,$(wildcard tests/support/*.c))
+.PHONY: test test-programs test-exports
+TEST_SOURCES := $(wildcard tests/test_*.c)
+TEST_NAMES := $(TEST_SOURCES:tests/test_%.c=%)
+TEST_ARCHIVES := $(BUILD)/libtest-support.a $(BUILD)/libe3sym-io.a $(BUILD)/libe3sym.a
+CHECK_LIBS = $$(pkg-config --libs check)
+
+# What runs a test program, such as an emulator.
+TEST_RUNNER =
 
 $(BUILD)/obj/tests/%.o: E3_CPPFLAGS += -Itests
-$(BUILD)/libtest-support.a: $(TEST_SUPPORT)
-
-TEST_ARCHIVES := $(BUILD)/libtest-support.a $(BUILD)/libe3sym-io.a $(BUILD)/libe3sym.a
+$(BUILD)/libtest-support.a: $(call objects,$(wildcard tests/support/*.c))
 
 define link_test_program
 @mkdir -p $(@D)
 $(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(TEST_LIBS) $(IO_LIBS) $(CORE_LIBS) \
-    $$(pkg-config --libs check) -o $@
+    $(CHECK_LIBS) -o $@
 endef
 
 $(BUILD)/tests/test_%: $(BUILD)/obj/tests/test_%.o $(TEST_ARCHIVES)
 	$(link_test_program)
 
+# Tests run side by side under -j, where a spinning thread would only take another's turn.
 test-%: $(BUILD)/tests/test_%
-	$<
+	OMP_WAIT_POLICY=passive $(TEST_RUNNER) $<
 
-test: $(TEST_NAMES:%=test-%)
+test: test-programs test-exports ## run the tests; test-NAME runs tests/test_NAME.c alone
+test-programs: $(TEST_NAMES:%=test-%)
+
+test-exports: shared $(BUILD)/libe3sym.a $(BUILD)/libe3sym-io.a
+	tests/exports.sh $(BUILD)

@@ -1,0 +1,52 @@
+# The tests again, in builds that watch for faults. Each build has a folder of its own.
+.PHONY: sanitize sanitize-address sanitize-thread coverage fuzz-replay replay-corpora
+CI_PACKAGES += clang libclang-rt-dev libomp-dev llvm
+
+# $(call variant,FOLDER,CC,CXX,CFLAGS) followed by the goals.
+variant = --no-print-directory BUILD=$(BUILD)/$1 CC=$2 CXX=$3 CFLAGS='$4'
+
+ADDRESS_FLAGS := -O2 -gline-tables-only -fno-omit-frame-pointer -DE3_SEPARATE_BLOCKS \
+    -fsanitize=address,undefined -fno-sanitize-recover=all
+
+sanitize: sanitize-address sanitize-thread ## run the tests under ASan, UBSan and TSan
+
+sanitize-address:
+	UBSAN_OPTIONS=print_stacktrace=1 ASAN_OPTIONS=allocator_may_return_null=1 \
+	    $(MAKE) $(call variant,address,clang,clang++,$(ADDRESS_FLAGS)) test-programs
+
+# Archer, in clang's OpenMP, tells TSan about the runtime's own locks and barriers.
+sanitize-thread:
+	TSAN_OPTIONS='ignore_noninstrumented_modules=1 halt_on_error=1' CK_INCLUDE_TAGS=threads \
+	    $(MAKE) $(call variant,thread,clang,clang++,-O2 -gline-tables-only -fsanitize=thread) \
+	    $(patsubst tests/test_%.c,test-%,$(shell grep -l 'set_tags(.*threads' $(TEST_SOURCES)))
+
+LEAST_COVERAGE := 90
+
+coverage: $(TOOLS)/installed ## measure the lines of lib/ that the tests run
+	[ ! -d $(BUILD)/coverage ] || find $(BUILD)/coverage -name '*.gcda' -delete
+	$(MAKE) $(call variant,coverage,gcc,g++,-O1 --coverage) test-programs
+	$(TOOLS)/gcovr $(BUILD)/coverage/obj/lib --filter lib/ -j $$(nproc) --gcov-ignore-parse-errors all \
+	    --txt $(BUILD)/coverage/lines.txt --print-summary --fail-under-line $(LEAST_COVERAGE)
+
+# Each tests/fuzz/NAME.c is a libFuzzer target, and tests/fuzz/NAME/ holds its seeds and findings.
+FUZZ_NAMES := $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
+FUZZ_SECONDS ?= 600
+FUZZ_FLAGS := $(ADDRESS_FLAGS) -fsanitize=fuzzer-no-link
+
+$(BUILD)/fuzzers/%: TEST_LIBS += -fsanitize=fuzzer
+$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(filter-out %support.a,$(TEST_ARCHIVES))
+	$(link_test_program)
+
+fuzz-%: ## run tests/fuzz/%.c for FUZZ_SECONDS
+	$(MAKE) $(call variant,fuzz,clang,clang++,$(FUZZ_FLAGS)) $(BUILD)/fuzz/fuzzers/$*
+	@mkdir -p $(BUILD)/fuzz/corpus/$*
+	$(BUILD)/fuzz/fuzzers/$* -max_total_time=$(FUZZ_SECONDS) -timeout=30 $(FUZZ_OPTIONS) \
+	    -artifact_prefix=$(BUILD)/fuzz/$*- $(BUILD)/fuzz/corpus/$* tests/fuzz/$*
+
+fuzz-replay: ## run each fuzz target once on its seeds and findings
+	$(MAKE) $(call variant,address,clang,clang++,$(ADDRESS_FLAGS)) replay-corpora
+
+replay-corpora: $(FUZZ_NAMES:%=replay-%)
+replay-%: $(BUILD)/fuzzers/%
+	$< tests/fuzz/$*/* >$<.log 2>&1 || { cat $<.log; exit 1; }
+	@echo "$*: replayed $$(grep -c ^Executed $<.log) inputs"
