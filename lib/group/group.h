@@ -36,7 +36,8 @@ typedef struct {
 } e3_group;
 
 enum {
-    E3_MAX_ELEMENTS = 4 * E3SYM_MAX_ORDER
+    E3_MAX_ELEMENTS = 4 * E3SYM_MAX_ORDER,
+    E3_MAX_AXES = E3SYM_MAX_ORDER + 1 /* of rotation, and as many mirrors */
 };
 
 /* Directions need not have unit length. An order of 0 gives Cinfv. */
@@ -49,15 +50,42 @@ e3_group e3_group_of_rotation(vec3 axis, vec3 point, int order);
  */
 bool e3_group_of_isometry(const e3_isometry *move, double slack, e3_group *group);
 
+/* Of the points that the group leaves in place, the one nearest the origin. */
+vec3 e3_group_nearest_center(const e3_group *group);
+
 /* The number of elements, or 0 for a continuous group. */
 int e3_group_size(const e3_group *group);
 
-/* Element `index`, below e3_group_size. Element 0 is the identity. */
+/* The number of connected parts, which for a finite group is its size. */
+int e3_group_parts(const e3_group *group);
+
+/* An element of part `index`, and how many times it is applied to give the identity. Element 0 is
+ * the identity. */
 e3_isometry e3_group_element(const e3_group *group, int index);
+int e3_group_element_order(const e3_group *group, int index);
+
+/* The plainest element of a group that is not trivial: the least turn about its main axis, with a
+ * reflection where it needs one. It generates a cyclic group. An *order of 0 stands for any turn.
+ */
+e3_isometry e3_group_main_element(const e3_group *group, int *order);
+
+bool e3_group_has_inversion(const e3_group *group);
+
+typedef struct {
+    vec3 direction;
+    int order;          /* 0 for a continuous axis */
+    int improper_order; /* m of the highest rotoreflection Sm about it, or 0 if none has m > 2 */
+} e3_group_axis;
+
+/* Each returns how many it listed. All pass through the group's centre, and one member stands for
+ * a continuous family. The axes come highest order first. */
+int e3_group_mirrors(const e3_group *group, vec3 normals[E3_MAX_AXES]);
+int e3_group_axes(const e3_group *group, e3_group_axis axes[E3_MAX_AXES]);
 
 /* Up to `most` elements, at least 1 unless the group is trivial, that stand for the whole group
  * when it is fitted or measured: generators first, then others spread over its classes and angles.
- * Never the identity, nor both an element and its inverse. It serves continuous groups too. */
+ * Never the identity, nor both an element and its inverse. It serves continuous groups too. Three
+ * are enough to generate any finite group, and one a cyclic group. */
 int e3_group_witnesses(const e3_group *group, int most, e3_isometry *elements);
 
 /* Whether every element of `part` is within `slack` of one of `whole`. The slack is an angle in
