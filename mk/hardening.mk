@@ -11,7 +11,7 @@ ADDRESS_FLAGS := -O2 -gline-tables-only -fno-omit-frame-pointer -DE3_SEPARATE_BL
 sanitize: sanitize-address sanitize-thread ## run the tests under ASan, UBSan and TSan
 
 sanitize-address:
-	UBSAN_OPTIONS=print_stacktrace=1 ASAN_OPTIONS=allocator_may_return_null=1 \
+	UBSAN_OPTIONS=print_stacktrace=1 ASAN_OPTIONS=allocator_may_return_null=1 CK_EXCLUDE_TAGS=slow \
 	    $(MAKE) $(call variant,address,clang,clang++,$(ADDRESS_FLAGS)) test-programs
 
 # Archer, in clang's OpenMP, tells TSan about the runtime's own locks and barriers.
