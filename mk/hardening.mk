@@ -33,8 +33,9 @@ FUZZ_NAMES := $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
 FUZZ_SECONDS ?= 600
 FUZZ_FLAGS := $(ADDRESS_FLAGS) -fsanitize=fuzzer-no-link
 
+# main comes from libFuzzer, which clang links before the test support.
 $(BUILD)/fuzzers/%: TEST_LIBS += -fsanitize=fuzzer
-$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(filter-out %support.a,$(TEST_ARCHIVES))
+$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(TEST_ARCHIVES)
 	$(link_test_program)
 
 fuzz-%: ## run tests/fuzz/%.c for FUZZ_SECONDS
