@@ -32,6 +32,9 @@ struct e3_search {
     e3sym_result *result;    /* for a source to leave its spectrum and alignments in */
 };
 
+/* A search of this cloud at the options' tolerance, or the cloud's own, with no metric yet. */
+e3sym_status e3_search_begin(e3_search *search, const e3sym_cloud *cloud, e3_task *task);
+
 enum {
     E3_MAX_CANDIDATES = 256,
     E3_MAX_FINDINGS = 64
@@ -68,6 +71,16 @@ typedef struct {
     e3_finding planes[E3_MAX_FINDINGS];
     bool incomplete;
 } e3_findings;
+
+/* Whether a group is one mirror alone, whose normal is then its z. */
+static inline bool e3_group_is_mirror(const e3_group *group) {
+    return group->family == E3_CNH && group->order == 1;
+}
+
+static inline bool e3_group_has_mirror(const e3_group *group) {
+    vec3 normals[E3_MAX_AXES];
+    return e3_group_mirrors(group, normals) > 0;
+}
 
 /* Nothing found yet. */
 void e3_findings_init(e3_findings *findings);

@@ -20,6 +20,14 @@ void e3_pose_step_add(e3_pose_step *step, const e3_isometry *move, vec3 point, v
     }
 }
 
+void e3_pose_step_merge(e3_pose_step *step, const e3_pose_step *other) {
+    for (int i = 0; i < UNKNOWNS; i++) {
+        step->rhs[i] += other->rhs[i];
+        for (int j = 0; j < UNKNOWNS; j++)
+            step->lhs[i][j] += other->lhs[i][j];
+    }
+}
+
 /* Gaussian elimination, which needs no pivoting on a positive definite matrix. */
 static void solve(e3_pose_step system, double solution[UNKNOWNS]) {
     for (int i = 0; i < UNKNOWNS; i++)

@@ -16,6 +16,8 @@ typedef struct {
 void e3_pose_step_add(e3_pose_step *step, const e3_isometry *move, vec3 point, vec3 target,
                       vec3 normal, double weight);
 
+void e3_pose_step_merge(e3_pose_step *step, const e3_pose_step *other);
+
 /* Moves the group by the best D, and returns about how far its elements moved a point. In 2
  * dimensions D keeps the plane z = 0. */
 double e3_pose_step_apply(const e3_pose_step *step, int dimensions, e3_group *group);

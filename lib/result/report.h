@@ -3,8 +3,8 @@
 
 #include "detect/search.h"
 
-/* An empty result for this cloud, or NULL when memory runs out. */
-e3sym_result *e3_result_new(const e3sym_cloud *cloud);
+/* The public form of a fit. */
+e3sym_fit e3_report_fit(const e3_search *search, e3_fit fit);
 
 /* Fills search->result, in the input's coordinates, measuring each plane and axis of the group. */
 e3sym_status e3_report(const e3_search *search, const e3_findings *findings);

@@ -1,0 +1,109 @@
+#include "cloud/draw.h"
+
+#include "base/random.h"
+#include "cloud/marks.h"
+#include "cloud/prepare.h"
+#include "cloud/shape.h"
+
+enum {
+    MOST_SAMPLES = 32768, /* enough to count the teeth of a fine gear */
+    PARALLEL_POINTS = 65536
+};
+
+static void count_points(e3sym_cloud_info *info, const e3sym_shape *shape, const e3_task *task) {
+    const e3sym_shape s = *shape;
+    size_t finite = 0, used = 0;
+#pragma omp parallel for num_threads(task->threads) if (s.point_count > PARALLEL_POINTS) reduction(+ : finite, used)
+    for (size_t i = 0; i < s.point_count; i++) {
+        bool is_finite = e3_shape_is_finite(&s, i);
+        finite += is_finite;
+        used += is_finite && (!s.weights || s.weights[i] > 0);
+    }
+    info->points = used;
+    info->skipped = s.point_count - finite;
+}
+
+/* A permutation of the numbers below 2^bits: each step can be undone. */
+static size_t scramble(size_t number, int bits) {
+    uint64_t x = number, mask = ((uint64_t)1 << bits) - 1;
+    for (int round = 0; round < 3; round++) {
+        x = (x * 0x9e3779b97f4a7c15U + 0x632be59bd9b4e019U) & mask;
+        x ^= x >> (bits / 2 + 1);
+    }
+    return (size_t)x;
+}
+
+static int bits_for(size_t count) {
+    int bits = 1;
+    while ((size_t)1 << bits < count)
+        bits++;
+    return bits;
+}
+
+/* An open hash table of sample numbers, counted from 1. */
+typedef struct {
+    uint16_t *slots;
+    size_t mask;
+} seen_points;
+
+static bool is_new(seen_points seen, const vec3f *points, int latest) {
+    vec3f point = points[latest];
+    uint32_t words[3];
+    memcpy(words, &point, sizeof words);
+    size_t slot = e3_hash(((uint64_t)words[0] << 32 | words[1]) + words[2] * 0x9e3779b97f4a7c15U);
+    for (; seen.slots[slot &= seen.mask]; slot++) {
+        vec3f other = points[seen.slots[slot] - 1];
+        if (other.x == point.x && other.y == point.y && other.z == point.z)
+            return false;
+    }
+    seen.slots[slot] = (uint16_t)(latest + 1);
+    return true;
+}
+
+e3sym_status e3_draw_samples(e3sym_cloud *cloud, const e3sym_shape *shape, e3_task *task) {
+    count_points(&cloud->info, shape, task);
+    int wanted = cloud->info.points < MOST_SAMPLES ? (int)cloud->info.points : MOST_SAMPLES;
+    E3_TRY(e3_surface_reserve(cloud, shape, wanted, task));
+    e3_surface *surface = cloud->surface;
+    surface->sources = E3_NEW(&cloud->arena, uint32_t, wanted);
+    size_t slot_count = (size_t)4 << bits_for((size_t)wanted);
+    seen_points seen = {E3_ZEROED(&task->scratch, uint16_t, slot_count), slot_count - 1};
+    if (!surface->sources || !seen.slots)
+        return e3_out_of_memory(task->error);
+
+    const e3sym_shape s = *shape;
+    const vec3 center = e3_frame_outward(&cloud->frame, (vec3){0, 0, 0});
+    const double scale = 1 / cloud->frame.diameter;
+    int count = 0, bits = bits_for(s.point_count);
+    for (size_t draw = 0; draw < (size_t)1 << bits && count < wanted; draw++) {
+        size_t index = scramble(draw, bits);
+        if (index >= s.point_count || (s.weights && s.weights[index] == 0))
+            continue;
+        vec3 own = vec3_scale(vec3_sub(e3_shape_point(&s, index), center), scale);
+        if (!e3_frame_reaches(own))
+            continue;
+        surface->points[count] = vec3_narrow(own);
+        if (!is_new(seen, surface->points, count))
+            continue;
+        if (surface->marks)
+            surface->marks[count] = e3_mark_of(shape, index, &task->options);
+        surface->shares[count] = s.weights ? s.weights[index] : 1;
+        surface->sources[count++] = (uint32_t)index;
+    }
+    surface->count = count;
+    return E3SYM_OK;
+}
+
+void e3_drop_samples(e3_surface *surface) {
+    int kept = 0;
+    for (int i = 0; i < surface->count; i++) {
+        if (surface->shares[i] == 0)
+            continue;
+        surface->points[kept] = surface->points[i];
+        surface->shares[kept] = surface->shares[i];
+        if (surface->marks)
+            surface->marks[kept] = surface->marks[i];
+        surface->sources[kept++] = surface->sources[i];
+    }
+    surface->count = kept;
+}

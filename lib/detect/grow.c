@@ -1,0 +1,200 @@
+/* Closing the group.
+ *
+ * The group grows along one chain: at each link it takes in the candidate whose join with it needs
+ * the least tolerance. The chain does not depend on the tolerance, which only says where to stop.
+ * So what holds still holds at a larger tolerance, and the links past the stop are near misses. */
+#include "detect/search.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    MOST_WITNESSES = 6,
+    MOST_NEAR_MISSES = 3
+};
+
+static const double rough_effort = 0.25;
+static const double guess_slack = 0.05, refined_slack = 0.035; /* radians, and diameters */
+#define near_reach TUNE("NEAR", 0.03)
+static const double optimism = 0.6; /* a rough need may be too high by this factor */
+
+static void debug(const char *what, const e3_group *g, e3_fit f) {
+    if (!TUNE("DEBUG", 0))
+        return;
+    char name[32];
+    e3_group_name(g, 3, name);
+    vec3 z = g->frame.row[2];
+    fprintf(stderr,
+            "%-6s %-6s z %6.3f %6.3f %6.3f c %6.3f %6.3f %6.3f rms %.4f max %.4f need %.4f matched "
+            "%.3f\n",
+            what, name, z.x, z.y, z.z, g->center.x, g->center.y, g->center.z, f.rms, f.largest,
+            f.need, f.matched);
+}
+
+void e3_findings_init(e3_findings *findings) {
+    findings->group = e3_group_trivial();
+    findings->miss_count = findings->plane_count = 0;
+    findings->incomplete = false;
+}
+
+e3_fit e3_measure(const e3_search *search, const e3_group *group, double effort) {
+    e3_isometry moves[MOST_WITNESSES];
+    int count = e3_group_witnesses(group, MOST_WITNESSES, moves);
+    if (!count)
+        return (e3_fit){.matched = 1, .confidence = 1};
+    return search->metric->verify(search, moves, count, effort);
+}
+
+static e3_finding fit_to_shape(const e3_search *search, e3_group group, double effort) {
+    if (search->task->options.refine)
+        search->metric->refine(search, &group, effort);
+    return (e3_finding){group, e3_measure(search, &group, effort)};
+}
+
+/* The need is infinite where no group holds both. */
+static e3_finding join(const e3_search *search, const e3_group *group, const e3_group *candidate) {
+    e3_group joined;
+    if (!e3_group_join(group, candidate, refined_slack, &joined))
+        return (e3_finding){*group, {.need = INFINITY}};
+    e3_finding found = fit_to_shape(search, joined, 1);
+    debug("join", &found.group, found.fit);
+    return found;
+}
+
+static void drop_misses_within(e3_findings *findings, const e3_group *group) {
+    int kept = 0;
+    for (int i = 0; i < findings->miss_count; i++)
+        if (!e3_group_contains(group, &findings->misses[i].group, refined_slack))
+            findings->misses[kept++] = findings->misses[i];
+    findings->miss_count = kept;
+}
+
+static bool is_same(const e3_group *a, const e3_group *b, double slack) {
+    return a->family == b->family && a->order == b->order && e3_group_contains(a, b, slack);
+}
+
+static bool is_known(const e3_findings *findings, const e3_group *candidate, double slack) {
+    for (int i = 0; i < findings->miss_count; i++)
+        if (is_same(&findings->misses[i].group, candidate, slack))
+            return true;
+    return e3_group_contains(&findings->group, candidate, slack);
+}
+
+/* A full list gives up its worst. */
+static void keep_miss(e3_findings *findings, e3_finding miss) {
+    int slot = findings->miss_count;
+    if (slot < E3_MAX_FINDINGS) {
+        findings->miss_count++;
+    } else {
+        slot = 0;
+        for (int i = 1; i < E3_MAX_FINDINGS; i++)
+            slot = findings->misses[i].fit.rank > findings->misses[slot].fit.rank ? i : slot;
+        if (miss.fit.rank >= findings->misses[slot].fit.rank)
+            return;
+    }
+    findings->misses[slot] = miss;
+}
+
+/* Finds the miss whose join with `group` needs the least, if that is within `limit`; else -1. A
+ * miss's need is a lower bound that only rises, so few joins are ever measured. */
+static int next_link(const e3_search *search, e3_findings *findings, const e3_group *group,
+                     double limit, e3_finding *link) {
+    bool tried[E3_MAX_FINDINGS] = {false};
+    int best = -1;
+    for (;;) {
+        int next = -1;
+        for (int i = 0; i < findings->miss_count; i++)
+            if (!tried[i] && findings->misses[i].fit.need <= limit &&
+                (next < 0 || findings->misses[i].fit.need < findings->misses[next].fit.need))
+                next = i;
+        if (next < 0)
+            return best;
+        tried[next] = true;
+        e3_finding *miss = &findings->misses[next];
+        if (e3_group_contains(group, &miss->group, refined_slack))
+            continue;
+        e3_finding joined = join(search, group, &miss->group);
+        miss->fit.need = joined.fit.need;
+        if (joined.fit.need <= limit) {
+            best = next;
+            *link = joined;
+            /* A rival must be clearly better to be worth measuring. */
+            limit = optimism * joined.fit.need;
+        }
+    }
+}
+
+static e3sym_status climb(const e3_search *search, e3_findings *findings, double limit) {
+    e3_finding link;
+    while (next_link(search, findings, &findings->group, limit, &link) >= 0) {
+        findings->group = link.group;
+        drop_misses_within(findings, &link.group);
+        E3_TRY(e3_task_progress(search->task, "verify", 0.8));
+    }
+    return E3SYM_OK;
+}
+
+e3sym_status e3_grow(const e3_search *search, const e3_candidates *candidates,
+                     e3_findings *findings) {
+    double usual = e3_min(search->tolerance, search->cloud->tolerance);
+    for (int i = 0; i < candidates->count; i++) {
+        const e3_group *candidate = &candidates->groups[i];
+        if (is_known(findings, candidate, guess_slack))
+            continue;
+        E3_TRY(e3_task_progress(search->task, "refine", 0.2 + 0.6 * i / candidates->count));
+        e3_finding rough = fit_to_shape(search, *candidate, rough_effort);
+        debug("rough", &rough.group, rough.fit);
+        if (is_known(findings, &rough.group, refined_slack))
+            continue;
+        /* What plainly holds joins at once, and spares the candidates that it implies. */
+        double plain = e3_group_size(&rough.group) ? 0.5 * usual : usual;
+        rough.fit.need *= rough.fit.need > plain ? optimism : 1;
+        keep_miss(findings, rough);
+        E3_TRY(climb(search, findings, plain));
+    }
+    return climb(search, findings, usual);
+}
+
+/* Where no mirror holds, the best one is listed, so it deserves the full effort. */
+static void finish_best_mirrors(const e3_search *search, e3_findings *findings) {
+    double best = INFINITY;
+    for (int i = 0; i < findings->miss_count; i++)
+        if (e3_group_is_mirror(&findings->misses[i].group))
+            best = e3_min(best, findings->misses[i].fit.rank);
+    for (e3_finding *miss = findings->misses; miss < findings->misses + findings->miss_count;
+         miss++)
+        if (e3_group_is_mirror(&miss->group) && miss->fit.rank <= best + 0.3 * fabs(best)) {
+            double need = miss->fit.need;
+            *miss = fit_to_shape(search, miss->group, 1);
+            debug("best", &miss->group, miss->fit);
+            miss->fit.need = need;
+        }
+}
+
+e3sym_status e3_settle(const e3_search *search, e3_findings *findings) {
+    E3_TRY(climb(search, findings, search->tolerance));
+
+    e3_finding near[MOST_NEAR_MISSES], link = {.group = findings->group};
+    double reach = e3_max(near_reach, 2 * search->tolerance), need = 0;
+    int near_count = 0;
+    while (near_count < MOST_NEAR_MISSES) {
+        e3_group reached = link.group;
+        int next = next_link(search, findings, &reached, reach, &link);
+        if (next < 0)
+            break;
+        need = e3_max(need, link.fit.need);
+        near[near_count] = findings->misses[next];
+        /* A link may come cheaper than the one before it, but not before it. */
+        near[near_count++].fit.need = need;
+        findings->misses[next] = findings->misses[--findings->miss_count];
+    }
+    memmove(findings->misses + near_count, findings->misses,
+            sizeof *near * (size_t)findings->miss_count);
+    memcpy(findings->misses, near, sizeof *near * (size_t)near_count);
+    findings->miss_count += near_count;
+    for (int i = near_count; i < findings->miss_count; i++)
+        findings->misses[i].fit.need = INFINITY;
+    if (!e3_group_has_mirror(&findings->group))
+        finish_best_mirrors(search, findings);
+    return E3SYM_OK;
+}

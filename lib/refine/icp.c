@@ -1,0 +1,93 @@
+/* Point-to-plane ICP with Geman-McClure weights, whose scale shrinks with the residuals. */
+#include "refine/icp.h"
+
+#include "refine/pose_step.h"
+#include "verify/landing.h"
+
+enum {
+    MOST_WITNESSES = 8,
+    MOST_BATCHES = E3_MAX_PROBES / E3_LANDING_BATCH
+};
+
+#define first_scale TUNE("S0", 0.04)
+#define least_scale TUNE("S1", 0.004)
+
+typedef struct {
+    e3_pose_step step;
+    double weight, squares;
+} tally;
+
+static tally tally_batch(const e3_surface *surface, const e3_isometry *move, int first, int count,
+                         double scale) {
+    e3_landing landings[E3_LANDING_BATCH];
+    double cap = e3_min(4 * scale, 0.1);
+    e3_land(surface, move, first, count, cap, landings);
+    tally sum = {0};
+    for (int i = 0; i < count; i++) {
+        const e3_landing *landing = &landings[i];
+        if (landing->distance >= cap)
+            continue;
+        vec3 point = vec3_widen(surface->surfels[surface->probes[first + i]].point),
+             moved = e3_move(move, point);
+        double height = vec3_dot(vec3_sub(moved, landing->target), landing->normal);
+        double slip = vec3_length(landing->slip),
+               spread = scale * scale + TUNE("KB", 2) * e3_square(landing->blur);
+        double weight =
+            e3_square(spread / (spread + height * height + slip * slip)) * scale * scale / spread;
+        weight *= 1 - TUNE("KTILT", 0.7) * landing->tilt;
+        e3_pose_step_add(&sum.step, move, point, landing->target, landing->normal, weight);
+        if (slip > 0)
+            e3_pose_step_add(&sum.step, move, point, vec3_sub(moved, landing->slip),
+                             vec3_scale(landing->slip, 1 / slip), TUNE("KSLIP", 0.5) * weight);
+        sum.weight += weight;
+        sum.squares += weight * e3_square(landing->distance);
+    }
+    return sum;
+}
+
+/* The batches take the moves in turn. They are summed in order, whichever thread made them. */
+static tally tally_all(const e3_search *search, const e3_isometry *moves, int move_count,
+                       int probes, double scale) {
+    const e3_surface *surface = search->cloud->surface;
+    probes = e3_min_int(probes, surface->probe_count);
+    int batches = (probes + E3_LANDING_BATCH - 1) / E3_LANDING_BATCH;
+    tally parts[MOST_BATCHES], sum = {0};
+#pragma omp parallel for num_threads(search->task->threads)                                        \
+    schedule(static, 1) if (search->task->threads > 1)
+    for (int batch = 0; batch < batches; batch++) {
+        int first = batch * E3_LANDING_BATCH;
+        parts[batch] = tally_batch(surface, &moves[batch % move_count], first,
+                                   e3_min_int(E3_LANDING_BATCH, probes - first), scale);
+    }
+    for (int batch = 0; batch < batches; batch++) {
+        e3_pose_step_merge(&sum.step, &parts[batch].step);
+        sum.weight += parts[batch].weight;
+        sum.squares += parts[batch].squares;
+    }
+    return sum;
+}
+
+void e3_refine_on_surface(const e3_search *search, e3_group *group, double effort) {
+    const e3_surface *surface = search->cloud->surface;
+    bool rough = effort < 1;
+    int probes = (int)(effort * (surface->mesh ? TUNE("PM", 256) : TUNE("PS", 512))),
+        rounds = rough ? TUNE("R0", 8) : TUNE("R1", 6);
+    double scale = rough ? first_scale : TUNE("SF", 0.01), settled = rough           ? 2e-3
+                                                                     : surface->mesh ? 1e-4
+                                                                                     : 5e-4;
+    for (int round = 0; round < rounds; round++) {
+        e3_isometry moves[MOST_WITNESSES];
+        int count = e3_group_witnesses(group, MOST_WITNESSES, moves);
+        if (!count)
+            return;
+        tally sum = tally_all(search, moves, count, e3_max_int(probes, 96), scale);
+        if (!(sum.weight > 0))
+            return;
+        double moved = e3_pose_step_apply(&sum.step, search->cloud->info.dimensions, group);
+        double narrower = e3_clamp(TUNE("SK", 2.5) * sqrt(sum.squares / sum.weight),
+                                   e3_max(least_scale, 0.5 * scale), scale);
+        if (moved < settled && (rough || narrower > 0.8 * scale || moved < 0.1 * settled))
+            return;
+        scale = narrower;
+    }
+}

@@ -1,0 +1,91 @@
+/* A symmetry holds when nearly all of the shape lands within the tolerance, and most of it with
+ * normals that agree. Both become one number: the least tolerance that accepts it. */
+#include "verify/verify.h"
+
+#include "base/select.h"
+#include "verify/landing.h"
+
+enum {
+    FIRST_PROBES = 128
+};
+
+#define landing_share TUNE("QD", 0.985)
+#define agreeing_share TUNE("QN", 0.85)
+
+/* The facets of a 24-sided cylinder differ by 15 degrees, which 1% must accept. */
+static const double tolerance_per_radian = 0.01 / (18 * E3_PI / 180);
+
+/* No search looks farther than this, and a probe that finds nothing counts as this far. */
+static double cap_for(const e3_search *search) {
+    return e3_max(0.1, 2 * search->tolerance);
+}
+
+double e3_tolerance_for_tilt(double sine) {
+    return asin(e3_min(sine, 1)) * tolerance_per_radian;
+}
+
+typedef struct {
+    float distances[E3_MAX_PROBES], tilts[E3_MAX_PROBES];
+    int count;
+} evidence;
+
+static void gather(const e3_search *search, const e3_isometry *move, int end, evidence *seen) {
+#pragma omp parallel for num_threads(search->task->threads)                                        \
+    schedule(static, 1) if (search->task->threads > 1)
+    for (int first = seen->count; first < end; first += E3_LANDING_BATCH) {
+        e3_landing landings[E3_LANDING_BATCH];
+        int count = e3_min_int(E3_LANDING_BATCH, end - first);
+        e3_land(search->cloud->surface, move, first, count, cap_for(search), landings);
+        for (int i = 0; i < count; i++) {
+            seen->distances[first + i] = (float)landings[i].distance;
+            seen->tilts[first + i] = (float)landings[i].tilt;
+        }
+    }
+    seen->count = end;
+}
+
+static e3_fit judge(const e3_search *search, evidence *seen) {
+    e3_fit fit = {0};
+    for (int i = 0; i < seen->count; i++) {
+        fit.rms += e3_square(seen->distances[i]);
+        fit.largest = e3_max(fit.largest, seen->distances[i]);
+        fit.matched += seen->distances[i] <= search->tolerance;
+    }
+    fit.rank = fit.rms = sqrt(fit.rms / seen->count);
+    fit.matched /= seen->count;
+    fit.need = e3_max(e3_quantile(seen->distances, seen->count, landing_share),
+                      e3_tolerance_for_tilt(e3_quantile(seen->tilts, seen->count, agreeing_share)));
+    return fit;
+}
+
+/* More probes are spent only while they could change the verdict at the default tolerance. */
+static e3_fit verify_one(const e3_search *search, const e3_isometry *move, int most) {
+    evidence seen;
+    seen.count = 0;
+    double usual = search->cloud->tolerance;
+    for (int end = FIRST_PROBES;; end *= 2) {
+        gather(search, move, e3_min_int(end, most), &seen);
+        e3_fit fit = judge(search, &seen);
+        bool plain = fit.rms > 2 * usual ||
+                     (end > FIRST_PROBES && (fit.largest < 0.7 * usual || fit.rms > usual)) ||
+                     (end > 2 * FIRST_PROBES && (fit.need < 0.5 * usual || fit.need > 2.5 * usual));
+        if (plain || end >= most)
+            return fit;
+    }
+}
+
+e3_fit e3_verify_surface(const e3_search *search, const e3_teeth *teeth, const e3_isometry *moves,
+                         int count, double effort) {
+    int most = e3_min_int(search->cloud->surface->probe_count,
+                          (int)e3_max(effort * E3_MAX_PROBES, FIRST_PROBES));
+    e3_fit worst = {.matched = 1};
+    for (int i = 0; i < count; i++) {
+        e3_fit fit = verify_one(search, &moves[i], most);
+        if (teeth)
+            fit.need = e3_max(fit.need, e3_teeth_need(teeth, &moves[i]));
+        worst = (e3_fit){e3_max(worst.rms, fit.rms),         e3_max(worst.largest, fit.largest),
+                         e3_min(worst.matched, fit.matched), e3_max(worst.need, fit.need),
+                         e3_max(worst.rank, fit.rank),       0};
+    }
+    return worst;
+}
