@@ -1,0 +1,55 @@
+#include "io/list.h"
+
+#include <malloc.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    LEAST_CAPACITY = 64,
+    WORTH_HUGE_PAGES = 8 << 20
+};
+
+/* Faulting in small pages costs more than reading a binary file into them. The advice covers the
+ * whole block, since a split mapping cannot be grown in place. */
+static void advise_huge_pages(void *block) {
+    size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    (void)madvise((char *)block - before, before + malloc_usable_size(block), MADV_HUGEPAGE);
+}
+
+bool e3_list_reserve(e3_list *list, size_t more, size_t size) {
+    if (list->items && list->capacity - list->count >= more)
+        return true;
+    if (more > SIZE_MAX / 4 / size - list->count)
+        return false;
+    size_t capacity = list->capacity + list->capacity / 2 + LEAST_CAPACITY;
+    capacity = capacity > list->count + more ? capacity : list->count + more;
+    void *items = realloc(list->items, capacity * size);
+    if (!items)
+        return false;
+    if (capacity * size >= WORTH_HUGE_PAGES)
+        advise_huge_pages(items);
+    list->items = items;
+    list->capacity = capacity;
+    return true;
+}
+
+void e3_list_free(e3_list *list) {
+    free(list->items);
+    *list = (e3_list){0};
+}
+
+bool e3_list_pad(e3_list *list, size_t count, size_t size, int byte) {
+    if (list->count >= count)
+        return true;
+    size_t more = count - list->count;
+    void *added = e3_list_grow(list, more, size);
+    return added && memset(added, byte, more * size);
+}
+
+bool e3_list_append(e3_list *list, const void *items, size_t count, size_t size) {
+    void *added = e3_list_grow(list, count, size);
+    return added && (!count || memcpy(added, items, count * size));
+}

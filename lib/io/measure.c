@@ -1,0 +1,55 @@
+#include "base/error.h"
+#include "cloud/shape.h"
+#include "e3sym_io.h"
+
+static void cover(const e3sym_shape *shape, size_t point, e3sym_measures *measures) {
+    for (int axis = 0; axis < shape->dimensions; axis++) {
+        double value = e3_shape_coordinate(shape, point, axis);
+        measures->min[axis] = e3_min(measures->min[axis], value);
+        measures->max[axis] = e3_max(measures->max[axis], value);
+    }
+}
+
+/* Returns whether any triangle was finite. */
+static bool measure_triangles(const e3sym_shape *shape, e3sym_measures *measures) {
+    bool any = false;
+    for (size_t triangle = 0; triangle < shape->triangle_count; triangle++) {
+        const uint32_t *corners = shape->triangles + 3 * triangle;
+        if (!e3_shape_is_finite(shape, corners[0]) || !e3_shape_is_finite(shape, corners[1]) ||
+            !e3_shape_is_finite(shape, corners[2]))
+            continue;
+        vec3 points[3];
+        for (int i = 0; i < 3; i++) {
+            points[i] = e3_shape_point(shape, corners[i]);
+            cover(shape, corners[i], measures);
+        }
+        vec3 normal = vec3_cross(vec3_sub(points[1], points[0]), vec3_sub(points[2], points[0]));
+        measures->area += vec3_length(normal) / 2;
+        any = true;
+    }
+    return any;
+}
+
+e3sym_status e3sym_measure(const e3sym_shape *shape, e3sym_measures *measures, e3sym_error *error) {
+    e3sym_shape checked;
+    E3_TRY(e3_shape_read(shape, &checked, error));
+    if (!measures)
+        return e3_fail(error, E3SYM_ERROR_ARGUMENT, "the measures are NULL");
+    e3sym_measures found = {.triangles = checked.triangle_count};
+    for (int axis = 0; axis < checked.dimensions; axis++) {
+        found.min[axis] = INFINITY;
+        found.max[axis] = -INFINITY;
+    }
+    bool is_mesh = measure_triangles(&checked, &found);
+    for (size_t point = 0; point < checked.point_count; point++) {
+        bool finite = e3_shape_is_finite(&checked, point);
+        found.points += finite;
+        if (finite && !is_mesh)
+            cover(&checked, point, &found);
+    }
+    found.skipped = checked.point_count - found.points;
+    if (!found.points)
+        return e3_fail(error, E3SYM_ERROR_SHAPE, "the shape has no finite points");
+    *measures = found;
+    return E3SYM_OK;
+}

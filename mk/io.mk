@@ -1,0 +1,11 @@
+# What libe3sym-io needs. Linking assimp would add 1.5 ms to every start of a program, so it is
+# loaded when a file first needs it. A package that bundles its libraries, such as a wheel, sets
+# BUNDLE_ASSIMP=1 to link it after all, so that the bundler sees it.
+PACKAGES += libassimp-dev libjansson-dev liblzf-dev libstb-dev
+IO_PACKAGES := liblzf stb jansson
+IO_CPPFLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(IO_PACKAGES) assimp))
+LINK_ASSIMP := -Wl,--push-state,--no-as-needed -lassimp -Wl,--pop-state
+IO_LIBS := $(shell pkg-config --silence-errors --libs $(IO_PACKAGES)) -ldl $(if $(BUNDLE_ASSIMP),$(LINK_ASSIMP))
+
+ASSIMP_MAJOR := $(firstword $(subst ., ,$(shell pkg-config --silence-errors --modversion assimp)))
+E3_CPPFLAGS += $(IO_CPPFLAGS) -DE3_ASSIMP_MAJOR=$(ASSIMP_MAJOR)
