@@ -4,8 +4,7 @@
 PACKAGES += libassimp-dev libjansson-dev liblzf-dev libstb-dev
 IO_PACKAGES := liblzf stb jansson
 IO_CPPFLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(IO_PACKAGES) assimp))
-LINK_ASSIMP := -Wl,--push-state,--no-as-needed -lassimp -Wl,--pop-state
-IO_LIBS := $(shell pkg-config --silence-errors --libs $(IO_PACKAGES)) -ldl $(if $(BUNDLE_ASSIMP),$(LINK_ASSIMP))
+IO_LIBS := $(shell pkg-config --silence-errors --libs $(IO_PACKAGES)) -ldl $(if $(BUNDLE_ASSIMP),-lassimp)
 
 ASSIMP_MAJOR := $(firstword $(subst ., ,$(shell pkg-config --silence-errors --modversion assimp)))
-E3_CPPFLAGS += $(IO_CPPFLAGS) -DE3_ASSIMP_MAJOR=$(ASSIMP_MAJOR)
+E3_CPPFLAGS += $(IO_CPPFLAGS) -DE3_ASSIMP_MAJOR=$(ASSIMP_MAJOR) $(if $(BUNDLE_ASSIMP),-DE3_BUNDLE_ASSIMP)

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #define E3_NO_INDEX UINT32_MAX
+#define E3_MOLECULE_FORMAT "molecule"
 
 /* The kinds of things that a file may have and an output may lack. */
 typedef enum {

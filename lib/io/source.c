@@ -82,11 +82,12 @@ static e3sym_status load_pipe(e3_source *source) {
     return E3SYM_OK;
 }
 
-e3sym_status e3_source_open(e3_source *source) {
-    source->stream = fopen(source->name, "rbe");
-    if (!source->stream || fstat(fileno(source->stream), &source->identity))
+e3sym_status e3_source_adopt(e3_source *source, FILE *stream) {
+    close_stream(source);
+    source->stream = stream;
+    if (!stream || fstat(fileno(stream), &source->identity))
         return cannot_read(source);
-    (void)setvbuf(source->stream, NULL, _IONBF, 0);
+    (void)setvbuf(stream, NULL, _IONBF, 0);
     if (S_ISFIFO(source->identity.st_mode))
         return load_pipe(source);
     if (!S_ISREG(source->identity.st_mode))
@@ -94,7 +95,12 @@ e3sym_status e3_source_open(e3_source *source) {
                          S_ISDIR(source->identity.st_mode) ? "folder" : "device");
     source->size = (uint64_t)source->identity.st_size;
     source->window = e3_text_of("");
+    source->loaded = 0;
     return E3SYM_OK;
+}
+
+e3sym_status e3_source_open(e3_source *source) {
+    return e3_source_adopt(source, fopen(source->name, "rbe"));
 }
 
 void e3_source_close(e3_source *source) {

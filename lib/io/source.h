@@ -35,6 +35,9 @@ typedef struct {
 /* The caller first sets the four fields at the top, and zeroes the rest. */
 e3sym_status e3_source_open(e3_source *source);
 void e3_source_borrow(e3_source *source, const void *bytes, size_t count);
+
+/* Reads another stream, which is at its start, in place of the input, and closes it in the end. */
+e3sym_status e3_source_adopt(e3_source *source, FILE *stream);
 void e3_source_close(e3_source *source);
 
 /* Goes back to the start, and on past a byte order mark. UTF-16 becomes UTF-8. */

@@ -9,6 +9,13 @@ static const e3_format formats[] = {
     {"OBJ", "obj", NULL, e3_read_obj},
     {"STL", "stl", "solid", e3_read_stl},
     {"OFF", "off coff noff", "OFF", e3_read_off},
+    {"PCD", "pcd", "# .PCD", e3_read_pcd},
+    {"LAS", "las", "LASF", e3_read_las},
+    {"table", "xyz xyzn xyzrgb extxyz pts csv tsv txt asc", NULL, e3_read_table},
+    {"glTF", "gltf glb", "glTF", e3_read_gltf},
+    {"3MF", "3mf", NULL, e3_read_3mf},
+    {"FBX", "fbx", "Kaydara FBX", e3_read_fbx},
+    {"COLLADA", "dae", NULL, e3_read_collada},
 };
 static const e3_format *const formats_end = formats + sizeof formats / sizeof *formats;
 

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef e3sym_status e3_read_fn(e3_reader *reader);
 e3_read_fn e3_read_ply, e3_read_obj, e3_read_stl, e3_read_off, e3_read_pcd, e3_read_las,
-    e3_read_table, e3_read_scene;
+    e3_read_table, e3_read_gltf, e3_read_3mf, e3_read_fbx, e3_read_collada;
 
 static inline bool e3_wants_colors(const e3_reader *reader) {
     return !(reader->options.skip & E3SYM_SKIP_COLORS);

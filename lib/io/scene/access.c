@@ -1,0 +1,89 @@
+#include "io/scene/access.h"
+
+#include "io/scene/sandbox.h"
+
+#include <stdlib.h>
+
+static FILE *stream_of(struct aiFile *file) {
+    return (FILE *)(void *)file->UserData;
+}
+
+static size_t read_items(struct aiFile *file, char *to, size_t size, size_t count) {
+    return fread(to, size, count, stream_of(file));
+}
+
+static size_t tell(struct aiFile *file) {
+    return (size_t)ftell(stream_of(file));
+}
+
+static enum aiReturn seek(struct aiFile *file, size_t offset, enum aiOrigin origin) {
+    int from = origin == aiOrigin_SET ? SEEK_SET : origin == aiOrigin_CUR ? SEEK_CUR : SEEK_END;
+    return fseek(stream_of(file), (long)offset, from) ? aiReturn_FAILURE : aiReturn_SUCCESS;
+}
+
+static size_t size_of(struct aiFile *file) {
+    size_t place = tell(file);
+    seek(file, 0, aiOrigin_END);
+    size_t size = tell(file);
+    seek(file, place, aiOrigin_SET);
+    return size;
+}
+
+static bool stays_inside(const char *name) {
+    for (const char *part = name; part; part = strchr(part + 1, '/'))
+        if (e3_starts_with(e3_text_of(part + (*part == '/')), "../") || !*part)
+            return false;
+    return *name != '/';
+}
+
+static FILE *open_beside(e3_access *access, const char *name) {
+    char *path = NULL;
+    struct stat about;
+    FILE *stream = NULL;
+    if (access->path && stays_inside(name)) {
+        const char *slash = strrchr(access->path, '/');
+        int folder = slash ? (int)(slash + 1 - access->path) : 0;
+        if (asprintf(&path, "%.*s%s", folder, access->path, name) < 0)
+            return NULL;
+    }
+    if (path && !stat(path, &about) && S_ISREG(about.st_mode)) {
+        stream = fopen(path, "rb");
+        access->opened += (uint64_t)about.st_size;
+        e3_sandbox_allow((uint64_t)about.st_size);
+    }
+    if (!stream && !*access->refused)
+        (void)snprintf(access->refused, sizeof access->refused, "%s", name);
+    free(path);
+    return stream;
+}
+
+static struct aiFile *open_file(struct aiFileIO *system, const char *name, const char *mode) {
+    e3_access *access = (e3_access *)(void *)system->UserData;
+    struct aiFile *file = *mode == 'r' ? malloc(sizeof *file) : NULL;
+    if (!file)
+        return NULL;
+    name += e3_starts_with(e3_text_of(name), "./") ? 2 : 0;
+    FILE *stream = strcmp(name, access->name)
+                       ? open_beside(access, name)
+                       : fmemopen((void *)access->bytes.at, e3_length(access->bytes), "rb");
+    if (!stream) {
+        free(file);
+        return NULL;
+    }
+    *file = (struct aiFile){.ReadProc = read_items,
+                            .TellProc = tell,
+                            .FileSizeProc = size_of,
+                            .SeekProc = seek,
+                            .UserData = (char *)stream};
+    return file;
+}
+
+static void close_file(struct aiFileIO *system, struct aiFile *file) {
+    (void)system;
+    (void)fclose(stream_of(file));
+    free(file);
+}
+
+struct aiFileIO e3_file_system(e3_access *access) {
+    return (struct aiFileIO){open_file, close_file, (char *)access};
+}
