@@ -149,6 +149,11 @@ E3SYM_API e3sym_status e3sym_file_write(const char *path, const e3sym_shape *sha
                                         const e3sym_write_options *options, e3sym_losses *losses,
                                         e3sym_error *error);
 
+/* Fails as e3sym_file_write would for the path's format, or for its being the source's own file.
+ * It writes nothing, so a program can ask before it starts long work. */
+E3SYM_API e3sym_status e3sym_file_check_output(const char *path, const e3sym_write_options *options,
+                                               e3sym_error *error);
+
 /* One object of a scene: a mesh or points, of 2 or 3 dimensions. */
 typedef struct e3sym_part {
     const char *name; /* UTF-8, or NULL */

@@ -10,6 +10,7 @@
 
 #define E3_NO_INDEX UINT32_MAX
 #define E3_MOLECULE_FORMAT "molecule"
+#define E3_GREY 200 /* the level of a point or face that has no colour where others do */
 
 /* The kinds of things that a file may have and an output may lack. */
 typedef enum {

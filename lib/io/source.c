@@ -195,8 +195,8 @@ e3sym_status e3_source_start_text(e3_source *source) {
     load_up_to(source, WINDOW_BYTES);
     if (e3_starts_with(source->window, "\xff\xfe") || e3_starts_with(source->window, "\xfe\xff"))
         E3_TRY(convert_utf16(source));
-    if (e3_starts_with(source->window, "\xef\xbb\xbf"))
-        source->window.at += 3;
+    if (e3_starts_with(source->window, E3_UTF8_MARK))
+        source->window.at += strlen(E3_UTF8_MARK);
     /* A carriage return inside the first line shows that it alone ends lines. */
     e3_text first = e3_trimmed(e3_before(source->window, '\n'));
     source->line_end = e3_before(first, '\r').end < first.end ? '\r' : '\n';

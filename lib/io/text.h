@@ -11,6 +11,8 @@ typedef struct {
     const char *at, *end;
 } e3_text;
 
+#define E3_UTF8_MARK "\xef\xbb\xbf"
+
 /* The arguments for a "%.*s" that quotes the start of a text in a message. */
 #define E3_QUOTED(text) (e3_length(text) < 40 ? (int)e3_length(text) : 40), (text).at
 

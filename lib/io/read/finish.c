@@ -4,10 +4,6 @@
 #include "io/triangulate.h"
 #include "io/weld.h"
 
-enum {
-    GREY = 200
-};
-
 /* Files give levels up to 1, 255 or 65535, and seldom say which. Rounding may pass 1 a little. */
 static bool scale_colors(const e3_list *levels, size_t count, e3_list *colors) {
     if (!levels->count)
@@ -23,7 +19,7 @@ static bool scale_colors(const e3_list *levels, size_t count, e3_list *colors) {
     for (size_t i = 0; bytes && i < 3 * count; i++)
         bytes[i] = i < levels->count && !isnan(values[i])
                        ? (uint8_t)e3_clamp(values[i] * scale + 0.5, 0, UINT8_MAX)
-                       : GREY;
+                       : E3_GREY;
     return bytes != NULL;
 }
 

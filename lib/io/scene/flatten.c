@@ -140,12 +140,12 @@ void e3_flatten(const struct aiScene *scene, const e3_flattening *how, FILE *out
     if (scene->mRootNode)
         walk_scene(&work, survey);
     if (work.is_damaged) {
-        *verdict = (e3_verdict){E3SYM_ERROR_FORMAT, "a face index is out of range", 0};
+        E3_CONDEMN(verdict, E3SYM_ERROR_FORMAT, "a face index is out of range");
         return;
     }
     if (is_too_large(&work)) {
-        *verdict = (e3_verdict){E3SYM_ERROR_LIMIT,
-                                "its copies of meshes expand past the limit for its size", 0};
+        E3_CONDEMN(verdict, E3SYM_ERROR_LIMIT,
+                   "its copies of meshes expand past the limit for its size");
         return;
     }
     put_header(&work);
@@ -154,7 +154,7 @@ void e3_flatten(const struct aiScene *scene, const e3_flattening *how, FILE *out
         walk_scene(&work, put_faces);
     }
     /* assimp adds a material of its own. */
-    verdict->flags = (scene->mNumMaterials > 1 || scene->mNumTextures ? E3_MATERIALS : 0) |
-                     (scene->mNumAnimations ? E3_ANIMATION : 0) |
-                     (work.instances > 1 ? E3_GROUPS : 0) | (work.has_lines ? E3_LINES : 0);
+    verdict->flags |= (scene->mNumMaterials > 1 || scene->mNumTextures ? E3_MATERIALS : 0) |
+                      (scene->mNumAnimations ? E3_ANIMATION : 0) |
+                      (work.instances > 1 ? E3_GROUPS : 0) | (work.has_lines ? E3_LINES : 0);
 }

@@ -108,7 +108,7 @@ e3sym_status e3_run_sandboxed(e3_source *source, e3_sandboxed_fn *run, const voi
         leave_host(source->size);
         run(context, output, &page->verdict);
         if (fflush(output) || ferror(output) || lseek(fileno(output), 0, SEEK_SET))
-            page->verdict = (e3_verdict){E3SYM_ERROR_MEMORY, "out of memory", 0};
+            E3_CONDEMN(&page->verdict, E3SYM_ERROR_MEMORY, "out of memory");
         page->is_finished = true;
         _exit(0);
     }

@@ -10,6 +10,10 @@ typedef struct {
     unsigned flags;
 } e3_verdict;
 
+#define E3_CONDEMN(verdict, failure, ...)                                                          \
+    ((verdict)->status = (failure),                                                                \
+     (void)snprintf((verdict)->cause, sizeof(verdict)->cause, __VA_ARGS__))
+
 typedef void e3_sandboxed_fn(const void *context, FILE *output, e3_verdict *verdict);
 
 /* On success the source reads the child's output, and *flags are its verdict's. The child's memory

@@ -1,48 +1,47 @@
 /* glTF, GLB, 3MF, FBX and COLLADA, through assimp. It can crash or run away on a damaged file, so
  * it works in a sandbox, and what comes back is read as any other PLY. */
+#include "io/glb.h"
 #include "io/read/reader.h"
 #include "io/scene/access.h"
 #include "io/scene/assimp.h"
 #include "io/scene/flatten.h"
+#include "io/scene/gltf.h"
 
 #include <assimp/config.h>
 
 enum {
-    BASE_MESH_BYTES = 512 << 20,
-    GLB_LENGTH_AT = 8,
-    GLB_HEADER_SIZE = 12
+    BASE_MESH_BYTES = 512 << 20
 };
 
 typedef struct {
     e3_assimp assimp;
     e3_access access;
     e3_flattening how;
+    bool is_gltf;
 } import_job;
 
 static void explain_failure(const import_job *job, const e3_access *access, e3_verdict *verdict) {
     const char *cause = job->assimp.last_error();
-    verdict->status = E3SYM_ERROR_FORMAT;
-    if (*access->refused) {
-        verdict->status = E3SYM_ERROR_FILE;
-        (void)snprintf(verdict->cause, sizeof verdict->cause,
-                       "it needs \"%s\", which is not a file in its own folder or below",
-                       access->refused);
-    } else if (strstr(cause, "bad_alloc")) {
-        *verdict =
-            (e3_verdict){E3SYM_ERROR_LIMIT,
-                         "it expands past the limit for its size, or past the memory there is", 0};
-    } else if (strstr(cause, "No suitable reader")) {
-        *verdict = (e3_verdict){E3SYM_ERROR_FORMAT,
-                                "it is damaged, or not of the format that its name says", 0};
-    } else {
-        (void)snprintf(verdict->cause, sizeof verdict->cause, "it is damaged or unsupported: %s",
-                       cause);
-    }
+    if (*access->refused)
+        E3_CONDEMN(verdict, E3SYM_ERROR_FILE,
+                   "it needs \"%s\", which is not a file in its own folder or below",
+                   access->refused);
+    else if (strstr(cause, "bad_alloc"))
+        E3_CONDEMN(verdict, E3SYM_ERROR_LIMIT,
+                   "it expands past the limit for its size, or past the memory there is");
+    else if (strstr(cause, "No suitable reader"))
+        E3_CONDEMN(verdict, E3SYM_ERROR_FORMAT, "its meshes or buffers are damaged");
+    else
+        E3_CONDEMN(verdict, E3SYM_ERROR_FORMAT, "it is damaged or unsupported: %s", cause);
 }
 
 static void import(const void *context, FILE *output, e3_verdict *verdict) {
     const import_job *job = context;
     e3_access access = job->access;
+    if (job->is_gltf)
+        e3_strip_gltf(&access.bytes, verdict);
+    if (verdict->status)
+        return;
     struct aiFileIO files = e3_file_system(&access);
     struct aiPropertyStore *settings = job->assimp.create_settings();
     job->assimp.set(settings, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
@@ -73,13 +72,14 @@ static e3sym_status read_scene(e3_reader *reader, const char *name, import_job j
 e3sym_status e3_read_gltf(e3_reader *reader) {
     e3_source *source = reader->source;
     bool is_binary =
-        e3_source_load(source, GLB_HEADER_SIZE) && e3_starts_with(source->window, "glTF");
-    if (is_binary && e3_uint32_at(source->window.at + GLB_LENGTH_AT) > source->size)
-        return e3_cut_short(source, e3_uint32_at(source->window.at + GLB_LENGTH_AT), "bytes");
+        e3_source_load(source, E3_GLB_HEADER_SIZE) && e3_starts_with(source->window, "glTF");
+    if (is_binary && e3_uint32_at(source->window.at + E3_GLB_LENGTH_AT) > source->size)
+        return e3_cut_short(source, e3_uint32_at(source->window.at + E3_GLB_LENGTH_AT), "bytes");
     return read_scene(
         reader, is_binary ? "input.glb" : "input.gltf",
         (import_job){.access.path = S_ISREG(source->identity.st_mode) ? source->name : NULL,
-                     .how.has_linear_colors = true});
+                     .how.has_linear_colors = true,
+                     .is_gltf = true});
 }
 
 e3sym_status e3_read_3mf(e3_reader *reader) {

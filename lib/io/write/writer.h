@@ -1,0 +1,43 @@
+/* What the writer of each format works with. Writers run in the C locale. */
+#pragma once
+
+#include "io/write/output.h"
+
+typedef struct {
+    const e3_output *output;
+    FILE *stream;
+    e3sym_error *error;
+    unsigned written; /* the e3_feature flags of what the writer put in the file */
+} e3_writer;
+
+typedef e3sym_status e3_write_fn(e3_writer *writer);
+e3_write_fn e3_write_ply, e3_write_obj, e3_write_stl, e3_write_off, e3_write_glb, e3_write_xyz,
+    e3_write_txt, e3_write_csv;
+
+/* Whether the output has a feature to give. The writer then answers for writing it. */
+static inline bool e3_take_feature(e3_writer *writer, unsigned feature) {
+    writer->written |= feature;
+    return writer->output->at_hand & feature;
+}
+
+/* The same, for a format that holds one value a point. */
+static inline bool e3_take_by_point(e3_writer *writer, const e3_output_attribute *attribute,
+                                    e3_feature feature) {
+    return attribute->by_point && e3_take_feature(writer, feature);
+}
+
+/* Errors stay in the stream's flag. */
+static inline void e3_put(e3_writer *writer, const void *bytes, size_t size) {
+    (void)fwrite_unlocked(bytes, 1, size, writer->stream);
+}
+#define e3_print(writer, ...) ((void)fprintf((writer)->stream, __VA_ARGS__))
+
+/* Each prints `before`, then as many digits as read back to the same value. */
+void e3_print_number(e3_writer *writer, const char *before, double value, bool is_single);
+void e3_print_point(e3_writer *writer, const char *before, const char *between, size_t point,
+                    int dimensions);
+void e3_print_normal(e3_writer *writer, const char *between, size_t index);
+void e3_print_texture(e3_writer *writer, const char *between, size_t index);
+
+/* The source's statements, if it is of this format; their number is then *count. */
+const e3_statement *e3_take_statements(e3_writer *writer, const char *format, size_t *count);
