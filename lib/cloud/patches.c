@@ -61,8 +61,7 @@ static e3_patch patch_about(const e3_patch_job *job, vec3 center, int count) {
                       vec3_narrow(eigen.vectors.row[2]),
                       spread[0],
                       spread[1],
-                      spread[2],
-                      (float)reach,
+                      spread[2], (float)least[1], (float)reach,
                       (float)moments.weight};
 }
 

@@ -14,10 +14,9 @@ static inline lane_points load_points(const e3_kdtree *tree, int first, int end)
                          vselect(live, vload(tree->z + first), vsplat(tree->z[first]))};
 }
 
-/* The squared distance to the `rank`-th nearest of some points, counting from 0. */
-static inline vfloat ranked_distance(lane_points p, const float *x, const float *y, const float *z,
-                                     int count, int rank, float cap) {
-    vfloat least[E3_PATCH_NEIGHBOURS + 1];
+/* The squared distances to the nearest of some points, up to number `rank`, counting from 0. */
+static inline void rank_distances(lane_points p, const float *x, const float *y, const float *z,
+                                  int count, int rank, float cap, vfloat *least) {
     for (int k = 0; k <= rank; k++)
         least[k] = vsplat(cap);
     for (int j = 0; j < count; j++) {
@@ -27,16 +26,16 @@ static inline vfloat ranked_distance(lane_points p, const float *x, const float 
             least[k] = vmin(least[k], vmax(least[k - 1], value));
         least[0] = vmin(least[0], value);
     }
-    return least[rank];
 }
 
 float SIMD_NAME(e3_leaf_spacing)(const e3_kdtree *tree, int leaf) {
     int first = tree->leaf_start[leaf], end = tree->leaf_start[leaf + 1];
     float sum = 0;
     for (int i = first; i < end && end - first >= 4; i += LANES) {
-        vfloat third = ranked_distance(load_points(tree, i, end), tree->x + first, tree->y + first,
-                                       tree->z + first, end - first, 3, INFINITY);
-        sum += vsum(vselect(vlanes() < end - i, vsqrt(third), vsplat(0)));
+        vfloat least[4];
+rank_distances(load_points(tree, i, end), tree->x + first, tree->y + first,
+                                       tree->z + first, end - first, 3, INFINITY, least);
+        sum += vsum(vselect(vlanes() < end - i, vsqrt(least[3]), vsplat(0)));
     }
     return sum / (float)(end - first);
 }
@@ -66,9 +65,9 @@ static int gather_nearby(const e3_patch_job *job, int leaf, float range) {
 static void fit_lanes(const e3_patch_job *job, int count, int first, int end) {
     const e3_columns near = job->nearby;
     lane_points p = load_points(job->tree, first, end);
-    vfloat reach = vsqrt(ranked_distance(p, near.x, near.y, near.z, count, E3_PATCH_NEIGHBOURS,
-                                         E3_LONGEST_REACH * E3_LONGEST_REACH));
-    reach = vmax(reach, vsplat(1e-9F));
+    vfloat least[E3_PATCH_NEIGHBOURS + 1];
+    rank_distances(p, near.x, near.y, near.z, count, E3_PATCH_NEIGHBOURS, E3_LONGEST_REACH * E3_LONGEST_REACH, least);
+    vfloat gap = vsqrt(least[1]), reach = vmax(vsqrt(least[E3_PATCH_NEIGHBOURS]), vsplat(1e-9F));
     vfloat radius = vmax(E3_RADIUS_PER_REACH * reach, vsplat(job->least_radius));
     vfloat inverse = 1 / radius, falloff = inverse * inverse;
 
@@ -100,8 +99,7 @@ static void fit_lanes(const e3_patch_job *job, int count, int first, int end) {
                        spread[0][i],
                        spread[1][i],
                        spread[2][i],
-                       reach[i],
-                       w[i]};
+                       gap[i], reach[i], w[i]};
 }
 
 void SIMD_NAME(e3_leaf_patches)(const e3_patch_job *job, int leaf, float range) {

@@ -52,10 +52,27 @@ static e3sym_status index_without_strays(e3sym_cloud *cloud, e3_patch *patches, 
     return E3SYM_OK;
 }
 
+static float gap_of(const e3_patch *patch) {
+    return patch->gap;
+}
+
+static float gap_per_reach(const e3_patch *patch) {
+    return patch->gap / patch->reach;
+}
+
+/* In an evenly thinned cloud no place on the surface is farther from a sample than the samples are
+ * from each other, which is a much tighter bound than random samples allow. Otherwise infinity. */
+static float widest_hole(const e3_patch *patches, int count) {
+    float low = e3_patch_quantile(patches, count, gap_of, 0.05), high = e3_patch_quantile(patches, count, gap_of, 0.95);
+    bool even = high < 2 * low && e3_patch_quantile(patches, count, gap_per_reach, 0.75) > 0.4;
+    return even ? e3_patch_quantile(patches, count, gap_of, 0.1) : INFINITY;
+}
+
 /* A sample stands for the area about it, so a densely scanned side counts for no more. */
 static void set_surfels(e3_surface *surface, const vec3f *points, const e3_patch *patches,
                         int dimensions, double blur) {
     double usual_reach = e3_patch_quantile(patches, surface->count, e3_patch_reach, 0.5), total = 0;
+ surface->hole = widest_hole(patches, surface->count);
     for (int i = 0; i < surface->count; i++) {
         const e3_patch *patch = &patches[i];
         float span = dimensions == 2 ? patch->width : patch->width;
@@ -119,7 +136,7 @@ e3sym_status e3_scan_prepare(e3sym_cloud *cloud, const e3sym_shape *shape, e3_ta
     cloud->info.spacing = surface->spacing * cloud->frame.diameter;
     cloud->info.noise = surface->noise * cloud->frame.diameter;
     cloud->tolerance = e3_max(
-        least_tolerance, hypot(TUNE("TSP", 0.4) * surface->spacing, TUNE("TBLUR", 0.15) * blur));
+        least_tolerance, hypot(TUNE("TSP", 0) * surface->spacing, TUNE("TBLUR", 0.15) * blur));
     if (TUNE("DEBUG", 0))
         fprintf(stderr, "n %d strays %.3f spacing %.4f noise %.4f blur %.4f tol %.4f\n",
                 surface->count, cloud->info.strays, surface->spacing, surface->noise, blur,

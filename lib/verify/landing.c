@@ -25,7 +25,7 @@ static e3_landing land_on_triangle(const e3_surface *surface, vec3 moved, vec3 m
 }
 
 static e3_landing land_on_disc(const e3_surfel *from, vec3 moved, vec3 moved_normal,
-                               const e3_surfel *disc) {
+                               const e3_surfel *disc, double hole) {
     vec3 target = vec3_widen(disc->point), normal = vec3_widen(disc->normal);
     double agreement = vec3_dot(normal, moved_normal);
     double tilt = e3_max(sine_between(normal, moved_normal) -
@@ -37,13 +37,13 @@ static e3_landing land_on_disc(const e3_surfel *from, vec3 moved, vec3 moved_nor
     vec3 offset = vec3_sub(moved, target), sideways = vec3_across(offset, normal);
     double aside = vec3_length(sideways),
            past_edge = e3_max(aside - TUNE("KR", 1) * disc->radius, 0);
-    double above = e3_max(fabs(vec3_dot(offset, normal)) - TUNE("KT", 1.5) * disc->thickness, 0);
+    double above = e3_max(fabs(vec3_dot(offset, normal)) - TUNE("KT", 1.5) * (TUNE("TMODE", 0) == 0 ? disc->thickness : TUNE("TMODE", 0) == 1 ? e3_max(disc->thickness, from->thickness) : (disc->thickness + from->thickness) / 2), 0);
     vec3 slip = vec3_scale(sideways, past_edge > 0 ? past_edge / aside : 0);
     return (e3_landing){target,
                         normal,
                         slip,
                         hypot(from->thickness, disc->thickness),
-                        sqrt(above * above + past_edge * past_edge),
+                        e3_max(sqrt(above * above + past_edge * past_edge), vec3_length(offset) - TUNE("KH", 0.85) * hole),
                         tilt};
 }
 
@@ -90,7 +90,7 @@ void e3_land(const e3_surface *surface, const e3_isometry *move, int first, int 
         }
         landings[i] = surface->mesh
                           ? land_on_triangle(surface, at, normal, feet[i])
-                          : land_on_disc(from, at, normal, &surface->surfels[nearest[i].index]);
+                          : land_on_disc(from, at, normal, &surface->surfels[nearest[i].index], surface->hole);
         if (surface->marks)
             require_mark(surface, surface->marks[probes[i]], moved[i], cap, &landings[i]);
     }
