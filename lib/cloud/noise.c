@@ -3,16 +3,20 @@
  */
 #include "cloud/noise.h"
 
-#include "cloud/strays.h"
+
 
 #define flatter_share TUNE("FSHARE", 0.2)
-#define resolved_ratio TUNE("RESOLVED", 0.5)
-#define hidden_ratio TUNE("HIDDEN", 0.5)
+#define resolved_ratio TUNE("RESOLVED", 0.44)
+#define hidden_ratio TUNE("HIDDEN", 0.38)
 #define widest_window TUNE("WIDEST", 0.12)
 static const double window_growth = 1.4;
 
 static float flatness_ratio(const e3_patch *patch) {
     return patch->thickness / (patch->length + 1e-20F);
+}
+
+bool e3_noise_hides_surface(const e3_patch *patches, int count) {
+    return e3_patch_quantile(patches, count, flatness_ratio, flatter_share) > hidden_ratio;
 }
 
 static double noise_of(const e3_patch *patches, int count) {
@@ -39,7 +43,7 @@ e3sym_status e3_remove_noise(e3_surface *surface, int dimensions, e3_patch *patc
         E3_TRY(e3_task_progress(task, "prepare", 0.7));
     }
     surface->noise = noise_of(patches, count);
-    for (int pass = 0; *blur > 0 && pass < TUNE("PASSES", 1); pass++) {
+    for (int pass = 0; *blur > 0 && pass < TUNE("PASSES", 2); pass++) {
         shift_to_means(smoothed, patches, count);
         E3_TRY(e3_kdtree_build(&surface->tree, smoothed, count, arena, task));
         E3_TRY(e3_fit_patches(&surface->tree, dimensions, (float)(TUNE("REFIT", 0.7) * window),

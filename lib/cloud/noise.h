@@ -4,6 +4,9 @@
 #include "cloud/patches.h"
 #include "cloud/surface.h"
 
+/* Whether the points look like a solid, not a surface, at the scale of these patches. */
+bool e3_noise_hides_surface(const e3_patch *patches, int count);
+
 /* Takes the patches of the surface's points, and sets its noise. Where the noise hides the surface
  * at the scale of those patches, it moves `smoothed`, a copy of the points, onto the surface, and
  * makes the tree and the patches anew from them. Sets *blur to the radius of that smoothing, or 0.

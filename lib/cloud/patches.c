@@ -2,9 +2,14 @@
 #include "cloud/patches.h"
 
 #include "base/eigen3.h"
+#include "base/select.h"
 #include "cloud/frame.h"
 
 #include <omp.h>
+
+enum {
+    QUANTILE_PATCHES = 512
+};
 
 /* A patch on a surface reaches about 2.2 times as far as the third nearest point. */
 static const float range_per_spacing = 2.2F;
@@ -109,4 +114,12 @@ e3sym_status e3_fit_patches(const e3_kdtree *tree, int dimensions, float least_r
     }
     e3_arena_rewind(&task->scratch, mark);
     return E3SYM_OK;
+}
+
+float e3_patch_quantile(const e3_patch *patches, int count, float (*property)(const e3_patch *), double share) {
+    float values[QUANTILE_PATCHES];
+    count = e3_min_int(count, QUANTILE_PATCHES);
+    for (int i = 0; i < count; i++)
+        values[i] = property(&patches[i]);
+    return e3_quantile(values, count, share);
 }

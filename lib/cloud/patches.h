@@ -23,6 +23,17 @@ typedef struct {
 e3sym_status e3_fit_patches(const e3_kdtree *tree, int dimensions, float least_radius,
                             e3_patch *patches, e3_task *task);
 
+/* A quantile of some property of the patches, from the first few hundred. */
+float e3_patch_quantile(const e3_patch *patches, int count, float (*property)(const e3_patch *), double share);
+
+static inline float e3_patch_reach(const e3_patch *patch) {
+    return patch->reach;
+}
+
+static inline float e3_patch_thickness(const e3_patch *patch) {
+    return patch->thickness;
+}
+
 typedef struct {
     const e3_kdtree *tree;
     int dimensions;

@@ -39,14 +39,13 @@ static e3sym_status index_samples(e3sym_cloud *cloud, e3_patch *patches, e3_task
 
 static e3sym_status index_without_strays(e3sym_cloud *cloud, e3_patch *patches, e3_task *task) {
     int drawn = cloud->surface->count;
-    E3_TRY(e3_mask_far_points(cloud->surface, task));
-    bool any = true;
-    for (int pass = 0; any; pass++) {
+    e3_mask_far_points(cloud->surface);
+ bool cluttered = false;
+ for (int pass = 0;; pass++) {
         E3_TRY(index_samples(cloud, patches, task));
         E3_TRY(e3_task_progress(task, "prepare", 0.3));
-        if (pass == STRAY_PASSES)
-            break;
-        E3_TRY(e3_mask_strays(cloud->surface, patches, pass > 0, &any, task));
+        if (pass == STRAY_PASSES || !e3_mask_strays(cloud->surface, patches, &cluttered))
+ break;
     }
     cloud->info.strays = 1 - (double)cloud->surface->count / drawn;
     return E3SYM_OK;
@@ -135,8 +134,8 @@ e3sym_status e3_scan_prepare(e3sym_cloud *cloud, const e3sym_shape *shape, e3_ta
 
     cloud->info.spacing = surface->spacing * cloud->frame.diameter;
     cloud->info.noise = surface->noise * cloud->frame.diameter;
-    cloud->tolerance = e3_max(
-        least_tolerance, hypot(TUNE("TSP", 0) * surface->spacing, TUNE("TBLUR", 0.15) * blur));
+    cloud->tolerance = hypot(least_tolerance, TUNE("TBLUR", 0.08) * blur);
+ surface->doubt = TUNE("DSTRAY", 0.1) * cloud->info.strays + (blur > 0 ? TUNE("DNOISE", 0.005) : 0);
     if (TUNE("DEBUG", 0))
         fprintf(stderr, "n %d strays %.3f spacing %.4f noise %.4f blur %.4f tol %.4f\n",
                 surface->count, cloud->info.strays, surface->spacing, surface->noise, blur,

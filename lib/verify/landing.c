@@ -19,8 +19,8 @@ static e3_landing land_on_triangle(const e3_surface *surface, vec3 moved, vec3 m
     double distance = vec3_distance(moved, target);
     vec3 normal =
         distance > 10 * touching ? vec3_scale(vec3_sub(moved, target), 1 / distance) : facet;
-    /* An exact hit may be on any of the triangles that cross there. */
-    double tilt = distance > touching ? sine_between(facet, moved_normal) : 0;
+    /* A close hit may be on any of the triangles that cross there, or on the far side of a wire. */
+    double tilt = e3_min(sine_between(facet, moved_normal), TUNE("TPD", 125) * distance);
     return (e3_landing){target, normal, {0, 0, 0}, 0, distance, tilt};
 }
 
@@ -43,7 +43,7 @@ static e3_landing land_on_disc(const e3_surfel *from, vec3 moved, vec3 moved_nor
                         normal,
                         slip,
                         hypot(from->thickness, disc->thickness),
-                        e3_max(sqrt(above * above + past_edge * past_edge), vec3_length(offset) - TUNE("KH", 0.85) * hole),
+                        e3_max(sqrt(above * above + past_edge * past_edge), vec3_length(offset) - TUNE("KH", 0.8) * hole),
                         tilt};
 }
 

@@ -9,7 +9,7 @@ enum {
     FIRST_PROBES = 128
 };
 
-#define landing_share TUNE("QD", 0.985)
+#define landing_share TUNE("QD", 0.99)
 #define agreeing_share TUNE("QN", 0.85)
 
 /* The facets of a 24-sided cylinder differ by 15 degrees, which 1% must accept. */
@@ -46,6 +46,7 @@ static void gather(const e3_search *search, const e3_isometry *move, int end, ev
 
 static e3_fit judge(const e3_search *search, evidence *seen) {
     e3_fit fit = {0};
+ double doubt = search->cloud->surface->doubt;
     for (int i = 0; i < seen->count; i++) {
         fit.rms += e3_square(seen->distances[i]);
         fit.largest = e3_max(fit.largest, seen->distances[i]);
@@ -53,8 +54,9 @@ static e3_fit judge(const e3_search *search, evidence *seen) {
     }
     fit.rank = fit.rms = sqrt(fit.rms / seen->count);
     fit.matched /= seen->count;
-    fit.need = e3_max(e3_quantile(seen->distances, seen->count, landing_share),
+    fit.need = e3_max(e3_quantile(seen->distances, seen->count, landing_share - doubt),
                       e3_tolerance_for_tilt(e3_quantile(seen->tilts, seen->count, agreeing_share)));
+    fit.need = e3_max(fit.need, e3_quantile(seen->distances, seen->count, TUNE("QF", 0.997) - doubt) / TUNE("KF", 2));
     return fit;
 }
 
