@@ -6,7 +6,7 @@
 
 
 #define flatter_share TUNE("FSHARE", 0.2)
-#define resolved_ratio TUNE("RESOLVED", 0.44)
+#define resolved_ratio TUNE("RESOLVED", 0.48)
 #define hidden_ratio TUNE("HIDDEN", 0.38)
 #define widest_window TUNE("WIDEST", 0.12)
 static const double window_growth = 1.4;
@@ -25,9 +25,14 @@ static double noise_of(const e3_patch *patches, int count) {
            sqrt(1 - ratio * ratio);
 }
 
+/* Along a sheet, a shift to the mean would only gather the points into clumps. */
 static void shift_to_means(vec3f *points, const e3_patch *patches, int count) {
-    for (int i = 0; i < count; i++)
-        points[i] = vec3_narrow(vec3_add(vec3_widen(points[i]), vec3_widen(patches[i].shift)));
+    for (int i = 0; i < count; i++) {
+        const e3_patch *patch = &patches[i];
+        vec3 shift = vec3_widen(patch->shift), along = vec3_across(shift, vec3_widen(patch->normal));
+        double sheet = 1 - pow(patch->thickness / (patch->width + 1e-20), TUNE("SHEETPOW", 2));
+        points[i] = vec3_narrow(vec3_add(vec3_widen(points[i]), vec3_step(shift, -sheet, along)));
+    }
 }
 
 e3sym_status e3_remove_noise(e3_surface *surface, int dimensions, e3_patch *patches,
@@ -43,11 +48,17 @@ e3sym_status e3_remove_noise(e3_surface *surface, int dimensions, e3_patch *patc
         E3_TRY(e3_task_progress(task, "prepare", 0.7));
     }
     surface->noise = noise_of(patches, count);
-    for (int pass = 0; *blur > 0 && pass < TUNE("PASSES", 2); pass++) {
+    if (*blur == 0)
+        return E3SYM_OK;
+    for (int pass = 0; pass < TUNE("PASSES", 2); pass++) {
         shift_to_means(smoothed, patches, count);
         E3_TRY(e3_kdtree_build(&surface->tree, smoothed, count, arena, task));
-        E3_TRY(e3_fit_patches(&surface->tree, dimensions, (float)(TUNE("REFIT", 0.7) * window),
-                              patches, task));
+        E3_TRY(e3_fit_patches(&surface->tree, dimensions, (float)(TUNE("REFIT", 0.6) * window), patches, task));
+    }
+    /* The smoothed sheet is thin, but only as sure as a mean of so many noisy points. */
+    for (int i = 0; i < count; i++) {
+        patches[i].thickness = (float)hypot(patches[i].thickness, TUNE("KU", 0.7) * surface->noise / sqrtf(patches[i].weight));
+        
     }
     return E3SYM_OK;
 }

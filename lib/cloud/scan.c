@@ -134,8 +134,8 @@ e3sym_status e3_scan_prepare(e3sym_cloud *cloud, const e3sym_shape *shape, e3_ta
 
     cloud->info.spacing = surface->spacing * cloud->frame.diameter;
     cloud->info.noise = surface->noise * cloud->frame.diameter;
-    cloud->tolerance = hypot(least_tolerance, TUNE("TBLUR", 0.08) * blur);
- surface->doubt = TUNE("DSTRAY", 0.1) * cloud->info.strays + (blur > 0 ? TUNE("DNOISE", 0.005) : 0);
+    cloud->tolerance = e3_max(least_tolerance, blur > 0 ? TUNE("TN", 0.55) * surface->noise : 0);
+ surface->doubt = TUNE("DSTRAY", 0.08) * cloud->info.strays;
     if (TUNE("DEBUG", 0))
         fprintf(stderr, "n %d strays %.3f spacing %.4f noise %.4f blur %.4f tol %.4f\n",
                 surface->count, cloud->info.strays, surface->spacing, surface->noise, blur,
