@@ -14,7 +14,7 @@
  *   given to a _free function. A call that fails sets its output handle to NULL.
  * - A struct that the caller fills starts with its own size and comes from an _init function, so
  *   that it can grow. A struct that the library returns by pointer belongs to the handle it came
- *   from, lives as long as that handle, and may grow at its end.
+ *   from, lives as long as that handle, and may grow at its end, unless another struct embeds it.
  * - Handles are read-only once made, and threads may share them. The library has no mutable global
  *   state, and never prints, exits or aborts.
  */

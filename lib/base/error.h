@@ -4,7 +4,12 @@
 #include "e3sym.h"
 
 /* Fills `error`, which may be NULL. */
-__attribute__((format(printf, 3, 4))) void e3_set_error(e3sym_error *error, e3sym_status status,
+#ifdef __MINGW32__
+__attribute__((format(gnu_printf, 3, 4)))
+#else
+__attribute__((format(printf, 3, 4)))
+#endif
+void e3_set_error(e3sym_error *error, e3sym_status status,
                                                         const char *format, ...);
 
 /* A macro, so that static analysis sees which status comes back. */

@@ -40,12 +40,12 @@ static e3sym_status index_samples(e3sym_cloud *cloud, e3_patch *patches, e3_task
 static e3sym_status index_without_strays(e3sym_cloud *cloud, e3_patch *patches, e3_task *task) {
     int drawn = cloud->surface->count;
     e3_mask_far_points(cloud->surface);
- bool cluttered = false;
- for (int pass = 0;; pass++) {
+    bool cluttered = false;
+    for (int pass = 0;; pass++) {
         E3_TRY(index_samples(cloud, patches, task));
         E3_TRY(e3_task_progress(task, "prepare", 0.3));
         if (pass == STRAY_PASSES || !e3_mask_strays(cloud->surface, patches, &cluttered))
- break;
+            break;
     }
     cloud->info.strays = 1 - (double)cloud->surface->count / drawn;
     return E3SYM_OK;
@@ -62,7 +62,8 @@ static float gap_per_reach(const e3_patch *patch) {
 /* In an evenly thinned cloud no place on the surface is farther from a sample than the samples are
  * from each other, which is a much tighter bound than random samples allow. Otherwise infinity. */
 static float widest_hole(const e3_patch *patches, int count) {
-    float low = e3_patch_quantile(patches, count, gap_of, 0.05), high = e3_patch_quantile(patches, count, gap_of, 0.95);
+    float low = e3_patch_quantile(patches, count, gap_of, 0.05),
+          high = e3_patch_quantile(patches, count, gap_of, 0.95);
     bool even = high < 2 * low && e3_patch_quantile(patches, count, gap_per_reach, 0.75) > 0.4;
     return even ? e3_patch_quantile(patches, count, gap_of, 0.1) : INFINITY;
 }
@@ -71,7 +72,7 @@ static float widest_hole(const e3_patch *patches, int count) {
 static void set_surfels(e3_surface *surface, const vec3f *points, const e3_patch *patches,
                         int dimensions, double blur) {
     double usual_reach = e3_patch_quantile(patches, surface->count, e3_patch_reach, 0.5), total = 0;
- surface->hole = widest_hole(patches, surface->count);
+    surface->hole = widest_hole(patches, surface->count);
     for (int i = 0; i < surface->count; i++) {
         const e3_patch *patch = &patches[i];
         float span = dimensions == 2 ? patch->width : patch->width;
@@ -134,8 +135,11 @@ e3sym_status e3_scan_prepare(e3sym_cloud *cloud, const e3sym_shape *shape, e3_ta
 
     cloud->info.spacing = surface->spacing * cloud->frame.diameter;
     cloud->info.noise = surface->noise * cloud->frame.diameter;
-    cloud->tolerance = e3_max(least_tolerance, blur > 0 ? TUNE("TN", 0.55) * surface->noise : 0);
- surface->doubt = TUNE("DSTRAY", 0.08) * cloud->info.strays;
+    cloud->tolerance =
+        e3_max(least_tolerance, blur > 0               ? TUNE("TN", 0.5) * surface->noise
+                                : isinf(surface->hole) ? TUNE("TSP", 0.7) * surface->spacing
+                                                       : 0);
+    surface->doubt = TUNE("DSTRAY", 0.08) * cloud->info.strays;
     if (TUNE("DEBUG", 0))
         fprintf(stderr, "n %d strays %.3f spacing %.4f noise %.4f blur %.4f tol %.4f\n",
                 surface->count, cloud->info.strays, surface->spacing, surface->noise, blur,

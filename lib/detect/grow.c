@@ -146,13 +146,12 @@ e3sym_status e3_grow(const e3_search *search, const e3_candidates *candidates,
         debug("rough", &rough.group, rough.fit);
         if (is_known(findings, &rough.group, refined_slack))
             continue;
-        /* What plainly holds joins at once, and spares the candidates that it implies. */
-        double plain = e3_group_size(&rough.group) ? 0.5 * usual : usual;
-        rough.fit.need *= rough.fit.need > plain ? optimism : 1;
+        rough.fit.need *= optimism;
         keep_miss(findings, rough);
-        E3_TRY(climb(search, findings, plain));
+        /* What holds joins at once, and spares the candidates that it implies. */
+        E3_TRY(climb(search, findings, usual));
     }
-    return climb(search, findings, usual);
+    return E3SYM_OK;
 }
 
 /* Where no mirror holds, the best one is listed, so it deserves the full effort. */

@@ -15,7 +15,8 @@ typedef struct {
 } e3_fit;
 
 /* How one kind of shape is compared with itself: whole surfaces, partial ones, or point sets.
- * Threads may call these at once. `effort` is the share of the usual probes to spend, up to 1. */
+ * Threads may call these at once. `effort` is the share of the usual probes to spend; below 1, a
+ * refinement starts from a rough guess. */
 typedef struct {
     /* Moves the group's pose to fit the shape. Its family and order stay. */
     void (*refine)(const e3_search *search, e3_group *group, double effort);

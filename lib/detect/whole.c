@@ -29,13 +29,13 @@ e3sym_status e3_whole_metric(e3_search *search) {
 typedef struct {
     const e3_search *search;
     e3_candidates candidates;
-    e3_findings findings;
+    e3_findings *findings;
 } progress;
 
 static e3sym_status grow_from(progress *p, e3_source *source) {
     p->candidates.count = 0;
     E3_TRY(source(p->search, &p->candidates));
-    return e3_grow(p->search, &p->candidates, &p->findings);
+    return e3_grow(p->search, &p->candidates, p->findings);
 }
 
 /* For a source that has not seen the distance field. */
@@ -46,30 +46,30 @@ static e3sym_status grow_from_screened(progress *p, e3_source *source) {
     for (int i = 0; p->search->task->options.refine && i < p->candidates.count; i++)
         e3_polish(p->search, &survey->field, &p->candidates.groups[i]);
     e3_screen_candidates(p->search, &survey->field, &p->candidates, 0, true);
-    return e3_grow(p->search, &p->candidates, &p->findings);
+    return e3_grow(p->search, &p->candidates, p->findings);
 }
 
 /* Where the moments gave no axes, the axis that was found may have more about it. */
 static e3sym_status explore_main_axis(progress *p) {
     const e3_survey *survey = p->search->metric_data;
-    const e3_group *group = &p->findings.group;
+    const e3_group *group = &p->findings->group;
     if (!survey->isotropic || (group->order < 2 && e3_group_size(group)))
         return E3SYM_OK;
     p->candidates.count = 0;
     e3_propose_about(p->search, group->frame.row[2], e3_group_nearest_center(group),
                      &p->candidates);
-    return e3_grow(p->search, &p->candidates, &p->findings);
+    return e3_grow(p->search, &p->candidates, p->findings);
 }
 
 static e3sym_status search_every_source(progress *p) {
     E3_TRY(grow_from(p, e3_propose_round));
     E3_TRY(grow_from(p, e3_propose_principal));
-    if (p->findings.group.family != E3_KH)
+    if (p->findings->group.family != E3_KH)
         E3_TRY(grow_from(p, e3_propose_any_direction));
     E3_TRY(explore_main_axis(p));
-    if (!e3_group_has_mirror(&p->findings.group))
+    if (!e3_group_has_mirror(&p->findings->group))
         E3_TRY(grow_from(p, e3_propose_any_mirror));
-    if (TUNE("VOTES", 0) && !e3_group_has_mirror(&p->findings.group))
+    if (TUNE("VOTES", 0) && !e3_group_has_mirror(&p->findings->group))
         E3_TRY(grow_from_screened(p, e3_propose_votes));
     return E3SYM_OK;
 }
@@ -81,38 +81,44 @@ static e3sym_status search_one_source(progress *p, e3_source *source) {
     if (survey->nearly_round) {
         p->candidates.count = 0;
         e3_candidates_add(&p->candidates, survey->round);
-        E3_TRY(e3_grow(p->search, &p->candidates, &p->findings));
+        E3_TRY(e3_grow(p->search, &p->candidates, p->findings));
     }
     return grow_from_screened(p, source);
 }
 
 static e3sym_status list_paper_planes(progress *p) {
-    E3_TRY(e3_paper_planes(p->search, &p->findings));
+    E3_TRY(e3_paper_planes(p->search, p->findings));
     p->candidates.count = 0;
-    for (int i = 0; i < p->findings.plane_count; i++)
-        e3_candidates_add(&p->candidates, p->findings.planes[i].group);
-    return e3_grow(p->search, &p->candidates, &p->findings);
+    for (int i = 0; i < p->findings->plane_count; i++)
+        e3_candidates_add(&p->candidates, p->findings->planes[i].group);
+    return e3_grow(p->search, &p->candidates, p->findings);
 }
 
-e3sym_status e3_detect_whole(e3_search *search) {
+e3sym_status e3_search_whole(e3_search *search, e3_findings *findings) {
     const e3sym_options *options = &search->task->options;
+    if (options->method == E3SYM_METHOD_E3SYM && search->cloud->info.dimensions == 2)
+        return e3_fail(search->task->error, E3SYM_ERROR_ARGUMENT,
+                       "the E3Sym method needs a 3D shape");
     progress *p = E3_NEW(&search->task->scratch, progress, 1);
     if (!p)
         return e3_out_of_memory(search->task->error);
     p->search = search;
-    e3_findings_init(&p->findings);
+    p->findings = findings;
+    e3_findings_init(findings);
     E3_TRY(e3_whole_metric(search));
-    if (options->method == E3SYM_METHOD_E3SYM && search->cloud->info.dimensions == 2)
-        return e3_fail(search->task->error, E3SYM_ERROR_ARGUMENT,
-                       "the E3Sym method needs a 3D shape");
     if (options->method == E3SYM_METHOD_AUTO)
         E3_TRY(search_every_source(p));
     else if (options->method == E3SYM_METHOD_SPECTRAL)
         E3_TRY(search_one_source(p, e3_propose_spectral));
     else
         E3_TRY(options->refine ? search_one_source(p, e3_propose_votes) : list_paper_planes(p));
-    E3_TRY(e3_settle(search, &p->findings));
-    if (e3_group_size(&p->findings.group) == 1)
-        E3_TRY(e3_looks_incomplete(search, &p->findings.incomplete));
-    return e3_report(search, &p->findings);
+    return e3_settle(search, findings);
+}
+
+e3sym_status e3_detect_whole(e3_search *search) {
+    e3_findings findings;
+    E3_TRY(e3_search_whole(search, &findings));
+    if (e3_group_size(&findings.group) == 1)
+        E3_TRY(e3_looks_incomplete(search, &findings.incomplete));
+    return e3_report(search, &findings);
 }

@@ -76,22 +76,19 @@ e3sym_status e3_propose_round(const e3_search *search, e3_candidates *candidates
         return E3SYM_OK;
     vec3 axis = survey->round.frame.row[2], center = survey->round.center;
     e3_candidates_add(candidates, survey->round);
-    /* A tooth's second or third harmonic can be its strongest. */
-    for (int k = 0; k < 2; k++) {
-        int harmonic = survey->harmonics[k];
-        for (int divisor = 1; harmonic && divisor <= 3 && (!k || harmonic != survey->harmonics[0]);
-             divisor++)
-            if (harmonic % divisor == 0)
-                e3_candidates_add(candidates,
-                                  e3_group_of_rotation(axis, center, harmonic / divisor));
-    }
+    const int orders[] = {survey->spectrum->fundamental, survey->spectrum->strongest_density};
+    for (int k = 0; k < 2; k++)
+        if (orders[k])
+            e3_candidates_add(candidates, e3_group_of_rotation(axis, center, orders[k]));
     if (survey->teeth) {
         e3_candidates_add(
             candidates,
-            e3_group_of_mirror(vec3_cross(axis, e3_teeth_spoke(survey->teeth, false)), center));
+            e3_group_of_mirror(
+                vec3_cross(axis, e3_teeth_spoke(survey->teeth, survey->spectrum, false)), center));
         if (!is_planar(search))
-            e3_candidates_add(candidates,
-                              e3_group_of_rotation(e3_teeth_spoke(survey->teeth, true), center, 2));
+            e3_candidates_add(
+                candidates, e3_group_of_rotation(
+                                e3_teeth_spoke(survey->teeth, survey->spectrum, true), center, 2));
     }
     return E3SYM_OK;
 }

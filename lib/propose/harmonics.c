@@ -96,25 +96,35 @@ static void add_power(power *total, const e3_ring_sums *sums, const e3_ring *rin
     total->chance += e3_square(variance);
 }
 
-/* A harmonic counts by how far it stands above its neighbours, since one handle or spout raises
- * them all. */
-static int strongest(const power stripes[STRIPES], int harmonics) {
-    double excess[E3_HARMONICS + 1] = {0}, chance = 0;
+/* In standard deviations, by order. A harmonic counts by how far it stands above its neighbours,
+ * since one handle or spout raises them all. Returns the highest, if that is significant. */
+static int find_heights(const power stripes[STRIPES], int harmonics,
+                        double heights[E3_HARMONICS + 1]) {
+    double excess[E3_HARMONICS + 1] = {0}, chance = 1e-300;
     for (int stripe = 0; stripe < STRIPES; stripe++) {
         for (int k = 0; k < harmonics; k++)
             excess[k] += stripes[stripe].excess[k];
         chance += stripes[stripe].chance;
     }
     int best = 0;
-    double highest = significant * sqrt(chance);
+    heights[0] = significant;
     for (int order = LOWEST_ORDER; order <= harmonics; order++) {
-        double height = excess[order - 1] - 2 * e3_max(e3_max(excess[order - 2], excess[order]), 0);
-        if (height > highest) {
-            highest = height;
-            best = order;
-        }
+        heights[order] =
+            (excess[order - 1] - 2 * e3_max(e3_max(excess[order - 2], excess[order]), 0)) /
+            sqrt(chance);
+        best = heights[order] > heights[best] ? order : best;
     }
     return best;
+}
+
+static void pick_harmonics(const power *offsets, const power *densities, int harmonics,
+                           e3_spectrum *spectrum) {
+    double in_offsets[E3_HARMONICS + 1], in_density[E3_HARMONICS + 1];
+    int strongest = spectrum->strongest_offset = find_heights(offsets, harmonics, in_offsets);
+    spectrum->strongest_density = find_heights(densities, harmonics, in_density);
+    for (int order = strongest; order >= LOWEST_ORDER; order--)
+        if (strongest % order == 0 && e3_max(in_offsets[order], in_density[order]) > significant)
+            spectrum->fundamental = order;
 }
 
 e3sym_status e3_spectrum_of(const e3_surface *surface, const mat3 *frame, vec3 center,
@@ -149,7 +159,6 @@ e3sym_status e3_spectrum_of(const e3_surface *surface, const mat3 *frame, vec3 c
                 add_power(&offsets[stripe], &sums, ring, E3_ALONG, harmonics);
                 add_power(&densities[stripe], &sums, ring, E3_DENSITY, harmonics);
             }
-    made->strongest_offset = strongest(offsets, harmonics);
-    made->strongest_density = strongest(densities, harmonics);
+    pick_harmonics(offsets, densities, harmonics, made);
     return E3SYM_OK;
 }

@@ -60,6 +60,7 @@ typedef struct {
     int count;
     /* The harmonic that stands out most, in the two offsets and in the density, or 0 for none. */
     int strongest_offset, strongest_density;
+    int fundamental; /* the lowest that stands out and divides strongest_offset */
 } e3_spectrum;
 
 /* The spectrum lives in the task's scratch. */

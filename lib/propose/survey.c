@@ -44,28 +44,42 @@ static void find_round_axis(const e3_search *search, e3_survey *survey) {
     }
 }
 
-e3sym_status e3_survey_surface(const e3_search *search, e3_survey *survey) {
+/* Takes the axis of `about`, with the centre level with the centroid. */
+static e3sym_status take_spectrum(const e3_search *search, const e3_group *about,
+                                  e3_survey *survey) {
     const e3_surface *surface = search->cloud->surface;
+    vec3 axis = about->frame.row[2];
+    vec3 center =
+        vec3_add(surface->centroid, vec3_across(vec3_sub(about->center, surface->centroid), axis));
+    survey->round = e3_group_of_rotation(axis, center, 0);
+    return e3_spectrum_of(surface, &survey->round.frame, center, &survey->spectrum, search->task);
+}
+
+static e3sym_status look_for_teeth(const e3_search *search, e3_survey *survey) {
+    const e3_surface *surface = search->cloud->surface;
+    e3_group about = survey->round;
+    /* A mesh's exact moments give a better axis than ICP across teeth would. */
+    bool exact_axis = surface->mesh && !survey->isotropic;
+    if (!exact_axis) {
+        search->metric->refine(search, &about, 0.25);
+        search->metric->refine(search, &about, TUNE("AXEFF", 2));
+    }
+    E3_TRY(take_spectrum(search, &about, survey));
+    if (!exact_axis && survey->spectrum->fundamental) {
+        /* The phase of n teeth is n times as sensitive as their axis, which they now fix well. */
+        about =
+            e3_group_of_rotation(about.frame.row[2], about.center, survey->spectrum->fundamental);
+        search->metric->refine(search, &about, 2);
+        E3_TRY(take_spectrum(search, &about, survey));
+    }
+    return e3_find_teeth(surface, survey->spectrum, search->cloud->tolerance, &survey->teeth,
+                         search->task);
+}
+
+e3sym_status e3_survey_surface(const e3_search *search, e3_survey *survey) {
     *survey = (e3_survey){0};
-    E3_TRY(e3_field_build(&survey->field, surface, search->task));
+    E3_TRY(e3_field_build(&survey->field, search->cloud->surface, search->task));
     compare_moments(search->cloud, survey);
     find_round_axis(search, survey);
-    if (!survey->nearly_round)
-        return E3SYM_OK;
-
-    /* A mesh's exact moments give a better axis than ICP across teeth would. */
-    if (!surface->mesh || survey->isotropic) {
-        search->metric->refine(search, &survey->round, 0.25);
-        search->metric->refine(search, &survey->round, 1);
-    }
-    vec3 axis = survey->round.frame.row[2];
-    survey->round.center =
-        vec3_step(survey->round.center,
-                  vec3_dot(vec3_sub(surface->centroid, survey->round.center), axis), axis);
-    e3_spectrum *spectrum;
-    E3_TRY(e3_spectrum_of(surface, &survey->round.frame, survey->round.center, &spectrum,
-                          search->task));
-    survey->harmonics[0] = spectrum->strongest_offset;
-    survey->harmonics[1] = spectrum->strongest_density;
-    return e3_find_teeth(surface, spectrum, search->cloud->tolerance, &survey->teeth, search->task);
+    return survey->nearly_round ? look_for_teeth(search, survey) : E3SYM_OK;
 }

@@ -11,9 +11,9 @@ typedef struct {
     bool isotropic;       /* all three are */
 
     bool nearly_round;
-    e3_group round;   /* Cinfv, about the axis that fits best */
-    int harmonics[2]; /* the strongest about it, or 0 */
-    e3_teeth *teeth;  /* or NULL */
+    e3_group round;        /* Cinfv, about the axis that fits best */
+    e3_spectrum *spectrum; /* about that axis */
+    e3_teeth *teeth;       /* or NULL */
 } e3_survey;
 
 /* The survey lives in the task's scratch. The search has its metric. */

@@ -19,4 +19,4 @@ double e3_teeth_need(const e3_teeth *teeth, const e3_isometry *move);
 
 /* Where a mirror through the axis, or with `flipped` a half turn across it, would keep them best:
  * a direction from the axis that it leaves in place. */
-vec3 e3_teeth_spoke(const e3_teeth *teeth, bool flipped);
+vec3 e3_teeth_spoke(const e3_teeth *teeth, const e3_spectrum *spectrum, bool flipped);
