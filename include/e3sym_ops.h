@@ -13,6 +13,9 @@
 extern "C" {
 #endif
 
+/* Fails as any call with these options would, so that a batch can refuse them once. */
+E3SYM_API e3sym_status e3sym_options_check(const e3sym_options *options, e3sym_error *error);
+
 /* ---- Which symmetry an operation uses ---- */
 
 typedef enum e3sym_choice {

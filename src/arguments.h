@@ -43,7 +43,7 @@ typedef struct {
 
 /* A list of these ends with one whose `options` is NULL. */
 typedef struct {
-    const char *title;
+    const char *title; /* NULL continues the group before */
     const option *options;
 } option_group;
 

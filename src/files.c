@@ -1,0 +1,60 @@
+#include "files.h"
+
+#include "e3sym_io.h"
+#include "output.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static void append(file_list *files, const char *path) {
+    if (!(files->count & (files->count + 1))) /* the room is always a power of two, less one */
+        files->paths = needed(realloc(files->paths, (2 * files->count + 1) * sizeof(char *)));
+    files->paths[files->count++] = needed(strdup(path));
+}
+
+static void append_folder(file_list *files, const char *folder) {
+    e3sym_listing *listing;
+    e3sym_error error;
+    size_t count = 0;
+    if (e3sym_folder_list(folder, &listing, &error) == E3SYM_OK) {
+        count = e3sym_listing_count(listing);
+        snprintf(error.message, sizeof error.message, "%s: the folder has no shape files", folder);
+    }
+    for (size_t i = 0; i < count; i++)
+        append(files, e3sym_listing_path(listing, i));
+    if (!count) {
+        print_error(error.message);
+        files->failed = true;
+    }
+    e3sym_listing_free(listing);
+}
+
+file_list list_files(operand_list arguments) {
+    file_list files = {0};
+    for (int i = 0; i < arguments.count; i++) {
+        struct stat status;
+        if (!stat(arguments.values[i], &status) && S_ISDIR(status.st_mode))
+            append_folder(&files, arguments.values[i]);
+        else
+            append(&files, arguments.values[i]);
+    }
+    return files;
+}
+
+void free_files(file_list *files) {
+    for (size_t i = 0; i < files->count; i++)
+        free(files->paths[i]);
+    free(files->paths);
+    *files = (file_list){0};
+}
+
+bool same_file(const char *one, const char *other) {
+    struct stat a, b;
+    return !stat(one, &a) && !stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && !strcasecmp(dot, extension);
+}
