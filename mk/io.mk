@@ -8,3 +8,9 @@ IO_LIBS := $(shell pkg-config --silence-errors --libs $(IO_PACKAGES)) -ldl $(if 
 
 ASSIMP_MAJOR := $(firstword $(subst ., ,$(shell pkg-config --silence-errors --modversion assimp)))
 E3_CPPFLAGS += $(IO_CPPFLAGS) -DE3_ASSIMP_MAJOR=$(ASSIMP_MAJOR) $(if $(BUNDLE_ASSIMP),-DE3_BUNDLE_ASSIMP)
+
+IO_TESTS := $(patsubst tests/%.c,$(BUILD)/tests/%,$(wildcard tests/test_io_*.c))
+$(IO_TESTS): $(BUILD)/obj/tests/io/files.o
+test-io_write: $(BUILD)/locales/de_DE.UTF-8
+test-io_write: export LOCPATH = $(abspath $(BUILD))/locales
+$(BUILD)/bench/read: TEST_LIBS += -lassimp

@@ -4,6 +4,17 @@
 
 static const char typeset_minus[] = "\xe2\x88\x92";
 
+/* What spreadsheets put in place of a number. They look like comments. */
+static const char *const failed_formulas[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#NUM!",
+                                              "#REF!", "#NAME?",  NULL};
+
+static bool starts_with_failed_formula(e3_text text) {
+    for (const char *const *name = failed_formulas; *name; name++)
+        if (e3_starts_with(text, *name))
+            return true;
+    return false;
+}
+
 static bool is_numeral(e3_text text) {
     bool has_digit = false;
     for (const char *at = text.at; at < text.end; at++) {
@@ -30,7 +41,8 @@ static void classify(e3_cell *cell) {
     cell->value = NAN;
     /* "Na" is sodium, so letter case counts for that one. */
     bool is_na = e3_length(text) == 2 && !memcmp(text.at, "NA", 2);
-    if (!e3_length(text) || is_na || e3_is_among(text, "n/a #n/a null none -"))
+    if (!e3_length(text) || is_na || e3_is_among(text, "n/a null none -") ||
+        starts_with_failed_formula(text))
         cell->kind = E3_CELL_MISSING;
     else
         cell->kind = is_numeral(text) ? E3_CELL_NUMERAL : E3_CELL_TEXT;
@@ -64,7 +76,8 @@ static void take_cell(e3_text *line, char separator, e3_cell *cell) {
 int e3_split_cells(e3_text line, char separator, e3_cell *cells, int most) {
     int count = 0, filled = 0;
     while (count < most && line.at < line.end) {
-        if (separator == ' ' && (!e3_skip_blanks(&line) || *line.at == '#'))
+        if (separator == ' ' &&
+            (!e3_skip_blanks(&line) || (*line.at == '#' && !starts_with_failed_formula(line))))
             break;
         take_cell(&line, separator, &cells[count++]);
         filled = e3_length(cells[count - 1].text) ? count : filled;
@@ -85,6 +98,7 @@ bool e3_take_comment_mark(e3_text *line) {
     const char *start = rest.at;
     while (rest.at < rest.end && (*rest.at == '#' || *rest.at == '%' || *rest.at == '/'))
         rest.at++;
-    *line = rest.at > start ? rest : *line;
-    return rest.at > start;
+    bool is_comment = rest.at > start && !starts_with_failed_formula((e3_text){start, rest.end});
+    *line = is_comment ? rest : *line;
+    return is_comment;
 }

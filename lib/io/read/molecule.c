@@ -39,24 +39,33 @@ e3_text e3_element_of(e3_text word) {
     return word;
 }
 
-static bool is_atom(e3_text line) {
+static bool is_atom(e3_text line, int least_numbers) {
     double xyz[3];
-    return e3_is_element(e3_element_of(e3_take_word(&line))) && e3_take_numbers(&line, xyz, 3) == 3;
+    return e3_is_element(e3_element_of(e3_take_word(&line))) &&
+           e3_take_numbers(&line, xyz, 3) >= least_numbers;
 }
 
-/* Leaves the source at the first atom. A list of points under a count has no line of comment. */
-static bool read_header(e3_source *source, int64_t *count) {
+/* Leaves the source at the first atom. The comment lasts until the source is next read. */
+static bool read_header(e3_source *source, int64_t *count, e3_text *comment) {
     e3_text line;
-    double xyz[3];
     return !e3_source_start_text(source) && e3_source_filled_line(source, &line) &&
-           e3_is_count(line, count) && e3_source_line(source, &line) && !is_atom(line) &&
-           e3_take_numbers(&line, xyz, 3) < 3;
+           e3_is_count(line, count) && e3_source_line(source, comment);
 }
 
+static bool starts_with_letter(e3_text line) {
+    return e3_skip_blanks(&line) && e3_is_letter(*line.at);
+}
+
+/* A table under a count has a row like the others where a molecule has its comment. */
 bool e3_holds_molecule(e3_source *source) {
     int64_t count;
     e3_text line;
-    return read_header(source, &count) && e3_source_filled_line(source, &line) && is_atom(line);
+    double xyz[3];
+    if (!read_header(source, &count, &line) || (starts_with_letter(line) && is_atom(line, 3)))
+        return false;
+    bool has_numbers = e3_take_numbers(&line, xyz, 3) == 3;
+    return e3_source_filled_line(source, &line) &&
+           (starts_with_letter(line) ? is_atom(line, 1) : !has_numbers && is_atom(line, 3));
 }
 
 static e3sym_status plan_columns(e3_reader *reader, e3_columns *columns, e3_text first_atom) {
@@ -97,7 +106,7 @@ e3sym_status e3_read_molecule(e3_reader *reader) {
     int64_t count = 0;
     e3_text line;
     reader->file->info.format = E3_MOLECULE_FORMAT;
-    read_header(source, &count);
+    read_header(source, &count, &line);
     E3_TRY(
         e3_source_check_count(source, (uint64_t)count, E3SYM_MAX_POINTS, LEAST_ATOM_SIZE, "atoms"));
     for (int64_t atom = 0; atom < count; atom++) {
@@ -110,7 +119,7 @@ e3sym_status e3_read_molecule(e3_reader *reader) {
     if (!e3_source_filled_line(source, &line))
         return E3SYM_OK;
     reader->file->unread |= E3_ANIMATION;
-    if (is_atom(line))
+    if (is_atom(line, 3))
         return e3_damaged(source, "there are more atoms than the %lld that the first line counts",
                           (long long)count);
     return E3SYM_OK;

@@ -59,16 +59,27 @@ static int row_width(const sample *head, size_t line, char separator) {
     return count_kind(head, width, E3_CELL_NUMBER) >= 2 ? width : 0;
 }
 
-/* Takes the separator and width that the most lines agree on, and returns how many do. */
+/* Rows agree if they are equally wide. Tabs that only line columns up leave empty cells in other
+ * places in each row, so between tabs those must agree too. */
+static int ballot_of(const sample *head, int width, char separator) {
+    int ballot = width;
+    for (int i = 0; separator == '\t' && i < width; i++)
+        if (!e3_length(head->layout->cells[i].text))
+            ballot = (ballot * 31 + i + 1) % E3_MOST_CELLS;
+    return ballot;
+}
+
+/* Takes the separator and width that the most lines agree on, and returns how many do. Of two
+ * widths, the later wins, since titles come first. */
 static size_t choose_separator(const sample *head) {
     size_t best = 0;
     for (const char *separator = separators; *separator; separator++) {
         uint16_t votes[E3_MOST_CELLS + 1] = {0};
         for (size_t line = 0; line < head->count; line++) {
             int width = row_width(head, line, *separator);
-            votes[width]++;
-            if (width && votes[width] + (size_t)(*separator == head->layout->separator) > best) {
-                best = votes[width];
+            size_t count = width ? ++votes[ballot_of(head, width, *separator)] : 0;
+            if (count && count + (*separator == head->layout->separator) > best) {
+                best = count;
                 head->layout->separator = *separator;
                 head->layout->width = width;
             }
@@ -143,6 +154,16 @@ static bool is_numbered_header(const sample *head, int count) {
     return counts_up;
 }
 
+static bool is_wording(const e3_cell *cell) {
+    bool has_letter = false;
+    for (const char *at = cell->text.at; at < cell->text.end; at++) {
+        if (e3_is_digit(*at))
+            return false;
+        has_letter |= e3_is_letter(*at);
+    }
+    return has_letter && cell->kind == E3_CELL_TEXT;
+}
+
 /* A damaged first row must be reported, and not passed over as a title. */
 static bool could_be_row(const sample *head, size_t line) {
     int count = head->lines[line].is_comment ? 0 : split(head, line, head->layout->separator);
@@ -150,9 +171,10 @@ static bool could_be_row(const sample *head, size_t line) {
         count_kind(head, count, E3_CELL_NUMBER) + count_kind(head, count, E3_CELL_NUMERAL);
     if (count != head->layout->width)
         return numbers >= 2 && (numbers >= head->numbers || !count_kind(head, count, E3_CELL_TEXT));
+    const e3_cell *first = &head->layout->cells[head->first_number];
     return !is_numbered_header(head, count) &&
-           (head->layout->cells[head->first_number].kind == E3_CELL_NUMBER ||
-            (numbers >= 2 && numbers >= head->numbers - 1));
+           (first->kind == E3_CELL_NUMBER ||
+            (numbers >= head->numbers - 1 && (numbers >= 2 || !is_wording(first))));
 }
 
 static e3sym_status keep_names(const sample *head, int count, int shift) {

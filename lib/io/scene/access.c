@@ -2,6 +2,8 @@
 
 #include "io/scene/sandbox.h"
 
+#include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
 
 static FILE *stream_of(struct aiFile *file) {
@@ -30,14 +32,23 @@ static size_t size_of(struct aiFile *file) {
 }
 
 static bool stays_inside(const char *name) {
-    for (const char *part = name; part; part = strchr(part + 1, '/'))
-        if (e3_starts_with(e3_text_of(part + (*part == '/')), "../") || !*part)
-            return false;
-    return *name != '/';
+    return *name != '/' && strncmp(name, "../", 3) != 0 && !strstr(name, "/../");
 }
 
-static FILE *open_beside(e3_access *access, const char *name) {
-    char *path = NULL;
+/* A URI writes a space as "%20". */
+static void decode_uri(const char *uri, char *name, size_t size) {
+    size_t length = 0;
+    for (; *uri && length + 1 < size; uri++) {
+        bool is_escape = *uri == '%' && isxdigit((uint8_t)uri[1]) && isxdigit((uint8_t)uri[2]);
+        name[length++] = is_escape ? (char)strtol((char[]){uri[1], uri[2], 0}, NULL, 16) : *uri;
+        uri += is_escape ? 2 : 0;
+    }
+    name[length] = '\0';
+}
+
+static FILE *open_beside(e3_access *access, const char *uri) {
+    char name[PATH_MAX], *path = NULL;
+    decode_uri(uri, name, sizeof name);
     struct stat about;
     FILE *stream = NULL;
     if (access->path && stays_inside(name)) {
@@ -52,7 +63,7 @@ static FILE *open_beside(e3_access *access, const char *name) {
         e3_sandbox_allow((uint64_t)about.st_size);
     }
     if (!stream && !*access->refused)
-        (void)snprintf(access->refused, sizeof access->refused, "%s", name);
+        (void)snprintf(access->refused, sizeof access->refused, "%s", uri);
     free(path);
     return stream;
 }
