@@ -3,8 +3,6 @@
  */
 #include "cloud/noise.h"
 
-
-
 #define flatter_share TUNE("FSHARE", 0.2)
 #define resolved_ratio TUNE("RESOLVED", 0.48)
 #define hidden_ratio TUNE("HIDDEN", 0.38)
@@ -29,8 +27,9 @@ static double noise_of(const e3_patch *patches, int count) {
 static void shift_to_means(vec3f *points, const e3_patch *patches, int count) {
     for (int i = 0; i < count; i++) {
         const e3_patch *patch = &patches[i];
-        vec3 shift = vec3_widen(patch->shift), along = vec3_across(shift, vec3_widen(patch->normal));
-        double sheet = 1 - pow(patch->thickness / (patch->width + 1e-20), TUNE("SHEETPOW", 2));
+        vec3 shift = vec3_widen(patch->shift),
+             along = vec3_across(shift, vec3_widen(patch->normal));
+        double sheet = 1 - e3_square(patch->thickness / (patch->width + 1e-20));
         points[i] = vec3_narrow(vec3_add(vec3_widen(points[i]), vec3_step(shift, -sheet, along)));
     }
 }
@@ -53,12 +52,13 @@ e3sym_status e3_remove_noise(e3_surface *surface, int dimensions, e3_patch *patc
     for (int pass = 0; pass < TUNE("PASSES", 2); pass++) {
         shift_to_means(smoothed, patches, count);
         E3_TRY(e3_kdtree_build(&surface->tree, smoothed, count, arena, task));
-        E3_TRY(e3_fit_patches(&surface->tree, dimensions, (float)(TUNE("REFIT", 0.6) * window), patches, task));
+        E3_TRY(e3_fit_patches(&surface->tree, dimensions, (float)(TUNE("REFIT", 0.6) * window),
+                              patches, task));
     }
     /* The smoothed sheet is thin, but only as sure as a mean of so many noisy points. */
     for (int i = 0; i < count; i++) {
-        patches[i].thickness = (float)hypot(patches[i].thickness, TUNE("KU", 0.7) * surface->noise / sqrtf(patches[i].weight));
-        
+        patches[i].thickness = (float)hypot(patches[i].thickness, TUNE("KU", 0.7) * surface->noise /
+                                                                      sqrtf(patches[i].weight));
     }
     return E3SYM_OK;
 }

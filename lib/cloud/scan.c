@@ -12,7 +12,7 @@ enum {
     STRAY_PASSES = 3
 };
 
-static const double least_tolerance = 0.01;
+#define least_tolerance TUNE("TOL", 0.01)
 
 /* k points within the reach r leave each an area of pi r^2 / k. */
 static double spacing_of(double reach, int dimensions) {
@@ -75,14 +75,13 @@ static void set_surfels(e3_surface *surface, const vec3f *points, const e3_patch
     surface->hole = widest_hole(patches, surface->count);
     for (int i = 0; i < surface->count; i++) {
         const e3_patch *patch = &patches[i];
-        float span = dimensions == 2 ? patch->width : patch->width;
+
         surface->surfels[i] =
             (e3_surfel){points[i], patch->normal, (float)spacing_of(patch->reach, dimensions),
-                        patch->thickness, span > 0 ? patch->thickness / span : 1};
+                        patch->thickness, patch->width > 0 ? patch->thickness / patch->width : 1};
         double ratio = e3_min(patch->reach / usual_reach, 4);
         if (blur == 0)
-            surface->shares[i] *=
-                (float)pow(dimensions == 2 ? ratio : ratio * ratio, TUNE("AREAPOW", 1));
+            surface->shares[i] *= (float)(dimensions == 2 ? ratio : ratio * ratio);
         total += surface->shares[i];
     }
     for (int i = 0; i < surface->count; i++)
@@ -137,7 +136,7 @@ e3sym_status e3_scan_prepare(e3sym_cloud *cloud, const e3sym_shape *shape, e3_ta
     cloud->info.noise = surface->noise * cloud->frame.diameter;
     cloud->tolerance =
         e3_max(least_tolerance, blur > 0               ? TUNE("TN", 0.5) * surface->noise
-                                : isinf(surface->hole) ? TUNE("TSP", 0.7) * surface->spacing
+                                : isinf(surface->hole) ? TUNE("TSP", 0.72) * surface->spacing
                                                        : 0);
     surface->doubt = TUNE("DSTRAY", 0.08) * cloud->info.strays;
     if (TUNE("DEBUG", 0))

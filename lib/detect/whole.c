@@ -61,8 +61,18 @@ static e3sym_status explore_main_axis(progress *p) {
     return e3_grow(p->search, &p->candidates, p->findings);
 }
 
+/* Once a continuous axis or all the teeth hold, the round source has left nothing to find. */
+static bool is_round_or_gear(const progress *p) {
+    const e3_survey *survey = p->search->metric_data;
+    const e3_group *group = &p->findings->group;
+    return !survey->isotropic && (!e3_group_size(group) ||
+                                  (survey->teeth && group->order == survey->spectrum->fundamental));
+}
+
 static e3sym_status search_every_source(progress *p) {
     E3_TRY(grow_from(p, e3_propose_round));
+    if (is_round_or_gear(p))
+        return E3SYM_OK;
     E3_TRY(grow_from(p, e3_propose_principal));
     if (p->findings->group.family != E3_KH)
         E3_TRY(grow_from(p, e3_propose_any_direction));

@@ -80,6 +80,13 @@ e3sym_status e3_propose_round(const e3_search *search, e3_candidates *candidates
     for (int k = 0; k < 2; k++)
         if (orders[k])
             e3_candidates_add(candidates, e3_group_of_rotation(axis, center, orders[k]));
+    if (!is_planar(search)) {
+        int first = candidates->count;
+        e3_candidates_add(candidates, e3_group_of_mirror(axis, center));
+        if (survey->teeth)
+            e3_candidates_add(candidates, rotoreflection(axis, center, orders[0]));
+        e3_screen_candidates(search, &survey->field, candidates, first, false);
+    }
     if (survey->teeth) {
         e3_candidates_add(
             candidates,

@@ -5,7 +5,7 @@ enum {
     POLISH_ROUNDS = 8
 };
 
-#define least_limit TUNE("SCREEN", 0.02)
+#define least_limit TUNE("SCREEN", 0.014)
 
 double e3_screen_limit(const e3_search *search) {
     return e3_max(least_limit, search->tolerance);

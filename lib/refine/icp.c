@@ -50,14 +50,15 @@ static tally tally_all(const e3_search *search, const e3_isometry *moves, int mo
                        int probes, double scale) {
     const e3_surface *surface = search->cloud->surface;
     probes = e3_min_int(probes, surface->probe_count);
-    int batches = (probes + E3_LANDING_BATCH - 1) / E3_LANDING_BATCH;
+    int size = probes < 4 * E3_LANDING_BATCH ? E3_LANDING_BATCH / 2 : E3_LANDING_BATCH;
+    int batches = (probes + size - 1) / size;
     tally parts[MOST_BATCHES], sum = {0};
 #pragma omp parallel for num_threads(search->task->threads)                                        \
     schedule(static, 1) if (search->task->threads > 1)
     for (int batch = 0; batch < batches; batch++) {
-        int first = batch * E3_LANDING_BATCH;
+        int first = batch * size;
         parts[batch] = tally_batch(surface, &moves[batch % move_count], first,
-                                   e3_min_int(E3_LANDING_BATCH, probes - first), scale);
+                                   e3_min_int(size, probes - first), scale);
     }
     for (int batch = 0; batch < batches; batch++) {
         e3_pose_step_merge(&sum.step, &parts[batch].step);
@@ -72,21 +73,22 @@ void e3_refine_on_surface(const e3_search *search, e3_group *group, double effor
     bool rough = effort < 1;
     int probes = (int)(effort * (surface->mesh ? TUNE("PM", 256) : TUNE("PS", 512))),
         rounds = rough ? TUNE("R0", 8) : TUNE("R1", 6);
-    double scale = rough ? first_scale : TUNE("SF", 0.01), settled = rough           ? 2e-3
-                                                                     : surface->mesh ? 1e-4
-                                                                                     : 5e-4;
+    double scale = rough ? first_scale : TUNE("SF", 0.01), settled = rough ? TUNE("E0", 4e-3)
+                                                                     : surface->mesh
+                                                                         ? TUNE("E1", 3e-4)
+                                                                         : TUNE("E2", 1e-3);
     for (int round = 0; round < rounds; round++) {
         e3_isometry moves[MOST_WITNESSES];
         int count = e3_group_witnesses(group, MOST_WITNESSES, moves);
         if (!count)
             return;
-        tally sum = tally_all(search, moves, count, e3_max_int(probes, 96), scale);
+        tally sum = tally_all(search, moves, count, e3_max_int(probes, TUNE("PMIN", 64)), scale);
         if (!(sum.weight > 0))
             return;
         double moved = e3_pose_step_apply(&sum.step, search->cloud->info.dimensions, group);
         double narrower = e3_clamp(TUNE("SK", 2.5) * sqrt(sum.squares / sum.weight),
                                    e3_max(least_scale, 0.5 * scale), scale);
-        if (moved < settled && (rough || narrower > 0.8 * scale || moved < 0.1 * settled))
+        if (moved < settled)
             return;
         scale = narrower;
     }

@@ -37,13 +37,19 @@ static e3_landing land_on_disc(const e3_surfel *from, vec3 moved, vec3 moved_nor
     vec3 offset = vec3_sub(moved, target), sideways = vec3_across(offset, normal);
     double aside = vec3_length(sideways),
            past_edge = e3_max(aside - TUNE("KR", 1) * disc->radius, 0);
-    double above = e3_max(fabs(vec3_dot(offset, normal)) - TUNE("KT", 1.5) * (TUNE("TMODE", 0) == 0 ? disc->thickness : TUNE("TMODE", 0) == 1 ? e3_max(disc->thickness, from->thickness) : (disc->thickness + from->thickness) / 2), 0);
+    double above = e3_max(fabs(vec3_dot(offset, normal)) -
+                              TUNE("KT", 1.5) * (TUNE("TMODE", 0) == 0 ? disc->thickness
+                                                 : TUNE("TMODE", 0) == 1
+                                                     ? e3_max(disc->thickness, from->thickness)
+                                                     : (disc->thickness + from->thickness) / 2),
+                          0);
     vec3 slip = vec3_scale(sideways, past_edge > 0 ? past_edge / aside : 0);
     return (e3_landing){target,
                         normal,
                         slip,
-                        hypot(from->thickness, disc->thickness),
-                        e3_max(sqrt(above * above + past_edge * past_edge), vec3_length(offset) - TUNE("KH", 0.8) * hole),
+                        sqrt(e3_square(from->thickness) + e3_square(disc->thickness)),
+                        e3_max(sqrt(above * above + past_edge * past_edge),
+                               vec3_length(offset) - TUNE("KH", 0.8) * hole),
                         tilt};
 }
 
@@ -71,6 +77,7 @@ static void require_mark(const e3_surface *surface, e3_mark mark, vec3f moved, d
 void e3_land(const e3_surface *surface, const e3_isometry *move, int first, int count, double cap,
              e3_landing *landings) {
     const int32_t *probes = surface->probes + first;
+
     vec3f moved[E3_LANDING_BATCH] = {{0, 0, 0}};
     for (int i = 0; i < count; i++)
         moved[i] = vec3_narrow(e3_move(move, vec3_widen(surface->surfels[probes[i]].point)));
@@ -90,7 +97,8 @@ void e3_land(const e3_surface *surface, const e3_isometry *move, int first, int 
         }
         landings[i] = surface->mesh
                           ? land_on_triangle(surface, at, normal, feet[i])
-                          : land_on_disc(from, at, normal, &surface->surfels[nearest[i].index], surface->hole);
+                          : land_on_disc(from, at, normal, &surface->surfels[nearest[i].index],
+                                         surface->hole);
         if (surface->marks)
             require_mark(surface, surface->marks[probes[i]], moved[i], cap, &landings[i]);
     }

@@ -4,7 +4,7 @@
 #include "cloud/surface.h"
 
 enum {
-    E3_LANDING_BATCH = 32
+    E3_LANDING_BATCH = 64
 };
 
 typedef struct {

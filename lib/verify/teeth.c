@@ -11,7 +11,9 @@ enum {
 /* A ring has teeth when its wave is this steep; a cylinder of 24 sides reaches 0.11. */
 static const double least_slope = 0.25;
 static const double least_toothed_share = 0.03;
-static const double ring_significance = 4; /* times the power that chance gives */
+/* Times the power that chance gives. A wave may be a little unsure, but not the verdict on teeth.
+ */
+static const double wave_significance = 4, slope_significance = 9;
 
 /* One harmonic of one ring. Each signal's wave is divided by its variance, as a matched filter. */
 typedef struct {
@@ -83,9 +85,9 @@ static ring_wave fit_ring(const e3_spectrum *spectrum, const e3_ring *ring, int 
         float chance = ring->variance[signal] * (float)ring->count;
         double power = e3_square(crealf(sums[signal])) + e3_square(cimagf(sums[signal]));
         /* A flat face's offset along the axis is rounding error, however regular. */
-        if (power > ring_significance * chance && ring->variance[signal] > 1e-7F) {
+        if (power > wave_significance * chance && ring->variance[signal] > 1e-7F) {
             fitted.waves[signal] = sums[signal] / chance;
-            offset_power += signal == E3_DENSITY ? 0 : power;
+            offset_power += signal != E3_DENSITY && power > slope_significance * chance ? power : 0;
         }
     }
     if (offset_power > 0)

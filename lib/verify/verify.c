@@ -46,7 +46,7 @@ static void gather(const e3_search *search, const e3_isometry *move, int end, ev
 
 static e3_fit judge(const e3_search *search, evidence *seen) {
     e3_fit fit = {0};
- double doubt = search->cloud->surface->doubt;
+    double doubt = search->cloud->surface->doubt;
     for (int i = 0; i < seen->count; i++) {
         fit.rms += e3_square(seen->distances[i]);
         fit.largest = e3_max(fit.largest, seen->distances[i]);
@@ -56,22 +56,35 @@ static e3_fit judge(const e3_search *search, evidence *seen) {
     fit.matched /= seen->count;
     fit.need = e3_max(e3_quantile(seen->distances, seen->count, landing_share - doubt),
                       e3_tolerance_for_tilt(e3_quantile(seen->tilts, seen->count, agreeing_share)));
-    fit.need = e3_max(fit.need, e3_quantile(seen->distances, seen->count, TUNE("QF", 0.997) - doubt) / TUNE("KF", 2));
+    fit.need =
+        e3_max(fit.need, e3_quantile(seen->distances, seen->count, TUNE("QF", 0.997) - doubt) /
+                             TUNE("KF", 2));
     return fit;
 }
 
-/* More probes are spent only while they could change the verdict at the default tolerance. */
+/* Whether more probes could change the verdict at the default tolerance. The count of those that
+ * miss is about Poisson. */
+static bool is_plain(const e3_search *search, const evidence *seen, e3_fit fit) {
+    double usual = search->cloud->tolerance;
+    int missed = 0;
+    for (int i = 0; i < seen->count; i++)
+        missed += seen->distances[i] > usual;
+    double allowed = (1 - landing_share + search->cloud->surface->doubt) * seen->count;
+    if (missed > allowed + 3 * sqrt(allowed) + 1)
+        return true;
+    if (fit.largest < TUNE("CLOSE", 0.25) * usual * seen->count / FIRST_PROBES &&
+        fit.largest < usual)
+        return true;
+    return missed < allowed - 2 * sqrt(allowed) && fit.need < 0.8 * usual;
+}
+
 static e3_fit verify_one(const e3_search *search, const e3_isometry *move, int most) {
     evidence seen;
     seen.count = 0;
-    double usual = search->cloud->tolerance;
     for (int end = FIRST_PROBES;; end *= 2) {
         gather(search, move, e3_min_int(end, most), &seen);
         e3_fit fit = judge(search, &seen);
-        bool plain = fit.rms > 2 * usual ||
-                     (end > FIRST_PROBES && (fit.largest < 0.7 * usual || fit.rms > usual)) ||
-                     (end > 2 * FIRST_PROBES && (fit.need < 0.5 * usual || fit.need > 2.5 * usual));
-        if (plain || end >= most)
+        if (end >= most || is_plain(search, &seen, fit))
             return fit;
     }
 }
@@ -79,7 +92,7 @@ static e3_fit verify_one(const e3_search *search, const e3_isometry *move, int m
 e3_fit e3_verify_surface(const e3_search *search, const e3_teeth *teeth, const e3_isometry *moves,
                          int count, double effort) {
     int most = e3_min_int(search->cloud->surface->probe_count,
-                          (int)e3_max(effort * E3_MAX_PROBES, FIRST_PROBES));
+                          (int)e3_max(effort * effort * TUNE("MP", 2048), FIRST_PROBES));
     e3_fit worst = {.matched = 1};
     for (int i = 0; i < count; i++) {
         e3_fit fit = verify_one(search, &moves[i], most);
