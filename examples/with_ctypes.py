@@ -21,7 +21,7 @@ lib.e3sym_result_summary.restype = c.POINTER(Summary)
 
 
 def point_group(points: list[tuple[float, float, float]]) -> str:
-    coordinates = (c.c_double * 3 * len(points))(*points)
+    coordinates = (c.c_double * (3 * len(points)))(*(x for point in points for x in point))
     shape, error, cloud, result = Shape(), Error(), c.c_void_p(), c.c_void_p()
     lib.e3sym_shape_init(c.byref(shape), c.c_size_t(c.sizeof(shape)))
     shape.points, shape.point_count = c.addressof(coordinates), len(points)
