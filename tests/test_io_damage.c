@@ -33,8 +33,8 @@ static const struct {
     {"a.ply", "ply\nformat utf8 1.0\n", DAMAGED, "line 2: expected ascii"},
     {"a.ply", "ply\nelement vertex 1\nproperty real x\n", DAMAGED, "line 3: expected a type"},
     {"a.ply", PLY_POINTS("ascii", "-1"), DAMAGED, "line 3: expected the element's count"},
-    {"a.ply", PLY_POINTS("ascii", "2") "end_header\n0 0 0 9\n1 1 1 9\n", DAMAGED,
-     "line 8: the line does not have"},
+    {"a.ply", PLY_POINTS("ascii", "2") "end_header\n0 0\n1 1 1\n2 2 2\n", DAMAGED,
+     "line 9: a line above has fewer"},
     {"a.ply", PLY_POINTS("ascii", "1") PLY_FACES("1") "end_header\n0 0 0\n3 0 0 1\n", DAMAGED,
      "line 11: a face index of 1"},
     {"a.ply",
@@ -59,7 +59,7 @@ static const struct {
      DAMAGED, "size of the compressed data"},
     {"a.xyz", "9000000000\n\nC 0 0 0\n", LIMIT, "9000000000 atoms"},
     {"a.gltf", "{\n\"asset\": {,", DAMAGED, "line 2: its JSON is damaged"},
-    {"a.gltf", "{\"asset\":{\"version\":\"1.0\"}}", DAMAGED, "version 2"},
+    {"a.gltf", "{\"type\":\"Feature\"}", DAMAGED, "has no \"asset\""},
     {"a.gltf",
      "{\"asset\":{\"version\":\"2.0\"},\"extensionsRequired\":[\"KHR_mesh_quantization\"]}",
      DAMAGED, "KHR_mesh_quantization"},
@@ -82,6 +82,7 @@ static const struct {
     {"tests/fuzz/las/1.2.las", 107, 400000000, DAMAGED, "400000000 points"},
     {"tests/fuzz/las/1.4.las", 251, 7, LIMIT, "past the limit"},
     {"tests/fuzz/las/1.2.las", 104, 0x82, DAMAGED, "LAZ"},
+    {"tests/files/unpadded.glb", 725, 99, DAMAGED, "a face index is out of range"},
     {"tests/files/unpadded.glb", 8, 4000000000, DAMAGED, "4000000000 bytes"},
 };
 

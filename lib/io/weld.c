@@ -2,8 +2,6 @@
 
 #include "base/random.h"
 
-#include <stdlib.h>
-
 typedef struct {
     double place[3];
     uint64_t color;
@@ -71,11 +69,12 @@ bool e3_weld(e3sym_file *file) {
     size_t count = e3_file_point_count(file), slot_count = 2;
     while (slot_count < count + count / 2)
         slot_count *= 2;
-    uint32_t *slots = calloc(slot_count + count, sizeof *slots);
-    bool ready = slots && move_to_corners(&file->normals, &file->corners) &&
+    e3_list table = {0};
+    bool ready = e3_list_pad(&table, slot_count + count, sizeof(uint32_t), 0) &&
+                 move_to_corners(&file->normals, &file->corners) &&
                  move_to_corners(&file->texture_coordinates, &file->corners);
     if (ready)
-        merge(file, slots, slot_count - 1, slots + slot_count);
-    free(slots);
+        merge(file, table.items, slot_count - 1, (uint32_t *)table.items + slot_count);
+    e3_list_free(&table);
     return ready;
 }

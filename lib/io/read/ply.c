@@ -17,7 +17,8 @@ typedef struct {
     e3_ply_header header;
     const e3_ply_element *vertices;
     const e3_ply_element *element; /* the one being read */
-    e3_text line;                  /* what is left of it */
+    e3_text line;                  /* what is left of the latest */
+    size_t record_lines;
 } ply;
 
 static const char *things_of(const e3_ply_element *element) {
@@ -33,7 +34,9 @@ static e3sym_status cut_short(const ply *in) {
 static inline e3sym_status take_value(ply *in, e3_type type, double *value) {
     e3_source *source = in->reader->source;
     if (in->header.is_text) {
-        if (!e3_skip_blanks(&in->line) && !e3_source_filled_line(source, &in->line))
+        bool is_spent = !e3_skip_blanks(&in->line);
+        in->record_lines += is_spent;
+        if (is_spent && !e3_source_filled_line(source, &in->line))
             return cut_short(in);
         return e3_take_number(&in->line, value) ? E3SYM_OK
                                                 : e3_expected(source, in->line, "a number");
@@ -45,12 +48,16 @@ static inline e3sym_status take_value(ply *in, e3_type type, double *value) {
     return E3SYM_OK;
 }
 
-/* Reading on from a line with a number too many would shift all that follow. */
+/* Numbers past those that the header describes are passed over. But a record that took part of a
+ * second line was too short, and has shifted. */
 static e3sym_status end_record(ply *in) {
-    if (e3_skip_blanks(&in->line))
-        return e3_damaged(in->reader->source,
-                          "the line does not have the numbers that the header describes");
-    return E3SYM_OK;
+    e3_source *source = in->reader->source;
+    bool is_shifted = e3_skip_blanks(&in->line) && in->record_lines > 1;
+    in->line.at = in->line.end;
+    in->record_lines = 0;
+    return is_shifted
+               ? e3_damaged(source, "a line above has fewer numbers than the header describes")
+               : E3SYM_OK;
 }
 
 static e3sym_status take_length(ply *in, const e3_ply_property *list, size_t *length) {

@@ -9,7 +9,7 @@
 e3sym_status e3_load_assimp(e3_source *source, e3_assimp *assimp) {
     (void)source;
     *assimp = (e3_assimp){aiImportFileExWithProperties, aiCreatePropertyStore,
-                          aiSetImportPropertyInteger, aiGetErrorString};
+                          aiSetImportPropertyInteger, aiGetErrorString, aiAttachLogStream};
     return E3SYM_OK;
 }
 #else
@@ -24,7 +24,8 @@ e3sym_status e3_load_assimp(e3_source *source, e3_assimp *assimp) {
     bool found = library && find(library, "aiImportFileExWithProperties", &assimp->import) &&
                  find(library, "aiCreatePropertyStore", &assimp->create_settings) &&
                  find(library, "aiSetImportPropertyInteger", &assimp->set) &&
-                 find(library, "aiGetErrorString", &assimp->last_error);
+                 find(library, "aiGetErrorString", &assimp->last_error) &&
+                 find(library, "aiAttachLogStream", &assimp->listen);
     if (!found)
         e3_source_report(source, E3SYM_ERROR_FILE, "this format needs assimp: %s", dlerror());
     if (library)

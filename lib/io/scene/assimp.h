@@ -10,6 +10,7 @@ typedef struct {
     __typeof__(aiCreatePropertyStore) *create_settings;
     __typeof__(aiSetImportPropertyInteger) *set;
     __typeof__(aiGetErrorString) *last_error;
+    __typeof__(aiAttachLogStream) *listen;
 } e3_assimp;
 
 /* The library stays loaded, so only the first call is slow. */

@@ -71,15 +71,14 @@ void e3_strip_gltf(e3_text *bytes, e3_verdict *verdict) {
     json_error_t fault;
     json_t *document =
         json_loadb(text.at, e3_length(text), JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, &fault);
-    const char *version =
-        json_string_value(json_object_get(json_object_get(document, "asset"), "version"));
     if (!document)
         E3_CONDEMN(verdict, E3SYM_ERROR_FORMAT, "line %d: its JSON is damaged: %s", fault.line,
                    fault.text);
-    else if (!version || *version != '2')
-        E3_CONDEMN(verdict, E3SYM_ERROR_FORMAT, "it is not glTF of version 2");
+    else if (!json_object_get(document, "asset"))
+        E3_CONDEMN(verdict, E3SYM_ERROR_FORMAT, "its JSON has no \"asset\", as glTF does");
     check_extensions(document, verdict);
-    if (verdict->status)
+    bool is_version_1 = json_is_object(json_object_get(document, "meshes"));
+    if (verdict->status || is_version_1)
         return;
     verdict->flags = strip(document);
     char *made = NULL;

@@ -35,6 +35,13 @@ static void explain_failure(const import_job *job, const e3_access *access, e3_v
         E3_CONDEMN(verdict, E3SYM_ERROR_FORMAT, "it is damaged or unsupported: %s", cause);
 }
 
+/* assimp only warns of this, and goes on with a smaller shape. */
+static void hear_log(const char *message, char *verdict) {
+    if (strstr(message, "out-of-range indices"))
+        E3_CONDEMN((e3_verdict *)(void *)verdict, E3SYM_ERROR_FORMAT,
+                   "a face index is out of range");
+}
+
 static void import(const void *context, FILE *output, e3_verdict *verdict) {
     const import_job *job = context;
     e3_access access = job->access;
@@ -45,10 +52,13 @@ static void import(const void *context, FILE *output, e3_verdict *verdict) {
     struct aiFileIO files = e3_file_system(&access);
     struct aiPropertyStore *settings = job->assimp.create_settings();
     job->assimp.set(settings, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
+    job->assimp.listen(&(struct aiLogStream){hear_log, (char *)verdict});
     const struct aiScene *scene = job->assimp.import(access.name, 0, &files, settings);
     e3_flattening how = job->how;
     how.most_bytes =
         BASE_MESH_BYTES + E3_MOST_EXPANSION * (e3_length(access.bytes) + access.opened);
+    if (verdict->status)
+        return;
     if (scene)
         e3_flatten(scene, &how, output, verdict);
     else
