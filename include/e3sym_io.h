@@ -16,7 +16,7 @@
 extern "C" {
 #endif
 
-#define E3SYM_MAX_LINE_BYTES 67108864 /* of a line of text, or of one record of a binary file */
+#define E3SYM_MAX_LINE_BYTES 67108864 /* of a line of text */
 #define E3SYM_MAX_COLUMNS 4096        /* of a table, or properties of a point */
 #define E3SYM_MAX_FACE_CORNERS 100000
 

@@ -223,6 +223,18 @@ START_TEST(a_replaced_file_keeps_its_mode_and_links) {
     ck_assert_int_eq(about.st_size, 5);
 }
 
+START_TEST(an_open_stream_is_added_to) {
+    const char *log = temporary_file("log", "earlier ", 8);
+    FILE *stream = fopen(log, "a");
+    char path[32];
+    snprintf(path, sizeof path, "/dev/fd/%d", fileno(stream));
+    REQUIRE_OK(e3sym_bytes_write(path, "later", 5, &error));
+    char *text = contents_of(log, NULL);
+    ck_assert_str_eq(text, "earlier later");
+    free(text);
+    fclose(stream);
+}
+
 static void assert_unwritten(const char *path, const e3sym_shape *shape,
                              const e3sym_write_options *options, const char *cause) {
     e3sym_error error = {0};
@@ -297,6 +309,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, added_points_take_after_their_origins);
     tcase_add_test(tests, labels_stay_text_in_a_spreadsheet);
     tcase_add_test(tests, a_replaced_file_keeps_its_mode_and_links);
+    tcase_add_test(tests, an_open_stream_is_added_to);
     tcase_add_test(tests, a_wrong_output_is_refused);
     tcase_add_test(tests, a_scene_holds_all_its_parts);
     tcase_add_test(tests, a_picture_reads_back);

@@ -99,6 +99,12 @@ static e3sym_status replace(const job *work, const char *target, const struct st
     return status;
 }
 
+/* It may lead to a log that the shell has opened to append to. */
+static bool names_open_stream(const char *path) {
+    return !strncmp(path, "/dev/std", strlen("/dev/std")) ||
+           !strncmp(path, "/dev/fd/", strlen("/dev/fd/"));
+}
+
 e3sym_status e3_replace_file(const char *path, e3_contents_fn *contents, const void *context,
                              e3sym_error *error) {
     if (!path)
@@ -107,8 +113,8 @@ e3sym_status e3_replace_file(const char *path, e3_contents_fn *contents, const v
     struct stat earlier;
     if (stat(path, &earlier))
         return errno == ENOENT ? replace(&work, path, NULL) : cannot_write(&work);
-    if (!S_ISREG(earlier.st_mode)) {
-        int descriptor = open(path, O_WRONLY | OPEN_FLAGS);
+    if (!S_ISREG(earlier.st_mode) || names_open_stream(path)) {
+        int descriptor = open(path, O_WRONLY | O_APPEND | OPEN_FLAGS);
         return descriptor < 0 ? cannot_write(&work) : fill(&work, descriptor, false);
     }
     char *target = access(path, W_OK) ? NULL : realpath(path, NULL);

@@ -153,25 +153,35 @@ static e3_type type_that_holds(const e3_property_list *property) {
     return type;
 }
 
-/* One that comes later gives way to another of its name. False if memory runs out. */
+/* A name that the output gives its coordinates gets an underscore. NULL if memory runs out. */
+static const char *plain_name(e3_arena *arena, const char *given) {
+    size_t length = strlen(given);
+    char *name = E3_ZEROED(arena, char, length + 2);
+    for (size_t i = 0; name && i < length; i++)
+        name[i] = (char)(e3_is_letter(given[i]) || e3_is_digit(given[i]) ? given[i] : '_');
+    if (name && (!length || e3_is_among(e3_text_of(given), "x y z")))
+        name[length] = '_';
+    return name;
+}
+
+/* It gives way to an earlier one of its name. False if memory runs out. */
 static bool add_property(e3_output *output, e3_arena *arena, e3_feature feature,
                          e3_output_property property) {
     if (!property.values)
         return true;
-    char *name = e3_copy_text(arena, e3_text_of(*property.name ? property.name : "_"));
-    if (!name)
+    property.name = plain_name(arena, property.name);
+    if (!property.name)
         return false;
-    for (char *at = name; *at; at++)
-        *at = (char)(e3_is_letter(*at) || e3_is_digit(*at) ? *at : '_');
     note(output, feature, true, true);
-    for (size_t i = 0; i < output->property_count; i++)
-        if (e3_is(e3_text_of(name), output->properties[i].name)) {
-            output->features |= feature == E3_PROPERTIES && !i ? 0 : E3_OTHER_DATA;
+    for (const e3_output_property *earlier = output->properties;
+         earlier < output->properties + output->property_count; earlier++)
+        if (e3_is(e3_text_of(property.name), earlier->name)) {
+            bool is_updated = property.is_sources && !earlier->is_sources;
+            note(output, E3_OTHER_DATA, !is_updated, false);
             return true;
         }
-    property.name = name;
-    output->labels =
-        feature == E3_LABELS ? &output->properties[output->property_count] : output->labels;
+    if (feature == E3_LABELS)
+        output->labels = &output->properties[output->property_count];
     output->properties[output->property_count++] = property;
     return true;
 }

@@ -34,7 +34,7 @@ static void put_header(e3_writer *writer, const table_contents *has, const char 
     put_words(writer, has->between, has->normals ? "nx ny nz" : "");
     put_words(writer, has->between, has->texture ? "s t" : "");
     for (size_t i = 0; i < output->property_count; i++)
-        put_words(writer, has->between, output->properties[i].name);
+        e3_print(writer, "%s%s", has->between, output->properties[i].name);
     e3_put(writer, "\n", 1);
 }
 
