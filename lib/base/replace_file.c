@@ -71,11 +71,12 @@ static int create_beside(const char *target, int mode, char *name) {
     size_t folder = strlen(target);
     while (folder && !strchr(SEPARATORS, target[folder - 1]))
         folder--;
-    memcpy(name, target, folder);
+
     int descriptor = -1;
     errno = EEXIST;
     for (int attempt = 0; descriptor < 0 && errno == EEXIST && attempt < MOST_NAMES; attempt++) {
-        (void)snprintf(name + folder, NAME_ROOM, ".e3sym-%ld-%d.tmp", (long)getpid(), attempt);
+        (void)snprintf(name, folder + NAME_ROOM, "%.*s.e3sym-%ld-%d.tmp", (int)folder, target,
+                       (long)getpid(), attempt);
         descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | OPEN_FLAGS, mode);
     }
     return descriptor;

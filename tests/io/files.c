@@ -65,8 +65,10 @@ void assert_is_box(const e3sym_file *file, bool is_mesh) {
     ck_assert_uint_eq(measures.points, 8);
     ck_assert_uint_eq(measures.triangles, is_mesh ? 12 : 0);
     ck_assert_double_eq(measures.area, is_mesh ? 52 : 0);
-    ck_assert_mem_eq(measures.min, low, sizeof low);
-    ck_assert_mem_eq(measures.max, high, sizeof high);
+    for (int axis = 0; axis < 3; axis++) {
+        ck_assert_double_eq(measures.min[axis], low[axis]);
+        ck_assert_double_eq(measures.max[axis], high[axis]);
+    }
 
     /* The volume is right only if every face looks outward. */
     const e3sym_shape *shape = e3sym_file_shape(file);

@@ -60,8 +60,9 @@ double e3_output_value(const e3_output *output, const e3_output_property *proper
 }
 
 const char *e3_output_label_name(const e3_output *output, size_t point) {
-    double label =
-        output->labels && output->source ? e3_output_value(output, output->labels, point) : -1;
+    if (!output->labels || !output->source)
+        return NULL;
+    double label = e3_output_value(output, output->labels, point);
     return label >= 0 && label < (double)output->source->info.label_count
                ? output->source->info.label_names[(size_t)label]
                : NULL;
