@@ -70,7 +70,10 @@ static FILE *open_beside(e3_access *access, const char *uri) {
 
 static struct aiFile *open_file(struct aiFileIO *system, const char *name, const char *mode) {
     e3_access *access = (e3_access *)(void *)system->UserData;
-    struct aiFile *file = *mode == 'r' ? malloc(sizeof *file) : NULL;
+    if (*mode != 'r')
+        return NULL;
+    struct aiFile *file = malloc(sizeof *file);
+    access->is_out_of_memory |= !file;
     if (!file)
         return NULL;
     name += e3_starts_with(e3_text_of(name), "./") ? 2 : 0;

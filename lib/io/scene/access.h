@@ -12,6 +12,7 @@ typedef struct {
     const char *path;  /* of the input, or NULL to allow no other file */
     uint64_t opened;   /* the size of the other files */
     char refused[200]; /* the first that could not be opened */
+    bool is_out_of_memory;
 } e3_access;
 
 struct aiFileIO e3_file_system(e3_access *access);

@@ -22,7 +22,9 @@ typedef struct {
 
 static void explain_failure(const import_job *job, const e3_access *access, e3_verdict *verdict) {
     const char *cause = job->assimp.last_error();
-    if (*access->refused)
+    if (access->is_out_of_memory)
+        E3_CONDEMN(verdict, E3SYM_ERROR_MEMORY, "out of memory");
+    else if (*access->refused)
         E3_CONDEMN(verdict, E3SYM_ERROR_FILE,
                    "it needs \"%s\", which is not a file in its own folder or below",
                    access->refused);

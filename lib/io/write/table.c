@@ -66,7 +66,8 @@ static void put_row(e3_writer *writer, const table_contents *has, size_t point) 
 static const unsigned any_table =
     E3_VERTEX_ORDER | E3_LABELS | E3_LABEL_NAMES | E3_WEIGHTS | E3_PROPERTIES;
 
-/* Between blanks the header is a comment, and bare coordinates need none. */
+/* Between blanks the header is a comment. Some programs cannot pass over one, so the usual columns
+ * of a scan go without. */
 static e3sym_status write_table(e3_writer *writer, const char *between) {
     const e3_output *output = writer->output;
     table_contents has = {
@@ -74,7 +75,9 @@ static e3sym_status write_table(e3_writer *writer, const char *between) {
         e3_take_by_point(writer, &output->normals, E3_NORMALS),
         e3_take_by_point(writer, &output->texture_coordinates, E3_TEXTURE_COORDINATES)};
     writer->written |= any_table;
-    if (*between != ' ' || has.colors || has.normals || has.texture || output->property_count)
+    bool is_usual = !has.texture && !output->property_count &&
+                    (output->shape.dimensions == 3 || !(has.colors || has.normals));
+    if (*between != ' ' || !is_usual)
         put_header(writer, &has, *between == ' ' ? "# " : "");
     for (size_t point = 0; point < output->shape.point_count; point++)
         put_row(writer, &has, point);
