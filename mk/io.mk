@@ -6,6 +6,11 @@ IO_PACKAGES := liblzf stb jansson
 IO_CPPFLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(IO_PACKAGES) assimp))
 IO_LIBS := $(shell pkg-config --silence-errors --libs $(IO_PACKAGES)) -ldl $(if $(BUNDLE_ASSIMP),-lassimp)
 
+# A sanitizer looks for the C++ runtime at the start, and cannot pass on assimp's exceptions without.
+ifneq ($(findstring -fsanitize,$(CFLAGS)),)
+IO_LIBS += -Wl,--push-state,--no-as-needed -lstdc++ -Wl,--pop-state
+endif
+
 ASSIMP_MAJOR := $(firstword $(subst ., ,$(shell pkg-config --silence-errors --modversion assimp)))
 E3_CPPFLAGS += $(IO_CPPFLAGS) -DE3_ASSIMP_MAJOR=$(ASSIMP_MAJOR) $(if $(BUNDLE_ASSIMP),-DE3_BUNDLE_ASSIMP)
 
