@@ -55,8 +55,8 @@ E3SYM_API e3sym_status e3sym_rotation_matrix(int dimensions, const double *direc
 E3SYM_API e3sym_status e3sym_matrix_plane(int dimensions, const double *matrix, double *normal,
                                           double *offset, e3sym_error *error);
 
-/* Moves every point by a matrix. `moved` has room for point_count * dimensions numbers. It may be
- * the shape's own points, if those are packed doubles. */
+/* Moves every point by any affine matrix. `moved` has room for point_count * dimensions numbers. It
+ * may be the shape's own points, if those are packed doubles. */
 E3SYM_API e3sym_status e3sym_transform(const e3sym_shape *shape, const double *matrix,
                                        const e3sym_options *options, double *moved,
                                        e3sym_error *error);
