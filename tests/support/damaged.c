@@ -1,0 +1,147 @@
+#include "support/damaged.h"
+
+#include "base/select.h"
+#include "shapes/recipe.h"
+#include "support/require.h"
+
+enum {
+    PROFILE_RINGS = 8,
+    SIDES = 16,
+    PROBES = 256
+};
+
+static double between(double low, double high, e3_random *random) {
+    return low + (high - low) * e3_random_uniform(random);
+}
+
+static bool one_in(uint32_t times, e3_random *random) {
+    return e3_random_below(random, times) == 0;
+}
+
+/* A box, a drum or a lump that fills the cube from -1 to 1. */
+static e3_solid make_unit_part(bool rounded, e3_random *random) {
+    e3_solid part = {0};
+    if (!rounded) {
+        e3_add_box(&part, (vec3){-1, -1, -1}, (vec3){1, 1, 1});
+        return part;
+    }
+    double fullness = between(0.1, 1, random), taper = between(0, 0.5, random);
+    e3_corner profile[PROFILE_RINGS + 1];
+    for (int ring = 0; ring <= PROFILE_RINGS; ring++) {
+        double angle = E3_PI * ring / PROFILE_RINGS, z = -cos(angle);
+        double radius = ring % PROFILE_RINGS ? pow(sin(angle), fullness) : 0;
+        profile[ring] = (e3_corner){radius * (1 - taper * (1 + z) / 2), z};
+    }
+    e3_add_lathe(&part, profile, PROFILE_RINGS + 1, SIDES);
+    return part;
+}
+
+/* Adds a part, and its images in x = 0 and y = 0 as far as there are mirrors. */
+static void add_part(e3_solid *solid, const double half[3], const double middle[3], int mirrors,
+                     bool rounded, e3_random *random) {
+    e3_solid part = make_unit_part(rounded, random);
+    uint32_t first = e3_random_below(random, 3);
+    mat3 linear;
+    for (uint32_t axis = 0; axis < 3; axis++)
+        linear.row[axis] = vec3_scale(mat3_identity().row[(first + axis) % 3], half[axis]);
+    if (one_in(3, random)) {
+        vec3 hinge = mat3_identity().row[e3_random_below(random, 3)];
+        linear = mat3_multiply(mat3_rotation(hinge, between(-0.5, 0.5, random)), linear);
+    }
+    for (int image = 0; image < 1 << mirrors; image++) {
+        mat3 flip = {{{image & 1 ? -1 : 1, 0, 0}, {0, image & 2 ? -1 : 1, 0}, {0, 0, 1}}};
+        e3_solid_append(solid, &part, mat3_multiply(flip, linear),
+                        mat3_apply(flip, (vec3){middle[0], middle[1], middle[2]}));
+    }
+    e3_solid_free(&part);
+}
+
+e3_solid make_assembly(int mirrors, uint64_t seed) {
+    e3_random random = {e3_hash(seed)};
+    e3_solid solid = mirrors == 1 ? e3_bilateral() : e3_upright(mirrors ? E3_CNV : E3_CN, mirrors ? 2 : 1);
+    double room[3], roundness = e3_random_uniform(&random);
+    for (int axis = 0; axis < 3; axis++)
+        room[axis] = between(0.12, 0.5, &random);
+    /* Few parts may well have a mirror by chance. */
+    int parts = (mirrors ? 3 : 6) + (int)e3_random_below(&random, 5);
+    for (int i = 0; i < parts; i++) {
+        /* A part spans the room along some axes, and along the others is thin and often flush. */
+        uint32_t spans = 1 + e3_random_below(&random, i == 0 ? 7 : 6);
+        double half[3], middle[3];
+        for (int axis = 0; axis < 3; axis++) {
+            bool is_long = spans >> axis & 1, centered = is_long && axis < mirrors && !one_in(4, &random);
+            half[axis] = is_long ? room[axis] * between(0.35, 1, &random)
+                                 : 0.005 * pow(12, e3_random_uniform(&random));
+            middle[axis] = (room[axis] - half[axis]) * e3_clamp(between(-2, 2, &random), -1, 1);
+            middle[axis] *= !centered;
+        }
+        add_part(&solid, half, middle, mirrors, e3_random_uniform(&random) < roundness, &random);
+    }
+    if (one_in(3, &random)) {
+        double half[3] = {between(0.01, 0.05, &random), 0.02, 0.03}, middle[3];
+        vec3 corner = solid.points[e3_random_below(&random, (uint32_t)solid.point_count)];
+        middle[0] = corner.x;
+        middle[1] = corner.y;
+        middle[2] = corner.z;
+        add_part(&solid, half, middle, 0, false, &random);
+    }
+    REQUIRE(!solid.failed);
+    return solid;
+}
+
+void slice_off(e3_solid *cloud, double share, vec3 direction) {
+    size_t count = cloud->point_count;
+    float *heights = calloc(count, sizeof *heights);
+    REQUIRE(heights);
+    for (size_t i = 0; i < count; i++)
+        heights[i] = (float)vec3_dot(cloud->points[i], direction);
+    double limit = e3_quantile(heights, (int)count, 1 - share);
+    free(heights);
+    cloud->point_count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (vec3_dot(cloud->points[i], direction) <= limit)
+            cloud->points[cloud->point_count++] = cloud->points[i];
+}
+
+void damage_randomly(e3_solid *mesh, damage kind, e3_random *random) {
+    if (kind == DAMAGE_VIEW)
+        keep_one_view(mesh, one_in(4, random) ? 6000 : 2000, random);
+    else
+        sample_surface(mesh, one_in(4, random) ? 3000 : 10000, random);
+    double share = between(0.1, 0.35, random);
+    if (kind == DAMAGE_CUT && one_in(4, random))
+        slice_off(mesh, share, e3_random_direction(random));
+    else if (kind == DAMAGE_CUT)
+        cut_away(mesh, share, random);
+    if (one_in(3, random))
+        add_noise(mesh, between(0, 0.004, random), random);
+    pose_randomly(mesh, random);
+}
+
+e3_solid make_damaged(damage kind, uint64_t seed) {
+    static const char *const samples[] = {"chair", "table", "aeroplane", "pot", "blob"};
+    static const int mirrors[] = {0, 0, 1, 1, 1, 1, 1, 1, 2, 2};
+    e3_random random = {e3_hash(seed + 1)};
+    e3_solid solid =
+        one_in(4, &random)
+            ? make_shape(samples[e3_random_below(&random, E3_COUNT_OF(samples))], seed)
+            : make_assembly(mirrors[e3_random_below(&random, E3_COUNT_OF(mirrors))], seed);
+    damage_randomly(&solid, kind, &random);
+    return solid;
+}
+
+bool is_right_mirror(const e3_solid *solid, vec3 normal, double offset) {
+    vec3 normals[E3_MAX_AXES];
+    e3_isometry claimed = e3_isometry_about(mat3_mirror(normal), vec3_scale(normal, -offset));
+    size_t count = solid->point_count < PROBES ? solid->point_count : PROBES;
+    double least = INFINITY;
+    for (int k = e3_group_mirrors(&solid->group, normals); k-- > 0;) {
+        e3_isometry real = e3_isometry_about(mat3_mirror(normals[k]), solid->group.center);
+        double squares = 0;
+        for (size_t i = 0; i < count; i++)
+            squares += e3_square(vec3_distance(e3_move(&claimed, solid->points[i]),
+                                               e3_move(&real, solid->points[i])));
+        least = e3_min(least, squares / (double)count);
+    }
+    return sqrt(least) <= 0.02 * diagonal_of(solid);
+}

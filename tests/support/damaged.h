@@ -1,0 +1,27 @@
+/* Seeded partial scans of made-up things, for fitting and checking the confidence of a mirror. */
+#pragma once
+
+#include "support/forms.h"
+
+typedef enum {
+    DAMAGE_CUT,  /* 10% to 35% is gone, in one ball or beyond one plane */
+    DAMAGE_VIEW, /* one depth camera's view */
+    DAMAGE_NONE
+} damage;
+
+/* Slabs, rods and lumps, put together as in furniture or a vehicle, with 0, 1 or 2 mirrors. Like
+ * real things, some have a small part on one side alone. */
+e3_solid make_assembly(int mirrors, uint64_t seed);
+
+/* Removes this share of a cloud's points: those farthest along a direction. */
+void slice_off(e3_solid *cloud, double share, vec3 direction);
+
+/* Damages a mesh, and gives the points a random pose and, one time in three, some noise. */
+void damage_randomly(e3_solid *mesh, damage kind, e3_random *random);
+
+/* Mostly assemblies, a fifth of them without a mirror, and some of the library's samples. */
+e3_solid make_damaged(damage kind, uint64_t seed);
+
+/* Whether a plane takes the points to where one of the whole shape's mirrors does, within an RMS of
+ * 2% of the diagonal. The group is finite. */
+bool is_right_mirror(const e3_solid *solid, vec3 normal, double offset);
