@@ -31,7 +31,7 @@ static inline void add_point(equations *sums, const e3_bite *bite, vec3f p, floa
     }
 }
 
-e3_bite e3_fit_bite(const e3_scene *scene, const vec3f *points, const float *shares, int count) {
+e3_bite e3_fit_bite(const e3_scene *scene, const e3_image *images, int count) {
     e3_bite bite = {0};
     int kept = e3_min_int(scene->count, KEPT_SAMPLES);
     for (int round = 0; round < ROUNDS; round++) {
@@ -44,7 +44,7 @@ e3_bite e3_fit_bite(const e3_scene *scene, const vec3f *points, const float *sha
         for (int i = 0; i < kept; i++)
             add_point(&sums, &bite, scene->points[i], -1, (float)count / (float)kept, letting_go);
         for (int i = 0; i < count; i++)
-            add_point(&sums, &bite, points[i], 1, shares[i], letting_go);
+            add_point(&sums, &bite, images[i].at, 1, images[i].stray, letting_go);
         e3_solve_definite(UNKNOWNS, &sums.lhs[0][0], sums.rhs);
         for (int i = 0; i < UNKNOWNS; i++)
             bite.weights[i] += (float)sums.rhs[i];

@@ -1,15 +1,15 @@
 /* The part that is missing from a broken shape, as one ball or half-space that holds no sample. */
 #pragma once
 
-#include "partial/scene.h"
+#include "partial/image.h"
 
 /* Inside where weights . (1, x, y, z, |x|^2) > 0. */
 typedef struct {
     float weights[5];
 } e3_bite;
 
-/* The bite that best parts these points, each counted by its share, from the scene's samples. */
-e3_bite e3_fit_bite(const e3_scene *scene, const vec3f *points, const float *shares, int count);
+/* The bite that best parts the stray images from the scene's samples. */
+e3_bite e3_fit_bite(const e3_scene *scene, const e3_image *images, int count);
 
 static inline float e3_bite_depth(const e3_bite *bite, vec3f p) {
     const float *w = bite->weights;

@@ -1,4 +1,4 @@
-#include "partial/guesses.h"
+#include "partial/scene.h"
 
 enum {
     NORMALS = 384,
@@ -56,7 +56,8 @@ static int add_direction(vec3 *directions, int count, vec3 direction) {
     return count + 1;
 }
 
-int e3_main_directions(const e3_scene *scene, vec3 directions[E3_MAX_DIRECTIONS]) {
+void e3_scene_find_directions(e3_scene *scene) {
+    vec3 *directions = scene->directions;
     normals all = {.count = e3_min_int(scene->count, NORMALS)};
     for (int i = 0; i < all.count; i++) {
         all.x[i] = scene->patches[i].normal.x;
@@ -78,5 +79,5 @@ int e3_main_directions(const e3_scene *scene, vec3 directions[E3_MAX_DIRECTIONS]
         if (scene->dimensions == 3 || fabs(axis.z) < 0.5)
             count = add_direction(directions, count, axis);
     }
-    return count;
+    scene->direction_count = count;
 }

@@ -1,182 +1,138 @@
 #include "partial/evidence.h"
 
 #include "base/select.h"
-#include "cloud/marks.h"
 #include "partial/bite.h"
+#include "partial/image.h"
 #include "partial/overlap.h"
 
 enum {
-    MOST_SAMPLES = 1024
+    MOST_SAMPLES = 1024,
+    LEAST_SAMPLES = 128
 };
 
-static const float farthest = 0.06F;
-static const float loose_height = 0.007F, exact_height = 0.0015F;
 static const float least_clearance = 0.005F;
-static const double landing_share = 0.97;
+/* A symmetry holds when this share of what can be checked lands within the tolerance. */
+static const double landing_share = 0.95;
 
-/* One sample after the move. All but the distances are from 0 to 1. */
 typedef struct {
-    vec3f at;
-    float worth;   /* how much of the shape it stands for */
-    float nearest; /* to a sample */
-    float gap;     /* to the surface */
-    float match;   /* in place and normal */
-    float stray;   /* plainly off the surface */
-    bool facing;   /* the camera, as it did before */
-    bool unknown;
-} image;
+    const e3_scene *scene;
+    const e3_isometry *move;
+    int count;
+    float unit; /* of a sample's worth */
+    e3_image images[MOST_SAMPLES];
+    bool unknown[MOST_SAMPLES];
+} hearing;
 
-static void compare_with_sample(const e3_scene *scene, const e3_isometry *move, int source,
-                                int target, image *im, float *terms) {
-    const e3_patch *own = &scene->patches[source], *there = &scene->patches[target];
-    const e3_mark *marks = scene->surface->marks;
-    vec3 normal = mat3_apply(move->linear, vec3_widen(own->normal));
-    vec3 offset = vec3_sub(vec3_widen(im->at), vec3_widen(scene->points[target]));
-    float height = (float)fabs(vec3_dot(offset, vec3_widen(there->normal)));
-    float rough = fmaxf(e3_patch_roughness(own), e3_patch_roughness(there));
-    float cosine = (float)fabs(vec3_dot(normal, vec3_widen(there->normal)));
-    float aside = im->nearest / (there->reach + 0.004F);
-    float near = e3_ramp(aside, 1.1F, 0.55F);
-    im->gap = fmaxf(fmaxf(height - 1.5F * there->thickness, im->nearest - there->reach), 0);
-    im->stray = e3_ramp(fmaxf(aside, height / (loose_height + 2 * there->thickness)), 0.75F, 1.25F);
-    if (marks && !e3_marks_match(marks[source], marks[target])) {
-        im->stray = 1;
-        im->gap = fmaxf(im->gap, there->reach * 2);
-        return;
-    }
-    im->match = near * e3_ramp(height / (loose_height + there->thickness), 1.5F, 0.5F) *
-                e3_ramp(cosine + E3_ROUGH_ALLOWANCE * rough, E3_NORMALS_DIFFER, E3_NORMALS_AGREE);
-    float exact = near * e3_ramp(height / (exact_height + there->thickness), 1.5F, 0.5F) *
-                  e3_ramp(cosine + 0.4F * rough, 0.97F, 0.99F);
-    float travel = (float)vec3_distance(vec3_widen(im->at), vec3_widen(scene->points[source]));
-    float moved = e3_ramp(travel, E3_UNMOVED, E3_MOVED);
-    float turn = (1 - (float)vec3_dot(normal, vec3_widen(own->normal))) / 2;
-    float sliding = e3_ramp(turn, E3_SLIDING_TURN, 0), plain = scene->plain[source], wall = scene->wall[source];
-    float crossing = E3_CROSSING_WORTH * (1 - turn) * (1 - e3_patch_roughness(own));
-    terms[E3_SUPPORT] += im->worth * im->match * fmaxf(moved, crossing) * (1 - E3_SLIDING_LOSS * plain * sliding) * (1 - 0.5F * plain);
-    terms[E3_DETAIL] += im->worth * exact * moved * (1 - sliding) * (1 - wall) * e3_ramp(rough, 0.5F, 0.2F);
-    terms[X0] += im->worth * exact * moved * (1 - 0.8F * plain);
-    terms[X1] += im->worth * exact * moved * (1 - sliding);
-    terms[X2] += im->worth * im->match * moved * (rough > 0.3F);
-    terms[X3] += im->worth * im->match * (1 - moved) * turn;
-    terms[X4] += im->worth * (1 - im->match) * (aside < 0.7F && height > 0.004F + 2 * there->thickness);
-    terms[X5] += im->worth * (im->match - exact) * moved;
-    float open = e3_ramp((float)-vec3_dot(e3_patch_inward(there), vec3_unit(offset)), 0.08F, 0.2F);
-    terms[X6] += im->worth * im->stray * open;
-    terms[X7] += im->worth * im->stray * (1 - open);
-    terms[X8] += im->worth * im->match * moved * (1 - plain) * e3_ramp((float)vec3_dot(mat3_apply(move->linear, e3_patch_inward(own)), e3_patch_inward(there)), 0.02F, 0.06F);
-    terms[X9] += im->worth * e3_ramp(rough, 0.3F, 0.1F) * (turn < 0.002F || turn > 0.997F);
+static float worth_of(const hearing *h, int i) {
+    return h->scene->worth[i] * h->unit;
 }
 
-static void land_images(const e3_scene *scene, const e3_isometry *move, int count, image *images,
-                        float *terms) {
-    float total = 0;
-    for (int i = 0; i < count; i++)
-        total += scene->worth[i];
-    for (int i = 0; i < count; i++) {
-        vec3f at = vec3_narrow(e3_move(move, vec3_widen(scene->points[i])));
-        e3_neighbour found;
-        e3_kdtree_nearest(&scene->tree, &at, 1, farthest, &found);
-        images[i] = (image){.at = at,
-                            .worth = scene->worth[i] / total,
-                            .nearest = found.index < 0 ? farthest : sqrtf(found.squared_distance),
-                            .gap = farthest,
-                            .stray = 1};
-        if (found.index >= 0)
-            compare_with_sample(scene, move, i, found.index, &images[i], terms);
-        if (scene->camera) {
-            vec3 normal = vec3_widen(scene->patches[i].normal), ahead = scene->camera->viewpoint.ahead;
-            images[i].facing =
-                vec3_dot(mat3_apply(move->linear, normal), ahead) * vec3_dot(normal, ahead) > 0;
-        }
+static void add_support(const hearing *h, float *terms) {
+    for (int i = 0; i < h->count; i++) {
+        const e3_image *image = &h->images[i];
+        float travel = (float)vec3_distance(vec3_widen(image->at), vec3_widen(h->scene->points[i]));
+        float moved = e3_ramp(travel, E3_UNMOVED, E3_MOVED), plain = h->scene->plain[i];
+        float rough = e3_patch_roughness(&h->scene->patches[i]);
+        terms[E3_SUPPORT] += worth_of(h, i) * image->match * (1 - plain / 2) *
+                             e3_match_worth(moved, image->turn, rough) *
+                             e3_sliding_discount(plain, image->turn);
+        terms[E3_EDGES] += worth_of(h, i) * image->edge * moved * (1 - plain);
+        terms[E3_SEAM] += worth_of(h, i) * image->seam;
     }
 }
 
-static float miss_of(const image *im) {
-    return im->worth * (1 - im->match) * e3_ramp(im->nearest, 0.01F, 0.04F);
+/* An image just off the surface may owe that to the sampling. */
+static float miss_of(const hearing *h, int i) {
+    return worth_of(h, i) * (1 - h->images[i].match) * e3_ramp(h->images[i].nearest, 0.01F, 0.04F);
 }
 
-static void judge_by_camera(const e3_camera *camera, image *images, int count, float *terms) {
+static bool still_faces_camera(const hearing *h, int i) {
+    vec3 normal = vec3_widen(h->scene->patches[i].normal), ahead = h->scene->camera->viewpoint.ahead;
+    return vec3_dot(mat3_apply(h->move->linear, normal), ahead) * vec3_dot(normal, ahead) > 0;
+}
+
+static void judge_by_camera(hearing *h, float *terms) {
+    const e3_camera *camera = h->scene->camera;
     float clearances[MOST_SAMPLES][2], exposed[2] = {0, camera->viewpoint.sureness};
-    for (int i = 0; i < count; i++) {
-        e3_camera_clearance(camera, images[i].at, clearances[i]);
+    for (int i = 0; i < h->count; i++) {
+        e3_camera_clearance(camera, h->images[i].at, clearances[i]);
         for (int side = 0; side < 2; side++)
-            exposed[side] += clearances[i][side] > least_clearance ? miss_of(&images[i]) : 0;
+            exposed[side] += clearances[i][side] > least_clearance ? miss_of(h, i) : 0;
     }
     int side = exposed[1] < exposed[0];
-    for (int i = 0; i < count; i++) {
-        image *im = &images[i];
-        im->unknown = clearances[i][side] <= least_clearance && im->match < 0.5F;
-        if (clearances[i][side] > least_clearance)
-            terms[clearances[i][side] > 1 ? E3_OUTSIDE : E3_EXPOSED] += miss_of(im);
-        else if (im->facing)
-            terms[E3_UNSEEN] += im->worth * (1 - im->match);
-        terms[X10] += im->unknown * im->worth;
-        terms[X11] += (clearances[i][side] > least_clearance) * im->worth * (1 - im->match) * (im->nearest < 0.025F);
+    for (int i = 0; i < h->count; i++) {
+        float clearance = clearances[i][side];
+        h->unknown[i] = clearance <= least_clearance && h->images[i].match < 0.5F;
+        if (clearance > least_clearance)
+            terms[clearance > 1 ? E3_OUTSIDE : E3_EXPOSED] += miss_of(h, i);
+        else if (still_faces_camera(h, i))
+            terms[E3_UNSEEN] += worth_of(h, i) * (1 - h->images[i].match);
     }
 }
 
-static void judge_by_bite(const e3_scene *scene, image *images, int count, float *terms) {
-    vec3f points[MOST_SAMPLES] = {0};
-    float shares[MOST_SAMPLES] = {0};
-    for (int i = 0; i < count; i++) {
-        points[i] = images[i].at;
-        shares[i] = images[i].stray;
-    }
-    e3_bite bite = e3_fit_bite(scene, points, shares, count);
-    for (int i = 0; i < count; i++) {
-        image *im = &images[i];
-        im->unknown = im->match < 0.5F && e3_bite_depth(&bite, im->at) > 0;
-        terms[im->unknown ? E3_UNSEEN : E3_EXPOSED] += im->worth * im->stray;
-        terms[E3_OUTSIDE] += !im->unknown && im->nearest >= farthest ? im->worth : 0;
-        terms[X10] += im->worth * (e3_bite_depth(&bite, scene->points[i]) > 0);
+static void judge_by_bite(hearing *h, float *terms) {
+    e3_bite bite = e3_fit_bite(h->scene, h->images, h->count);
+    for (int i = 0; i < h->count; i++) {
+        const e3_image *image = &h->images[i];
+        h->unknown[i] = image->match < 0.5F && e3_bite_depth(&bite, image->at) > 0;
+        terms[h->unknown[i] ? E3_UNSEEN : E3_EXPOSED] += worth_of(h, i) * image->stray;
+        if (!h->unknown[i] && image->nearest >= E3_FARTHEST_IMAGE)
+            terms[E3_OUTSIDE] += worth_of(h, i);
     }
 }
 
 /* Along a mirror's normal, or for another move along a direction that it turns most. */
-static float growth_of(const e3_scene *scene, const e3_isometry *move, const image *images,
-                       int count) {
-    mat3 identity = mat3_identity();
+static float growth_of(const hearing *h) {
     vec3 way = {0, 0, 0};
     for (int row = 0; row < 3; row++) {
-        vec3 change = vec3_sub(move->linear.row[row], identity.row[row]);
+        vec3 change = vec3_sub(h->move->linear.row[row], mat3_identity().row[row]);
         way = vec3_length(change) > vec3_length(way) ? change : way;
     }
     way = vec3_unit(way);
     double before = -INFINITY, after = -INFINITY;
-    for (int i = 0; i < count; i++) {
-        before = e3_max(before, vec3_dot(way, vec3_widen(scene->points[i])));
-        after = e3_max(after, vec3_dot(way, vec3_widen(images[i].at)));
+    for (int i = 0; i < h->count; i++) {
+        before = e3_max(before, vec3_dot(way, vec3_widen(h->scene->points[i])));
+        after = e3_max(after, vec3_dot(way, vec3_widen(h->images[i].at)));
     }
     return (float)fabs(after - before);
 }
 
-static void measure_gaps(const image *images, int count, double tolerance, e3_evidence *evidence) {
+static void measure_gaps(const hearing *h, double tolerance, e3_evidence *evidence) {
     float gaps[MOST_SAMPLES];
     int known = 0;
-    for (const image *im = images; im < images + count; im++) {
-        evidence->matched += im->gap <= tolerance ? im->worth : 0;
-        if (im->unknown)
+    for (int i = 0; i < h->count; i++) {
+        float gap = h->images[i].gap;
+        evidence->matched += gap <= tolerance ? worth_of(h, i) : 0;
+        if (h->unknown[i])
             continue;
-        gaps[known++] = im->gap;
-        evidence->rms += im->gap * im->gap;
-        evidence->largest = e3_max(evidence->largest, im->gap);
+        gaps[known++] = gap;
+        evidence->rms += gap * gap;
+        evidence->largest = e3_max(evidence->largest, gap);
     }
     evidence->matched = e3_min(evidence->matched, 1);
     evidence->rms = sqrt(evidence->rms / e3_max_int(known, 1));
-    evidence->need = known ? e3_quantile(gaps, known, landing_share) : 0;
+    evidence->need = known ? e3_quantile(gaps, known, TUNE("LS", landing_share)) : 0;
 }
 
-e3_evidence e3_weigh(const e3_scene *scene, const e3_isometry *move, double tolerance) {
+e3_evidence e3_weigh(const e3_scene *scene, const e3_isometry *move, double tolerance,
+                     double effort) {
+    hearing h;
+    h.scene = scene;
+    h.move = move;
+    h.count = e3_min_int(scene->count, (int)e3_clamp(effort * MOST_SAMPLES, LEAST_SAMPLES, MOST_SAMPLES));
+    float total = 0;
+    for (int i = 0; i < h.count; i++) {
+        h.images[i] = e3_image_of(scene, move, i);
+        total += scene->worth[i];
+    }
+    h.unit = 1 / total;
     e3_evidence evidence = {.seen = scene->camera};
-    image images[MOST_SAMPLES];
-    int count = e3_min_int(scene->count, TUNE("EM", MOST_SAMPLES));
-    land_images(scene, move, count, images, evidence.terms);
+    add_support(&h, evidence.terms);
     if (scene->camera)
-        judge_by_camera(scene->camera, images, count, evidence.terms);
+        judge_by_camera(&h, evidence.terms);
     else
-        judge_by_bite(scene, images, count, evidence.terms);
-    evidence.terms[E3_GROWTH] = growth_of(scene, move, images, count);
-    measure_gaps(images, count, tolerance, &evidence);
+        judge_by_bite(&h, evidence.terms);
+    evidence.terms[E3_GROWTH] = growth_of(&h);
+    measure_gaps(&h, tolerance, &evidence);
     return evidence;
 }

@@ -8,28 +8,29 @@
 
 /* But for the growth, these are shares of the samples. */
 typedef enum {
-    E3_SUPPORT,   /* land on the surface; those that slide along a wall or stay put count less */
-    E3_DETAIL,    /* land exactly on a curve or a small face that is turned another way */
-    E3_EXPOSED,   /* land where the surface is known not to be */
-    E3_OUTSIDE,   /* of those, land outside the silhouette or far from all samples */
-    E3_UNSEEN,    /* land in the unknown: with a camera, only those that would face it */
-    E3_GROWTH,    /* how much wider the completed shape is, as a share of the diameter */
-    X0,X1,X2,X3,X4,X5,X6,X7,X8,X9,X10,X11,
+    E3_SUPPORT, /* land on the surface; those that slide along a wall or stay put count less */
+    E3_EDGES,   /* take an edge to an edge */
+    E3_SEAM,    /* carry the surface on where it ends */
+    E3_EXPOSED, /* land before the seen surface, or off the surface and outside the bite */
+    E3_OUTSIDE, /* land outside the silhouette, or outside the bite and far from every sample */
+    E3_UNSEEN,  /* land in the unknown; with a camera, only those that would face it */
+    E3_GROWTH,  /* how much wider the completed shape is, as a share of the diameter */
     E3_TERMS
 } e3_term;
 
 typedef struct {
     float terms[E3_TERMS];
     bool seen; /* by a camera */
-    /* Of the samples that do not land in the unknown. */
-    double rms, largest, need;
-    double matched; /* of all */
+    double matched;
+    double rms, largest, need; /* of the samples that do not land in the unknown */
 } e3_evidence;
 
-e3_evidence e3_weigh(const e3_scene *scene, const e3_isometry *move, double tolerance);
+/* `effort` is the share of the usual samples to move. */
+e3_evidence e3_weigh(const e3_scene *scene, const e3_isometry *move, double tolerance,
+                     double effort);
 
 /* The log of the odds that the move is a symmetry of the whole shape. */
 double e3_log_odds(const e3_evidence *evidence);
 
-/* The terms as the odds take them, then a 1. */
-void e3_evidence_inputs(const e3_evidence *evidence, double inputs[E3_TERMS + 1]);
+/* What the weights of the odds multiply: a number for each term, then a 1. */
+void e3_odds_inputs(const e3_evidence *evidence, double inputs[E3_TERMS + 1]);

@@ -10,14 +10,6 @@ typedef struct {
     float score;
 } e3_guess;
 
-enum {
-    E3_MAX_DIRECTIONS = 9
-};
-
-/* Where made things tend to have their mirrors and axes: the commonest normals, the edges between
- * them, and the principal axes. Returns how many. */
-int e3_main_directions(const e3_scene *scene, vec3 directions[E3_MAX_DIRECTIONS]);
-
 /* Up to `most` planes on which the most pairs of probes agree, whose normals mirror each other. */
 e3sym_status e3_vote_for_mirrors(const e3_scene *scene, int most, e3_guess *guesses, int *count,
                                  e3_task *task);

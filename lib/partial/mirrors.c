@@ -41,8 +41,8 @@ static e3_guess guess_of(const e3_group *mirror, float score) {
 
 static void sweep_main_directions(funnel *f) {
     const e3_probes *probes = f->scene->probes;
-    vec3 directions[E3_MAX_DIRECTIONS];
-    for (int k = e3_main_directions(f->scene, directions); k-- > 0;) {
+    const vec3 *directions = f->scene->directions;
+    for (int k = 0; k < f->scene->direction_count; k++) {
         double low = INFINITY, high = -INFINITY, margin = f->scene->camera ? hidden_depth : 0;
         for (int i = 0; i < probes->count; i++) {
             double offset = vec3_dot(directions[k], vec3_widen(f->scene->points[probes->sample[i]]));
@@ -95,7 +95,7 @@ e3sym_status e3_find_mirrors(const e3_scene *scene, const e3_candidates *given, 
         {{{.probes = 64, .width = 0.03F}, {.probes = TUNE("R0", 64), .width = 0.025F}}, TUNE("K1", 120), 0.04, 0.012},
         {{{.probes = 128, .width = 0.025F}, {.probes = 128, .width = 0.02F}, {.probes = 256, .width = 0.015F}}, TUNE("K2", 40), 0.05, 0.015},
         {{{.probes = 256, .width = 0.015F}, {.probes = 512, .width = 0.01F}, {.probes = 512, .width = 0.01F}}, TUNE("K3", 12), 0.06, 0.015},
-        {{{256, 0.01F, true, false}, {512, 0.006F, true, false}}, TUNE("K4", 12), 0.03, 0.008}};
+        {{{256, 0.01F, true}, {512, 0.006F, true}}, TUNE("K4", 12), 0.03, 0.008}};
     e3_arena mark = task->scratch;
     funnel *f = E3_NEW(&task->scratch, funnel, 1);
     if (!f)

@@ -50,10 +50,9 @@ static void sum_probe(const e3_overlap_job *job, const e3_isometry *move, int i,
     float match = (float)near * level * level * e3_ramp(distance, 1.2F * job->reach, 0.85F * job->reach) *
                   e3_ramp(agreement, E3_NORMALS_DIFFER, E3_NORMALS_AGREE);
     float turn = (1 - (float)vec3_dot(own_normal, moved_normal)) / 2;
-    float weight = match * fmaxf(e3_ramp((float)vec3_distance(point, moved), E3_UNMOVED, E3_MOVED),
-                                 E3_CROSSING_WORTH * (1 - turn) * (1 - rough));
-    sums->matched +=
-        weight * (1 - E3_SLIDING_LOSS * probes->plain[i] * e3_ramp(turn, E3_SLIDING_TURN, 0));
+    float travel = e3_ramp((float)vec3_distance(point, moved), E3_UNMOVED, E3_MOVED);
+    float weight = match * e3_match_worth(travel, turn, rough);
+    sums->matched += weight * e3_sliding_discount(probes->plain[i], turn);
     if (scene->camera) {
         float clearance[2];
         e3_camera_clearance(scene->camera, vec3_narrow(moved), clearance);
@@ -67,12 +66,8 @@ static void sum_probe(const e3_overlap_job *job, const e3_isometry *move, int i,
             height = fmaxf(distance - scene->spacing, 0);
         }
     }
-    if (!step || weight == 0)
-        return;
-    /* With no linear part, the terms of D^-1 drop out. */
-    e3_isometry fixed = {.shift = moved};
-    e3_pose_step_add(step, job->look.rigid ? &fixed : move, point,
-                     vec3_step(moved, -height, normal), normal, weight);
+    if (step && weight > 0)
+        e3_pose_step_add(step, move, point, vec3_step(moved, -height, normal), normal, weight);
 }
 
 e3_overlap_sums e3_sum_overlap_reference(const e3_overlap_job *job, e3_pose_step *step) {
@@ -117,8 +112,11 @@ float e3_overlap(const e3_scene *scene, const e3_isometry *move, e3_look look, e
     if (scene->camera)
         exposed =
             fminf(sums.exposed[0], sums.exposed[1] + probes * scene->camera->viewpoint.sureness);
+    /* The slopes shrink with the angle of the move. A mirror's trace is 1. */
+    double trace = move->linear.row[0].x + move->linear.row[1].y + move->linear.row[2].z;
+    double damping = probes * e3_min((3 - trace) / 2, 1) * e3_square(look.width / TUNE("DW", 0.025));
     for (int i = 0; step && i < 6; i++)
-        step->lhs[i][i] += probes * look.width / 0.02 * (i < 3 ? turn_damping : shift_damping);
+        step->lhs[i][i] += damping * (i < 3 ? turn_damping : shift_damping);
     return (sums.matched - exposure_penalty * exposed) / probes;
 }
 

@@ -9,7 +9,6 @@ typedef struct {
     int probes;
     float width; /* a probe matches within this height of the surface */
     bool exact;  /* finds each nearest sample in the tree, not in the grid */
-    bool rigid;  /* the step is for T -> D T, which may change the angle, not for D T D^-1 */
 } e3_look;
 
 /* The share of the probes that match, less a multiple of those that land in empty space. `step`,
@@ -56,3 +55,11 @@ E3_DECLARE_KERNEL(e3_overlap_sums_fn, e3_sum_overlap);
 #define E3_PULL 0.15F
 /* From this sureness on, the view is not read from behind for that. */
 #define E3_SURE_SIDE 0.03F
+
+static inline float e3_match_worth(float moved, float turn, float rough) {
+    return fmaxf(moved, E3_CROSSING_WORTH * (1 - turn) * (1 - rough));
+}
+
+static inline float e3_sliding_discount(float plain, float turn) {
+    return 1 - E3_SLIDING_LOSS * plain * e3_ramp(turn, E3_SLIDING_TURN, 0);
+}

@@ -71,14 +71,11 @@ static inline void land(const e3_overlap_job *job, int first, int count, landing
 /* The slopes are those of e3_pose_step_add. */
 static inline void add_step(const e3_overlap_job *job, vpoint point, vpoint moved, vpoint normal,
                             vfloat height, vfloat weight, lane_sums *sums) {
-    vpoint turn = vcross(moved, normal), shift = normal;
-    if (!job->look.rigid) {
-        vpoint back = {vdot(normal, vsplat_point(&job->linear[0][0], 3)),
-                       vdot(normal, vsplat_point(&job->linear[0][1], 3)),
-                       vdot(normal, vsplat_point(&job->linear[0][2], 3))};
-        turn = vdifference(turn, vcross(point, back));
-        shift = vdifference(shift, back);
-    }
+    vpoint back = {vdot(normal, vsplat_point(&job->linear[0][0], 3)),
+                   vdot(normal, vsplat_point(&job->linear[0][1], 3)),
+                   vdot(normal, vsplat_point(&job->linear[0][2], 3))};
+    vpoint turn = vdifference(vcross(moved, normal), vcross(point, back));
+    vpoint shift = vdifference(normal, back);
     const vfloat slope[UNKNOWNS] = {turn.x, turn.y, turn.z, shift.x, shift.y, shift.z};
 #pragma GCC unroll 6
     for (int i = 0; i < UNKNOWNS; i++) {

@@ -13,10 +13,9 @@ static e3_fit fit_of(const e3_evidence *evidence) {
 }
 
 static e3_fit verify(const e3_search *search, const e3_isometry *moves, int count, double effort) {
-    (void)effort;
     e3_fit worst = {.rank = -INFINITY};
     for (int i = 0; i < count; i++) {
-        e3_evidence evidence = e3_weigh(search->metric_data, &moves[i], search->tolerance);
+        e3_evidence evidence = e3_weigh(search->metric_data, &moves[i], search->tolerance, effort);
         e3_fit fit = fit_of(&evidence);
         worst = fit.rank > worst.rank ? fit : worst;
     }
@@ -30,7 +29,7 @@ static void refine(const e3_search *search, e3_group *group, double effort) {
         int count = e3_group_witnesses(group, 3, moves);
         if (count)
             e3_overlap_climb(search->metric_data, group, moves, count,
-                             (e3_look){effort < 1 ? 256 : 512, widths[i], i > 2, false});
+                             (e3_look){effort < 1 ? 256 : 512, widths[i], i > 2});
     }
 }
 
@@ -62,6 +61,7 @@ e3sym_status e3_partial_metric(e3_search *search) {
     E3_TRY(e3_scene_sample(scene, search->cloud, task));
     E3_TRY(e3_scene_choose_probes(scene, task));
     E3_TRY(e3_scene_build_grid(scene, task));
+    e3_scene_find_directions(scene);
     return set_camera(search, scene);
 }
 

@@ -73,11 +73,10 @@ e3sym_status e3_scene_choose_probes(e3_scene *scene, e3_task *task) {
     int pool = e3_min_int(scene->count, E3_SCENE_PROBES);
     e3_probes *probes = scene->probes = E3_NEW(&task->scratch, e3_probes, 1);
     e3_keyed *order = E3_NEW(&task->scratch, e3_keyed, 2 * pool);
-    float *plain = scene->plain = E3_NEW(&task->scratch, float, 3 * pool);
+    float *plain = scene->plain = E3_NEW(&task->scratch, float, 2 * pool);
     if (!probes || !order || !plain)
         return e3_out_of_memory(task->error);
-    scene->wall = plain + pool;
-    scene->worth = scene->wall + pool;
+    scene->worth = plain + pool;
     int witnesses = e3_min_int(pool, WALL_SAMPLES);
     for (int i = 0; i < witnesses; i++)
         set_probe(probes, i, scene, i, 0);
@@ -87,7 +86,6 @@ e3sym_status e3_scene_choose_probes(e3_scene *scene, e3_task *task) {
         float wall = wall_share(probes, witnesses, scene->points[i], patch->normal) / large_wall;
         float inside = e3_ramp((float)vec3_length(e3_patch_inward(patch)), 0.375F, 0.125F);
         plain[i] = inside * e3_unit_clamp(wall);
-        scene->wall[i] = e3_unit_clamp(wall);
         scene->worth[i] = powf(scene->surface->shares[i], TUNE("SHP", 0.5F)) + 1e-9F;
         float weight = (1 - plain[i] * (1 - 1 / sqrtf(1 + 1.5F * wall))) * scene->worth[i];
         float delay = -logf(1 - (float)e3_random_uniform(&random) * 0.9999F);

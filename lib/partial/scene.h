@@ -8,7 +8,8 @@
 enum {
     E3_SCENE_BITS = 15, /* of a sample's number */
     E3_SCENE_PROBES = 2048,
-    E3_PACKED_BITS = 10
+    E3_PACKED_BITS = 10,
+    E3_MAX_DIRECTIONS = 9
 };
 
 /* Samples to move, in columns. `plain` is 1 in the middle of a large wall, and 0 on an edge, a
@@ -45,9 +46,14 @@ typedef struct {
     e3_kdtree tree;
     float spacing;
 
-    float *plain, *wall, *worth;
+    /* Of the first E3_SCENE_PROBES samples: as in e3_probes, and how much of the shape each counts
+     * for. */
+    float *plain, *worth;
     e3_probes *probes; /* the more a sample tells, the sooner it tends to come */
     e3_nearest_grid grid;
+    /* Where made things tend to have their mirrors and axes. */
+    int direction_count;
+    vec3 directions[E3_MAX_DIRECTIONS];
     const e3_camera *camera; /* NULL where no space is known to be empty */
 } e3_scene;
 
@@ -57,6 +63,15 @@ e3sym_status e3_scene_sample(e3_scene *scene, const e3sym_cloud *cloud, e3_task 
 /* Each needs the samples. */
 e3sym_status e3_scene_choose_probes(e3_scene *scene, e3_task *task);
 e3sym_status e3_scene_build_grid(e3_scene *scene, e3_task *task);
+
+/* The commonest normals, the edges between them, and the principal axes. */
+void e3_scene_find_directions(e3_scene *scene);
+
+/* One of `count` directions on a Fibonacci spiral over half the sphere. */
+static inline vec3 e3_spiral_direction(int index, int count) {
+    double z = (index + 0.5) / count, ring = sqrt(1 - z * z), angle = index * E3_PI * (3 - sqrt(5));
+    return (vec3){ring * cos(angle), ring * sin(angle), z};
+}
 
 static inline float e3_unit_clamp(float x) {
     x = x > 0 ? x : 0;

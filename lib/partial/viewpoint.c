@@ -146,17 +146,11 @@ static trial descend(studio *s, e3_viewpoint start) {
     return best;
 }
 
-/* A Fibonacci spiral over the half of the sphere. */
-static vec3 direction_number(int i) {
-    double z = (i + 0.5) / DIRECTIONS, ring = sqrt(1 - z * z), angle = i * E3_PI * (3 - sqrt(5));
-    return (vec3){ring * cos(angle), ring * sin(angle), z};
-}
-
 static trial search_directions(studio *s) {
     static const double same_basin = 0.95;
     trial coarse[DIRECTIONS], best = {.hidden = INFINITY};
     for (int i = 0; i < DIRECTIONS; i++)
-        coarse[i] = try_viewpoint(s, (e3_viewpoint){.ahead = direction_number(i)},
+        coarse[i] = try_viewpoint(s, (e3_viewpoint){.ahead = e3_spiral_direction(i, DIRECTIONS)},
                                   e3_min_int(s->count, E3_VIEW_SAMPLES / 2));
     for (int start = 0; start < STARTS; start++) {
         const trial *lowest = coarse;

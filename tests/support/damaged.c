@@ -145,3 +145,71 @@ bool is_right_mirror(const e3_solid *solid, vec3 normal, double offset) {
     }
     return sqrt(least) <= 0.02 * diagonal_of(solid);
 }
+
+typedef struct {
+    double radius, belly, waves, flare;
+} pot_shape;
+
+static double pot_radius(const pot_shape *pot, double z) {
+    return pot->radius + pot->belly * sin(2 * E3_PI * pot->waves * z) + pot->flare * z;
+}
+
+e3_solid make_sherd(uint64_t seed, double noise) {
+    enum {
+        RINGS = 40,
+        POT_SIDES = 180,
+        POT_POINTS = 30000
+    };
+    e3_random random = {e3_hash(seed)};
+    pot_shape shape;
+    shape.radius = between(0.25, 0.45, &random);
+    shape.belly = between(0.04, 0.15, &random);
+    shape.waves = between(0.4, 1.2, &random);
+    shape.flare = between(-0.1, 0.15, &random);
+    double wall = one_in(2, &random) ? between(0.02, 0.04, &random) : 0;
+    e3_solid pot = e3_upright(E3_CINFV, 0);
+    e3_loft loft = e3_loft_begin(&pot);
+    for (int ring = 0; ring <= (wall > 0 ? 2 * RINGS + 1 : RINGS); ring++) {
+        double z = (double)(ring > RINGS ? 2 * RINGS + 1 - ring : ring) / RINGS;
+        double r = pot_radius(&shape, z) - (ring > RINGS) * wall;
+        for (int side = 0; side < POT_SIDES; side++)
+            e3_solid_add_point(&pot, e3_polar(r, 2 * E3_PI * side / POT_SIDES, z));
+        e3_loft_end_ring(&loft);
+    }
+    sample_surface(&pot, POT_POINTS, &random);
+    double diagonal = diagonal_of(&pot);
+
+    /* The points nearest to one of them, by a distance that varies with the direction. */
+    float *distances = calloc(2 * (size_t)POT_POINTS, sizeof *distances);
+    REQUIRE(distances);
+    vec3 bumps = vec3_scale(e3_random_direction(&random), 5), middle = pot.points[0];
+    for (int i = 0; i < POT_POINTS; i++) {
+        vec3 offset = vec3_sub(pot.points[i], middle);
+        distances[i] = distances[POT_POINTS + i] =
+            (float)(vec3_length(offset) * (1 + 0.2 * sin(vec3_dot(bumps, vec3_unit(offset)))));
+    }
+    float limit = e3_quantile(distances + POT_POINTS, POT_POINTS, 1.0 / 6);
+    pot.point_count = 0;
+    for (int i = 0; i < POT_POINTS; i++) {
+        vec3 p = pot.points[i];
+        if (distances[i] > 0.97 * limit) /* on the face of the break */
+            p = e3_polar(pot_radius(&shape, p.z) - between(0, wall, &random), atan2(p.y, p.x), p.z);
+        if (distances[i] < limit)
+            pot.points[pot.point_count++] = p;
+    }
+    free(distances);
+    add_noise(&pot, noise * diagonal / diagonal_of(&pot), &random);
+    pose_randomly(&pot, &random);
+    return pot;
+}
+
+void break_wheel(e3_solid *mesh, size_t points, double share, e3_random *random) {
+    sample_surface(mesh, (size_t)((double)points / share), random);
+    double angle = between(0, 2 * E3_PI, random);
+    slice_off(mesh, 1 - share, (vec3){cos(angle), sin(angle), between(-0.5, 0.5, random)});
+}
+
+double axis_error(const e3_solid *solid, vec3 direction) {
+    double cosine = fabs(vec3_dot(vec3_unit(direction), solid->group.frame.row[2]));
+    return acos(e3_min(cosine, 1)) * 180 / E3_PI;
+}

@@ -25,3 +25,14 @@ e3_solid make_damaged(damage kind, uint64_t seed);
 /* Whether a plane takes the points to where one of the whole shape's mirrors does, within an RMS of
  * 2% of the diagonal. The group is finite. */
 bool is_right_mirror(const e3_solid *solid, vec3 normal, double offset);
+
+/* Points on a piece of the wall of a pot that stands on the z axis: a sixth of the wall's area,
+ * with a ragged outline, and one time in two with both sides of a thick wall. Noise is a share of
+ * the whole pot's diagonal. */
+e3_solid make_sherd(uint64_t seed, double noise);
+
+/* Points on the piece of a wheel about z that lies beyond a straight break: this share of them. */
+void break_wheel(e3_solid *mesh, size_t points, double share, e3_random *random);
+
+/* The angle in degrees between an axis and the main one of the solid's group. */
+double axis_error(const e3_solid *solid, vec3 direction);
