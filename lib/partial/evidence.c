@@ -6,7 +6,6 @@
 #include "partial/overlap.h"
 
 enum {
-    MOST_SAMPLES = 1024,
     LEAST_SAMPLES = 128
 };
 
@@ -19,8 +18,8 @@ typedef struct {
     const e3_isometry *move;
     int count;
     float unit; /* of a sample's worth */
-    e3_image images[MOST_SAMPLES];
-    bool unknown[MOST_SAMPLES];
+    e3_image images[E3_WEIGHED_SAMPLES];
+    bool unknown[E3_WEIGHED_SAMPLES];
 } hearing;
 
 static float worth_of(const hearing *h, int i) {
@@ -53,7 +52,7 @@ static bool still_faces_camera(const hearing *h, int i) {
 
 static void judge_by_camera(hearing *h, float *terms) {
     const e3_camera *camera = h->scene->camera;
-    float clearances[MOST_SAMPLES][2], exposed[2] = {0, camera->viewpoint.sureness};
+    float clearances[E3_WEIGHED_SAMPLES][2], exposed[2] = {0, camera->viewpoint.sureness};
     for (int i = 0; i < h->count; i++) {
         e3_camera_clearance(camera, h->images[i].at, clearances[i]);
         for (int side = 0; side < 2; side++)
@@ -98,7 +97,7 @@ static float growth_of(const hearing *h) {
 }
 
 static void measure_gaps(const hearing *h, double tolerance, e3_evidence *evidence) {
-    float gaps[MOST_SAMPLES];
+    float gaps[E3_WEIGHED_SAMPLES];
     int known = 0;
     for (int i = 0; i < h->count; i++) {
         float gap = h->images[i].gap;
@@ -115,11 +114,11 @@ static void measure_gaps(const hearing *h, double tolerance, e3_evidence *eviden
 }
 
 e3_evidence e3_weigh(const e3_scene *scene, const e3_isometry *move, double tolerance,
-                     double effort) {
+                     int samples) {
     hearing h;
     h.scene = scene;
     h.move = move;
-    h.count = e3_min_int(scene->count, (int)e3_clamp(effort * MOST_SAMPLES, LEAST_SAMPLES, MOST_SAMPLES));
+    h.count = e3_min_int(scene->count, (int)e3_clamp(samples, LEAST_SAMPLES, E3_WEIGHED_SAMPLES));
     float total = 0;
     for (int i = 0; i < h.count; i++) {
         h.images[i] = e3_image_of(scene, move, i);

@@ -25,9 +25,13 @@ typedef struct {
     double rms, largest, need; /* of the samples that do not land in the unknown */
 } e3_evidence;
 
-/* `effort` is the share of the usual samples to move. */
+enum {
+    E3_WEIGHED_SAMPLES = 1024
+};
+
+/* It moves about this many samples, and at most E3_WEIGHED_SAMPLES. */
 e3_evidence e3_weigh(const e3_scene *scene, const e3_isometry *move, double tolerance,
-                     double effort);
+                     int samples);
 
 /* The log of the odds that the move is a symmetry of the whole shape. */
 double e3_log_odds(const e3_evidence *evidence);

@@ -14,9 +14,9 @@ static const float wall_height = 0.012F, wall_cosine = 0.96F;
 /* A wall with this share of the surface is large. */
 static const float large_wall = 0.03F;
 
-e3sym_status e3_scene_sample(e3_scene *scene, const e3sym_cloud *cloud, e3_task *task) {
+e3sym_status e3_scene_sample(e3_scene *scene, const e3sym_cloud *cloud, int most, e3_task *task) {
     const e3_surface *surface = cloud->surface;
-    int count = e3_min_int(surface->count, 1 << E3_SCENE_BITS);
+    int count = e3_min_int(surface->count, most);
     *scene = (e3_scene){.surface = surface,
                         .dimensions = cloud->info.dimensions,
                         .simd = task->simd,
@@ -69,7 +69,7 @@ static float wall_share(const e3_probes *probes, int count, vec3f point, vec3f n
 
 /* A wall maps onto itself and onto any other wall, so its middle is drawn less often. The order is
  * a weighted shuffle (Efraimidis and Spirakis, 2006). */
-e3sym_status e3_scene_choose_probes(e3_scene *scene, e3_task *task) {
+static e3sym_status choose_probes(e3_scene *scene, e3_task *task) {
     int pool = e3_min_int(scene->count, E3_SCENE_PROBES);
     e3_probes *probes = scene->probes = E3_NEW(&task->scratch, e3_probes, 1);
     e3_keyed *order = E3_NEW(&task->scratch, e3_keyed, 2 * pool);
@@ -96,4 +96,10 @@ e3sym_status e3_scene_choose_probes(e3_scene *scene, e3_task *task) {
     for (int i = 0; i < probes->count; i++)
         set_probe(probes, i, scene, order[i % pool].index, plain[order[i % pool].index]);
     return E3SYM_OK;
+}
+
+e3sym_status e3_scene_index(e3_scene *scene, e3_task *task) {
+    e3_scene_find_directions(scene);
+    E3_TRY(choose_probes(scene, task));
+    return e3_scene_build_grid(scene, task);
 }

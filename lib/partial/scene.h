@@ -7,6 +7,7 @@
 
 enum {
     E3_SCENE_BITS = 15, /* of a sample's number */
+    E3_SCENE_SAMPLES = 1 << E3_SCENE_BITS,
     E3_SCENE_PROBES = 2048,
     E3_PACKED_BITS = 10,
     E3_MAX_DIRECTIONS = 9
@@ -51,21 +52,27 @@ typedef struct {
     float *plain, *worth;
     e3_probes *probes; /* the more a sample tells, the sooner it tends to come */
     e3_nearest_grid grid;
-    /* Where made things tend to have their mirrors and axes. */
+    /* Where made things tend to have their mirrors and axes: the commonest normals, the edges
+     * between them, and the principal axes. */
     int direction_count;
     vec3 directions[E3_MAX_DIRECTIONS];
     const e3_camera *camera; /* NULL where no space is known to be empty */
 } e3_scene;
 
-/* Sets all up to `spacing`, in the task's scratch. */
-e3sym_status e3_scene_sample(e3_scene *scene, const e3sym_cloud *cloud, e3_task *task);
+/* Takes up to `most` samples, at most E3_SCENE_SAMPLES, and sets all up to `spacing`. The scene
+ * lives in the task's scratch. */
+e3sym_status e3_scene_sample(e3_scene *scene, const e3sym_cloud *cloud, int most, e3_task *task);
 
-/* Each needs the samples. */
-e3sym_status e3_scene_choose_probes(e3_scene *scene, e3_task *task);
+/* Sets the rest, but for the camera. The next two are parts of it. */
+e3sym_status e3_scene_index(e3_scene *scene, e3_task *task);
 e3sym_status e3_scene_build_grid(e3_scene *scene, e3_task *task);
-
-/* The commonest normals, the edges between them, and the principal axes. */
 void e3_scene_find_directions(e3_scene *scene);
+
+static inline e3_scene e3_without_camera(const e3_scene *scene) {
+    e3_scene blind = *scene;
+    blind.camera = NULL;
+    return blind;
+}
 
 /* One of `count` directions on a Fibonacci spiral over half the sphere. */
 static inline vec3 e3_spiral_direction(int index, int count) {

@@ -25,6 +25,7 @@ static const float least_overlap = 0.25F, least_contrast = 0.2F;
  * the rim, so they may leave more to the faces of a break. */
 static const double even_for_teeth = 0.55, even_for_round = 0.72, even_for_low_order = 0.8;
 static const double odds_per_share = 25, odds_per_adrift = -250;
+static const double beyond_doubt = 0.95;
 static const double worst_tilt = 3 * E3_PI / 180;
 static const float most_exposed = 0.02F, share_noise = 0.03F;
 
@@ -52,7 +53,7 @@ static bool is_ruled_out(const inquiry *q, const e3_group *group) {
     for (int quarter = 1; camera && camera->viewpoint.certain && quarter <= 3; quarter++) {
         double share = group->order ? round(group->order * quarter / 4.0) / group->order : quarter / 4.0;
         e3_isometry turn = turn_by(group, share);
-        e3_evidence evidence = e3_weigh(q->seen, &turn, q->tolerance, 0.25);
+        e3_evidence evidence = e3_weigh(q->seen, &turn, q->tolerance, JUDGED_SAMPLES / 2);
         if (evidence.terms[E3_EXPOSED] + evidence.terms[E3_OUTSIDE] > most_exposed)
             return true;
     }
@@ -130,15 +131,14 @@ static e3sym_status try_low_orders(const inquiry *q, e3_wheel *wheel) {
     /* It may be a few teeth at a time, whose axis is only now good enough to count them. */
     E3_TRY(count_teeth(q, best, wheel));
     e3_isometry turn = turn_by(&best, 1.0 / best.order);
-    if (wheel->confidence == 0 && e3_weigh(q->scene, &turn, q->tolerance, 0.5).need <= q->tolerance)
+    if (wheel->confidence < beyond_doubt && e3_weigh(q->scene, &turn, q->tolerance, JUDGED_SAMPLES).need <= q->tolerance)
         keep_if_likely(q, (e3_wheel){.group = best, .confidence = 1}, even_for_low_order, wheel);
     return E3SYM_OK;
 }
 
 e3sym_status e3_find_wheel(const e3_scene *scene, double tolerance, e3_wheel *wheel, e3_task *task) {
     *wheel = (e3_wheel){.group = e3_group_trivial()};
-    e3_scene blind = *scene;
-    blind.camera = NULL;
+    e3_scene blind = e3_without_camera(scene);
     inquiry q = {.scene = &blind, .seen = scene, .tolerance = tolerance, .task = task};
     e3_group voted[E3_VOTED_AXES], guesses[E3_ROUND_GUESSES + E3_VOTED_AXES];
     int voted_count = e3_vote_for_axes(&blind, voted), count = e3_guess_round_axes(&blind, guesses);
@@ -157,5 +157,5 @@ e3sym_status e3_find_wheel(const e3_scene *scene, double tolerance, e3_wheel *wh
         E3_TRY(count_teeth(&q, q.axes[i], wheel));
     if (nearly_round && wheel->confidence == 0)
         try_round(&q, &fit, wheel);
-    return wheel->confidence == 0 ? try_low_orders(&q, wheel) : E3SYM_OK;
+    return wheel->confidence < beyond_doubt ? try_low_orders(&q, wheel) : E3SYM_OK;
 }

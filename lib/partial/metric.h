@@ -1,0 +1,25 @@
+/* How a partial surface is compared with itself. */
+#pragma once
+
+#include "partial/evidence.h"
+#include "partial/wheel.h"
+
+/* The metric_data of a partial search. */
+typedef struct {
+    e3_scene scene;
+    e3_wheel wheel;
+    /* A group that is taken to hold. An element that carries a fragment clear of itself has no
+     * evidence of its own, and takes this confidence. */
+    e3_group established;
+    double confidence;
+} e3_partial;
+
+/* As e3_partial_metric, and gives the data. The wheel is established. */
+e3sym_status e3_partial_begin(e3_search *search, e3_partial **partial);
+
+/* Where it is in doubt that the scene is a view, this gives the reading that favours the move. */
+e3_evidence e3_weigh_fairly(const e3_scene *scene, const e3_isometry *move, double tolerance,
+                            int samples);
+
+/* No tolerance accepts a symmetry that is more likely wrong than right. */
+e3_fit e3_fit_of(const e3_evidence *evidence);
