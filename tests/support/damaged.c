@@ -209,7 +209,10 @@ void break_wheel(e3_solid *mesh, size_t points, double share, e3_random *random)
     slice_off(mesh, 1 - share, (vec3){cos(angle), sin(angle), between(-0.5, 0.5, random)});
 }
 
-double axis_error(const e3_solid *solid, vec3 direction) {
-    double cosine = fabs(vec3_dot(vec3_unit(direction), solid->group.frame.row[2]));
-    return acos(e3_min(cosine, 1)) * 180 / E3_PI;
+bool has_right_axis(const e3_solid *solid, const e3sym_result *result) {
+    const e3sym_axis *axis = e3sym_result_axis(result, 0);
+    if (!axis || axis->order != solid->group.order)
+        return false;
+    vec3 direction = {axis->direction[0], axis->direction[1], axis->direction[2]};
+    return fabs(vec3_dot(direction, solid->group.frame.row[2])) > cos(2 * E3_PI / 180);
 }

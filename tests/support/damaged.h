@@ -34,5 +34,5 @@ e3_solid make_sherd(uint64_t seed, double noise);
 /* Points on the piece of a wheel about z that lies beyond a straight break: this share of them. */
 void break_wheel(e3_solid *mesh, size_t points, double share, e3_random *random);
 
-/* The angle in degrees between an axis and the main one of the solid's group. */
-double axis_error(const e3_solid *solid, vec3 direction);
+/* Whether the first axis has the order of the solid's main one, and is within 2 degrees of it. */
+bool has_right_axis(const e3_solid *solid, const e3sym_result *result);
