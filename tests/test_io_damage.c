@@ -143,6 +143,35 @@ static void must_not_run(int number) {
     _exit(1);
 }
 
+/* The COLLADA box, and above it `levels` nodes that each hold the one before twice. With no levels,
+ * the node holds itself. */
+static const char *nested_collada(int levels) {
+    char *text = contents_of("tests/files/box.dae", NULL);
+    const char *path = temporary_path("nested.dae");
+    FILE *stream = fopen(path, "w");
+    fprintf(stream, "%.*s<library_nodes><node id='n0'><instance_%s/></node>",
+            (int)(strstr(text, "<library_visual") - text), text,
+            levels ? "geometry url='#cube'" : "node url='#n0'");
+    for (int i = 0; i < levels; i++)
+        fprintf(stream,
+                "<node id='n%d'><instance_node url='#n%d'/><instance_node url='#n%d'/></node>",
+                i + 1, i, i);
+    fprintf(stream,
+            "</library_nodes><library_visual_scenes><visual_scene id='s'><node><instance_node "
+            "url='#n%d'/></node>%s",
+            levels, strstr(text, "</visual_scene>"));
+    fclose(stream);
+    free(text);
+    return path;
+}
+
+START_TEST(a_scene_that_runs_away_is_stopped) {
+    e3sym_file *file = read_file(nested_collada(3), NULL);
+    ck_assert_double_eq(measures_of(file).area, 8 * 6);
+    e3sym_file_free(file);
+    ck_assert_int_eq(e3sym_file_read(nested_collada(40), NULL, &file, NULL), E3SYM_ERROR_LIMIT);
+}
+
 START_TEST(a_crash_in_assimp_stays_there) {
     stack_t spare = {.ss_size = 1 << 16, .ss_sp = malloc(1 << 16)}, earlier;
     REQUIRE(!sigaltstack(&spare, &earlier));
@@ -151,10 +180,11 @@ START_TEST(a_crash_in_assimp_stays_there) {
     signal(SIGCHLD, SIG_IGN); /* the host then gets no status from its children */
     const char *handled = temporary_path("handled");
     e3sym_file *file;
-    ck_assert_int_ne(e3sym_file_read("tests/files/contains_itself.3mf", NULL, &file, NULL),
-                     E3SYM_OK);
+    e3sym_error error;
+    ck_assert_int_ne(e3sym_file_read(nested_collada(0), NULL, &file, &error), E3SYM_OK);
+    assert_contains(error.message, "crashed");
     ck_assert_int_ne(access(handled, F_OK), 0);
-    file = read_file("tests/files/box.3mf", NULL);
+    file = read_file("tests/files/box.dae", NULL);
     assert_is_box(file, true);
     e3sym_file_free(file);
     sigaltstack(&earlier, NULL);
@@ -169,7 +199,7 @@ START_TEST(an_archive_that_expands_hugely_is_refused) {
         LOCAL_SIZE = 30
     };
     size_t size;
-    char *bytes = contents_of("tests/files/box.3mf", &size);
+    char *bytes = contents_of("tests/fuzz/3mf/box.3mf", &size);
     const char name[] = "3D/3dmodel.model";
     char *local = memmem(bytes, size, name, strlen(name));
     char *entry = memmem(local + 1, size - (size_t)(local + 1 - bytes), name, strlen(name));
@@ -177,8 +207,11 @@ START_TEST(an_archive_that_expands_hugely_is_refused) {
     memcpy(entry - ENTRY_SIZE + UNPACKED_SIZE_AT, &(uint32_t){900000000}, sizeof(uint32_t));
     assert_refused("a.3mf", bytes, size, NULL, LIMIT, "expands past the limit");
     free(bytes);
-    bytes = contents_of("tests/files/doubles_40_times.3mf", &size);
-    assert_refused("a.3mf", bytes, size, NULL, LIMIT, "expands past the limit");
+    bytes = contents_of("tests/fuzz/3mf/doubles_40_times.3mf", &size);
+    assert_refused("a.3mf", bytes, size, NULL, LIMIT, "expand past the limit");
+    free(bytes);
+    bytes = contents_of("tests/fuzz/3mf/contains_itself.3mf", &size);
+    assert_refused("a.3mf", bytes, size, NULL, DAMAGED, "object 2 contains itself");
     free(bytes);
 }
 
@@ -221,13 +254,14 @@ Suite *test_suite(void) {
     tcase_add_test(tests, what_is_no_file_is_refused);
     tcase_add_test(tests, a_crash_in_assimp_stays_there);
     tcase_add_test(tests, a_gltf_reaches_only_its_own_folder);
+    tcase_add_test(tests, an_archive_that_expands_hugely_is_refused);
     suite_add_tcase(suite, tests);
 
     /* These take a process a byte, or a memory limit that a sanitizer's allocator escapes. */
     TCase *slow = tcase_create("scenes");
     tcase_set_tags(slow, "slow");
     tcase_add_loop_test(slow, a_cut_file_is_never_a_smaller_shape, OWN_BOX_COUNT, BOX_COUNT);
-    tcase_add_test(slow, an_archive_that_expands_hugely_is_refused);
+    tcase_add_test(slow, a_scene_that_runs_away_is_stopped);
     suite_add_tcase(suite, slow);
     return suite;
 }

@@ -47,6 +47,15 @@ START_TEST(writing_survives_each_failed_allocation) {
     e3sym_file_free(source);
 }
 
+static e3sym_status call_png(trial *t) {
+    return e3sym_png_write(t->path, (const uint8_t[12]){0}, 2, 2, 3, &t->error);
+}
+
+START_TEST(a_picture_survives_each_failed_allocation) {
+    ck_assert_int_gt(
+        fail_each_allocation("PNG", call_png, &(trial){.path = temporary_path("a.png")}), 2);
+}
+
 static e3sym_status call_list(trial *t) {
     e3sym_listing *listing = unset_handle();
     e3sym_status status = checked(e3sym_folder_list(t->path, &listing, &t->error), &listing);
@@ -83,6 +92,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, writing_survives_each_failed_allocation, 0, COUNT_OF(outputs));
     tcase_add_test(tests, listing_survives_each_failed_allocation);
     tcase_add_test(tests, a_long_read_can_be_cancelled);
+    tcase_add_test(tests, a_picture_survives_each_failed_allocation);
     suite_add_tcase(suite, tests);
     return suite;
 }

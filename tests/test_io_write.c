@@ -5,7 +5,7 @@
 #include <dirent.h>
 #include <locale.h>
 #include <signal.h>
-#include <stb_image.h>
+#include <stb/stb_image.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>

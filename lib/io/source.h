@@ -13,6 +13,13 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+/* An input may expand to this many times its size, beyond a fixed allowance. A scene's allowance is
+ * large, since a small file may place many copies of one mesh. */
+enum {
+    E3_MOST_EXPANSION = 200,
+    E3_BASE_MESH_BYTES = 512 << 20
+};
+
 typedef struct {
     const char *name;
     e3sym_error *error;

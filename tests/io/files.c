@@ -22,8 +22,10 @@ const box_file boxes[BOX_COUNT] = {
     {"tests/fuzz/table/sheet.csv", false, false, false},
     {"tests/fuzz/table/utf16.txt", false, false, false},
     {"tests/fuzz/molecule/box.xyz", false, false, true},
+    {"tests/fuzz/3mf/box.3mf", true, false, true},
+    {"tests/fuzz/3mf/slicer.3mf", true, false, true},
     {"tests/files/unpadded.glb", true, false, true},
-    {"tests/files/box.3mf", true, false, true},
+
     {"tests/files/box.dae", true, false, true},
     {"tests/files/box.fbx", true, false, false},
     {"tests/files/box.gltf", true, false, true},

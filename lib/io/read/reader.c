@@ -29,12 +29,12 @@ e3sym_status e3_add_color(e3_reader *reader, e3_list *levels, size_t index, cons
     return e3_add_floats(reader, levels, rgb, 3);
 }
 
-e3sym_status e3_add_corner(e3_reader *reader, double point, uint64_t point_count) {
+e3sym_status e3_add_index(e3_reader *reader, e3_list *list, double point, uint64_t point_count) {
     if (!(point >= 0 && point < (double)point_count) || point != (uint32_t)point)
         return e3_damaged(reader->source,
                           "a face index of %.0f is out of range: there are %llu vertices", point,
                           (unsigned long long)point_count);
-    uint32_t *corner = E3_GROW(&reader->file->corners, uint32_t, 1);
+    uint32_t *corner = E3_GROW(list, uint32_t, 1);
     if (!corner)
         return e3_no_memory(reader->source);
     *corner = (uint32_t)point;

@@ -38,8 +38,12 @@ e3sym_status e3_add_color(e3_reader *reader, e3_list *levels, size_t index, cons
  * is dropped. */
 e3sym_status e3_end_face(e3_reader *reader, size_t first);
 
-/* Adds a corner, unless the point's number, counted from 0, is not below `point_count`. */
-e3sym_status e3_add_corner(e3_reader *reader, double point, uint64_t point_count);
+/* Adds a point's number, counted from 0, unless it is not below `point_count`. */
+e3sym_status e3_add_index(e3_reader *reader, e3_list *list, double point, uint64_t point_count);
+
+static inline e3sym_status e3_add_corner(e3_reader *reader, double point, uint64_t point_count) {
+    return e3_add_index(reader, &reader->file->corners, point, point_count);
+}
 
 e3sym_status e3_add_statement(e3_reader *reader, e3_text line, e3_feature feature);
 

@@ -23,8 +23,3 @@ e3sym_status e3_run_sandboxed(e3_source *source, e3_sandboxed_fn *run, const voi
 
 /* In the child: widens those bounds for more bytes of input. */
 void e3_sandbox_allow(uint64_t bytes);
-
-/* How many bytes an input may expand to, beyond a fixed allowance. */
-enum {
-    E3_MOST_EXPANSION = 200
-};

@@ -1,4 +1,4 @@
-/* glTF, GLB, 3MF, FBX and COLLADA, through assimp. It can crash or run away on a damaged file, so
+/* glTF, GLB, FBX and COLLADA, through assimp. It can crash or run away on a damaged file, so
  * it works in a sandbox, and what comes back is read as any other PLY. */
 #include "io/glb.h"
 #include "io/read/reader.h"
@@ -8,10 +8,6 @@
 #include "io/scene/gltf.h"
 
 #include <assimp/config.h>
-
-enum {
-    BASE_MESH_BYTES = 512 << 20
-};
 
 typedef struct {
     e3_assimp assimp;
@@ -58,7 +54,7 @@ static void import(const void *context, FILE *output, e3_verdict *verdict) {
     const struct aiScene *scene = job->assimp.import(access.name, 0, &files, settings);
     e3_flattening how = job->how;
     how.most_bytes =
-        BASE_MESH_BYTES + E3_MOST_EXPANSION * (e3_length(access.bytes) + access.opened);
+        E3_BASE_MESH_BYTES + E3_MOST_EXPANSION * (e3_length(access.bytes) + access.opened);
     if (verdict->status)
         return;
     if (scene)
@@ -92,10 +88,6 @@ e3sym_status e3_read_gltf(e3_reader *reader) {
         (import_job){.access.path = S_ISREG(source->identity.st_mode) ? source->name : NULL,
                      .how.has_linear_colors = true,
                      .is_gltf = true});
-}
-
-e3sym_status e3_read_3mf(e3_reader *reader) {
-    return read_scene(reader, "input.3mf", (import_job){0});
 }
 
 e3sym_status e3_read_fbx(e3_reader *reader) {
