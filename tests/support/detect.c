@@ -32,7 +32,8 @@ e3sym_result *detect_solid(const e3_solid *solid, const e3sym_options *options) 
 
 bool is_true_mirror(const e3_solid *solid, const e3sym_plane *plane, double slack) {
     vec3 normal = {plane->normal[0], plane->normal[1], plane->normal[2]};
-    e3_group mirror = e3_group_of_mirror(normal, solid->group.center);
+    e3_group mirror = e3_group_of_mirror(normal, (vec3){0, 0, 0}), centered = solid->group;
+    centered.center = mirror.center;
 
     /* A group's centre can lie far along its mirror, so the gap is taken beside the shape. */
     vec3 middle = {0, 0, 0};
@@ -45,5 +46,5 @@ bool is_true_mirror(const e3_solid *solid, const e3sym_plane *plane, double slac
         fixed = vec3_step(fixed, vec3_dot(vec3_sub(middle, fixed), z), z);
 
     return fabs(vec3_dot(normal, fixed) + plane->offset) <= slack * diagonal_of(solid) &&
-           e3_group_contains(&solid->group, &mirror, slack);
+           e3_group_contains(&centered, &mirror, slack);
 }
