@@ -29,6 +29,8 @@ static const struct {
     {"a.obj", "v 0 0 0\nf 1 1 1/1x\n", DAMAGED, "line 2: expected a vertex's number"},
     {"a.obj", "v 0 0 \x1b[2J\n", DAMAGED, "line 1: expected a coordinate, but found \"?[2J\""},
     {"a.obj", "v 0 0 0\nsurf 0 1 0 1 1\n", DAMAGED, "free-form"},
+    {"a.ply", PLY_POINTS("ascii", "1") "element\u00a0face 1\n", DAMAGED,
+     "line 7: expected element"},
     {"a.ply", "solid", DAMAGED, "does not start with \"ply\""},
     {"a.ply", "ply\nformat utf8 1.0\n", DAMAGED, "line 2: expected ascii"},
     {"a.ply", "ply\nelement vertex 1\nproperty real x\n", DAMAGED, "line 3: expected a type"},

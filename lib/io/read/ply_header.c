@@ -84,7 +84,11 @@ static e3sym_status read_line(builder *build, e3_text line, e3_ply_header *heade
     }
     if (e3_is(keyword, "comment") && e3_is(e3_take_word(&rest), "TextureFile"))
         return e3_add_statement(build->reader, line, E3_MATERIALS);
-    return E3SYM_OK; /* some writers leave out the word "comment" */
+    /* Some writers leave out the word "comment" above the elements. Among them, a line that is
+     * passed over could have been one. */
+    if (build->element && e3_length(keyword) && !e3_is_among(keyword, "comment obj_info"))
+        return e3_expected(build->reader->source, keyword, "element, property or comment");
+    return E3SYM_OK;
 }
 
 e3sym_status e3_read_ply_header(e3_reader *reader, e3_ply_header *header) {
