@@ -22,6 +22,7 @@ void print_csv_header(FILE *out);
 void print_result_as_csv(FILE *out, const char *path, const subject_file *detected);
 
 void print_result(FILE *out, const char *path, const subject_file *detected, report_extras extras);
+void print_plane(FILE *out, const double *normal, double offset, const e3sym_cloud_info *cloud);
 void print_fit(FILE *out, const e3sym_fit *fit, bool partial);
 const char *operation_name(e3sym_operation operation);
 const char *kind_name(e3sym_kind kind);

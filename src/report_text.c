@@ -24,6 +24,13 @@ void print_fit(FILE *out, const e3sym_fit *fit, bool partial) {
     fputc('\n', out);
 }
 
+void print_plane(FILE *out, const double *normal, double offset, const e3sym_cloud_info *cloud) {
+    fputs("normal ", out);
+    print_vector(out, normal, cloud->dimensions, 1);
+    fputs(", offset ", out);
+    print_rounded(out, offset, cloud->diameter);
+}
+
 static void print_label(FILE *out, const char *name, size_t index) {
     char label[32];
     snprintf(label, sizeof label, "%s %zu", name, index + 1);
@@ -78,10 +85,7 @@ static void print_planes(FILE *out, const subject_file *detected, const e3sym_su
     for (size_t i = 0; i < summary->plane_count && i < MOST_LISTED; i++) {
         const e3sym_plane *plane = e3sym_result_plane(detected->result, i);
         print_label(out, "plane", i);
-        fputs("normal ", out);
-        print_vector(out, plane->normal, summary->cloud.dimensions, 1);
-        fputs(", offset ", out);
-        print_rounded(out, plane->offset, summary->cloud.diameter);
+        print_plane(out, plane->normal, plane->offset, &summary->cloud);
         fputs(plane->fit.holds ? "; " : "; does not hold: ", out);
         print_fit(out, &plane->fit, detected->options.partial);
     }

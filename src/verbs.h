@@ -4,5 +4,12 @@
 #include "arguments.h"
 
 extern const verb detect_verb;
+extern const verb view_verb;
+extern const verb align_verb;
+extern const verb deviation_verb;
+extern const verb symmetrize_verb;
+extern const verb complete_verb;
+extern const verb pairs_verb;
+extern const verb check_verb;
 extern const verb info_verb;
 extern const verb sample_verb;

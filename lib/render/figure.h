@@ -1,0 +1,29 @@
+/* A body set upright, with its planes and axes cut to its size. All is in the body's frame. */
+#pragma once
+
+#include "e3sym_ops.h"
+#include "ops/body.h"
+
+typedef struct {
+    size_t index; /* in the result */
+    bool holds;
+    uint8_t color[4];
+    vec3 direction;  /* a plane's normal, or along an axis */
+    vec3 corners[4]; /* a plane's rectangle. The first two are the ends of an axis or a 2D line. */
+    int order;
+} e3_mark;
+
+/* It lives in the task's scratch. */
+typedef struct {
+    e3_body body;
+    mat3 upright; /* its rows point right, away and up; in 2D it is the identity */
+    int plane_count, axis_count;
+    e3_mark *planes, *axes;
+} e3_figure;
+
+/* With at most `most` planes and as many axes: the first, and others as unlike as can be. */
+e3sym_status e3_figure_create(e3_figure *figure, const e3sym_shape *shape,
+                              const e3sym_result *result, size_t most, e3_task *task);
+
+/* The least and greatest of direction . site, from a large sample of the sites. */
+void e3_figure_span(const e3_figure *figure, vec3 direction, double span[2]);

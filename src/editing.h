@@ -1,0 +1,58 @@
+/* What the verbs that use a symmetry share: choosing it, and writing the outcome. */
+#pragma once
+
+#include "detection.h"
+#include "e3sym_ops.h"
+#include "output.h"
+
+/* --plane, --rotation and --matrix, which give an isometry outright. */
+extern const option isometry_options[];
+
+/* --use, which picks one from what was detected. */
+extern const option choosing_options[];
+
+extern const option output_options[];    /* -o */
+extern const option overwrite_options[]; /* --overwrite */
+
+#define EDITING_GROUPS                                                                             \
+    {NULL, output_options}, {NULL, overwrite_options}, {"Symmetry", choosing_options},             \
+        {NULL, isometry_options}, DETECTION_GROUPS
+
+typedef enum {
+    OUTPUT_OPTIONAL,
+    OUTPUT_NEEDED
+} output_need;
+
+/* Checks these options against each other and the files, then runs the task on each file. */
+int run_edit(const verb *self, const subject_task *task, operand_list arguments, output_need need);
+
+bool isometry_is_given(void);
+
+/* The matrix of the isometry that was given. It has room for MOST_NUMBERS. */
+e3sym_status given_isometry(int dimensions, double *matrix, batch_job *job);
+
+typedef struct {
+    e3sym_symmetry symmetry;
+    double matrix[MOST_NUMBERS];
+    char name[64]; /* for the report */
+} chosen_symmetry;
+
+/* Detects, unless an isometry was given. */
+e3sym_status choose_symmetry(chosen_symmetry *chosen, subject_file *subject, batch_job *job);
+
+/* Where a file's outcome goes, or NULL. */
+const char *output_path(const batch_job *job);
+
+/* The options for writing an edit of the file. It fails early if the output would be refused. */
+e3sym_status prepare_writing(e3sym_write_options *writing, const subject_file *subject,
+                             batch_job *job);
+
+/* Prints a file's report. As JSON it has `fields`, which this releases, and otherwise `text`.
+ * `losses` may be NULL. */
+__attribute__((format(printf, 5, 6))) void report_edit(const batch_job *job, const char *symmetry,
+                                                       const e3sym_losses *losses, json_t *fields,
+                                                       const char *text, ...);
+
+/* Writes a repair with what its source had. */
+e3sym_status write_repair(const e3sym_repair *repair, e3sym_write_options *writing,
+                          e3sym_losses *losses, batch_job *job);
