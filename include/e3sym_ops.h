@@ -207,13 +207,14 @@ typedef struct e3sym_bop {
     size_t continuous_count;  /* 0, 1, or 3 for a ball */
     const double *continuous; /* 6 numbers each: the axis, then a point on it */
     /* The share of a view that the least exact of these rotations changes, and the same for the
-     * closest one that was refused (1 if there was none). Both are measured against `limit`. */
+     * closest one that was refused (1 if there was none). A large part that lands far off counts
+     * several times. A rotation is accepted up to `limit`. */
     double accepted, refused, limit;
     int borderline; /* 1 if either is so near the limit that a person should look */
 } e3sym_bop;
 
 /* Judges the surface of a 3D mesh that can be seen from outside. options.tolerance, if not 0,
- * replaces the depth by which two views may differ. The caller frees *bop. */
+ * replaces the depth by which two views may differ, 1% of the diameter. The caller frees *bop. */
 E3SYM_API e3sym_status e3sym_bop_create(const e3sym_shape *shape, const e3sym_options *options,
                                         e3sym_bop **bop, e3sym_error *error);
 E3SYM_API void e3sym_bop_free(e3sym_bop *bop);

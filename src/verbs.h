@@ -11,5 +11,6 @@ extern const verb symmetrize_verb;
 extern const verb complete_verb;
 extern const verb pairs_verb;
 extern const verb check_verb;
+extern const verb bop_verb;
 extern const verb info_verb;
 extern const verb sample_verb;

@@ -21,7 +21,7 @@ typedef struct {
     e3_mark *planes, *axes;
 } e3_figure;
 
-/* With at most `most` planes and as many axes: the first, and others as unlike as can be. */
+/* With at most `most` planes and as many axes: chosen to be as unlike as can be. */
 e3sym_status e3_figure_create(e3_figure *figure, const e3sym_shape *shape,
                               const e3sym_result *result, size_t most, e3_task *task);
 

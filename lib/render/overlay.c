@@ -74,7 +74,10 @@ static void draw_axis(const e3_canvas *canvas, const e3_mark *mark) {
     outward = vec3_unit(outward);
     vec3 start = {to.x + outward.x * (width / 2 + 0.7 * height) - width / 2,
                   to.y + outward.y * 1.2 * height + height / 2, 0};
-    e3_canvas_text(canvas, order, start, height, color);
+    ptrdiff_t tip = (ptrdiff_t)e3_clamp(to.y, 0, canvas->lens.height - 1) * canvas->lens.width +
+                    (ptrdiff_t)e3_clamp(to.x, 0, canvas->lens.width - 1);
+    if (to.z >= canvas->fragments[tip].depth)
+        e3_canvas_text(canvas, order, start, height, color);
 }
 
 void e3_draw_marks(const e3_canvas *canvas, const e3_figure *figure) {
