@@ -23,7 +23,8 @@ static void add(tally *t, bool right) {
 }
 
 static void print_tally(const char *label, tally t) {
-    printf("  %-58s %4d of %4d  %5.1f%%\n", label, t.right, t.count, 100.0 * t.right / e3_max_int(t.count, 1));
+    printf("  %-58s %4d of %4d  %5.1f%%\n", label, t.right, t.count,
+           100.0 * t.right / e3_max_int(t.count, 1));
     fflush(stdout);
 }
 
@@ -35,7 +36,9 @@ static e3sym_result *detect_partial(const e3_solid *scan, e3sym_method method) {
 }
 
 static bool is_right(const e3_solid *scan, const e3sym_plane *plane) {
-    return plane && is_right_mirror(scan, (vec3){plane->normal[0], plane->normal[1], plane->normal[2]}, plane->offset);
+    return plane &&
+           is_right_mirror(scan, (vec3){plane->normal[0], plane->normal[1], plane->normal[2]},
+                           plane->offset);
 }
 
 static void run_mirrors(const char *title, damage kind, e3sym_method method) {
@@ -66,7 +69,8 @@ static void run_mirrors(const char *title, damage kind, e3sym_method method) {
     print_tally("asymmetric shapes with a plane above 0.9", false_claims);
     for (int band = 0; band < BANDS; band++) {
         char label[64];
-        snprintf(label, sizeof label, "right planes among those of confidence %.2f to %.2f", band_floors[band], band + 1 < BANDS ? band_floors[band + 1] : 1);
+        snprintf(label, sizeof label, "right planes among those of confidence %.2f to %.2f",
+                 band_floors[band], band + 1 < BANDS ? band_floors[band + 1] : 1);
         print_tally(label, bands[band]);
     }
 }
@@ -79,7 +83,8 @@ static void judge_axis(e3_solid *scan, tally *t) {
 }
 
 static void run_wheels(void) {
-    static e3_solid (*const makers[])(int, uint64_t) = {e3_make_spur_gear, e3_make_helical_gear, e3_make_bevel_gear};
+    static e3_solid (*const makers[])(int, uint64_t) = {e3_make_spur_gear, e3_make_helical_gear,
+                                                        e3_make_bevel_gear};
     tally sherds = {0}, gears = {0};
     printf("\nRotations: the right order, and the axis within 2 degrees\n");
     for (uint64_t seed = 0; seed < SHERDS; seed++) {

@@ -36,7 +36,8 @@ static int add_examples(const e3_solid *scan, example *examples) {
     REQUIRE(e3_find_mirrors(&partial->scene, NULL, true, mirrors, &count, &task) == E3SYM_OK);
     for (int i = 0; i < count; i++) {
         e3_isometry move = e3_group_element(&mirrors[i], 1);
-        e3_evidence evidence = e3_weigh(&partial->scene, &move, search.tolerance, E3_WEIGHED_SAMPLES);
+        e3_evidence evidence =
+            e3_weigh(&partial->scene, &move, search.tolerance, E3_WEIGHED_SAMPLES);
         vec3 normal = mat3_apply_transposed(cloud->frame.turn, mirrors[i].frame.row[2]);
         vec3 point = e3_frame_outward(&cloud->frame, mirrors[i].center);
         e3_odds_inputs(&evidence, examples[i].inputs);
@@ -71,7 +72,8 @@ static void take_step(const example *examples, int count, bool seen, double weig
 }
 
 int main(void) {
-    static const damage kinds[] = {DAMAGE_CUT, DAMAGE_VIEW, DAMAGE_CUT, DAMAGE_VIEW, DAMAGE_CUT, DAMAGE_VIEW, DAMAGE_NONE};
+    static const damage kinds[] = {DAMAGE_CUT, DAMAGE_VIEW, DAMAGE_CUT, DAMAGE_VIEW,
+                                   DAMAGE_CUT, DAMAGE_VIEW, DAMAGE_NONE};
     example *examples = calloc((size_t)SCANS * E3_FINALISTS, sizeof *examples);
     REQUIRE(examples);
     int count = 0;

@@ -28,7 +28,8 @@ static e3_arc fit_arc(const e3_arc_point *points, int first, int count) {
         yy += dy * dy;
     }
     float angle = atan2f(2 * (xy - x * y * share), xx - yy - (x * x - y * y) * share) / 2;
-    e3_arc arc = {first, count, p->x + x * share, p->y + y * share, cosf(angle), sinf(angle), {0}, 0, 0};
+    e3_arc arc = {first, count, p->x + x * share, p->y + y * share, cosf(angle), sinf(angle), {0},
+                  0,     0};
     /* The frame leaves u and v with no mean and no correlation. */
     float u2 = 0, u3 = 0, u4 = 0, vu2 = 0, vv = 0;
 #pragma omp simd reduction(+ : u2, u3, u4, vu2, vv)
@@ -45,7 +46,8 @@ static e3_arc fit_arc(const e3_arc_point *points, int first, int count) {
     e3_solve_definite(3, &lhs[0][0], terms);
     for (int i = 0; i < 3; i++)
         arc.terms[i] = (float)terms[i];
-    arc.variance = (float)(e3_max(vv - terms[2] * vu2, 0) / e3_max_int(count - 3, 1) + least_variance);
+    arc.variance =
+        (float)(e3_max(vv - terms[2] * vu2, 0) / e3_max_int(count - 3, 1) + least_variance);
     arc.spread = sqrtf(u2 * share);
     return arc;
 }
@@ -71,7 +73,8 @@ static bool split(e3_arc_point *points, const e3_arc *arc, bool by_side, e3_arc 
     return true;
 }
 
-static double describe(e3_arc_point *points, const e3_arc *arc, int depth, e3_arc *arcs, int *count) {
+static double describe(e3_arc_point *points, const e3_arc *arc, int depth, e3_arc *arcs,
+                       int *count) {
     int before = *count;
     double whole = length_of(arc), by_sides = INFINITY;
     e3_arc halves[2];

@@ -28,6 +28,7 @@ static inline float e3_arc_place(const e3_arc *arc, e3_arc_point p) {
 }
 
 static inline float e3_arc_residual(const e3_arc *arc, e3_arc_point p) {
-    float u = e3_arc_place(arc, p), v = (p.y - arc->y) * arc->along_x - (p.x - arc->x) * arc->along_y;
+    float u = e3_arc_place(arc, p),
+          v = (p.y - arc->y) * arc->along_x - (p.x - arc->x) * arc->along_y;
     return v - (arc->terms[0] + u * (arc->terms[1] + u * arc->terms[2]));
 }

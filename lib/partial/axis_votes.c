@@ -41,8 +41,9 @@ static float find_peak(float bins[SIDE][SIDE], vec3 *peak) {
             if (sum <= most)
                 continue;
             most = sum;
-            *peak = vec3_scale((vec3){x - 0.5 + right / sum - SIDE / 2.0,
-                                      y - 0.5 + upper / sum - SIDE / 2.0, 0}, bin_width);
+            *peak = vec3_scale(
+                (vec3){x - 0.5 + right / sum - SIDE / 2.0, y - 0.5 + upper / sum - SIDE / 2.0, 0},
+                bin_width);
         }
     return most;
 }
@@ -55,19 +56,22 @@ static float vote_along(const e3_scene *scene, vec3 direction, e3_group *guess) 
     e3_keyed heights[2 * VOTERS];
     int count = 0;
     for (int i = 0; i < probes->count && count < VOTERS; i++) {
-        vec3f n = vec3_narrow(mat3_apply(frame, vec3_widen(scene->patches[probes->sample[i]].normal)));
+        vec3f n =
+            vec3_narrow(mat3_apply(frame, vec3_widen(scene->patches[probes->sample[i]].normal)));
         vec3f p = vec3_narrow(mat3_apply(frame, vec3_widen(scene->points[probes->sample[i]])));
         if (fabsf(n.z) > steepest_lean)
             continue;
         float scale = 1 / sqrtf(1 - n.z * n.z);
-        voters[count] = (voter){p.x, p.y, n.x * scale, n.y * scale, n.z, 1 - 0.8F * probes->plain[i]};
+        voters[count] =
+            (voter){p.x, p.y, n.x * scale, n.y * scale, n.z, 1 - 0.8F * probes->plain[i]};
         heights[count] = (e3_keyed){(uint32_t)(e3_ramp(p.z, -1, 1) * 0xff), count};
         count++;
     }
     const e3_keyed *order = e3_radix_sort(heights, heights + count, count, HEIGHT_BITS);
     float bins[SIDE][SIDE] = {0};
     for (int i = 0; i < count; i++)
-        for (int j = i + 1; j < count && j <= i + MOST_PARTNERS && order[j].key <= order[i].key + 1; j++)
+        for (int j = i + 1; j < count && j <= i + MOST_PARTNERS && order[j].key <= order[i].key + 1;
+             j++)
             for (int sign = -1; sign <= 1; sign += 2)
                 vote(&voters[order[i].index], &voters[order[j].index], (float)sign, bins);
     vec3 peak;

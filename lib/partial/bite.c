@@ -6,7 +6,7 @@
 
 enum {
     UNKNOWNS = 5,
-    KEPT_SAMPLES = 512,
+    KEPT_SAMPLES = 384,
     ROUNDS = 8
 };
 
@@ -16,8 +16,8 @@ typedef struct {
     double lhs[UNKNOWNS][UNKNOWNS], rhs[UNKNOWNS];
 } equations;
 
-static inline void add_point(equations *sums, const e3_bite *bite, vec3f p, float side, float weight,
-                      bool letting_go) {
+static inline void add_point(equations *sums, const e3_bite *bite, vec3f p, float side,
+                             float weight, bool letting_go) {
     float shortfall = 1 - side * e3_bite_depth(bite, p);
     if (shortfall <= 0 || weight == 0)
         return;
@@ -31,9 +31,9 @@ static inline void add_point(equations *sums, const e3_bite *bite, vec3f p, floa
     }
 }
 
-e3_bite e3_fit_bite(const e3_scene *scene, const e3_image *images, int count) {
+e3_bite e3_fit_bite(const e3_scene *scene, const e3_image *images, int count, int moved) {
     e3_bite bite = {0};
-    int kept = e3_min_int(scene->count, KEPT_SAMPLES);
+    int kept = e3_min_int(moved, KEPT_SAMPLES);
     for (int round = 0; round < ROUNDS; round++) {
         equations sums = {0};
         for (int i = 0; i < UNKNOWNS; i++) {
@@ -42,7 +42,7 @@ e3_bite e3_fit_bite(const e3_scene *scene, const e3_image *images, int count) {
         }
         bool letting_go = 2 * round >= ROUNDS;
         for (int i = 0; i < kept; i++)
-            add_point(&sums, &bite, scene->points[i], -1, (float)count / (float)kept, letting_go);
+            add_point(&sums, &bite, scene->points[i], -1, (float)moved / (float)kept, letting_go);
         for (int i = 0; i < count; i++)
             add_point(&sums, &bite, images[i].at, 1, images[i].stray, letting_go);
         e3_solve_definite(UNKNOWNS, &sums.lhs[0][0], sums.rhs);

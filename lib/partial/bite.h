@@ -8,8 +8,13 @@ typedef struct {
     float weights[5];
 } e3_bite;
 
-/* The bite that best parts the stray images from the scene's samples. */
-e3_bite e3_fit_bite(const e3_scene *scene, const e3_image *images, int count);
+/* The bite that best parts the stray images from the scene's samples. They are among
+ * the images of `moved` samples. */
+e3_bite e3_fit_bite(const e3_scene *scene, const e3_image *images, int count, int moved);
+
+/* Marks the stray images that lie in holes: empty balls where the surface ends in a seam. Those
+ * that are marked already are left out. */
+void e3_find_holes(const e3_scene *scene, const e3_image *images, int count, bool *marked);
 
 static inline float e3_bite_depth(const e3_bite *bite, vec3f p) {
     const float *w = bite->weights;

@@ -23,7 +23,8 @@ typedef struct {
 
 typedef struct {
     e3_viewpoint viewpoint;
-    /* A point x has the depth z = axes[2] . x and the pixel axes . x / (1 + nearness z) + middle. */
+    /* A point x has the depth z = axes[2] . x and the pixel axes . x / (1 + nearness z) + middle.
+     */
     float axes[3][3], middle[2];
     /* The depth of the nearest surface about each pixel, then that of the farthest, negated. */
     int16_t depths[E3_CAMERA_PIXELS * E3_CAMERA_PIXELS][2];

@@ -41,7 +41,8 @@ static bool take_mode(normals *all, vec3 *mode) {
     vec3 sum = {0, 0, 0};
     for (int j = 0; j < all->count; j++) {
         float cosine = cosine_of(all, best, j);
-        sum = vec3_step(sum, kinship(all, best, j) * cosine, (vec3){all->x[j], all->y[j], all->z[j]});
+        sum =
+            vec3_step(sum, kinship(all, best, j) * cosine, (vec3){all->x[j], all->y[j], all->z[j]});
         all->weight[j] = fabsf(cosine) > taken_cosine ? 0 : all->weight[j];
     }
     *mode = vec3_unit(sum);

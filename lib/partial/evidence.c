@@ -9,7 +9,7 @@ enum {
     LEAST_SAMPLES = 128
 };
 
-static const float least_clearance = 0.005F;
+static const float least_clearance = 0.005F, least_occlusion = 0.03F;
 /* A symmetry holds when this share of what can be checked lands within the tolerance. */
 static const double landing_share = 0.95;
 
@@ -46,7 +46,8 @@ static float miss_of(const hearing *h, int i) {
 }
 
 static bool still_faces_camera(const hearing *h, int i) {
-    vec3 normal = vec3_widen(h->scene->patches[i].normal), ahead = h->scene->camera->viewpoint.ahead;
+    vec3 normal = vec3_widen(h->scene->patches[i].normal),
+         ahead = h->scene->camera->viewpoint.ahead;
     return vec3_dot(mat3_apply(h->move->linear, normal), ahead) * vec3_dot(normal, ahead) > 0;
 }
 
@@ -59,22 +60,38 @@ static void judge_by_camera(hearing *h, float *terms) {
             exposed[side] += clearances[i][side] > least_clearance ? miss_of(h, i) : 0;
     }
     int side = exposed[1] < exposed[0];
+    e3_image outside[E3_WEIGHED_SAMPLES];
+    int outside_count = 0;
+    for (int i = 0; i < h->count; i++)
+        if (clearances[i][side] > 1)
+            outside[outside_count++] = h->images[i];
+    /* Something may have stood in the way, or the picture may end there. */
+    e3_bite bite = {0};
+    if ((float)outside_count > least_occlusion * (float)h->count)
+        bite = e3_fit_bite(h->scene, outside, outside_count, h->count);
     for (int i = 0; i < h->count; i++) {
         float clearance = clearances[i][side];
-        h->unknown[i] = clearance <= least_clearance && h->images[i].match < 0.5F;
+        bool occluded = clearance > 1 && e3_bite_depth(&bite, h->images[i].at) > 0;
+        h->unknown[i] = (occluded || clearance <= least_clearance) && h->images[i].match < 0.5F;
         if (clearance > least_clearance)
-            terms[clearance > 1 ? E3_OUTSIDE : E3_EXPOSED] += miss_of(h, i);
+            terms[occluded ? E3_HOLES : clearance > 1 ? E3_OUTSIDE : E3_EXPOSED] += miss_of(h, i);
         else if (still_faces_camera(h, i))
             terms[E3_UNSEEN] += worth_of(h, i) * (1 - h->images[i].match);
     }
 }
 
 static void judge_by_bite(hearing *h, float *terms) {
-    e3_bite bite = e3_fit_bite(h->scene, h->images, h->count);
+    e3_bite bite = e3_fit_bite(h->scene, h->images, h->count, h->count);
+    bool bitten[E3_WEIGHED_SAMPLES];
+    for (int i = 0; i < h->count; i++)
+        bitten[i] = h->unknown[i] =
+            h->images[i].match < 0.5F && e3_bite_depth(&bite, h->images[i].at) > 0;
+    e3_find_holes(h->scene, h->images, h->count, h->unknown);
     for (int i = 0; i < h->count; i++) {
         const e3_image *image = &h->images[i];
-        h->unknown[i] = image->match < 0.5F && e3_bite_depth(&bite, image->at) > 0;
-        terms[h->unknown[i] ? E3_UNSEEN : E3_EXPOSED] += worth_of(h, i) * image->stray;
+        terms[bitten[i]       ? E3_UNSEEN
+              : h->unknown[i] ? E3_HOLES
+                              : E3_EXPOSED] += worth_of(h, i) * image->stray;
         if (!h->unknown[i] && image->nearest >= E3_FARTHEST_IMAGE)
             terms[E3_OUTSIDE] += worth_of(h, i);
     }
@@ -110,7 +127,7 @@ static void measure_gaps(const hearing *h, double tolerance, e3_evidence *eviden
     }
     evidence->matched = e3_min(evidence->matched, 1);
     evidence->rms = sqrt(evidence->rms / e3_max_int(known, 1));
-    evidence->need = known ? e3_quantile(gaps, known, TUNE("LS", landing_share)) : 0;
+    evidence->need = known ? e3_quantile(gaps, known, landing_share) : 0;
 }
 
 e3_evidence e3_weigh(const e3_scene *scene, const e3_isometry *move, double tolerance,

@@ -1,7 +1,8 @@
 /* What speaks for and against a symmetry of a scene.
  *
  * Each moved sample lands on the surface, in a place that is unknown, or in one that is known to be
- * empty. With a camera, the unknown is what lies behind the surface. Without one, it is one bite. */
+ * empty. With a camera, the unknown is what lies behind the surface. Without one, it is one bite.
+ */
 #pragma once
 
 #include "partial/scene.h"
@@ -14,6 +15,7 @@ typedef enum {
     E3_EXPOSED, /* land before the seen surface, or off the surface and outside the bite */
     E3_OUTSIDE, /* land outside the silhouette, or outside the bite and far from every sample */
     E3_UNSEEN,  /* land in the unknown; with a camera, only those that would face it */
+    E3_HOLES,   /* land in further holes; with a camera, in one bite out of the silhouette */
     E3_GROWTH,  /* how much wider the completed shape is, as a share of the diameter */
     E3_TERMS
 } e3_term;
@@ -30,8 +32,7 @@ enum {
 };
 
 /* It moves about this many samples, and at most E3_WEIGHED_SAMPLES. */
-e3_evidence e3_weigh(const e3_scene *scene, const e3_isometry *move, double tolerance,
-                     int samples);
+e3_evidence e3_weigh(const e3_scene *scene, const e3_isometry *move, double tolerance, int samples);
 
 /* The log of the odds that the move is a symmetry of the whole shape. */
 double e3_log_odds(const e3_evidence *evidence);

@@ -18,13 +18,15 @@ static void compare(const e3_scene *scene, const e3_isometry *move, int sample, 
     float height = (float)fabs(vec3_dot(offset, vec3_widen(there->normal)));
     float aside = image->nearest / (there->reach + least_reach);
     float near = e3_ramp(aside, 1.1F, 0.55F);
-    float rough = fmaxf(e3_patch_roughness(own), e3_patch_roughness(there));
+    float rough = e3_maxf(e3_patch_roughness(own), e3_patch_roughness(there));
     float cosine = (float)fabs(vec3_dot(normal, vec3_widen(there->normal)));
-    image->gap = fmaxf(fmaxf(height - 1.5F * there->thickness, image->nearest - there->reach), 0);
-    image->match = near * e3_ramp(height / (match_height + there->thickness), 1.5F, 0.5F) *
-                   e3_ramp(cosine + E3_ROUGH_ALLOWANCE * rough, E3_NORMALS_DIFFER, E3_NORMALS_AGREE);
+    image->gap =
+        e3_maxf(e3_maxf(height - 1.5F * there->thickness, image->nearest - there->reach), 0);
+    image->match =
+        near * e3_ramp(height / (match_height + there->thickness), 1.5F, 0.5F) *
+        e3_ramp(cosine + E3_ROUGH_ALLOWANCE * rough, E3_NORMALS_DIFFER, E3_NORMALS_AGREE);
     image->stray =
-        e3_ramp(fmaxf(aside, height / (match_height + 2 * there->thickness)), 0.75F, 1.25F);
+        e3_ramp(e3_maxf(aside, height / (match_height + 2 * there->thickness)), 0.75F, 1.25F);
 
     vec3 inward = e3_patch_inward(there);
     float alike = (float)vec3_dot(mat3_apply(move->linear, e3_patch_inward(own)), inward);
@@ -33,7 +35,8 @@ static void compare(const e3_scene *scene, const e3_isometry *move, int sample, 
 }
 
 e3_image e3_image_of(const e3_scene *scene, const e3_isometry *move, int sample) {
-    vec3 before = vec3_widen(scene->patches[sample].normal), after = mat3_apply(move->linear, before);
+    vec3 before = vec3_widen(scene->patches[sample].normal),
+         after = mat3_apply(move->linear, before);
     e3_image image = {.at = vec3_narrow(e3_move(move, vec3_widen(scene->points[sample]))),
                       .nearest = E3_FARTHEST_IMAGE,
                       .gap = E3_FARTHEST_IMAGE,

@@ -35,7 +35,8 @@ e3sym_status e3_looks_incomplete(const e3_search *search, bool *incomplete) {
     e3_viewpoint viewpoint;
     E3_TRY(e3_scene_sample(&scene, search->cloud, SAMPLES, task));
     E3_TRY(e3_find_viewpoint(&scene, &viewpoint, incomplete, task));
-    *incomplete = *incomplete && (viewpoint.certain || scene.surface->moments.values[2] > e3_square(least_depth));
+    *incomplete = *incomplete &&
+                  (viewpoint.certain || scene.surface->moments.values[2] > e3_square(least_depth));
     if (!*incomplete)
         E3_TRY(find_gap(&scene, search->tolerance, incomplete, task));
     e3_arena_rewind(&task->scratch, mark);

@@ -53,7 +53,8 @@ static e3_fit verify(const e3_search *search, const e3_isometry *moves, int coun
 }
 
 static void refine(const e3_search *search, e3_group *group, double effort) {
-    static const e3_look rough[] = {{256, 0.04F, false}, {256, 0.025F, false}, {256, 0.015F, false}};
+    static const e3_look rough[] = {
+        {256, 0.04F, false}, {256, 0.025F, false}, {256, 0.015F, false}};
     static const e3_look fine[] = {{256, 0.01F, true}, {512, 0.007F, true}, {1024, 0.005F, true}};
     const e3_partial *partial = search->metric_data;
     for (size_t i = 0; i < sizeof fine / sizeof *fine; i++) {

@@ -4,7 +4,7 @@
 #include "partial/overlap.h"
 
 enum {
-    VOTERS = 640,
+    VOTERS = 512,
     FACE_BINS = 14,
     OFFSET_BINS = 48, /* from -0.5 to 0.5 */
     BINS = 3 * FACE_BINS * FACE_BINS * OFFSET_BINS
@@ -36,7 +36,7 @@ int e3_mirror_pairs_reference(const e3_probes *probes, int probe, int first, int
         }
         float agreement = fabsf(cosine - 2 * own * theirs / squared) +
                           E3_PAIR_ROUGH_ALLOWANCE * (probes->rough[probe] + probes->rough[other]);
-        float sliding = fmaxf(probes->plain[probe], probes->plain[other]) *
+        float sliding = e3_maxf(probes->plain[probe], probes->plain[other]) *
                         e3_ramp(own * own / squared, E3_SLIDING_TURN, 0);
         partners[count] = other;
         weights[count] = e3_ramp(agreement, E3_PAIR_DIFFER, E3_PAIR_AGREE) *
@@ -101,7 +101,7 @@ e3sym_status e3_vote_for_mirrors(const e3_scene *scene, int most, e3_guess *gues
     if (!box || !weights || !bins)
         return e3_out_of_memory(task->error);
     box->bins = bins;
-    int voters = e3_min_int(scene->probes->count, TUNE("VOTERS", VOTERS));
+    int voters = e3_min_int(scene->probes->count, VOTERS);
     e3_mirror_pairs_fn *find_pairs = E3_KERNEL(scene->simd, e3_mirror_pairs);
     for (int probe = 0; probe < voters; probe++) {
         int32_t partners[VOTERS + 16];

@@ -6,13 +6,15 @@
 #include <string.h>
 
 enum {
-    VOTED = 1000,
-    MOST_OFFSETS = 96,
+    VOTED = 400,
+    MOST_OFFSETS = 72,
     MOST_GUESSES = VOTED + E3_MAX_DIRECTIONS * MOST_OFFSETS,
     SCORE_BITS = 16
 };
 
-static const double offset_step = 0.0125;
+_Static_assert((int)E3_MAX_CANDIDATES <= (int)MOST_GUESSES, "every candidate may be a mirror");
+
+static const double offset_step = 0.016;
 /* A mirror may lie this far behind all that a camera saw. */
 static const double hidden_depth = 0.03;
 
@@ -23,6 +25,12 @@ typedef struct {
     int survivors;
     double angle, offset;
 } heat;
+
+static const heat heats[] = {
+    {{{64, 0.03F, false}, {64, 0.025F, false}}, 100, 0.04, 0.012},
+    {{{128, 0.025F, false}, {128, 0.02F, false}, {256, 0.015F, false}}, 32, 0.05, 0.015},
+    {{{256, 0.015F, false}, {512, 0.01F, false}, {512, 0.01F, false}}, E3_FINALISTS, 0.06, 0.015},
+    {{{256, 0.01F, true}, {512, 0.006F, true}}, E3_FINALISTS, 0.03, 0.008}};
 
 typedef struct {
     const e3_scene *scene;
@@ -45,11 +53,12 @@ static void sweep_main_directions(funnel *f) {
     for (int k = 0; k < f->scene->direction_count; k++) {
         double low = INFINITY, high = -INFINITY, margin = f->scene->camera ? hidden_depth : 0;
         for (int i = 0; i < probes->count; i++) {
-            double offset = vec3_dot(directions[k], vec3_widen(f->scene->points[probes->sample[i]]));
+            double offset =
+                vec3_dot(directions[k], vec3_widen(f->scene->points[probes->sample[i]]));
             low = e3_min(low, offset - margin);
             high = e3_max(high, offset + margin);
         }
-        int steps = e3_min_int((int)((high - low) / TUNE("OSTEP", offset_step)) + 1, MOST_OFFSETS);
+        int steps = e3_min_int((int)((high - low) / offset_step) + 1, MOST_OFFSETS);
         for (int i = 0; i < steps; i++)
             f->guesses[f->count++] =
                 (e3_guess){directions[k], low + (high - low) * (i + 0.5) / steps, 0};
@@ -91,11 +100,6 @@ static void keep_survivors(funnel *f, const heat *r) {
 
 e3sym_status e3_find_mirrors(const e3_scene *scene, const e3_candidates *given, bool refine,
                              e3_group finalists[E3_FINALISTS], int *count, e3_task *task) {
-    const heat heats[] = {
-        {{{.probes = 64, .width = 0.03F}, {.probes = TUNE("R0", 64), .width = 0.025F}}, TUNE("K1", 120), 0.04, 0.012},
-        {{{.probes = 128, .width = 0.025F}, {.probes = 128, .width = 0.02F}, {.probes = 256, .width = 0.015F}}, TUNE("K2", 40), 0.05, 0.015},
-        {{{.probes = 256, .width = 0.015F}, {.probes = 512, .width = 0.01F}, {.probes = 512, .width = 0.01F}}, TUNE("K3", 12), 0.06, 0.015},
-        {{{256, 0.01F, true}, {512, 0.006F, true}}, TUNE("K4", 12), 0.03, 0.008}};
     e3_arena mark = task->scratch;
     funnel *f = E3_NEW(&task->scratch, funnel, 1);
     if (!f)
@@ -106,9 +110,7 @@ e3sym_status e3_find_mirrors(const e3_scene *scene, const e3_candidates *given, 
         if (e3_group_is_mirror(&given->groups[i]))
             f->guesses[f->count++] = guess_of(&given->groups[i], 0);
     if (!given) {
-        if (TUNE("VOTED", 500))
-        E3_TRY(e3_vote_for_mirrors(scene, TUNE("VOTED", 500), f->guesses, &f->count, task));
-        if (TUNE("SWEEP", 1))
+        E3_TRY(e3_vote_for_mirrors(scene, VOTED, f->guesses, &f->count, task));
         sweep_main_directions(f);
     }
     for (const heat *r = heats; r < heats + sizeof heats / sizeof *heats; r++) {

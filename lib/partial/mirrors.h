@@ -4,7 +4,7 @@
 #include "partial/guesses.h"
 
 enum {
-    E3_FINALISTS = 16
+    E3_FINALISTS = 10
 };
 
 /* `given` holds the candidates to start from, or is NULL for the scene's own. Without `refine`, no

@@ -5,8 +5,8 @@
 static const float exposure_penalty = 1.5F;
 /* Robust weights shorten a step, so it is stretched. */
 static const double stretch = 1.3;
-/* For each probe. It holds still what the overlap leaves free. */
-static const double turn_damping = 4e-4, shift_damping = 8e-3;
+/* For each probe, at one width. It holds still what the overlap leaves free. */
+static const double turn_damping = 4e-4, shift_damping = 8e-3, damped_width = 0.025;
 
 static vec3 column_point(const float columns[3][E3_SCENE_PROBES], int i) {
     return (vec3){columns[0][i], columns[1][i], columns[2][i]};
@@ -47,7 +47,8 @@ static void sum_probe(const e3_overlap_job *job, const e3_isometry *move, int i,
     float width = job->look.width, rough = probes->rough[i];
     float level = e3_ramp(height * height, width * width, 0);
     float agreement = (float)fabs(vec3_dot(moved_normal, normal)) + E3_ROUGH_ALLOWANCE * rough;
-    float match = (float)near * level * level * e3_ramp(distance, 1.2F * job->reach, 0.85F * job->reach) *
+    float match = (float)near * level * level *
+                  e3_ramp(distance, 1.2F * job->reach, 0.85F * job->reach) *
                   e3_ramp(agreement, E3_NORMALS_DIFFER, E3_NORMALS_AGREE);
     float turn = (1 - (float)vec3_dot(own_normal, moved_normal)) / 2;
     float travel = e3_ramp((float)vec3_distance(point, moved), E3_UNMOVED, E3_MOVED);
@@ -60,10 +61,11 @@ static void sum_probe(const e3_overlap_job *job, const e3_isometry *move, int i,
         for (int side = 0; side < 2; side++)
             sums->exposed[side] += clearance[side] > width ? miss : 0;
         if (near && match < 0.5F && clearance[0] > E3_PULL_CLEARANCE &&
-            (clearance[1] > E3_PULL_CLEARANCE || scene->camera->viewpoint.sureness > E3_SURE_SIDE)) {
+            (clearance[1] > E3_PULL_CLEARANCE ||
+             scene->camera->viewpoint.sureness > E3_SURE_SIDE)) {
             weight = E3_PULL;
             normal = vec3_unit(offset);
-            height = fmaxf(distance - scene->spacing, 0);
+            height = e3_maxf(distance - scene->spacing, 0);
         }
     }
     if (step && weight > 0)
@@ -84,7 +86,8 @@ e3_overlap_sums e3_sum_overlap_reference(const e3_overlap_job *job, e3_pose_step
 static void find_nearest(const e3_scene *scene, const e3_isometry *move, int count, float cap,
                          int32_t *nearest) {
     for (int i = 0; i < count; i++) {
-        vec3f moved = vec3_narrow(e3_move(move, vec3_widen(scene->points[scene->probes->sample[i]])));
+        vec3f moved =
+            vec3_narrow(e3_move(move, vec3_widen(scene->points[scene->probes->sample[i]])));
         e3_neighbour found = {-1, 0};
         if (read_grid(&scene->grid, vec3_widen(moved)) != E3_NO_SAMPLE)
             e3_kdtree_nearest(&scene->tree, &moved, 1, cap, &found);
@@ -111,10 +114,10 @@ float e3_overlap(const e3_scene *scene, const e3_isometry *move, e3_look look, e
     float probes = (float)look.probes, exposed = 0;
     if (scene->camera)
         exposed =
-            fminf(sums.exposed[0], sums.exposed[1] + probes * scene->camera->viewpoint.sureness);
+            e3_minf(sums.exposed[0], sums.exposed[1] + probes * scene->camera->viewpoint.sureness);
     /* The slopes shrink with the angle of the move. A mirror's trace is 1. */
     double trace = move->linear.row[0].x + move->linear.row[1].y + move->linear.row[2].z;
-    double damping = probes * e3_min((3 - trace) / 2, 1) * e3_square(look.width / TUNE("DW", 0.025));
+    double damping = probes * e3_min((3 - trace) / 2, 1) * e3_square(look.width / damped_width);
     for (int i = 0; step && i < 6; i++)
         step->lhs[i][i] += damping * (i < 3 ? turn_damping : shift_damping);
     return (sums.matched - exposure_penalty * exposed) / probes;

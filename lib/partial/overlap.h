@@ -57,7 +57,7 @@ E3_DECLARE_KERNEL(e3_overlap_sums_fn, e3_sum_overlap);
 #define E3_SURE_SIDE 0.03F
 
 static inline float e3_match_worth(float moved, float turn, float rough) {
-    return fmaxf(moved, E3_CROSSING_WORTH * (1 - turn) * (1 - rough));
+    return e3_maxf(moved, E3_CROSSING_WORTH * (1 - turn) * (1 - rough));
 }
 
 static inline float e3_sliding_discount(float plain, float turn) {

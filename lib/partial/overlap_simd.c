@@ -132,8 +132,9 @@ static inline void sum_lanes(const e3_overlap_job *job, const landing *found, in
             pulled &= back > E3_PULL_CLEARANCE;
         vpoint outward = vscaled(offset, 1 / (distance + 1e-9F));
         weight = vselect(pulled, vsplat(E3_PULL), weight);
-        normal = (vpoint){vselect(pulled, outward.x, normal.x), vselect(pulled, outward.y, normal.y),
-                          vselect(pulled, outward.z, normal.z)};
+        normal =
+            (vpoint){vselect(pulled, outward.x, normal.x), vselect(pulled, outward.y, normal.y),
+                     vselect(pulled, outward.z, normal.z)};
         height = vselect(pulled, vmax(distance - scene->spacing, zero), height);
     }
     if (stepping)

@@ -66,13 +66,15 @@ static e3sym_status propose_by_paper(progress *p, e3_source *source) {
 
 static void weigh_each(progress *p, int samples, double worst_rank) {
     const e3_search *search = p->search;
-#pragma omp parallel for num_threads(search->task->threads) schedule(dynamic) if (search->task->threads > 1)
+#pragma omp parallel for num_threads(search->task->threads)                                        \
+    schedule(dynamic) if (search->task->threads > 1)
     for (int i = 0; i < p->count; i++) {
         if (p->weighed[i].fit.rank > worst_rank)
             continue;
         e3_isometry move;
         e3_group_witnesses(&p->weighed[i].group, 1, &move);
-        e3_evidence evidence = e3_weigh_fairly(&p->partial->scene, &move, search->tolerance, samples);
+        e3_evidence evidence =
+            e3_weigh_fairly(&p->partial->scene, &move, search->tolerance, samples);
         p->weighed[i].fit = e3_fit_of(&evidence);
     }
     for (int i = 1; i < p->count; i++) {
@@ -86,14 +88,15 @@ static void weigh_each(progress *p, int samples, double worst_rank) {
 
 static void weigh_candidates(progress *p) {
     weigh_each(p, GLANCE_SAMPLES, INFINITY);
-    weigh_each(p, E3_WEIGHED_SAMPLES, e3_max(p->weighed[0].fit.rank, 0) + TUNE("HOP", hopeless_odds));
+    weigh_each(p, E3_WEIGHED_SAMPLES, e3_max(p->weighed[0].fit.rank, 0) + hopeless_odds);
 }
 
 static bool is_contradicted(const progress *p, const e3_group *group) {
     e3_isometry moves[WITNESSES];
     double tolerance = p->search->tolerance;
     for (int i = e3_group_witnesses(group, WITNESSES, moves); i-- > 0;)
-        if (e3_weigh_fairly(&p->partial->scene, &moves[i], tolerance, GLANCE_SAMPLES).need > tolerance)
+        if (e3_weigh_fairly(&p->partial->scene, &moves[i], tolerance, GLANCE_SAMPLES).need >
+            tolerance)
             return true;
     return false;
 }
@@ -112,7 +115,8 @@ static bool take_in(progress *p, const e3_group *group, double confidence) {
         return false;
     if (!is_wheel && p->search->task->options.refine)
         p->search->metric->refine(p->search, &joined, 1);
-    if (is_wheel ? joined.order != partial->established.order : !first && is_contradicted(p, &joined))
+    if (is_wheel ? joined.order != partial->established.order
+                 : !first && is_contradicted(p, &joined))
         return false;
     partial->established = joined;
     partial->confidence = first ? confidence : e3_min(partial->confidence, confidence);
@@ -124,7 +128,8 @@ static void take_in_spoke(progress *p) {
     const e3_wheel *wheel = &p->partial->wheel;
     if (!wheel->rim.teeth || !wheel->rim.straight)
         return;
-    e3_group mirror = e3_group_of_mirror(vec3_cross(wheel->group.frame.row[2], wheel->rim.spoke), wheel->group.center);
+    e3_group mirror = e3_group_of_mirror(vec3_cross(wheel->group.frame.row[2], wheel->rim.spoke),
+                                         wheel->group.center);
     if (!is_contradicted(p, &mirror))
         take_in(p, &mirror, wheel->confidence);
 }
@@ -149,9 +154,11 @@ static e3sym_status take_in_whole(progress *p) {
     /* It may be the symmetry of the piece alone, so it is as sure as its best evidence. */
     e3_isometry move;
     e3_group_witnesses(&group, 1, &move);
-    e3_evidence evidence = e3_weigh_fairly(&partial->scene, &move, whole.tolerance, E3_WEIGHED_SAMPLES);
+    e3_evidence evidence =
+        e3_weigh_fairly(&partial->scene, &move, whole.tolerance, E3_WEIGHED_SAMPLES);
     partial->established = group;
-    partial->confidence = e3_max(e3_max(partial->confidence, likely), e3_fit_of(&evidence).confidence);
+    partial->confidence =
+        e3_max(e3_max(partial->confidence, likely), e3_fit_of(&evidence).confidence);
     return E3SYM_OK;
 }
 
@@ -161,9 +168,10 @@ static void close_group(progress *p) {
     take_in_spoke(p);
     for (const e3_finding *next = p->weighed; next < p->weighed + p->count; next++) {
         bool best = next == p->weighed && is_trivial(&partial->established);
-        if (next->fit.confidence < (best ? likely : TUNE("SURE", sure)))
+        if (next->fit.confidence < (best ? likely : sure))
             break;
-        if (cuts_teeth(&partial->wheel, &next->group) || e3_group_contains(&partial->established, &next->group, slack))
+        if (cuts_teeth(&partial->wheel, &next->group) ||
+            e3_group_contains(&partial->established, &next->group, slack))
             continue;
         if (next->fit.need <= p->search->tolerance)
             take_in(p, &next->group, next->fit.confidence);
@@ -171,7 +179,8 @@ static void close_group(progress *p) {
             findings->misses[findings->miss_count++] = *next;
     }
     findings->group = partial->established;
-    for (int i = 0; i < p->count && !findings->plane_count && !e3_group_has_mirror(&findings->group); i++)
+    for (int i = 0;
+         i < p->count && !findings->plane_count && !e3_group_has_mirror(&findings->group); i++)
         if (e3_group_is_mirror(&p->weighed[i].group)) {
             e3_finding *listed = &findings->planes[findings->plane_count++];
             *listed = p->weighed[i];
@@ -196,10 +205,13 @@ e3sym_status e3_detect_partial(e3_search *search) {
         if (!camera || !camera->viewpoint.certain)
             E3_TRY(take_in_whole(p));
         E3_TRY(propose_by_geometry(p));
-        if (TUNE("ADDV", 0)) E3_TRY(propose_by_paper(p, e3_propose_votes));
-        if (TUNE("ADDS", 0)) E3_TRY(propose_by_paper(p, e3_propose_spectral));
+        if (TUNE("ADDV", 0))
+            E3_TRY(propose_by_paper(p, e3_propose_votes));
+        if (TUNE("ADDS", 0))
+            E3_TRY(propose_by_paper(p, e3_propose_spectral));
     } else {
-        E3_TRY(propose_by_paper(p, options->method == E3SYM_METHOD_E3SYM ? e3_propose_votes : e3_propose_spectral));
+        E3_TRY(propose_by_paper(p, options->method == E3SYM_METHOD_E3SYM ? e3_propose_votes
+                                                                         : e3_propose_spectral));
     }
     E3_TRY(e3_task_progress(search->task, "verify", 0.8));
     weigh_candidates(p);

@@ -28,7 +28,8 @@ typedef struct {
  * arc's own terms are unknowns too, and are eliminated. */
 static void add_arc(profile *p, const e3_arc *arc) {
     double sums[COLUMNS][COLUMNS] = {{1e-6}, {0, 1e-6}, {0, 0, 1e-6}};
-    for (const e3_arc_point *point = p->points + arc->first; point < p->points + arc->first + arc->count; point++) {
+    for (const e3_arc_point *point = p->points + arc->first;
+         point < p->points + arc->first + arc->count; point++) {
         vec3 place = vec3_widen(p->places[point->source]);
         double u = e3_arc_place(arc, *point), residual = e3_arc_residual(arc, *point);
         double slope = arc->terms[1] + 2 * u * arc->terms[2];
@@ -81,7 +82,8 @@ static double take_step(const profile *p, int dimensions, e3_group *axis) {
     solve(p, motion);
     vec3 tilt = dimensions == 2 ? (vec3){0, 0, 0} : (vec3){motion[1], -motion[0], 0};
     vec3 shift = {motion[2], motion[3], 0};
-    double length = vec3_length(tilt) + vec3_length(shift), scale = e3_min(1, longest_step / (length + 1e-30));
+    double length = vec3_length(tilt) + vec3_length(shift),
+           scale = e3_min(1, longest_step / (length + 1e-30));
     vec3 direction = vec3_step(axis->frame.row[2], scale, mat3_apply_transposed(axis->frame, tilt));
     vec3 center = vec3_step(axis->center, scale, mat3_apply_transposed(axis->frame, shift));
     *axis = e3_group_of_rotation(direction, vec3_across(center, vec3_unit(direction)), axis->order);

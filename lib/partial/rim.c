@@ -29,7 +29,7 @@ typedef struct {
 } slice;
 
 typedef struct {
-    vec3f *places; /* in the axis's frame */
+    vec3f *places;   /* in the axis's frame */
     int8_t *numbers; /* of their slices, or -1 */
     e3_ring_sample *samples;
     int count;
@@ -51,7 +51,7 @@ static void sort_into_slices(const e3_scene *scene, const e3_group *axis, readin
         double lean = vec3_dot(axis->frame.row[2], vec3_widen(scene->patches[i].normal));
         int number = (int)e3_clamp(place.z / slice_width + SLICES / 2.0 + 0.5, 0, SLICES - 1);
         r->numbers[i] = (int8_t)(fabs(lean) < steepest_lean ? number : -1);
-        r->slices[number].widest = fmaxf(r->slices[number].widest, radius_of(place));
+        r->slices[number].widest = e3_maxf(r->slices[number].widest, radius_of(place));
     }
     for (int i = 0; i < scene->count; i++) {
         if (r->numbers[i] < 0)

@@ -7,9 +7,9 @@
 #include "partial/scene.h"
 
 typedef struct {
-    int teeth;       /* 0 where the rim is smooth or irregular */
-    bool straight;   /* the teeth are in line from slice to slice, so they may have mirrors */
-    vec3 spoke;      /* from the axis toward a tooth or a gap, in the middle of the arc */
+    int teeth;     /* 0 where the rim is smooth or irregular */
+    bool straight; /* the teeth are in line from slice to slice, so they may have mirrors */
+    vec3 spoke;    /* from the axis toward a tooth or a gap, in the middle of the arc */
 } e3_rim;
 
 e3sym_status e3_read_rim(const e3_scene *scene, const e3_group *axis, e3_rim *rim, e3_task *task);

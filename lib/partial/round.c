@@ -25,7 +25,8 @@ static int screen(const e3_scene *scene, e3_group *guesses, int count) {
     for (int i = 0; i < count; i++) {
         if (e3_climb_turns_roughly(scene, &guesses[i]) < least_overlap)
             continue;
-        any = any || e3_repeating_share(e3_count_repeats(scene, &guesses[i], GATE_SAMPLES)) > TUNE("LREP", least_repeating);
+        any = any || e3_repeating_share(e3_count_repeats(scene, &guesses[i], GATE_SAMPLES)) >
+                         least_repeating;
         guesses[kept++] = guesses[i];
     }
     return any ? kept : 0;
@@ -56,7 +57,8 @@ e3sym_status e3_fit_round(const e3_scene *scene, e3_group *guesses, int count, e
 bool e3_fit_ball(const e3_scene *scene, const e3_profile_fit *fit, e3_group *ball) {
     static const double vague_axis = 0.02, thickness_ratio = 1.3;
     int count = e3_min_int(scene->count, ROUGH_SAMPLES);
-    double lhs[BALL_UNKNOWNS][BALL_UNKNOWNS] = {{1e-9}, {0, 1e-9}, {0, 0, 1e-9}}, rhs[BALL_UNKNOWNS] = {0};
+    double lhs[BALL_UNKNOWNS][BALL_UNKNOWNS] = {{1e-9}, {0, 1e-9}, {0, 0, 1e-9}},
+           rhs[BALL_UNKNOWNS] = {0};
     for (int n = 0; n < count; n++) {
         vec3 p = vec3_widen(scene->surface->points[n]);
         const double row[BALL_UNKNOWNS] = {2 * p.x, 2 * p.y, 2 * p.z, 1};
@@ -72,7 +74,8 @@ bool e3_fit_ball(const e3_scene *scene, const e3_profile_fit *fit, e3_group *bal
     for (int n = 0; n < count; n++)
         squares += e3_square(vec3_distance(vec3_widen(scene->surface->points[n]), center) - radius);
     double thickness = sqrt(squares / count);
-    bool as_good = thickness < ball_thickness || (fit->uncertainty > vague_axis && thickness < thickness_ratio * fit->thickness);
+    bool as_good = thickness < ball_thickness ||
+                   (fit->uncertainty > vague_axis && thickness < thickness_ratio * fit->thickness);
     if (scene->dimensions == 2 || !as_good)
         return false;
     *ball = (e3_group){E3_KH, 0, fit->axis.frame, center};

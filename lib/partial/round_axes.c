@@ -25,7 +25,8 @@ static float meeting_share(const e3_probes *probes, vec3 direction, vec3 point) 
 #pragma omp simd reduction(+ : sum)
     for (int i = 0; i < count; i++) {
         float x = probes->point[0][i], y = probes->point[1][i], z = probes->point[2][i];
-        vec3f velocity = {a.y * z - a.z * y + b.x, a.z * x - a.x * z + b.y, a.x * y - a.y * x + b.z};
+        vec3f velocity = {a.y * z - a.z * y + b.x, a.z * x - a.x * z + b.y,
+                          a.x * y - a.y * x + b.z};
         float lean = velocity.x * probes->normal[0][i] + velocity.y * probes->normal[1][i] +
                      velocity.z * probes->normal[2][i];
         float limit = lean_sine * lean_sine *
@@ -48,7 +49,8 @@ static line best_along(const e3_scene *scene, vec3 direction, int pairs, e3_rand
         pair++;
         double radius = vec3_dot(vec3_sub(vec3_widen(scene->points[j]), from), across) / sine;
         vec3 point = vec3_across(vec3_step(from, radius, normal), direction);
-        float share = fabs(radius) < widest_radius ? meeting_share(scene->probes, direction, point) : 0;
+        float share =
+            fabs(radius) < widest_radius ? meeting_share(scene->probes, direction, point) : 0;
         best = share > best.share ? (line){direction, point, share} : best;
     }
     return best;

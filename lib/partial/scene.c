@@ -86,7 +86,8 @@ static e3sym_status choose_probes(e3_scene *scene, e3_task *task) {
         float wall = wall_share(probes, witnesses, scene->points[i], patch->normal) / large_wall;
         float inside = e3_ramp((float)vec3_length(e3_patch_inward(patch)), 0.375F, 0.125F);
         plain[i] = inside * e3_unit_clamp(wall);
-        scene->worth[i] = powf(scene->surface->shares[i], TUNE("SHP", 0.5F)) + 1e-9F;
+        /* A sparse sample stands for more of the shape, but is less sure of its normal. */
+        scene->worth[i] = sqrtf(scene->surface->shares[i]) + 1e-9F;
         float weight = (1 - plain[i] * (1 - 1 / sqrtf(1 + 1.5F * wall))) * scene->worth[i];
         float delay = -logf(1 - (float)e3_random_uniform(&random) * 0.9999F);
         order[i] = (e3_keyed){(uint32_t)(delay / (delay + weight + 1e-9F) * 0xffff), i};

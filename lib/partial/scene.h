@@ -80,9 +80,16 @@ static inline vec3 e3_spiral_direction(int index, int count) {
     return (vec3){ring * cos(angle), ring * sin(angle), z};
 }
 
+/* Unlike fminf and fmaxf these compile to one instruction. */
+static inline float e3_minf(float a, float b) {
+    return a < b ? a : b;
+}
+static inline float e3_maxf(float a, float b) {
+    return a > b ? a : b;
+}
+
 static inline float e3_unit_clamp(float x) {
-    x = x > 0 ? x : 0;
-    return x < 1 ? x : 1;
+    return e3_minf(e3_maxf(x, 0), 1);
 }
 
 /* 0 up to `from`, 1 from `to` on, and straight between. `to` may be the lower. */

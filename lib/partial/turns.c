@@ -43,14 +43,16 @@ float e3_climb_turns_roughly(const e3_scene *scene, e3_group *group) {
     static const float widths[] = {0.04F, 0.03F, 0.03F, 0.02F, 0.02F, 0.015F};
     float overlap = 0;
     for (size_t i = 0; i < sizeof widths / sizeof *widths; i++)
-        overlap = climb(scene, group, i % 2 ? 0.2 : -0.23, (e3_look){.probes = 192, .width = widths[i]});
+        overlap =
+            climb(scene, group, i % 2 ? 0.2 : -0.23, (e3_look){.probes = 192, .width = widths[i]});
     return overlap;
 }
 
 void e3_climb_turns(const e3_scene *scene, e3_group *group) {
     float width = (float)e3_max(0.006, 3 * scene->surface->noise);
     for (int i = 0; i < TRAVELS; i++)
-        climb(scene, group, (i % 2 ? -2 : 2) * travels[i], (e3_look){i < 2 ? 256 : 1024, i < 2 ? 2 * width : width, true});
+        climb(scene, group, (i % 2 ? -2 : 2) * travels[i],
+              (e3_look){i < 2 ? 256 : 1024, i < 2 ? 2 * width : width, true});
 }
 
 e3_repeats e3_count_repeats(const e3_scene *scene, const e3_group *group, int samples) {
@@ -63,12 +65,13 @@ e3_repeats e3_count_repeats(const e3_scene *scene, const e3_group *group, int sa
     e3_repeats sums = {0};
     float share = 1 / (float)count;
     for (int i = 0; i < count; i++) {
-        e3_image a = e3_image_of(scene, &forth[i % TRAVELS], i), b = e3_image_of(scene, &back[i % TRAVELS], i);
+        e3_image a = e3_image_of(scene, &forth[i % TRAVELS], i),
+                 b = e3_image_of(scene, &back[i % TRAVELS], i);
         vec3 way = vec3_unit(vec3_sub(vec3_widen(a.at), vec3_widen(b.at)));
         bool faces_way = fabs(vec3_dot(way, vec3_widen(scene->patches[i].normal))) > facing_cosine;
-        float match = fmaxf(a.match, b.match);
+        float match = e3_maxf(a.match, b.match);
         sums.match += share * match;
-        sums.adrift += faces_way && fminf(a.gap, b.gap) > adrift_gap ? share : 0;
+        sums.adrift += faces_way && e3_minf(a.gap, b.gap) > adrift_gap ? share : 0;
         sums.turned += share * match * e3_ramp(a.turn, 0.001F, 0.005F);
     }
     return sums;

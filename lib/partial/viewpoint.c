@@ -16,7 +16,15 @@ static const float cell_spacings = 0.6F;
 static const float layer_gap = 1.5F;
 static const float empty = 9;
 static const double unevenness_weight = 1.2;
-static const double most_nearness = 0.8;
+/* A near camera must earn its extra freedom. */
+static const double most_nearness = 0.8, nearness_price = 0.01;
+static const double deviations_per_nearness = 8, sureness_per_deviation = 0.01;
+/* Some samples share a cell even from the true viewpoint, along the outlines of what is in front.
+ */
+static const double most_hidden = 0.03;
+/* A scan is a view for certain when it is this much more even in the picture than on the surface.
+ */
+static const double certain_gain = 0.005;
 
 typedef struct {
     const e3_scene *scene;
@@ -42,7 +50,7 @@ void e3_take_picture_reference(const e3_view_samples *samples, int count, e3_pic
                 along[axis] += picture->axes[axis][k] * place;
             facing += samples->normal[k][i] * (picture->axes[2][k] + picture->nearness * place);
         }
-        float shrink = 1 / fmaxf(1 + picture->nearness * along[2], E3_LEAST_DISTANCE);
+        float shrink = 1 / e3_maxf(1 + picture->nearness * along[2], E3_LEAST_DISTANCE);
         int column = (int)(along[0] * shrink + E3_VIEW_OFFSET) & (SIDE - 1);
         int row = (int)(along[1] * shrink + E3_VIEW_OFFSET) & (SIDE - 1);
         picture->cell[i] = row * SIDE + column;
@@ -69,7 +77,7 @@ static void set_sample(studio *s, int i) {
         s->samples.point[k][i] = k == 0 ? point.x : k == 1 ? point.y : point.z;
         s->samples.normal[k][i] = k == 0 ? normal.x : k == 1 ? normal.y : normal.z;
     }
-    s->samples.flat[i] = fmaxf(face - side, 0);
+    s->samples.flat[i] = e3_maxf(face - side, 0);
     s->samples.bulk[i] = side + least_facing * least_facing * face + 1e-7F;
     s->samples.weight[i] = 1.001F - e3_unit_clamp(e3_patch_roughness(patch));
 }
@@ -109,10 +117,8 @@ static trial try_viewpoint(studio *s, e3_viewpoint from, int count) {
                    unevenness(s, count, s->picture.areas, s->picture.log_areas)};
 }
 
-/* A near camera must earn its extra freedom. */
 static double cost_of(const trial *t) {
-    return t->hidden + unevenness_weight * t->unevenness +
-           TUNE("NEARC", 0.01) * fabs(t->from.nearness);
+    return t->hidden + unevenness_weight * t->unevenness + nearness_price * fabs(t->from.nearness);
 }
 
 static bool keep_if_better(studio *s, trial *best, e3_viewpoint from) {
@@ -130,8 +136,8 @@ static trial descend(studio *s, e3_viewpoint start) {
         mat3 frame = mat3_frame(from.ahead, (vec3){1, round, 0.3});
         bool moved = false;
         for (int spoke = 0; spoke < SPOKES; spoke++) {
-            from.ahead = vec3_unit(
-                vec3_step(frame.row[2], spoke % 2 ? step : -step, frame.row[spoke / 2]));
+            from.ahead =
+                vec3_unit(vec3_step(frame.row[2], spoke % 2 ? step : -step, frame.row[spoke / 2]));
             moved |= keep_if_better(s, &best, from);
         }
         from = best.from;
@@ -156,8 +162,6 @@ static trial search_directions(studio *s) {
         const trial *lowest = coarse;
         for (int i = 1; i < DIRECTIONS; i++)
             lowest = cost_of(&coarse[i]) < cost_of(lowest) ? &coarse[i] : lowest;
-        if (lowest->hidden > TUNE("HOPELESS", 1))
-            break;
         e3_viewpoint from = lowest->from;
         trial found = descend(s, from);
         best = cost_of(&found) < cost_of(&best) ? found : best;
@@ -178,12 +182,12 @@ static void choose_side(const e3_scene *scene, e3_viewpoint *viewpoint) {
         sum += vec3_dot(normal, viewpoint->ahead) > 0 ? bulge : -bulge;
         squares += bulge * bulge;
     }
-    double deviations = sum / sqrt(squares) + TUNE("NEARS", 8) * viewpoint->nearness;
+    double deviations = sum / sqrt(squares) + deviations_per_nearness * viewpoint->nearness;
     if (deviations < 0) {
         viewpoint->ahead = vec3_scale(viewpoint->ahead, -1);
         viewpoint->nearness = -viewpoint->nearness;
     }
-    viewpoint->sureness = (float)(0.01 * fabs(deviations));
+    viewpoint->sureness = (float)(sureness_per_deviation * fabs(deviations));
 }
 
 /* How uneven the samples are over the surface itself. */
@@ -197,9 +201,6 @@ static double unevenness_on_surface(const studio *s) {
     return unevenness(s, s->count, areas, log_areas);
 }
 
-#ifdef LAB
-double e3_dbg[8];
-#endif
 e3sym_status e3_find_viewpoint(const e3_scene *scene, e3_viewpoint *viewpoint, bool *found,
                                e3_task *task) {
     *found = false;
@@ -217,12 +218,9 @@ e3sym_status e3_find_viewpoint(const e3_scene *scene, e3_viewpoint *viewpoint, b
         s->depths[i] = empty;
     trial best = search_directions(s);
     double gain = unevenness_on_surface(s) - best.unevenness;
-#ifdef LAB
-    e3_dbg[0] = best.hidden, e3_dbg[1] = gain, e3_dbg[2] = best.from.nearness;
-#endif
-    *found = best.hidden < TUNE("HID", 0.03) + TUNE("HIDG", 0.5) * e3_max(gain, 0);
+    *found = best.hidden < most_hidden + e3_max(gain, 0) / 2;
     *viewpoint = best.from;
-    viewpoint->certain = gain > TUNE("GAIN", 0.005);
+    viewpoint->certain = gain > certain_gain;
     choose_side(scene, viewpoint);
     e3_arena_rewind(&task->scratch, mark);
     return E3SYM_OK;

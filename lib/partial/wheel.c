@@ -51,7 +51,8 @@ static e3_isometry turn_by(const e3_group *axis, double share) {
 static bool is_ruled_out(const inquiry *q, const e3_group *group) {
     const e3_camera *camera = q->seen->camera;
     for (int quarter = 1; camera && camera->viewpoint.certain && quarter <= 3; quarter++) {
-        double share = group->order ? round(group->order * quarter / 4.0) / group->order : quarter / 4.0;
+        double share =
+            group->order ? round(group->order * quarter / 4.0) / group->order : quarter / 4.0;
         e3_isometry turn = turn_by(group, share);
         e3_evidence evidence = e3_weigh(q->seen, &turn, q->tolerance, JUDGED_SAMPLES / 2);
         if (evidence.terms[E3_EXPOSED] + evidence.terms[E3_OUTSIDE] > most_exposed)
@@ -60,7 +61,8 @@ static bool is_ruled_out(const inquiry *q, const e3_group *group) {
     return false;
 }
 
-static void keep_if_likely(const inquiry *q, e3_wheel candidate, double even_share, e3_wheel *wheel) {
+static void keep_if_likely(const inquiry *q, e3_wheel candidate, double even_share,
+                           e3_wheel *wheel) {
     e3_repeats repeats = e3_count_repeats(q->scene, &candidate.group, JUDGED_SAMPLES);
     double odds = odds_per_share * (e3_repeating_share(repeats) - even_share);
     odds += candidate.group.order ? 0 : odds_per_adrift * repeats.adrift;
@@ -86,7 +88,8 @@ static e3sym_status count_teeth(const inquiry *q, e3_group about, e3_wheel *whee
             break;
         }
         about = with_order(&about, rim.teeth);
-        if (pass == 0 && rim.teeth <= FINEST_COARSE_TEETH && e3_climb_turns_roughly(q->scene, &about) < least_overlap)
+        if (pass == 0 && rim.teeth <= FINEST_COARSE_TEETH &&
+            e3_climb_turns_roughly(q->scene, &about) < least_overlap)
             break;
         /* ICP on a wrong count would move the centre to suit it. */
         e3_profile_fit fit = {.axis = about};
@@ -101,7 +104,9 @@ static void try_round(const inquiry *q, const e3_profile_fit *fit, e3_wheel *whe
     e3_group ball;
     bool is_ball = e3_fit_ball(q->scene, fit, &ball);
     double sure = is_ball ? 1 : 1 - exp(-e3_square(worst_tilt / fit->uncertainty));
-    keep_if_likely(q, (e3_wheel){.group = is_ball ? with_order(&ball, 0) : fit->axis, .confidence = sure}, even_for_round, wheel);
+    keep_if_likely(
+        q, (e3_wheel){.group = is_ball ? with_order(&ball, 0) : fit->axis, .confidence = sure},
+        even_for_round, wheel);
     if (is_ball && wheel->confidence > 0)
         wheel->group = ball;
 }
@@ -119,7 +124,8 @@ static e3sym_status try_low_orders(const inquiry *q, e3_wheel *wheel) {
         for (int order = HIGHEST_LOW_ORDER; order >= 3; order--) {
             float contrast = quick_overlap(q, axis, 1.0 / order);
             if (contrast > most)
-                contrast -= fmaxf(quick_overlap(q, axis, 0.5 / order), quick_overlap(q, axis, 1.5 / order));
+                contrast -= e3_maxf(quick_overlap(q, axis, 0.5 / order),
+                                    quick_overlap(q, axis, 1.5 / order));
             if (contrast > most) {
                 most = contrast;
                 best = with_order(axis, order);
@@ -131,12 +137,14 @@ static e3sym_status try_low_orders(const inquiry *q, e3_wheel *wheel) {
     /* It may be a few teeth at a time, whose axis is only now good enough to count them. */
     E3_TRY(count_teeth(q, best, wheel));
     e3_isometry turn = turn_by(&best, 1.0 / best.order);
-    if (wheel->confidence < beyond_doubt && e3_weigh(q->scene, &turn, q->tolerance, JUDGED_SAMPLES).need <= q->tolerance)
+    if (wheel->confidence < beyond_doubt &&
+        e3_weigh(q->scene, &turn, q->tolerance, JUDGED_SAMPLES).need <= q->tolerance)
         keep_if_likely(q, (e3_wheel){.group = best, .confidence = 1}, even_for_low_order, wheel);
     return E3SYM_OK;
 }
 
-e3sym_status e3_find_wheel(const e3_scene *scene, double tolerance, e3_wheel *wheel, e3_task *task) {
+e3sym_status e3_find_wheel(const e3_scene *scene, double tolerance, e3_wheel *wheel,
+                           e3_task *task) {
     *wheel = (e3_wheel){.group = e3_group_trivial()};
     e3_scene blind = e3_without_camera(scene);
     inquiry q = {.scene = &blind, .seen = scene, .tolerance = tolerance, .task = task};

@@ -58,7 +58,8 @@ static void add_part(e3_solid *solid, const double half[3], const double middle[
 
 e3_solid make_assembly(int mirrors, uint64_t seed) {
     e3_random random = {e3_hash(seed)};
-    e3_solid solid = mirrors == 1 ? e3_bilateral() : e3_upright(mirrors ? E3_CNV : E3_CN, mirrors ? 2 : 1);
+    e3_solid solid =
+        mirrors == 1 ? e3_bilateral() : e3_upright(mirrors ? E3_CNV : E3_CN, mirrors ? 2 : 1);
     double room[3], roundness = e3_random_uniform(&random);
     for (int axis = 0; axis < 3; axis++)
         room[axis] = between(0.12, 0.5, &random);
@@ -69,7 +70,8 @@ e3_solid make_assembly(int mirrors, uint64_t seed) {
         uint32_t spans = 1 + e3_random_below(&random, i == 0 ? 7 : 6);
         double half[3], middle[3];
         for (int axis = 0; axis < 3; axis++) {
-            bool is_long = spans >> axis & 1, centered = is_long && axis < mirrors && !one_in(4, &random);
+            bool is_long = spans >> axis & 1,
+                 centered = is_long && axis < mirrors && !one_in(4, &random);
             half[axis] = is_long ? room[axis] * between(0.35, 1, &random)
                                  : 0.005 * pow(12, e3_random_uniform(&random));
             middle[axis] = (room[axis] - half[axis]) * e3_clamp(between(-2, 2, &random), -1, 1);
@@ -89,6 +91,54 @@ e3_solid make_assembly(int mirrors, uint64_t seed) {
     return solid;
 }
 
+e3_solid make_smooth_body(uint64_t seed) {
+    enum {
+        LUMPS = 7
+    };
+    e3_random random = {e3_hash(seed)};
+    e3_solid body = e3_make_sphere(seed);
+    body.group = e3_bilateral().group;
+    for (int lump = 0; lump < LUMPS; lump++) {
+        vec3 peak = e3_random_direction(&random);
+        double height = between(-0.3, 0.7, &random), sharpness = between(4, 30, &random);
+        for (vec3 *p = body.points; p < body.points + body.point_count; p++) {
+            vec3 way = vec3_unit(*p), other = {-way.x, way.y, way.z};
+            *p = vec3_scale(*p, 1 + height * (exp(sharpness * (vec3_dot(way, peak) - 1)) +
+                                              exp(sharpness * (vec3_dot(other, peak) - 1))));
+        }
+    }
+    return body;
+}
+
+/* Keeps the point nearest the middle of each cell of a turned grid, as a voxel filter does. */
+static void even_out(e3_solid *cloud, e3_random *random) {
+    enum {
+        SIDE = 128
+    };
+    mat3 grid =
+        mat3_scale(e3_random_rotation(random), between(55, 75, random) / diagonal_of(cloud));
+    uint32_t *kept = calloc((size_t)SIDE * SIDE * SIDE, sizeof *kept),
+             count = 0; /* counted from 1 */
+    double *gaps = calloc(cloud->point_count, sizeof *gaps);
+    REQUIRE(kept && gaps);
+    for (size_t i = 0; i < cloud->point_count; i++) {
+        vec3 at = mat3_apply(grid, cloud->points[i]),
+             cell = {round(at.x), round(at.y), round(at.z)};
+        uint32_t *slot =
+            &kept[((uint32_t)(int)cell.z % SIDE * SIDE + (uint32_t)(int)cell.y % SIDE) * SIDE +
+                  (uint32_t)(int)cell.x % SIDE];
+        if (*slot && gaps[*slot - 1] < vec3_distance(at, cell))
+            continue;
+        *slot = *slot ? *slot : ++count;
+        gaps[*slot - 1] = vec3_distance(at, cell);
+        cloud->points[*slot - 1] = cloud->points[i];
+    }
+    cloud->point_count = count;
+    free(kept);
+    free(gaps);
+    shuffle(cloud, random);
+}
+
 void slice_off(e3_solid *cloud, double share, vec3 direction) {
     size_t count = cloud->point_count;
     float *heights = calloc(count, sizeof *heights);
@@ -104,15 +154,22 @@ void slice_off(e3_solid *cloud, double share, vec3 direction) {
 }
 
 void damage_randomly(e3_solid *mesh, damage kind, e3_random *random) {
+    bool even = one_in(4, random), other_size = one_in(4, random);
     if (kind == DAMAGE_VIEW)
-        keep_one_view(mesh, one_in(4, random) ? 6000 : 2000, random);
+        keep_one_view(mesh, even ? 12000 : other_size ? 6000 : 2000, random);
     else
-        sample_surface(mesh, one_in(4, random) ? 3000 : 10000, random);
+        sample_surface(mesh, even ? 30000 : other_size ? 3000 : 10000, random);
+    if (even)
+        even_out(mesh, random);
     double share = between(0.1, 0.35, random);
     if (kind == DAMAGE_CUT && one_in(4, random))
         slice_off(mesh, share, e3_random_direction(random));
     else if (kind == DAMAGE_CUT)
-        cut_away(mesh, share, random);
+        for (int holes = one_in(3, random) ? 2 + (int)e3_random_below(random, 4) : 1, i = 0;
+             i < holes; i++)
+            cut_away(mesh, share / holes, random);
+    else if (kind == DAMAGE_VIEW && one_in(5, random))
+        cut_away(mesh, share / 2, random);
     if (one_in(3, random))
         add_noise(mesh, between(0, 0.004, random), random);
     pose_randomly(mesh, random);
@@ -122,10 +179,11 @@ e3_solid make_damaged(damage kind, uint64_t seed) {
     static const char *const samples[] = {"chair", "table", "aeroplane", "pot", "blob"};
     static const int mirrors[] = {0, 0, 1, 1, 1, 1, 1, 1, 2, 2};
     e3_random random = {e3_hash(seed + 1)};
-    e3_solid solid =
-        one_in(4, &random)
-            ? make_shape(samples[e3_random_below(&random, E3_COUNT_OF(samples))], seed)
-            : make_assembly(mirrors[e3_random_below(&random, E3_COUNT_OF(mirrors))], seed);
+    uint32_t family = e3_random_below(&random, 8),
+             pick = e3_random_below(&random, E3_COUNT_OF(mirrors));
+    e3_solid solid = family == 0  ? make_smooth_body(seed)
+                     : family < 3 ? make_shape(samples[pick % E3_COUNT_OF(samples)], seed)
+                                  : make_assembly(mirrors[pick], seed);
     damage_randomly(&solid, kind, &random);
     return solid;
 }

@@ -4,8 +4,8 @@
 #include "support/forms.h"
 
 typedef enum {
-    DAMAGE_CUT,  /* 10% to 35% is gone, in one ball or beyond one plane */
-    DAMAGE_VIEW, /* one depth camera's view */
+    DAMAGE_CUT,  /* 10% to 35% is gone, in 1 to 5 balls or beyond one plane */
+    DAMAGE_VIEW, /* one depth camera's view; one in five has a part blocked */
     DAMAGE_NONE
 } damage;
 
@@ -13,13 +13,16 @@ typedef enum {
  * real things, some have a small part on one side alone. */
 e3_solid make_assembly(int mirrors, uint64_t seed);
 
+/* Lumpy, with no edge, and one mirror in x = 0. */
+e3_solid make_smooth_body(uint64_t seed);
+
 /* Removes this share of a cloud's points: those farthest along a direction. */
 void slice_off(e3_solid *cloud, double share, vec3 direction);
 
-/* Damages a mesh, and gives the points a random pose and, one time in three, some noise. */
+/* Damages a mesh, and gives the points a random pose. Some scans are evened out, and some noisy. */
 void damage_randomly(e3_solid *mesh, damage kind, e3_random *random);
 
-/* Mostly assemblies, a fifth of them without a mirror, and some of the library's samples. */
+/* Assemblies, smooth bodies and the library's samples. About a fifth have no mirror. */
 e3_solid make_damaged(damage kind, uint64_t seed);
 
 /* Whether a plane takes the points to where one of the whole shape's mirrors does, within an RMS of
