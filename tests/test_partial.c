@@ -131,8 +131,9 @@ END_TEST
 static const struct {
     const char *name, *group;
     double kept;
-} pieces[] = {{"gear:17", "D17h", 0.4},     {"gear:83", "D83h", 0.5},   {"bevel-gear:30", "C30v", 0.5},
-              {"helical-gear:45", "C45", 0.5}, {"propeller:5", "C5", 0.75}, {"sphere", "Kh", 0.3}};
+} pieces[] = {{"gear:17", "D17h", 0.4},       {"gear:83", "D83h", 0.5},
+              {"bevel-gear:30", "C30v", 0.5}, {"helical-gear:45", "C45", 0.5},
+              {"propeller:5", "C5", 0.75},    {"sphere", "Kh", 0.3}};
 
 START_TEST(names_the_group_of_a_broken_wheel) {
     e3_random random = {5};
@@ -148,7 +149,8 @@ START_TEST(names_the_group_of_a_broken_wheel) {
 }
 END_TEST
 
-static const char *const wholes[] = {"pot", "table", "vase", "plate", "gear:12", "S4", "Td", "blob"};
+static const char *const wholes[] = {"pot",     "table", "vase", "plate",
+                                     "gear:12", "S4",    "Td",   "blob"};
 
 START_TEST(keeps_the_group_of_a_whole_shape) {
     e3_solid shape = make_shape(wholes[_i], 1);
@@ -169,7 +171,8 @@ static e3sym_result *detect_arc(int lobes, double wobble, double first, double l
     e3_random random = {1};
     for (int i = 0; i < POINTS; i++) {
         double angle = first + (last - first) * e3_random_uniform(&random);
-        vec3 point = e3_polar(1 + 0.12 * cos(lobes * angle) + wobble * pow(cos(angle), 3), angle, 0);
+        vec3 point =
+            e3_polar(1 + 0.12 * cos(lobes * angle) + wobble * pow(cos(angle), 3), angle, 0);
         outline[i][0] = point.x + 5;
         outline[i][1] = point.y;
     }
@@ -215,7 +218,9 @@ START_TEST(checks_a_move_that_the_caller_gives) {
     /* A mirror clear of the shape is contradicted by nothing, and supported by nothing. */
     mirror.shift = vec3_step(mirror.shift, 3 * diagonal_of(&chair), chair.group.frame.row[2]);
     ck_assert(!check_move(&chair, mirror).holds);
-    ck_assert(check_move(&sherd, e3_isometry_about(mat3_rotation(sherd.group.frame.row[2], E3_PI), sherd.group.center)).holds);
+    ck_assert(check_move(&sherd, e3_isometry_about(mat3_rotation(sherd.group.frame.row[2], E3_PI),
+                                                   sherd.group.center))
+                  .holds);
     e3_solid_free(&chair);
     e3_solid_free(&sherd);
 }
@@ -223,7 +228,8 @@ END_TEST
 
 START_TEST(says_when_a_scan_looks_incomplete) {
     vec3 sensor;
-    e3_solid scans[] = {viewed("chair", 2, 2000, &sensor), broken("chair", 1), make_shape("blob", 1)};
+    e3_solid scans[] = {viewed("chair", 2, 2000, &sensor), broken("chair", 1),
+                        make_shape("blob", 1)};
     for (int i = 0; i < 3; i++) {
         e3sym_result *result = detect_solid(&scans[i], NULL);
         ck_assert_str_eq(e3sym_result_summary(result)->group, "C1");
@@ -241,7 +247,8 @@ START_TEST(gives_the_same_bits_on_any_number_of_threads) {
     options.threads = 3;
     e3sym_result *three = detect_solid(&scan, &options);
     const e3sym_plane *a = e3sym_result_plane(one, 0), *b = e3sym_result_plane(three, 0);
-    ck_assert(a->offset == b->offset && a->normal[0] == b->normal[0] && a->fit.confidence == b->fit.confidence);
+    ck_assert(a->offset == b->offset && a->normal[0] == b->normal[0] &&
+              a->fit.confidence == b->fit.confidence);
     e3sym_result_free(one);
     release(&scan, three);
 }
@@ -249,9 +256,11 @@ END_TEST
 
 Suite *test_suite(void) {
     Suite *suite = suite_create("partial");
-    TCase *mirrors = tcase_create("mirrors"), *groups = tcase_create("groups"), *threads = tcase_create("threads");
+    TCase *mirrors = tcase_create("mirrors"), *groups = tcase_create("groups"),
+          *threads = tcase_create("threads");
     tcase_add_loop_test(mirrors, finds_the_mirror_of_a_broken_shape, 0, E3_COUNT_OF(mirrored));
-    tcase_add_loop_test(mirrors, finds_the_mirror_of_a_view_with_and_without_its_sensor, 0, 2 * E3_COUNT_OF(mirrored));
+    tcase_add_loop_test(mirrors, finds_the_mirror_of_a_view_with_and_without_its_sensor, 0,
+                        2 * E3_COUNT_OF(mirrored));
     tcase_add_test(mirrors, survives_a_sensor_among_the_points);
     tcase_add_test(mirrors, finds_the_mirror_of_a_scan_with_several_holes);
     tcase_add_test(mirrors, finds_the_mirror_of_a_torn_mesh);

@@ -7,6 +7,7 @@
 static const float match_height = 0.007F;
 /* However dense the samples, a symmetry is not known better than this. */
 static const float least_reach = 0.004F;
+static const float least_turn = 0.01F; /* 1 less the cosine of 8 degrees */
 
 static void compare(const e3_scene *scene, const e3_isometry *move, int sample, int target,
                     vec3 normal, e3_image *image) {
@@ -27,6 +28,10 @@ static void compare(const e3_scene *scene, const e3_isometry *move, int sample, 
         e3_ramp(cosine + E3_ROUGH_ALLOWANCE * rough, E3_NORMALS_DIFFER, E3_NORMALS_AGREE);
     image->stray =
         e3_ramp(e3_maxf(aside, height / (match_height + 2 * there->thickness)), 0.75F, 1.25F);
+
+    float unturned = (float)fabs(vec3_dot(vec3_widen(own->normal), vec3_widen(there->normal)));
+    float most = 1 - fabsf(1 - 2 * image->turn);
+    image->following = (cosine - unturned) / e3_maxf(most, least_turn);
 
     vec3 inward = e3_patch_inward(there);
     float alike = (float)vec3_dot(mat3_apply(move->linear, e3_patch_inward(own)), inward);

@@ -16,6 +16,9 @@ typedef struct {
     float edge;  /* it matches, and takes an edge to an edge that faces the same way */
     float stray; /* plainly off the surface */
     float seam;  /* it strays just past a place where the surface ends */
+    /* How far the surface's own normal turns along with it: about 1 on a true turn, and about 0
+     * where only noise tilts the normals. */
+    float following;
 } e3_image;
 
 e3_image e3_image_of(const e3_scene *scene, const e3_isometry *move, int sample);

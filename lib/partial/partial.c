@@ -148,7 +148,12 @@ static e3sym_status take_in_whole(progress *p) {
     if (is_trivial(&group))
         return E3SYM_OK;
     if (partial->wheel.confidence > 0 && !e3_group_contains(&group, &partial->established, slack)) {
-        take_in(p, &group, partial->confidence);
+        vec3 normals[E3_MAX_AXES];
+        for (int i = e3_group_mirrors(&group, normals); i-- > 0;) {
+            e3_group mirror = e3_group_of_mirror(normals[i], group.center);
+            if (!cuts_teeth(&partial->wheel, &mirror))
+                take_in(p, &mirror, partial->confidence);
+        }
         return E3SYM_OK;
     }
     /* It may be the symmetry of the piece alone, so it is as sure as its best evidence. */

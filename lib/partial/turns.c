@@ -12,6 +12,8 @@ static const double widest_turn = 1.2; /* radians */
 /* They differ, so that no pitch of teeth or blades passes for round. */
 static const double travels[TRAVELS] = {0.16, 0.11, 0.19, 0.135};
 static const float adrift_gap = 0.03F, facing_cosine = 0.3F;
+/* A sample that finds nothing either way may also be on a narrow tip of the fragment. */
+static const float lone_weight = 0.4F;
 
 static double mean_radius(const e3_scene *scene, const e3_group *group) {
     int count = e3_min_int(scene->count, RADIUS_SAMPLES);
@@ -71,8 +73,11 @@ e3_repeats e3_count_repeats(const e3_scene *scene, const e3_group *group, int sa
         bool faces_way = fabs(vec3_dot(way, vec3_widen(scene->patches[i].normal))) > facing_cosine;
         float match = e3_maxf(a.match, b.match);
         sums.match += share * match;
-        sums.adrift += faces_way && e3_minf(a.gap, b.gap) > adrift_gap ? share : 0;
-        sums.turned += share * match * e3_ramp(a.turn, 0.001F, 0.005F);
+        float gap = e3_minf(a.gap, b.gap), alone = gap >= E3_FARTHEST_IMAGE ? lone_weight : 0;
+        sums.adrift += share * (faces_way && gap > adrift_gap ? 1 : alone);
+        sums.turned +=
+            share * match * (float)e3_clamp(a.match > b.match ? a.following : b.following, -2, 3);
     }
+    sums.turned = (float)e3_clamp(sums.turned, 0, sums.match);
     return sums;
 }

@@ -7,7 +7,7 @@ enum {
     LEAST_SAMPLES = 128,
     DIRECTIONS = 120,
     STARTS = 2,
-    DESCENTS = 12,
+    DESCENTS = 14,
     SPOKES = 4
 };
 
@@ -15,7 +15,7 @@ static const float cell_spacings = 0.6F;
 /* Two samples in one cell are two layers when this many cells apart, across the surface. */
 static const float layer_gap = 1.5F;
 static const float empty = 9;
-static const double unevenness_weight = 1.2;
+static const double unevenness_weight = 2;
 /* A near camera must earn its extra freedom. */
 static const double most_nearness = 0.8, nearness_price = 0.01;
 static const double deviations_per_nearness = 8, sureness_per_deviation = 0.01;
@@ -144,10 +144,10 @@ static trial descend(studio *s, e3_viewpoint start) {
         for (int way = -1; way <= 1; way += 2) {
             e3_viewpoint nearer = from;
             nearer.nearness =
-                e3_clamp(from.nearness + 2.5 * way * step, -most_nearness, most_nearness);
+                e3_clamp(from.nearness + 2 * way * step, -most_nearness, most_nearness);
             moved |= keep_if_better(s, &best, nearer);
         }
-        step *= moved ? 0.8 : 0.55;
+        step *= moved ? 0.85 : 0.55;
     }
     return best;
 }
