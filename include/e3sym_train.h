@@ -88,8 +88,11 @@ typedef struct e3sym_training {
     size_t size;
     e3sym_recipe recipe;
     int epochs;           /* -1, the default, for the recipe's own; 0 gives the initial weights */
+    int epoch_size;       /* in shapes; 0, the default, for the whole corpus and at least 1024 */
     int batch_size;       /* 0, the default, for the recipe's own */
     double learning_rate; /* 0, the default, for the recipe's own */
+    int top_k_draws;      /* of the noise in the paper's top-k; default 1 */
+    double top_k_sigma;   /* that noise's deviation; default 1e-4 */
     uint64_t seed;
     /* A file that holds the state of the run, or NULL. Where it exists, training resumes from it
      * and ends with the weights of an unbroken run. That of another run is an error. The caller
@@ -101,6 +104,9 @@ typedef struct e3sym_training {
 
 /* Sets the defaults. `size` is sizeof *training. */
 E3SYM_API void e3sym_training_init(e3sym_training *training, size_t size);
+
+/* Fails as e3sym_train would on a setting that is out of range. */
+E3SYM_API e3sym_status e3sym_training_check(const e3sym_training *training, e3sym_error *error);
 
 /* Trains on a corpus, or on generated shapes where it is NULL. `training` and `options` may be
  * NULL. Of the options it reads threads, progress and the paper's parameters. The weights do not

@@ -14,3 +14,6 @@ extern const verb check_verb;
 extern const verb bop_verb;
 extern const verb info_verb;
 extern const verb sample_verb;
+extern const verb train_verb;
+extern const verb eval_verb;
+extern const verb features_verb;

@@ -24,11 +24,8 @@ void e3_ballot_cast(e3_ballot *ballot, e3_plane plane) {
 }
 
 e3sym_status e3_nearby_make(e3_nearby *nearby, const e3_ballot *ballot, e3_task *task) {
-    *nearby = (e3_nearby){
-        .set = E3_NEW(&task->scratch, uint64_t, e3_set_words(ballot->count)),
-        .scratch = E3_NEW(&task->scratch, float, ballot->count + E3_BLOCK),
-    };
-    return nearby->set && nearby->scratch ? E3SYM_OK : e3_out_of_memory(task->error);
+    *nearby = (e3_nearby){.set = E3_NEW(&task->scratch, uint64_t, e3_set_words(ballot->count))};
+    return nearby->set ? E3SYM_OK : e3_out_of_memory(task->error);
 }
 
 void e3_find_nearby_reference(const e3_ballot *ballot, e3_plane plane, float distance,
@@ -52,7 +49,7 @@ e3_plane e3_ballot_mean(const e3_ballot *ballot, e3_plane plane, float distance,
     e3_plane sum = {0};
     for (int word = 0; word < e3_set_words(ballot->count); word++)
         for (uint64_t bits = nearby->set[word]; bits; bits &= bits - 1) {
-            e3_plane vote = e3_ballot_vote(ballot, word * E3_SET_BITS + __builtin_ctzll(bits));
+            e3_plane vote = e3_ballot_vote(ballot, e3_set_lowest(word, bits));
             double sign = copysign(1, e3_plane_dot(vote, plane));
             sum = (e3_plane){vec3_step(sum.normal, sign, vote.normal),
                              sum.offset + sign * vote.offset};

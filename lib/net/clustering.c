@@ -1,7 +1,7 @@
 #include "net/clustering.h"
 
-/* The default xi, as a share of the votes. */
-static const double least_share = 0.06;
+/* The default xi, as a share of the votes: the best in the paper's sweep. */
+static const double least_share = 72.0 / 1024;
 
 e3sym_status e3_cluster_votes(const e3_ballot *ballot, e3_vote_graph *graph, e3_clusters *clusters,
                               e3_task *task) {

@@ -1,5 +1,6 @@
 #include "net/election.h"
 
+#include "net/box.h"
 #include "net/top_k.h"
 
 e3sym_status e3_samples_of_surface(e3_samples *samples, const e3_surface *surface, int wanted,
@@ -12,7 +13,8 @@ e3sym_status e3_samples_of_surface(e3_samples *samples, const e3_surface *surfac
     E3_TRY(e3_surface_spread(surface, wanted, chosen, &count, task));
     for (int i = 0; i < count; i++)
         points[i] = surface->surfels[chosen[i]].point;
-    E3_TRY(e3_samples_pick(samples, points, count, count, e3_box_of(points, count).diagonal, task));
+    E3_TRY(e3_samples_pick(samples, points, count, count, e3_box_unit(e3_box_of(points, count)),
+                           task));
     for (int i = 0; i < count; i++)
         samples->source[i] = chosen[samples->source[i]];
     return E3SYM_OK;
@@ -36,18 +38,20 @@ e3sym_status e3_election_hold(e3_election *election, const e3_surface *surface,
     return E3SYM_OK;
 }
 
-e3sym_status e3_election_ballot(const e3_election *election, int extra, e3_ballot *ballot,
+e3sym_status e3_election_ballot(const e3_election *election, double reach, e3_ballot *ballot,
                                 e3_task *task) {
     const e3_samples *samples = &election->samples;
     int each = samples->count * election->k;
-    E3_TRY(e3_ballot_open(ballot, E3_ENCODERS * each + extra, task));
+    E3_TRY(e3_ballot_open(ballot, E3_ENCODERS * each + samples->count, task));
     for (int encoder = 0; encoder < E3_ENCODERS; encoder++)
         for (int i = 0; i < each; i++) {
             int match = election->matches[encoder][i];
-            if (match >= 0)
-                e3_ballot_cast(ballot,
-                               e3_plane_between(vec3_widen(e3_sample(samples, i / election->k)),
-                                                vec3_widen(e3_sample(samples, match))));
+            if (match < 0)
+                continue;
+            e3_plane plane = e3_plane_between(vec3_widen(e3_sample(samples, i / election->k)),
+                                              vec3_widen(e3_sample(samples, match)));
+            if (fabs(plane.offset) < reach)
+                e3_ballot_cast(ballot, plane);
         }
     return E3SYM_OK;
 }

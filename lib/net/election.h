@@ -21,6 +21,7 @@ typedef struct {
 e3sym_status e3_election_hold(e3_election *election, const e3_surface *surface,
                               const e3sym_model *model, int sample_count, int k, e3_task *task);
 
-/* A vote for each match, with room for `extra` more. */
-e3sym_status e3_election_ballot(const e3_election *election, int extra, e3_ballot *ballot,
+/* A vote for each match whose plane passes within `reach` of the centre. It leaves room for one
+ * more vote from each sample. */
+e3sym_status e3_election_ballot(const e3_election *election, double reach, e3_ballot *ballot,
                                 e3_task *task);

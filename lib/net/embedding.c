@@ -6,18 +6,29 @@ typedef struct {
     e3_hidden_space hidden;
     e3_ball patches[E3_BLOCK];
     int16_t along[3][E3_MAX_PATCH_SIZE];
+    e3_neighbour found[E3_MAX_SAMPLE_COUNT + E3_LEAF_SIZE];
 } workspace;
+
+typedef struct {
+    e3_encoder encoder;
+    float radius;
+    e3_kdtree tree; /* empty where a scan is faster */
+} tools;
 
 static const e3_ball_frame unturned = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, {0}};
 
-static void embed_block(const e3_embedding_job *job, const e3_encoder *encoder, int first,
-                        workspace *space, const e3_embedding *embedding, const e3_task *task) {
+static void embed_block(const e3_embedding_job *job, const tools *with, int first, workspace *space,
+                        const e3_embedding *embedding, const e3_task *task) {
     const e3sym_options *options = &task->options;
     int count = e3_min_int(E3_BLOCK, job->count - first);
-    float radius = (float)options->patch_radius[job->encoder];
     for (int i = 0; i < count; i++) {
         vec3f center = job->centers ? job->centers[first + i] : e3_sample(job->samples, first + i);
-        E3_KERNEL(task->simd, e3_ball_scan)(job->samples, center, radius, &space->patches[i]);
+        if (with->tree.count)
+            e3_ball_search(job->samples, &with->tree, center, with->radius, space->found,
+                           &space->patches[i]);
+        else
+            E3_KERNEL(task->simd, e3_ball_scan)
+            (job->samples, center, with->radius, &space->patches[i]);
     }
     E3_KERNEL(task->simd, e3_ball_frames)(space->patches, count, embedding->frames + first);
     for (int i = first; i < first + count; i++) {
@@ -28,7 +39,7 @@ static void embed_block(const e3_embedding_job *job, const e3_encoder *encoder, 
         /* Max-pooling ignores repeats, so a small patch needs no padding. */
         aligned->count = e3_min_int(patch->count, options->patch_size);
         E3_KERNEL(task->simd, e3_align_ball)(patch, frame, aligned);
-        e3_encode_patch(encoder, aligned, task->simd, &space->hidden, embedding->values[i],
+        e3_encode_patch(&with->encoder, aligned, task->simd, &space->hidden, embedding->values[i],
                         job->for_training ? &embedding->winners[i] : NULL);
         embedding->usable[i] = !options->frame_averaging || e3_frame_is_determined(frame);
     }
@@ -61,11 +72,14 @@ e3sym_status e3_embed(const e3_embedding_job *job, e3_embedding *embedding, e3_t
     workspace *spaces = E3_NEW(arena, workspace, threads);
     if (!spaces)
         return e3_out_of_memory(task->error);
-    e3_encoder encoder;
-    e3_encoder_prepare(&encoder, &job->model->layers[job->encoder], task->options.frame_averaging);
+    tools with = {.radius = (float)task->options.patch_radius[job->encoder]};
+    if (e3_ball_wants_tree(job->samples->count, with.radius))
+        E3_TRY(e3_samples_tree(job->samples, &with.tree, task));
+    e3_encoder_prepare(&with.encoder, &job->model->layers[job->encoder],
+                       task->options.frame_averaging);
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
     for (int first = 0; first < job->count; first += E3_BLOCK)
-        embed_block(job, &encoder, first, &spaces[omp_get_thread_num()], embedding, task);
+        embed_block(job, &with, first, &spaces[omp_get_thread_num()], embedding, task);
     e3_arena_rewind(arena, mark);
     return E3SYM_OK;
 }

@@ -70,45 +70,45 @@ static int hidden_unit(const e3_encoder *encoder, const e3_aligned_ball *patch, 
     return e3_max_int(sum >> E3_HIDDEN_FRACTION, 0);
 }
 
-void e3_pool_patch_reference(const e3_encoder *encoder, const e3_aligned_ball *patch,
-                             e3_hidden_space *space, int16_t peaks[E3_FRAMES][E3_CHANNELS],
-                             e3_winners *winners) {
-    (void)space;
-    e3_winners unwanted;
-    winners = winners ? winners : &unwanted;
-    for (int frame = 0; frame < encoder->frames; frame++) {
+static void pool_frame(const e3_encoder *encoder, const e3_aligned_ball *patch, int frame,
+                       int16_t *peaks, int16_t *winners) {
+    for (int channel = 0; channel < E3_CHANNELS; channel++) {
+        peaks[channel] = encoder->floor[channel];
+        winners[channel] = -1;
+    }
+    for (int point = 0; point < patch->count; point++) {
+        int hidden[E3_HIDDEN];
+        for (int unit = 0; unit < E3_HIDDEN; unit++)
+            hidden[unit] = hidden_unit(encoder, patch, point, frame, unit);
         for (int channel = 0; channel < E3_CHANNELS; channel++) {
-            peaks[frame][channel] = encoder->floor[channel];
-            winners->point[frame][channel] = -1;
-        }
-        for (int point = 0; point < patch->count; point++) {
-            int hidden[E3_HIDDEN];
+            int sum = 0;
             for (int unit = 0; unit < E3_HIDDEN; unit++)
-                hidden[unit] = hidden_unit(encoder, patch, point, frame, unit);
-            for (int channel = 0; channel < E3_CHANNELS; channel++) {
-                int sum = 0;
-                for (int unit = 0; unit < E3_HIDDEN; unit++)
-                    sum += hidden[unit] * encoder->second[unit / 2][channel][unit % 2];
-                if (sum > peaks[frame][channel]) {
-                    peaks[frame][channel] = (int16_t)sum;
-                    winners->point[frame][channel] = (int16_t)point;
-                }
+                sum += hidden[unit] * encoder->second[unit / 2][channel][unit % 2];
+            if (sum > peaks[channel]) {
+                peaks[channel] = (int16_t)sum;
+                winners[channel] = (int16_t)point;
             }
         }
     }
 }
 
-void e3_encode_patch(const e3_encoder *encoder, const e3_aligned_ball *patch, e3_simd simd,
-                     e3_hidden_space *space, float *feature, e3_winners *winners) {
-    _Alignas(64) int16_t peaks[E3_FRAMES][E3_CHANNELS];
-    E3_KERNEL(simd, e3_pool_patch)(encoder, patch, space, peaks, winners);
-    int32_t sums[E3_CHANNELS] = {0};
+void e3_pool_patch_reference(const e3_encoder *encoder, const e3_aligned_ball *patch,
+                             e3_hidden_space *space, int32_t totals[E3_CHANNELS],
+                             e3_winners *winners) {
+    (void)space;
+    int16_t peaks[E3_FRAMES][E3_CHANNELS], unwanted[E3_CHANNELS];
     for (int frame = 0; frame < encoder->frames; frame++)
-        for (int channel = 0; channel < E3_CHANNELS; channel++)
-            sums[channel] += peaks[frame][channel];
+        pool_frame(encoder, patch, frame, peaks[frame], winners ? winners->point[frame] : unwanted);
+    e3_add_frames(peaks, encoder->frames, totals);
+}
+
+void e3_encode_patch(const e3_encoder *encoder, const e3_aligned_ball *patch, e3_simd simd,
+                     e3_hidden_space *space, float *restrict feature, e3_winners *winners) {
+    int32_t totals[E3_CHANNELS];
+    E3_KERNEL(simd, e3_pool_patch)(encoder, patch, space, totals, winners);
     float share = 1 / (float)encoder->frames;
     for (int channel = 0; channel < E3_CHANNELS; channel++)
-        feature[channel] = ((float)sums[channel] * share - (float)encoder->floor[channel]) *
+        feature[channel] = ((float)totals[channel] * share - (float)encoder->floor[channel]) *
                                encoder->step[channel] +
                            encoder->excess[channel];
 }

@@ -38,11 +38,22 @@ typedef struct {
     _Alignas(64) uint32_t pairs[E3_MAX_PATCH_SIZE][E3_FRAMES * E3_HIDDEN / 2];
 } e3_hidden_space;
 
-/* Fills each frame's maximum of each channel's sum. `winners` may be NULL. */
+/* Fills each channel's total, over the frames, of its maximum over the points. `winners` may be
+ * NULL. */
 typedef void e3_pool_patch_fn(const e3_encoder *encoder, const e3_aligned_ball *patch,
-                              e3_hidden_space *space, int16_t peaks[E3_FRAMES][E3_CHANNELS],
+                              e3_hidden_space *space, int32_t totals[E3_CHANNELS],
                               e3_winners *winners);
 E3_DECLARE_KERNEL(e3_pool_patch_fn, e3_pool_patch);
+
+/* The last step of each version, inline so that it takes that version's instructions. */
+static inline void e3_add_frames(int16_t peaks[][E3_CHANNELS], int frames, int32_t *totals) {
+    int32_t sums[E3_CHANNELS] = {0};
+    for (int frame = 0; frame < frames; frame++)
+        for (int channel = 0; channel < E3_CHANNELS; channel++)
+            sums[channel] += peaks[frame][channel];
+    for (int channel = 0; channel < E3_CHANNELS; channel++)
+        totals[channel] = sums[channel];
+}
 
 /* Fills the E3_CHANNELS numbers of a patch's feature. */
 void e3_encode_patch(const e3_encoder *encoder, const e3_aligned_ball *patch, e3_simd simd,

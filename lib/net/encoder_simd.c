@@ -108,8 +108,9 @@ second_layer(const e3_encoder *encoder, int count, const e3_hidden_space *space,
 }
 
 void SIMD_NAME(e3_pool_patch)(const e3_encoder *encoder, const e3_aligned_ball *patch,
-                              e3_hidden_space *space, int16_t peaks[E3_FRAMES][E3_CHANNELS],
+                              e3_hidden_space *space, int32_t totals[E3_CHANNELS],
                               e3_winners *winners) {
+    _Alignas(64) int16_t peaks[E3_FRAMES][E3_CHANNELS];
     first_layer(encoder, patch, space);
     for (int channel = 0; channel < E3_CHANNELS; channel += AT_ONCE * SHORTS)
         /* Compiled twice, so that detection does not pay for the winners. */
@@ -117,4 +118,5 @@ void SIMD_NAME(e3_pool_patch)(const e3_encoder *encoder, const e3_aligned_ball *
             second_layer(encoder, patch->count, space, channel, peaks, winners);
         else
             second_layer(encoder, patch->count, space, channel, peaks, NULL);
+    e3_add_frames(peaks, encoder->frames, totals);
 }

@@ -15,7 +15,7 @@ static mat3 covariance(const e3_ball *patch) {
     mat3 products = {0};
     for (int i = 0; i < patch->count; i++) {
         vec3 point = point_of(patch, i);
-        double weight = e3_max(1 - vec3_dot(point, point), 0);
+        double weight = e3_square(e3_square(e3_max(1 - vec3_dot(point, point), 0)));
         total += weight;
         sum = vec3_step(sum, weight, point);
         products = mat3_add_outer(products, vec3_scale(point, weight), point);

@@ -14,8 +14,8 @@ typedef struct {
     float variances[3]; /* along them, in square radii */
 } e3_ball_frame;
 
-/* The frames of up to E3_BLOCK patches. A point weighs 1 - r^2 in the covariance, so that a frame
- * does not jump as a point crosses the edge of the ball. */
+/* The frames of up to E3_BLOCK patches. A point weighs (1 - r^2)^4 in the covariance, so that
+ * neither a point that crosses the edge of the ball nor damage out there turns the frame. */
 typedef void e3_ball_frames_fn(const e3_ball *patches, int count, e3_ball_frame *frames);
 E3_DECLARE_KERNEL(e3_ball_frames_fn, e3_ball_frames);
 

@@ -22,6 +22,8 @@ static void set_covariance(const e3_ball *patch, covariances *all, int lane) {
                        load_coordinate(patch->y, i, patch->count),
                        load_coordinate(patch->z, i, patch->count)};
         vfloat weight = vmax(1 - p[0] * p[0] - p[1] * p[1] - p[2] * p[2], vsplat(0));
+        weight *= weight;
+        weight *= weight;
         total += (vfloat)((vint)weight & (vlanes() + i < patch->count));
         for (int axis = 0; axis < 3; axis++) {
             sums[axis] += weight * p[axis];

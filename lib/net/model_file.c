@@ -3,15 +3,12 @@
 #include "net/model.h"
 #include "net/sealed_file.h"
 
-static const e3_sealed_kind model_file = {
-    {'E', '3', 'S', 'Y', 'M', 'N', 'E', 'T'}, "model file", 1, E3_WEIGHTS};
-
-static e3sym_status adopt(const e3sym_model *read, e3sym_model **model, e3sym_error *error) {
-    if (!e3_model_is_sound(read))
-        return e3_fail(error, E3SYM_ERROR_FORMAT,
-                       "the model file is damaged: a weight is huge or not a number");
-    return e3_model_copy(read, model, error);
+static bool is_sound(const void *model) {
+    return e3_model_is_sound(model);
 }
+
+static const e3_sealed_kind model_file = {
+    {'E', '3', 'S', 'Y', 'M', 'N', 'E', 'T'}, "model file", 1, E3_WEIGHTS, is_sound};
 
 e3sym_status e3sym_model_from_bytes(const void *bytes, size_t size, e3sym_model **model,
                                     e3sym_error *error) {
@@ -21,7 +18,7 @@ e3sym_status e3sym_model_from_bytes(const void *bytes, size_t size, e3sym_model 
         return e3_fail(error, E3SYM_ERROR_ARGUMENT, "the bytes are NULL");
     e3sym_model read;
     E3_TRY(e3_sealed_parse(&model_file, bytes, size, &read, error));
-    return adopt(&read, model, error);
+    return e3_model_copy(&read, model, error);
 }
 
 e3sym_status e3sym_model_load(const char *path, e3sym_model **model, e3sym_error *error) {
@@ -31,7 +28,7 @@ e3sym_status e3sym_model_load(const char *path, e3sym_model **model, e3sym_error
         return e3_fail(error, E3SYM_ERROR_ARGUMENT, "the path is NULL");
     e3sym_model read;
     E3_TRY(e3_sealed_load(&model_file, path, &read, error));
-    return adopt(&read, model, error);
+    return e3_model_copy(&read, model, error);
 }
 
 e3sym_status e3sym_model_save(const e3sym_model *model, const char *path, e3sym_error *error) {

@@ -47,12 +47,11 @@ e3sym_status e3_samples_pick(e3_samples *samples, const vec3f *points, int count
     return E3SYM_OK;
 }
 
-e3_box e3_box_of(const vec3f *points, int count) {
-    vec3 low = vec3_widen(points[0]), high = low;
-    for (const vec3f *p = points; p < points + count; p++) {
-        low = (vec3){e3_min(low.x, p->x), e3_min(low.y, p->y), e3_min(low.z, p->z)};
-        high = (vec3){e3_max(high.x, p->x), e3_max(high.y, p->y), e3_max(high.z, p->z)};
-    }
-    double diagonal = vec3_distance(low, high);
-    return (e3_box){vec3_scale(vec3_add(low, high), 0.5), diagonal > 0 ? diagonal : 1};
+e3sym_status e3_samples_tree(const e3_samples *samples, e3_kdtree *tree, e3_task *task) {
+    vec3f *points = E3_NEW(&task->scratch, vec3f, samples->count);
+    if (!points)
+        return e3_out_of_memory(task->error);
+    for (int i = 0; i < samples->count; i++)
+        points[i] = e3_sample(samples, i);
+    return e3_kdtree_build(tree, points, samples->count, &task->scratch, task);
 }

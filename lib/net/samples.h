@@ -1,8 +1,7 @@
 /* The points that the network sees. */
 #pragma once
 
-#include "base/task.h"
-#include "base/vec3.h"
+#include "index/kdtree.h"
 
 enum {
     E3_BLOCK = 16 /* the widest vector, in floats */
@@ -38,10 +37,5 @@ static inline vec3 e3_samples_outward(const e3_samples *samples, vec3 own) {
 e3sym_status e3_samples_pick(e3_samples *samples, const vec3f *points, int count, int wanted,
                              double unit, e3_task *task);
 
-typedef struct {
-    vec3 center;
-    double diagonal; /* 1 where the points are all equal */
-} e3_box;
-
-/* The bounding box of `count` >= 1 points. */
-e3_box e3_box_of(const vec3f *points, int count);
+/* A kd-tree of the samples, in the task's scratch. */
+e3sym_status e3_samples_tree(const e3_samples *samples, e3_kdtree *tree, e3_task *task);

@@ -37,6 +37,10 @@ static uint32_t crc32_of(const uint8_t *bytes, size_t size) {
     return ~crc;
 }
 
+void e3_seal(uint8_t *bytes, size_t size) {
+    put_word(bytes + size - WORD, crc32_of(bytes, size - WORD));
+}
+
 e3sym_status e3_sealed_save(const e3_sealed_kind *kind, const void *payload, const char *path,
                             e3sym_error *error) {
     size_t size = size_of(kind);
@@ -50,7 +54,7 @@ e3sym_status e3_sealed_save(const e3_sealed_kind *kind, const void *payload, con
         memcpy(&word, (const char *)payload + WORD * i, WORD);
         put_word(bytes + HEADER + WORD * i, word);
     }
-    put_word(bytes + size - WORD, crc32_of(bytes, size - WORD));
+    e3_seal(bytes, size);
     e3sym_status status = e3_replace_file_with(path, bytes, size, error);
     free(bytes);
     return status;
@@ -76,6 +80,9 @@ e3sym_status e3_sealed_parse(const e3_sealed_kind *kind, const void *bytes, size
         uint32_t word = get_word(start + HEADER + WORD * i);
         memcpy((char *)payload + WORD * i, &word, WORD);
     }
+    if (!kind->is_sound(payload))
+        return e3_fail(error, E3SYM_ERROR_FORMAT,
+                       "the %s is damaged: a weight is huge or not a number", name);
     return E3SYM_OK;
 }
 
@@ -83,18 +90,26 @@ static e3sym_status cannot_read(const e3_sealed_kind *kind, e3sym_error *error) 
     return e3_fail(error, E3SYM_ERROR_FILE, "cannot read the %s: %s", kind->name, strerror(errno));
 }
 
-e3sym_status e3_sealed_load(const e3_sealed_kind *kind, const char *path, void *payload,
-                            e3sym_error *error) {
-    FILE *stream = fopen(path, "rb");
-    if (!stream)
-        return cannot_read(kind, error);
+static e3sym_status read_stream(const e3_sealed_kind *kind, FILE *stream, void *payload,
+                                e3sym_error *error) {
     size_t room = size_of(kind) + 1; /* to see that it is too long */
     uint8_t *bytes = malloc(room);
-    size_t size = bytes ? fread(bytes, 1, room, stream) : 0;
-    e3sym_status status = !bytes           ? e3_out_of_memory(error)
-                          : ferror(stream) ? cannot_read(kind, error)
-                                           : e3_sealed_parse(kind, bytes, size, payload, error);
+    if (!bytes)
+        return e3_out_of_memory(error);
+    size_t size = fread(bytes, 1, room, stream);
+    e3sym_status status = ferror(stream) ? cannot_read(kind, error)
+                                         : e3_sealed_parse(kind, bytes, size, payload, error);
     free(bytes);
-    fclose(stream);
     return status;
+}
+
+e3sym_status e3_sealed_load(const e3_sealed_kind *kind, const char *path, void *payload,
+                            e3sym_error *error) {
+    e3sym_error cause;
+    FILE *stream = fopen(path, "rb");
+    e3sym_status status =
+        stream ? read_stream(kind, stream, payload, &cause) : cannot_read(kind, &cause);
+    if (stream)
+        fclose(stream);
+    return status == E3SYM_OK ? status : e3_fail(error, status, "%s: %s", path, cause.message);
 }

@@ -43,7 +43,7 @@ E3_DECLARE_KERNEL(e3_best_match_fn, e3_best_match);
 
 /* Samples nearer than this have patches so alike that they match for that reason alone, and the
  * plane between them could point anywhere. */
-#define E3_MATCH_APART 0.05F
+#define E3_MATCH_APART 0.03F
 
 /* Fills k matches for each sample, best first, with -1 where there are no more. */
 e3sym_status e3_top_k(const e3_samples *samples, const e3_embedding *embedding, int k,

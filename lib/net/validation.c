@@ -11,14 +11,18 @@ enum {
 static const double inlier_distance = 0.01, farthest = 0.1;
 static const double default_inlier_ratio = 0.8; /* the paper's, for single views */
 
+/* A thin or boxy shape passes the paper's error limit with almost any plane through its middle. A
+ * true mirror also fits about as well as the best one does. */
+static const double times_best = 2, negligible_error = 2e-6;
+
 typedef struct {
     e3_plane plane;
     double shortfall; /* lower is better */
     bool passes;
 } verdict;
 
-static verdict judge(const e3_surface *surface, double unit, const e3sym_options *options,
-                     e3_plane plane) {
+static verdict assess(const e3_surface *surface, double unit, const e3sym_options *options,
+                      e3_plane plane) {
     e3_isometry mirror =
         e3_isometry_about(mat3_mirror(plane.normal), vec3_scale(plane.normal, -plane.offset));
     int probes = e3_min_int(PROBES, surface->probe_count);
@@ -42,16 +46,20 @@ int e3_validate_planes(const e3_surface *surface, double unit, const e3sym_optio
                        e3_plane *planes, int count) {
     verdict verdicts[E3_MAX_CLUSTERS];
     for (int i = 0; i < count; i++) {
-        verdict next = judge(surface, unit, options, planes[i]);
+        verdict next = assess(surface, unit, options, planes[i]);
         int place = i;
         for (; place > 0 && verdicts[place - 1].shortfall > next.shortfall; place--)
             verdicts[place] = verdicts[place - 1];
         verdicts[place] = next;
     }
     int kept = 0;
-    for (int i = 0; i < count; i++)
-        if (i == 0 ||
-            (verdicts[i].passes && !e3_plane_is_near_any(verdicts[i].plane, planes, kept)))
+    for (int i = 0; i < count; i++) {
+        bool rivals_best =
+            options->partial ||
+            verdicts[i].shortfall <= times_best * verdicts[0].shortfall + negligible_error;
+        if (i == 0 || (verdicts[i].passes && rivals_best &&
+                       !e3_plane_is_near_any(verdicts[i].plane, planes, kept)))
             planes[kept++] = verdicts[i].plane;
+    }
     return kept;
 }

@@ -1,23 +1,19 @@
 #include "net/vote_graph.h"
 
-#include <omp.h>
-
 e3sym_status e3_vote_graph_make(e3_vote_graph *graph, const e3_ballot *ballot, double distance,
                                 e3_task *task) {
     e3_arena *arena = &task->scratch;
-    int count = ballot->count, words = e3_set_words(count), room = e3_padded(count) + E3_BLOCK;
+    int count = ballot->count, words = e3_set_words(count);
     *graph = (e3_vote_graph){ballot, (float)distance, .words = words};
     graph->neighbours = E3_NEW(arena, uint64_t, count * words);
     graph->degrees = E3_NEW(arena, int32_t, count);
     graph->weights = E3_NEW(arena, float, count);
-    float *scratch = E3_NEW(arena, float, room * task->threads);
-    if (!graph->neighbours || !graph->degrees || !graph->weights || !scratch)
+    if (!graph->neighbours || !graph->degrees || !graph->weights)
         return e3_out_of_memory(task->error);
     e3_find_nearby_fn *find_nearby = E3_KERNEL(task->simd, e3_find_nearby);
 #pragma omp parallel for num_threads(task->threads)
     for (int i = 0; i < count; i++) {
-        e3_nearby nearby = {.set = graph->neighbours + i * words,
-                            .scratch = scratch + room * omp_get_thread_num()};
+        e3_nearby nearby = {.set = graph->neighbours + i * words};
         find_nearby(ballot, e3_ballot_vote(ballot, i), graph->distance, &nearby);
         graph->degrees[i] = nearby.count;
         graph->weights[i] = nearby.weight - 1;
@@ -56,7 +52,7 @@ static e3_cluster component_of(const e3_vote_graph *graph, int seed, int least_d
         const uint64_t *neighbours = graph->neighbours + node * graph->words;
         for (int word = 0; word < graph->words; word++) {
             for (uint64_t fresh = neighbours[word] & ~seen[word]; fresh; fresh &= fresh - 1)
-                queue[size++] = word * E3_SET_BITS + __builtin_ctzll(fresh);
+                queue[size++] = e3_set_lowest(word, fresh);
             seen[word] |= neighbours[word];
         }
     }

@@ -5,7 +5,7 @@
 #include "net/validation.h"
 
 enum {
-    MOST_PROPOSALS = 24,
+    MOST_PROPOSALS = 12,
     FEWEST_VOTES = 3 /* for a proposal */
 };
 
@@ -40,12 +40,11 @@ static void cast_own_planes(const e3_election *election, e3_ballot *ballot) {
     }
 }
 
-static int heaviest_vote(const e3_vote_graph *graph, const uint64_t *spent, double most_offset) {
+static int heaviest_vote(const e3_vote_graph *graph, const uint64_t *spent) {
     int heaviest = -1;
     float weight = -1;
     for (int i = 0; i < graph->ballot->count; i++)
-        if (graph->weights[i] > weight && !e3_set_has(spent, i) &&
-            fabsf(graph->ballot->offset[i]) < most_offset) {
+        if (graph->weights[i] > weight && !e3_set_has(spent, i)) {
             heaviest = i;
             weight = graph->weights[i];
         }
@@ -62,7 +61,7 @@ static e3sym_status propose_peaks(const e3_vote_graph *graph, const e3_samples *
     if (!spent)
         return e3_out_of_memory(task->error);
     for (int proposed = 0; proposed < MOST_PROPOSALS; proposed++) {
-        int peak = heaviest_vote(graph, spent, task->options.partial ? INFINITY : off_center);
+        int peak = heaviest_vote(graph, spent);
         if (peak < 0 || (proposed && graph->degrees[peak] < FEWEST_VOTES))
             break;
         e3_plane plane = e3_cluster_center(graph, peak, task->simd, &nearby);
@@ -80,7 +79,8 @@ e3sym_status e3_propose_votes(const e3_search *search, e3_candidates *candidates
     e3_election election;
     E3_TRY(hold_election(search, task->options.sample_count, 1, &election));
     e3_ballot ballot;
-    E3_TRY(e3_election_ballot(&election, election.samples.count, &ballot, task));
+    E3_TRY(e3_election_ballot(&election, task->options.partial ? INFINITY : off_center, &ballot,
+                              task));
     cast_own_planes(&election, &ballot);
     e3_vote_graph graph;
     E3_TRY(e3_vote_graph_make(&graph, &ballot, task->options.cluster_distance, task));
@@ -92,7 +92,7 @@ e3sym_status e3_propose_votes(const e3_search *search, e3_candidates *candidates
 static e3sym_status clustered_planes(const e3_election *election, e3_plane *planes, int *count,
                                      e3_task *task) {
     e3_ballot ballot;
-    E3_TRY(e3_election_ballot(election, 0, &ballot, task));
+    E3_TRY(e3_election_ballot(election, INFINITY, &ballot, task));
     e3_vote_graph graph;
     e3_clusters clusters;
     E3_TRY(e3_cluster_votes(&ballot, &graph, &clusters, task));

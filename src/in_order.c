@@ -1,0 +1,44 @@
+#include "in_order.h"
+
+#include "output.h"
+#include "progress.h"
+
+#include <omp.h>
+
+/* An error in reading names the file already. */
+static void name_failure(const gathering *work, const subject_file *subject,
+                         const batch_job *failed) {
+    char line[4 * sizeof failed->error.message];
+    snprintf(line, sizeof line, "%s%s%s (%s)", subject->file ? failed->path : "",
+             subject->file ? ": " : "", failed->error.message, work->failure_note);
+    clear_progress();
+    print_error(line);
+}
+
+static int thread_count(void) {
+    int wanted = settings.options.threads ? settings.options.threads : omp_get_max_threads();
+    return wanted < omp_get_num_procs() ? wanted : omp_get_num_procs();
+}
+
+size_t gather_in_order(const gathering *work, const file_list *files) {
+    size_t failures = 0;
+#pragma omp parallel for ordered schedule(dynamic) num_threads(thread_count())
+    for (size_t i = 0; i < files->count; i++) {
+        subject_file one = {0};
+        batch_job own = {.index = i, .path = files->paths[i]};
+        e3sym_status status = read_subject(&one, &own, E3SYM_SKIP_ALL);
+        if (status == E3SYM_OK && work->prepare)
+            status = work->prepare(&one, &own);
+#pragma omp ordered
+        {
+            if (status != E3SYM_OK || work->gather(work->context, &one, &own) != E3SYM_OK) {
+                name_failure(work, &one, &own);
+                failures++;
+            }
+            show_progress(NULL, "files", (double)(i + 1) / (double)files->count);
+        }
+        free_subject(&one);
+    }
+    clear_progress();
+    return failures;
+}
