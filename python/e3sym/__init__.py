@@ -1,0 +1,114 @@
+"""The mirror planes, rotation axes and point group of a mesh, scan or point set.
+
+>>> e3sym.detect(e3sym.sample("chair")).group
+'Cs'
+"""
+
+from ._native import core as _core
+from .batch import detect_many
+from .detection import check, detect
+from .elements import Alignment, Axis, Check, CloudInfo, Element, Fit, NearMiss, Plane
+from .encoder import Features, features
+from .errors import (
+    ArgumentError,
+    CancelledError,
+    Error,
+    FileError,
+    FormatError,
+    LimitError,
+    NoSymmetryError,
+    OutOfMemoryError,
+    ShapeError,
+)
+from .evaluation import Score, evaluate
+from .files import Info, LossWarning, info, read, write
+from .isometries import mirror, plane_of, rotation
+from .model import Model
+from .operations import (
+    Deviation,
+    Pairs,
+    Pose,
+    Repair,
+    align,
+    complete,
+    deviation,
+    pairs,
+    symmetrize,
+    transform,
+)
+from .options import Options
+from .pictures import Glyph, glyphs, render, view
+from .pose_labels import Bop, bop, models_info
+from .result import Result
+from .samples import sample, sample_names
+from .shape import Shape
+from .training import Epoch, train
+
+__all__ = [
+    "Alignment",
+    "ArgumentError",
+    "Axis",
+    "Bop",
+    "CancelledError",
+    "Check",
+    "CloudInfo",
+    "Deviation",
+    "Element",
+    "Epoch",
+    "Error",
+    "Features",
+    "FileError",
+    "Fit",
+    "FormatError",
+    "Glyph",
+    "Info",
+    "LimitError",
+    "LossWarning",
+    "Model",
+    "NearMiss",
+    "NoSymmetryError",
+    "Options",
+    "OutOfMemoryError",
+    "Pairs",
+    "Plane",
+    "Pose",
+    "Repair",
+    "Result",
+    "Score",
+    "Shape",
+    "ShapeError",
+    "align",
+    "bop",
+    "check",
+    "complete",
+    "detect",
+    "detect_many",
+    "deviation",
+    "evaluate",
+    "features",
+    "glyphs",
+    "info",
+    "mirror",
+    "models_info",
+    "pairs",
+    "plane_of",
+    "read",
+    "render",
+    "rotation",
+    "sample",
+    "sample_names",
+    "simd",
+    "symmetrize",
+    "train",
+    "transform",
+    "view",
+    "write",
+]
+
+# This also loads the library now, before any fork: it must know when it runs in a child.
+__version__: str = _core.version().decode()
+
+
+def simd() -> str:
+    """The kernels in use: "reference", "avx2", "avx512" or "neon"."""
+    return str(_core.simd().decode())

@@ -1,0 +1,279 @@
+"""The structs and constants of the C headers. A test compares them with the headers themselves."""
+
+from __future__ import annotations
+
+from ctypes import (
+    CFUNCTYPE,
+    POINTER,
+    Structure,
+    c_char,
+    c_char_p,
+    c_double,
+    c_float,
+    c_int,
+    c_size_t,
+    c_uint8,
+    c_uint64,
+    c_void_p,
+)
+from typing import Any
+
+MAX_DIMENSIONS = 16
+MAX_PICTURE_SIDE = 8192
+FEATURE_SIZE = 128
+SCORE_THRESHOLDS = 20
+SKIP_COLORS = 1
+SKIP_ALL = 7
+
+# The members of each enum, in order from 0, under the prefix that they have in C.
+ENUMS = {
+    "KIND": ("auto", "surface", "discrete"),
+    "METHOD": ("auto", "e3sym", "spectral"),
+    "CLUSTER": ("symgroup", "dbscan", "mean_shift"),
+    "CHOOSE": ("best", "group", "plane", "axis", "element", "near", "matrix"),
+    "BLEND": ("average", "keep_side", "move_only"),
+    "RECIPE": ("matching", "paper"),
+}
+SCALARS = ("float64", "float32")
+DIRECTIONS = ("x", "y", "z")
+OPERATIONS = ("identity", "mirror", "rotation", "rotoreflection", "inversion")
+
+
+def _struct(name: str, /, **fields: Any) -> Any:
+    return type(name, (Structure,), {"_fields_": list(fields.items())})
+
+
+_vector = c_double * MAX_DIMENSIONS
+_doubles = POINTER(c_double)
+
+progress_fn = CFUNCTYPE(c_int, c_void_p, c_char_p, c_double)
+
+error = _struct("e3sym_error", status=c_int, message=c_char * 1020)
+shape = _struct(
+    "e3sym_shape",
+    size=c_size_t,
+    points=c_void_p,
+    point_count=c_size_t,
+    point_stride=c_size_t,
+    scalar=c_int,
+    dimensions=c_int,
+    triangles=c_void_p,
+    triangle_count=c_size_t,
+    labels=c_void_p,
+    weights=c_void_p,
+    colors=c_void_p,
+)
+options = _struct(
+    "e3sym_options",
+    size=c_size_t,
+    threads=c_int,
+    progress=progress_fn,
+    progress_user=c_void_p,
+    kind=c_int,
+    use_colors=c_int,
+    method=c_int,
+    tolerance=c_double,
+    refine=c_int,
+    partial=c_int,
+    sensor=_doubles,
+    sample_count=c_int,
+    patch_size=c_int,
+    patch_radius=c_double * 2,
+    cluster_distance=c_double,
+    cluster_size=c_int,
+    clustering=c_int,
+    frame_averaging=c_int,
+    error_limit=c_double,
+    inlier_ratio=c_double,
+)
+cloud_info = _struct(
+    "e3sym_cloud_info",
+    dimensions=c_int,
+    kind=c_int,
+    points=c_size_t,
+    skipped=c_size_t,
+    triangles=c_size_t,
+    diameter=c_double,
+    spacing=c_double,
+    noise=c_double,
+    strays=c_double,
+)
+fit = _struct(
+    "e3sym_fit",
+    rms=c_double,
+    largest=c_double,
+    matched=c_double,
+    tolerance=c_double,
+    confidence=c_double,
+    holds=c_int,
+)
+plane = _struct("e3sym_plane", normal=_vector, offset=c_double, fit=fit)
+axis = _struct(
+    "e3sym_axis",
+    direction=c_double * 3,
+    point=c_double * 3,
+    order=c_int,
+    improper_order=c_int,
+    fit=fit,
+)
+element = _struct(
+    "e3sym_element",
+    operation=c_int,
+    order=c_int,
+    matrix=_doubles,
+    direction=_doubles,
+    point=_doubles,
+)
+near = _struct("e3sym_near", element=element, fit=fit)
+alignment = _struct(
+    "e3sym_alignment",
+    element=element,
+    is_false=c_int,
+    eigenvalue=c_double,
+    pair_count=c_size_t,
+    pairs=c_void_p,
+    ends=c_void_p,
+)
+summary = _struct(
+    "e3sym_summary",
+    group=c_char * 32,
+    order=c_size_t,
+    center=_vector,
+    tolerance=c_double,
+    inversion=c_int,
+    incomplete=c_int,
+    plane_count=c_size_t,
+    axis_count=c_size_t,
+    element_count=c_size_t,
+    near_count=c_size_t,
+    alignment_count=c_size_t,
+    eigenvalue_count=c_size_t,
+    eigenvalues=_doubles,
+    eigengap=c_size_t,
+    cloud=cloud_info,
+)
+symmetry = _struct(
+    "e3sym_symmetry", size=c_size_t, result=c_void_p, choice=c_int, index=c_size_t, matrix=c_void_p
+)
+pose = _struct("e3sym_pose", size=c_size_t, up=c_int, mirror=c_int, ground=c_int)
+spread = _struct(
+    "e3sym_spread", rms=c_double, largest=c_double, largest_point=c_size_t, color_limit=c_double
+)
+repair = _struct(
+    "e3sym_repair",
+    shape=shape,
+    sources=c_void_p,
+    triangle_sources=c_void_p,
+    only_moved=c_int,
+    added_points=c_size_t,
+    added_triangles=c_size_t,
+    largest_move=c_double,
+)
+glyph = _struct(
+    "e3sym_glyph",
+    name=c_char * 32,
+    operation=c_int,
+    index=c_size_t,
+    color=c_uint8 * 4,
+    ends=c_double * 3 * 2,
+    shape=shape,
+)
+bop = _struct(
+    "e3sym_bop",
+    diameter=c_double,
+    low=c_double * 3,
+    extent=c_double * 3,
+    group=c_char * 32,
+    discrete_count=c_size_t,
+    discrete=_doubles,
+    continuous_count=c_size_t,
+    continuous=_doubles,
+    accepted=c_double,
+    refused=c_double,
+    limit=c_double,
+    borderline=c_int,
+)
+features_info = _struct(
+    "e3sym_features_info", count=c_size_t, points=c_void_p, values=c_void_p, colors=c_void_p
+)
+epoch = _struct(
+    "e3sym_epoch", epoch=c_int, epochs=c_int, loss=c_double, validation=c_double, resumed=c_int
+)
+epoch_fn = CFUNCTYPE(c_int, c_void_p, POINTER(epoch))
+training = _struct(
+    "e3sym_training",
+    size=c_size_t,
+    recipe=c_int,
+    epochs=c_int,
+    epoch_size=c_int,
+    batch_size=c_int,
+    learning_rate=c_double,
+    top_k_draws=c_int,
+    top_k_sigma=c_double,
+    seed=c_uint64,
+    checkpoint=c_char_p,
+    on_epoch=epoch_fn,
+    on_epoch_user=c_void_p,
+)
+score = _struct(
+    "e3sym_score",
+    size=c_size_t,
+    shapes=c_size_t,
+    planes=c_size_t,
+    true_positives=c_size_t * SCORE_THRESHOLDS,
+    false_positives=c_size_t * SCORE_THRESHOLDS,
+    false_negatives=c_size_t * SCORE_THRESHOLDS,
+    valid_firsts=c_size_t,
+    f_score=c_double,
+    sde=c_double,
+)
+read_options = _struct(
+    "e3sym_read_options",
+    size=c_size_t,
+    format=c_char_p,
+    dimensions=c_int,
+    skip=c_int,
+    weights=c_char_p,
+    labels=c_char_p,
+    progress=progress_fn,
+    progress_user=c_void_p,
+)
+attribute = _struct("e3sym_attribute", count=c_size_t, values=c_void_p, indices=c_void_p)
+property_ = _struct("e3sym_property", name=c_char_p, values=c_void_p)
+file_info = _struct(
+    "e3sym_file_info",
+    format=c_char_p,
+    sensor=_doubles,
+    label_count=c_size_t,
+    label_names=POINTER(c_char_p),
+    normals=attribute,
+    texture_coordinates=attribute,
+    face_count=c_size_t,
+    face_sizes=c_void_p,
+    face_corners=c_void_p,
+    face_colors=c_void_p,
+    property_count=c_size_t,
+    properties=POINTER(property_),
+)
+measures = _struct(
+    "e3sym_measures",
+    points=c_size_t,
+    skipped=c_size_t,
+    triangles=c_size_t,
+    area=c_double,
+    min=_vector,
+    max=_vector,
+)
+write_options = _struct(
+    "e3sym_write_options",
+    size=c_size_t,
+    format=c_char_p,
+    source=c_void_p,
+    origins=c_void_p,
+    transform=c_void_p,
+    property_name=c_char_p,
+    property=c_void_p,
+    replace_source=c_int,
+)
+losses = _struct("e3sym_losses", text=c_char * 512)
+part = _struct("e3sym_part", name=c_char_p, shape=POINTER(shape), color=c_float * 4)

@@ -1,0 +1,80 @@
+"""The keyword options that the verbs share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from ctypes import c_double, c_int
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
+
+from . import _structs as c
+from ._native import Path, core, doubles, initialized, integer, member
+
+if TYPE_CHECKING:
+    from ._callbacks import Callbacks, Progress
+    from .model import Model
+
+
+class ReadOptions(TypedDict, total=False):
+    """How to read a shape. `progress` gets a stage and a share, and cancels by returning True."""
+
+    format: str | None
+    dimensions: int | None
+    weights: Any  # a file's column, by name or number; or one number a point
+    labels: Any
+    progress: Progress | None
+
+
+class Options(ReadOptions, total=False):
+    """The fields of e3sym_options, and a model. None leaves any of them at its default."""
+
+    model: Model | Path | None
+    threads: int | None
+    kind: Literal["auto", "surface", "discrete"] | None
+    use_colors: bool | None
+    method: Literal["auto", "e3sym", "spectral"] | None
+    tolerance: float | None
+    refine: bool | None
+    partial: bool | None
+    sensor: Sequence[float] | None
+    sample_count: int | None
+    patch_size: int | None
+    patch_radius: Sequence[float] | None
+    cluster_distance: float | None
+    cluster_size: int | None
+    clustering: Literal["symgroup", "dbscan", "mean_shift"] | None
+    frame_averaging: bool | None
+    error_limit: float | None
+    inlier_ratio: float | None
+
+
+_ENUMS = {"kind": c.ENUMS["KIND"], "method": c.ENUMS["METHOD"], "clustering": c.ENUMS["CLUSTER"]}
+_VECTORS = {"sensor": 3, "patch_radius": 2}
+_FIELDS = {name: kind for name, kind in c.options._fields_ if name != "progress"}
+
+
+def check_names(options: Any, known: Any = Options) -> None:
+    for name in options:
+        if name not in known.__annotations__:
+            raise TypeError(f"unknown option {name!r}")
+
+
+def _field(name: str, value: Any) -> Any:
+    if name in _ENUMS:
+        return member(value, name, _ENUMS[name])
+    if name in _VECTORS:
+        return (c_double * _VECTORS[name])(*doubles(value, name, _VECTORS[name]))
+    return integer(value, name) if _FIELDS[name] is c_int else float(value)
+
+
+def c_options(options: Options, callbacks: Callbacks, sensor: Sequence[float] | None = None) -> Any:
+    """`sensor` is the shape's own, for when it is partial and the options give none."""
+    check_names(options)
+    struct = initialized(c.options, core.options_init)
+    if options.get("sensor") is not None:
+        struct.partial = True
+    elif sensor and options.get("partial"):
+        struct.sensor = _field("sensor", sensor)
+    for name, value in options.items():
+        if value is not None and name in _FIELDS:
+            setattr(struct, name, _field(name, value))
+    return callbacks.watch(struct, options.get("progress"))
