@@ -40,7 +40,7 @@ e3sym_status fail_job(batch_job *job, e3sym_status status, const char *format, .
 }
 
 /* The libraries name the file in an error about a file, but not in one about a shape. */
-static char *failure_message(const batch_job *failed) {
+char *failure_message(const batch_job *failed) {
     const char *cause = failed->error.message;
     size_t length = strlen(failed->path);
     bool named = !strncmp(cause, failed->path, length) && cause[length] == ':';

@@ -25,6 +25,9 @@ typedef struct {
 /* Returns the exit status. */
 int run_batch(const batch *work, const file_list *files);
 
+/* A failed job's error, starting with its path. The caller frees it. */
+char *failure_message(const batch_job *failed);
+
 /* Fills the job's error, and returns `status`. */
 __attribute__((format(printf, 3, 4))) e3sym_status fail_job(batch_job *job, e3sym_status status,
                                                             const char *format, ...);

@@ -48,14 +48,16 @@ const option matching_options[] = {
 const option searching_options[] = {
     {"method", "auto|e3sym|spectral", "where the candidates come from", .choice = &given.method},
     {"no-refine", NULL, "leave each candidate as it was proposed", .flag = &given.no_refine},
-    {"model", "FILE", "the encoder's weights (default: built in)", .text = &given.model},
     {0}};
+
+const option model_options[] = {
+    {"model", "FILE", "the encoder's weights (default: built in)", .text = &given.model}, {0}};
 
 const option paper_options[] = {
     {"samples", "N", "points that vote (default: 512)", .integer = &settings.options.sample_count},
-    {"patch-size", "K", "most points in a patch (default: 64)",
+    {"patch-size", "K", "most points in a patch (default: 32)",
      .integer = &settings.options.patch_size},
-    {"patch-radius", "R[,R]", "of the two encoders (default: 0.15,0.2)",
+    {"patch-radius", "R[,R]", "of the two encoders (default: 0.3,0.5)",
      .numbers = &given.patch_radius},
     {"clustering", "symgroup|dbscan|mean-shift", "how the votes are grouped",
      .choice = &given.clustering},

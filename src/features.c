@@ -3,8 +3,6 @@
 #include "output.h"
 #include "verbs.h"
 
-#include <stdlib.h>
-
 static e3sym_status write_cloud(const char *path, const e3sym_features_info *info, batch_job *job) {
     e3sym_shape shape;
     e3sym_shape_init(&shape, sizeof shape);
@@ -42,12 +40,12 @@ static e3sym_status write_features(void *context, subject_file *subject, batch_j
 }
 
 static int run(int argc, char **argv) {
-    const char *out = NULL, *model = NULL;
+    const char *out = NULL;
     const option own[] = {
         {"out", "FILE", "the coloured cloud to write, as PLY or GLB", .text = &out, .letter = 'o'},
-        {"model", "FILE", "the encoder's weights (default: built in)", .text = &model},
         {0}};
     const option_group groups[] = {{"Options", own},
+                                   {NULL, model_options},
                                    {NULL, json_options},
                                    {NULL, thread_options},
                                    {"Reading", reading_options},
@@ -60,11 +58,6 @@ static int run(int argc, char **argv) {
         usage_error(&features_verb, "--out must end in .ply or .glb, which hold colours");
     if (same_file(out, operands.values[0]))
         usage_error(&features_verb, "--out names the input");
-    e3sym_error error;
-    if (model && e3sym_model_load(model, &settings.model, &error) != E3SYM_OK) {
-        print_error(error.message);
-        return EXIT_FAILURE;
-    }
     subject_task task = {.run = write_features, .context = (void *)&out, .skip = E3SYM_SKIP_ALL};
     return run_on_files(&task, &(file_list){.count = 1, .paths = operands.values});
 }

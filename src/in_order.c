@@ -4,15 +4,14 @@
 #include "progress.h"
 
 #include <omp.h>
+#include <stdlib.h>
 
-/* An error in reading names the file already. */
-static void name_failure(const gathering *work, const subject_file *subject,
-                         const batch_job *failed) {
-    char line[4 * sizeof failed->error.message];
-    snprintf(line, sizeof line, "%s%s%s (%s)", subject->file ? failed->path : "",
-             subject->file ? ": " : "", failed->error.message, work->failure_note);
+static void name_failure(const gathering *work, const batch_job *failed) {
+    char *cause = failure_message(failed), line[4 * sizeof failed->error.message];
+    snprintf(line, sizeof line, "%s (%s)", cause, work->failure_note);
     clear_progress();
     print_error(line);
+    free(cause);
 }
 
 static int thread_count(void) {
@@ -32,7 +31,7 @@ size_t gather_in_order(const gathering *work, const file_list *files) {
 #pragma omp ordered
         {
             if (status != E3SYM_OK || work->gather(work->context, &one, &own) != E3SYM_OK) {
-                name_failure(work, &one, &own);
+                name_failure(work, &own);
                 failures++;
             }
             show_progress(NULL, "files", (double)(i + 1) / (double)files->count);
