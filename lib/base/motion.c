@@ -2,10 +2,23 @@
 
 #include <string.h>
 
+double e3_orthonormalize(double *a, int dimensions, double (*basis)[E3SYM_MAX_DIMENSIONS],
+                         int count) {
+    for (int k = 0; k < count; k++) {
+        double along = e3_dot(a, basis[k], dimensions);
+        for (int i = 0; i < dimensions; i++)
+            a[i] -= along * basis[k][i];
+    }
+    double length = sqrt(e3_dot(a, a, dimensions));
+    for (int i = 0; length > 0 && i < dimensions; i++)
+        a[i] /= length;
+    return length;
+}
+
 void e3_motion_identity(e3_motion *motion, int dimensions) {
     motion->dimensions = dimensions;
     for (int i = 0; i < dimensions; i++) {
-        motion->center[i] = 0;
+        motion->center[i] = motion->slip[i] = 0;
         for (int j = 0; j < dimensions; j++)
             motion->linear[i][j] = i == j;
     }
@@ -14,6 +27,7 @@ void e3_motion_identity(e3_motion *motion, int dimensions) {
 void e3_motion_set(e3_motion *motion, int dimensions, mat3 linear, vec3 center) {
     motion->dimensions = dimensions;
     vec3_store(center, dimensions, motion->center);
+    vec3_store((vec3){0, 0, 0}, dimensions, motion->slip);
     for (int i = 0; i < e3_min_int(dimensions, 3); i++)
         vec3_store(linear.row[i], dimensions, motion->linear[i]);
 }
@@ -25,9 +39,20 @@ e3_isometry e3_motion_isometry(const e3_motion *motion) {
     return e3_isometry_about(linear, vec3_load(motion->center, motion->dimensions));
 }
 
+void e3_motion_mirror(e3_motion *motion, int dimensions, const double *normal,
+                      const double *point) {
+    motion->dimensions = dimensions;
+    for (int i = 0; i < dimensions; i++) {
+        motion->center[i] = point[i];
+        motion->slip[i] = 0;
+        for (int j = 0; j < dimensions; j++)
+            motion->linear[i][j] = (i == j) - 2 * normal[i] * normal[j];
+    }
+}
+
 void e3_motion_apply(const e3_motion *motion, const double *point, double *moved) {
     for (int i = 0; i < motion->dimensions; i++) {
-        double sum = motion->center[i];
+        double sum = motion->center[i] + motion->slip[i];
         for (int j = 0; j < motion->dimensions; j++)
             sum += motion->linear[i][j] * (point[j] - motion->center[j]);
         moved[i] = sum;
@@ -38,6 +63,7 @@ void e3_motion_multiply(const e3_motion *a, const e3_motion *b, e3_motion *produ
     int n = product->dimensions = a->dimensions;
     for (int i = 0; i < n; i++) {
         product->center[i] = a->center[i];
+        product->slip[i] = 0;
         for (int j = 0; j < n; j++) {
             double sum = 0;
             for (int k = 0; k < n; k++)
@@ -45,6 +71,20 @@ void e3_motion_multiply(const e3_motion *a, const e3_motion *b, e3_motion *produ
             product->linear[i][j] = sum;
         }
     }
+}
+
+int e3_motion_order(const e3_motion *motion, double slack) {
+    e3_motion powers[2] = {*motion};
+    for (int order = 1; order <= 2 * E3SYM_MAX_ORDER; order++) {
+        const e3_motion *power = &powers[(order - 1) % 2];
+        double shortfall = 0;
+        for (int i = 0; i < motion->dimensions; i++)
+            shortfall += 1 - power->linear[i][i];
+        if (shortfall <= e3_square(e3_clamp(order * slack, 1e-4, 0.5)))
+            return order;
+        e3_motion_multiply(power, motion, &powers[order % 2]);
+    }
+    return 0;
 }
 
 /* Elimination by columns, with the largest entry of each row as its pivot. */
@@ -76,9 +116,7 @@ static void mirror_normal(const e3_motion *motion, double *normal) {
         best = motion->linear[i][i] < motion->linear[best][best] ? i : best;
     for (int i = 0; i < n; i++)
         normal[i] = 2 * (i == best) - motion->linear[best][i] - motion->linear[i][best];
-    double length = sqrt(e3_dot(normal, normal, n));
-    for (int i = 0; i < n; i++)
-        normal[i] /= length;
+    e3_orthonormalize(normal, n, NULL, 0);
 }
 
 /* A turn by a small angle t lowers the trace by t^2. */

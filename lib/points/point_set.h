@@ -1,14 +1,45 @@
 /* A discrete set of points, in any dimension, that match point to point. */
 #pragma once
 
-#include "base/task.h"
+#include "base/motion.h"
+#include "cloud/surface.h"
 
-#include <stdbool.h>
+/* In the cloud's frame, about the unweighted centroid, which every symmetry leaves in place. The
+ * points are distinct, and the farthest from the centroid come first. */
+typedef struct e3_point_set {
+    int count, dimensions;
+    double *coordinates;
+    double *radii;
+    float *weights;
+    e3_mark *marks;
+    uint32_t *sources; /* each point's index among the shape's */
+    e3_kdtree tree;    /* of their shadows */
+    double spacing;    /* the median distance to the nearest other point */
 
-typedef struct e3_point_set e3_point_set;
+    /* The principal axes, longest first, and how many of them the points extend along by more than
+     * the default tolerance allows. */
+    double axes[E3SYM_MAX_DIMENSIONS][E3SYM_MAX_DIMENSIONS];
+    int rank;
+} e3_point_set;
+
+static inline const double *e3_point_at(const e3_point_set *set, int index) {
+    return set->coordinates + (ptrdiff_t)index * set->dimensions;
+}
+
+/* A place projected on the three longest axes. Shadows are never farther apart than places. */
+static inline vec3f e3_point_shadow(const e3_point_set *set, const double *place) {
+    int n = set->dimensions;
+    return vec3_narrow((vec3){e3_dot(set->axes[0], place, n), e3_dot(set->axes[1], place, n),
+                              e3_dot(set->axes[2], place, n)});
+}
+
+/* Lists up to `most` of the shape's usable points, leaving out those that repeat the place and the
+ * mark of an earlier one. `shape` is from e3_shape_read, here and below. */
+e3sym_status e3_distinct_points(const e3sym_shape *shape, int most, uint32_t *indices, int *count,
+                                e3_task *task);
 
 /* Whether a shape without triangles looks like landmarks, atoms or the corners of a polyhedron,
- * and not like samples of a surface. `shape` is from e3_shape_read. */
+ * and not like samples of a surface. */
 e3sym_status e3_looks_discrete(const e3sym_shape *shape, bool *discrete, e3_task *task);
 
 /* Fills a zeroed cloud: its points, frame, tolerance and info. */

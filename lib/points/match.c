@@ -1,0 +1,141 @@
+#include "points/match.h"
+
+#include "base/select.h"
+#include "cloud/marks.h"
+#include "spectral/procrustes.h"
+
+#include <string.h>
+
+enum {
+    SCAN_ALWAYS = 24, /* so few points are scanned faster than they are searched */
+    SCAN_AT_NEED = 4096,
+    MOST_NEIGHBOURS = 256,
+    MOST_FITS = 12
+};
+
+static const double farthest = 1;        /* no miss counts for more than the diameter */
+static const double partial_share = 0.6; /* of a partial set's moved points, this many must land */
+
+typedef struct {
+    const e3_point_set *set;
+    const double *place;
+    int like; /* -1 takes any point that is not at the place itself */
+    int best;
+    double squared;
+} query;
+
+static inline void consider(query *q, int index) {
+    double squared = e3_squared_distance(e3_point_at(q->set, index), q->place, q->set->dimensions);
+    if (squared < q->squared &&
+        (q->like < 0 ? squared > 0
+                     : e3_marks_match(q->set->marks[index], q->set->marks[q->like]))) {
+        q->best = index;
+        q->squared = squared;
+    }
+}
+
+/* Looks at ever more of the nearest shadows, until the rest are too far. False if it gave up. */
+static bool search_tree(query *q) {
+    vec3f shadow = e3_point_shadow(q->set, q->place);
+    e3_neighbour found[MOST_NEIGHBOURS];
+    int most = q->set->count > SCAN_AT_NEED ? MOST_NEIGHBOURS : 16;
+    for (int k = 1; k <= most; k *= 16) {
+        float cap = (float)(sqrt(q->squared) + 1e-6);
+        int count = e3_kdtree_k_nearest(&q->set->tree, shadow, k, cap, found);
+        for (int i = 0; i < count; i++)
+            consider(q, found[i].index);
+        if (count < k || sqrt((double)found[k - 1].squared_distance) + 2e-7 >= sqrt(q->squared))
+            return true;
+    }
+    return false;
+}
+
+e3_partner e3_points_nearest(const e3_point_set *set, const double *place, int like, double cap) {
+    query q = {set, place, like, -1, cap * cap};
+    if (set->count <= SCAN_ALWAYS || (!search_tree(&q) && set->count <= SCAN_AT_NEED))
+        for (int i = 0; i < set->count; i++)
+            consider(&q, i);
+    return (e3_partner){q.best, q.best < 0 ? cap : sqrt(q.squared)};
+}
+
+e3_partner e3_points_partner(const e3_point_set *set, const e3_motion *motion, int index,
+                             double cap) {
+    double moved[E3SYM_MAX_DIMENSIONS];
+    e3_motion_apply(motion, e3_point_at(set, index), moved);
+    return e3_points_nearest(set, moved, index, cap);
+}
+
+double e3_points_gap(const e3_point_set *set, int index) {
+    return e3_points_nearest(set, e3_point_at(set, index), -1, farthest).distance;
+}
+
+/* The distance within which enough of a partial set lands. A point that stays in place is no
+ * evidence, since any three lie in a mirror, so such points count only where all do. */
+static double partial_need(const e3_point_set *set, const e3_motion *motion) {
+    float misses[E3_LEAST_PROBES];
+    int probes = e3_min_int(set->count, E3_LEAST_PROBES), count = 0;
+    double largest = 0;
+    for (int i = 0; i < probes; i++) {
+        int index = e3_points_probe(set, i, probes);
+        e3_partner partner = e3_points_partner(set, motion, index, farthest);
+        largest = e3_max(largest, partner.distance);
+        if (partner.index != index || partner.distance > 0.1 * set->spacing)
+            misses[count++] = (float)partner.distance;
+    }
+    /* Any two points mirror each other, so it takes two pairs. */
+    return count < 4 ? largest : e3_quantile(misses, count, e3_max(partial_share, 3.5 / count));
+}
+
+e3_fit e3_points_measure(const e3_search *search, const e3_motion *motion, double effort) {
+    const e3_point_set *set = search->cloud->points;
+    double share = effort < 1 ? effort * effort * effort : 1, total = 0;
+    int probes = e3_min_int(set->count, e3_max_int(E3_LEAST_PROBES, (int)(share * set->count)));
+    e3_fit fit = {0};
+    for (int i = 0; i < probes; i++) {
+        int index = e3_points_probe(set, i, probes);
+        double miss = e3_points_partner(set, motion, index, farthest).distance;
+        double weight = set->weights[index];
+        total += weight;
+        fit.rms += weight * miss * miss;
+        fit.matched += weight * (miss <= search->tolerance);
+        fit.largest = e3_max(fit.largest, miss);
+    }
+    fit.rms = sqrt(fit.rms / total);
+    fit.confidence = fit.matched /= total;
+    bool partial = search->task->options.partial;
+    fit.need = partial ? partial_need(set, motion) : fit.largest;
+    fit.rank = partial ? fit.need + 0.1 * fit.rms : fit.rms;
+    return fit;
+}
+
+void e3_points_pair(const e3_search *search, const e3_motion *motion, e3_pairing *pairing) {
+    const e3_point_set *set = search->cloud->points;
+    int probes = e3_min_int(set->count, E3_LEAST_PROBES);
+    double cap = search->task->options.partial ? 2 * partial_need(set, motion) + 1e-9 : farthest;
+    pairing->count = 0;
+    for (int i = 0; i < probes; i++) {
+        int from = e3_points_probe(set, i, probes);
+        int to = e3_points_partner(set, motion, from, cap).index;
+        if (to < 0)
+            continue;
+        pairing->from[pairing->count] = from;
+        pairing->to[pairing->count] = to;
+        pairing->weights[pairing->count++] = e3_min(set->weights[from], set->weights[to]);
+    }
+}
+
+void e3_points_fit(const e3_search *search, e3_motion *motion) {
+    const e3_point_set *set = search->cloud->points;
+    e3_pairing pairing, before = {0};
+    for (int round = 0; round < MOST_FITS; round++, before = pairing) {
+        e3_points_pair(search, motion, &pairing);
+        e3_procrustes sums = {.dimensions = set->dimensions};
+        for (int i = 0; i < pairing.count; i++)
+            e3_procrustes_add(&sums, e3_point_at(set, pairing.from[i]),
+                              e3_point_at(set, pairing.to[i]), pairing.weights[i]);
+        if (!e3_procrustes_solve(&sums, search->cloud->tolerance, motion) ||
+            (before.count == pairing.count &&
+             !memcmp(before.to, pairing.to, (size_t)pairing.count * sizeof *pairing.to)))
+            return;
+    }
+}

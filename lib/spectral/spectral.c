@@ -1,0 +1,97 @@
+/* The assignments of a surface: a fixed number of samples, each with its best matches. */
+#include "spectral/spectral.h"
+
+#include "net/votes.h"
+#include "spectral/alignment.h"
+
+enum {
+    SAMPLES = 512,
+    MATCHES = E3_MAX_ASSIGNMENTS / SAMPLES,
+    OUTLINE_SAMPLES = 128,
+    OUTLINE_MATCHES = E3_MAX_ASSIGNMENTS / OUTLINE_SAMPLES
+};
+
+static const double sample_sigma = 0.02; /* about half the distance between the samples */
+static const double rough_slack = 0.12, fine_slack = 0.03; /* radians, for the order of a turn */
+
+/* The encoder needs three dimensions. An outline's samples match by their distance from the
+ * centroid instead. */
+static e3sym_status match_by_radius(const e3_search *search, e3_feature_matches *matches) {
+    const e3_surface *surface = search->cloud->surface;
+    *matches = (e3_feature_matches){
+        .k = OUTLINE_MATCHES,
+        .samples = E3_NEW(&search->task->scratch, int32_t, OUTLINE_SAMPLES),
+        .matches = E3_NEW(&search->task->scratch, int32_t, E3_MAX_ASSIGNMENTS)};
+    if (!matches->samples || !matches->matches)
+        return e3_out_of_memory(search->task->error);
+    E3_TRY(e3_surface_spread(surface, OUTLINE_SAMPLES, matches->samples, &matches->count,
+                             search->task));
+    double radii[OUTLINE_SAMPLES];
+    for (int i = 0; i < matches->count; i++)
+        radii[i] =
+            vec3_distance(vec3_widen(surface->points[matches->samples[i]]), surface->centroid);
+    for (int i = 0; i < matches->count; i++) {
+        bool used[OUTLINE_SAMPLES] = {false};
+        used[i] = true;
+        for (int m = 0; m < OUTLINE_MATCHES; m++) {
+            int best = -1;
+            for (int j = 0; j < matches->count; j++)
+                if (!used[j] &&
+                    (best < 0 || fabs(radii[j] - radii[i]) < fabs(radii[best] - radii[i])))
+                    best = j;
+            matches->matches[i * OUTLINE_MATCHES + m] = best;
+            used[best < 0 ? i : best] = true;
+        }
+    }
+    return E3SYM_OK;
+}
+
+static e3sym_status pose_problem(const e3_search *search, const e3_feature_matches *matches,
+                                 e3_alignment_problem *problem) {
+    const e3_surface *surface = search->cloud->surface;
+    e3_arena *scratch = &search->task->scratch;
+    ptrdiff_t n = search->cloud->info.dimensions;
+    double *points = E3_NEW(scratch, double, matches->count *n);
+    vec3f *normals = E3_NEW(scratch, vec3f, matches->count);
+    uint32_t *sources = E3_NEW(scratch, uint32_t, matches->count);
+    e3_assignment *assignments = E3_NEW(scratch, e3_assignment, matches->count * matches->k);
+    if (!points || !normals || !sources || !assignments)
+        return e3_out_of_memory(search->task->error);
+    *problem = (e3_alignment_problem){.dimensions = (int)n,
+                                      .points = points,
+                                      .normals = normals,
+                                      .sources = surface->sources ? sources : NULL,
+                                      .assignments = assignments,
+                                      .sigma = sample_sigma};
+    for (int i = 0; i < matches->count; i++) {
+        int sample = matches->samples[i];
+        vec3_store(vec3_widen(surface->points[sample]), (int)n, points + i * n);
+        normals[i] = surface->surfels[sample].normal;
+        sources[i] = surface->sources ? surface->sources[sample] : 0;
+        for (int m = i * matches->k; m < (i + 1) * matches->k; m++)
+            if (matches->matches[m] >= 0)
+                assignments[problem->count++] = (e3_assignment){i, matches->matches[m]};
+    }
+    return E3SYM_OK;
+}
+
+e3sym_status e3_propose_spectral(const e3_search *search, e3_candidates *candidates) {
+    e3_feature_matches matches;
+    e3_alignment_problem problem;
+    e3_alignments found;
+    E3_TRY(search->cloud->info.dimensions == 2
+               ? match_by_radius(search, &matches)
+               : e3_match_features(search, SAMPLES, MATCHES, &matches));
+    E3_TRY(pose_problem(search, &matches, &problem));
+    E3_TRY(e3_self_align(&problem, &found, search->task));
+    for (int i = 0; i < found.count; i++) {
+        e3_isometry move = e3_motion_isometry(&found.alignments[i].motion);
+        e3_group rough, fine;
+        if (found.alignments[i].is_false || !e3_group_of_isometry(&move, rough_slack, &rough))
+            continue;
+        e3_candidates_add(candidates, rough);
+        if (e3_group_of_isometry(&move, fine_slack, &fine) && fine.order != rough.order)
+            e3_candidates_add(candidates, fine);
+    }
+    return e3_publish_alignments(&problem, &found, search->result, search->task);
+}
