@@ -10,8 +10,6 @@ enum {
     WEIGHED_MIRRORS = 4
 };
 
-/* A sheet that is flatter than this may well be all that there is. */
-static const double least_depth = 0.02;
 static const double least_odds = 1;
 static const float least_gap = 0.05F;
 
@@ -35,8 +33,7 @@ e3sym_status e3_looks_incomplete(const e3_search *search, bool *incomplete) {
     e3_viewpoint viewpoint;
     E3_TRY(e3_scene_sample(&scene, search->cloud, SAMPLES, task));
     E3_TRY(e3_find_viewpoint(&scene, &viewpoint, incomplete, task));
-    *incomplete = *incomplete &&
-                  (viewpoint.certain || scene.surface->moments.values[2] > e3_square(least_depth));
+    *incomplete = *incomplete && !e3_is_flat(&scene);
     if (!*incomplete)
         E3_TRY(find_gap(&scene, search->tolerance, incomplete, task));
     e3_arena_rewind(&task->scratch, mark);

@@ -4,6 +4,10 @@
 #include "partial/evidence.h"
 #include "partial/wheel.h"
 
+enum {
+    E3_GLANCE_SAMPLES = 384
+};
+
 /* The metric_data of a partial search. */
 typedef struct {
     e3_scene scene;

@@ -68,6 +68,12 @@ e3sym_status e3_scene_index(e3_scene *scene, e3_task *task);
 e3sym_status e3_scene_build_grid(e3_scene *scene, e3_task *task);
 void e3_scene_find_directions(e3_scene *scene);
 
+/* A flat sheet looks the same whether one side of it was scanned or both. */
+static inline bool e3_is_flat(const e3_scene *scene) {
+    const double least_depth = 0.015;
+    return scene->surface->moments.values[2] < least_depth * least_depth;
+}
+
 static inline e3_scene e3_without_camera(const e3_scene *scene) {
     e3_scene blind = *scene;
     blind.camera = NULL;

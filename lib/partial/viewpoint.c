@@ -220,7 +220,7 @@ e3sym_status e3_find_viewpoint(const e3_scene *scene, e3_viewpoint *viewpoint, b
     double gain = unevenness_on_surface(s) - best.unevenness;
     *found = best.hidden < most_hidden + e3_max(gain, 0) / 2;
     *viewpoint = best.from;
-    viewpoint->certain = gain > certain_gain;
+    viewpoint->certain = gain > certain_gain && !e3_is_flat(scene);
     choose_side(scene, viewpoint);
     e3_arena_rewind(&task->scratch, mark);
     return E3SYM_OK;

@@ -20,7 +20,7 @@ enum {
     JUDGED_SAMPLES = 512
 };
 
-static const float least_overlap = 0.25F, least_contrast = 0.2F;
+static const float least_overlap = 0.25F, least_contrast = 0.2F, least_turned = 0.12F;
 /* The repeating share at which each kind is as likely wrong as right. Teeth have already shown in
  * the rim, so they may leave more to the faces of a break. */
 static const double even_for_teeth = 0.55, even_for_round = 0.72, even_for_low_order = 0.8;
@@ -67,7 +67,7 @@ static void keep_if_likely(const inquiry *q, e3_wheel candidate, double even_sha
     double odds = odds_per_share * (e3_repeating_share(repeats) - even_share);
     odds += candidate.group.order ? 0 : odds_per_adrift * repeats.adrift;
     candidate.confidence /= 1 + exp(-odds);
-    if (e3_repeating_share(repeats) > q->roundness - share_noise &&
+    if (repeats.turned > least_turned && e3_repeating_share(repeats) > q->roundness - share_noise &&
         candidate.confidence > e3_max(wheel->confidence, 0.5) && !is_ruled_out(q, &candidate.group))
         *wheel = candidate;
 }
