@@ -12,14 +12,19 @@ static bool is_trivial(const e3_group *group) {
     return e3_group_size(group) == 1;
 }
 
-static bool is_contradicted(const e3_search *search, const e3_partial *partial,
-                            const e3_group *group) {
+/* Any flat piece could be part of a disc, so a high order needs evidence for it, and not just none
+ * against it. */
+static bool is_borne_out(const e3_search *search, const e3_partial *partial,
+                         const e3_group *group) {
     e3_isometry moves[WITNESSES];
-    for (int i = e3_group_witnesses(group, WITNESSES, moves); i-- > 0;)
-        if (e3_weigh_fairly(&partial->scene, &moves[i], search->tolerance, E3_GLANCE_SAMPLES).need >
-            search->tolerance)
-            return true;
-    return false;
+    bool high = group->order == 0 || group->order > 2;
+    for (int i = e3_group_witnesses(group, WITNESSES, moves); i-- > 0;) {
+        e3_evidence evidence =
+            e3_weigh_fairly(&partial->scene, &moves[i], search->tolerance, E3_GLANCE_SAMPLES);
+        if (evidence.need > search->tolerance || (high && e3_fit_of(&evidence).confidence < sure))
+            return false;
+    }
+    return true;
 }
 
 /* A wheel keeps its pose, and its turns are not tried again: the faces of a break would contradict
@@ -33,7 +38,7 @@ static void take_in(const e3_search *search, e3_partial *partial, const e3_group
     if (!is_wheel && search->task->options.refine)
         search->metric->refine(search, &joined, 1);
     if (is_wheel ? joined.order != partial->established.order
-                 : !first && is_contradicted(search, partial, &joined))
+                 : !first && !is_borne_out(search, partial, &joined))
         return;
     partial->established = joined;
     partial->confidence = first ? confidence : e3_min(partial->confidence, confidence);
@@ -54,7 +59,7 @@ static void take_in_spoke(const e3_search *search, e3_partial *partial) {
         return;
     e3_group mirror = e3_group_of_mirror(vec3_cross(wheel->group.frame.row[2], wheel->rim.spoke),
                                          wheel->group.center);
-    if (!is_contradicted(search, partial, &mirror))
+    if (is_borne_out(search, partial, &mirror))
         take_in(search, partial, &mirror, wheel->confidence);
 }
 
@@ -67,11 +72,11 @@ static bool is_no_accident(const e3_group *whole, const e3_wheel *wheel) {
            (wheel->confidence > 0 && e3_group_contains(whole, &half_turn, slack));
 }
 
-void e3_start_from_whole(const e3_search *search, e3_partial *partial, const e3_group *whole,
-                         bool *final) {
+void e3_start_from_whole(const e3_search *search, e3_partial *partial, const e3_group *whole) {
     /* A cap of a ball is round about its middle. */
-    *final = is_no_accident(whole, &partial->wheel) && partial->wheel.group.family != E3_KH;
-    if (*final) {
+    partial->complete =
+        is_no_accident(whole, &partial->wheel) && partial->wheel.group.family != E3_KH;
+    if (partial->complete) {
         partial->wheel = (e3_wheel){.group = e3_group_trivial()};
         partial->established = *whole;
         partial->confidence = 1;
@@ -102,8 +107,8 @@ static void list_best_mirror(const e3_search *search, const e3_finding *weighed,
 void e3_close_partial_group(const e3_search *search, e3_partial *partial, const e3_finding *weighed,
                             int count, e3_findings *findings) {
     take_in_spoke(search, partial);
-    for (const e3_finding *next = weighed; next < weighed + count; next++) {
-        bool best = next == weighed && is_trivial(&partial->established);
+    for (const e3_finding *next = weighed; next < weighed + count && !partial->complete; next++) {
+        bool best = next == weighed && !e3_group_has_mirror(&partial->established);
         if (next->fit.confidence < (best ? likely : sure))
             break;
         if (!may_take_in(partial, &next->group))

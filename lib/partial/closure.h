@@ -3,10 +3,8 @@
 
 #include "partial/metric.h"
 
-/* Starts from the group that holds of all the points, as if none were missing. Sets *final where
- * that group cannot be the accident of a fragment, so that nothing is left to find. */
-void e3_start_from_whole(const e3_search *search, e3_partial *partial, const e3_group *whole,
-                         bool *final);
+/* Starts from the group that holds of all the points, as if none were missing. */
+void e3_start_from_whole(const e3_search *search, e3_partial *partial, const e3_group *whole);
 
 /* Takes in each likely symmetry that the group can hold without an element that the scan
  * contradicts, and fills the findings. `weighed` is likeliest first. */

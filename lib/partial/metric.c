@@ -101,6 +101,7 @@ e3sym_status e3_partial_begin(e3_search *search, e3_partial **partial) {
     if (task->options.method == E3SYM_METHOD_AUTO)
         E3_TRY(e3_find_wheel(&made->scene, search->tolerance, &made->wheel, task));
     made->established = made->wheel.group;
+    made->complete = false;
     made->confidence = made->wheel.confidence;
     return E3SYM_OK;
 }

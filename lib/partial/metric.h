@@ -16,6 +16,7 @@ typedef struct {
      * evidence of its own, and takes this confidence. */
     e3_group established;
     double confidence;
+    bool complete; /* no fragment has that group by accident, so nothing is left to find */
 } e3_partial;
 
 /* As e3_partial_metric, and gives the data. The wheel is established. */

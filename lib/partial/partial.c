@@ -77,11 +77,10 @@ static e3sym_status search_every_source(progress *p) {
     if (scene->camera && scene->camera->viewpoint.certain)
         return add_mirrors(p, scene, NULL);
     e3_search whole = *p->search;
-    bool final;
     E3_TRY(e3_search_whole(&whole, &p->findings));
-    e3_start_from_whole(p->search, p->partial, &p->findings.group, &final);
+    e3_start_from_whole(p->search, p->partial, &p->findings.group);
     e3_findings_init(&p->findings);
-    if (final && e3_group_has_mirror(&p->partial->established))
+    if (p->partial->complete && e3_group_has_mirror(&p->partial->established))
         return E3SYM_OK;
     e3_scene blind = e3_without_camera(scene);
     E3_TRY(add_mirrors(p, &blind, NULL));

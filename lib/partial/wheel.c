@@ -116,6 +116,20 @@ static float quick_overlap(const inquiry *q, const e3_group *axis, double share)
     return e3_overlap(q->scene, &turn, (e3_look){.probes = 96, .width = 0.025F}, NULL);
 }
 
+static float share_of(const inquiry *q, const e3_group *group) {
+    return e3_repeating_share(e3_count_repeats(q->scene, group, JUDGED_SAMPLES));
+}
+
+/* A shorter turn overlaps more, so a multiple of the true order can come first. */
+static e3_group best_divisor(const inquiry *q, e3_group group) {
+    for (int order = group.order / 2; order >= 3; order--) {
+        e3_group lower = with_order(&group, order);
+        if (group.order % order == 0 && share_of(q, &lower) > share_of(q, &group) + 2 * share_noise)
+            group = lower;
+    }
+    return group;
+}
+
 /* The order whose turn overlaps most, beside the turns that fall halfway between its own. */
 static e3sym_status try_low_orders(const inquiry *q, e3_wheel *wheel) {
     e3_group best = e3_group_trivial();
@@ -136,6 +150,7 @@ static e3sym_status try_low_orders(const inquiry *q, e3_wheel *wheel) {
     e3_climb_turns(q->scene, &best);
     /* It may be a few teeth at a time, whose axis is only now good enough to count them. */
     E3_TRY(count_teeth(q, best, wheel));
+    best = best_divisor(q, best);
     e3_isometry turn = turn_by(&best, 1.0 / best.order);
     if (wheel->confidence < beyond_doubt &&
         e3_weigh(q->scene, &turn, q->tolerance, JUDGED_SAMPLES).need <= q->tolerance)
@@ -156,7 +171,7 @@ e3sym_status e3_find_wheel(const e3_scene *scene, double tolerance, e3_wheel *wh
     bool nearly_round = fit.axis.order == 0;
     if (nearly_round) {
         q.axes[q.axis_count++] = fit.axis;
-        q.roundness = e3_repeating_share(e3_count_repeats(&blind, &fit.axis, JUDGED_SAMPLES));
+        q.roundness = share_of(&q, &fit.axis);
     }
     for (int i = 0; i < voted_count; i++)
         q.axes[q.axis_count++] = voted[i];

@@ -176,8 +176,9 @@ void damage_randomly(e3_solid *mesh, damage kind, e3_random *random) {
 }
 
 e3_solid make_damaged(damage kind, uint64_t seed) {
-    static const char *const samples[] = {"chair", "table", "aeroplane", "pot", "blob"};
-    static const int mirrors[] = {0, 0, 1, 1, 1, 1, 1, 1, 2, 2};
+    static const char *const samples[] = {"chair", "table", "aeroplane", "pot",
+                                          "blob",  "plate", "knife"};
+    static const int mirrors[] = {0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2};
     e3_random random = {e3_hash(seed + 1)};
     uint32_t family = e3_random_below(&random, 8),
              pick = e3_random_below(&random, E3_COUNT_OF(mirrors));
