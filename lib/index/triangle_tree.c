@@ -1,4 +1,5 @@
-/* A packed R-tree (Kamel and Faloutsos, 1993), which is quick to build: one sort and one copy. */
+/* A packed R-tree (Kamel and Faloutsos, 1993), which is quick to build: one sort and one copy. Its
+ * leaves and nodes end where the curve leaves a cell, and are about two thirds full. */
 #include "index/triangle_tree_kernels.h"
 #include "index/triangle_tree_order.h"
 
@@ -16,11 +17,19 @@ static inline void grow(box *b, int axis, float low, float high) {
     b->high[axis] = high > b->high[axis] ? high : b->high[axis];
 }
 
-static void set_child(e3_triangle_node *nodes, int child, box b) {
+static void set_child(e3_triangle_node *node, int child, box b) {
     for (int axis = 0; axis < 3; axis++) {
-        nodes[child / E3_FAN].low[axis][child % E3_FAN] = b.low[axis];
-        nodes[child / E3_FAN].high[axis][child % E3_FAN] = b.high[axis];
+        node->low[axis][child] = b.low[axis];
+        node->high[axis][child] = b.high[axis];
     }
+}
+
+static box box_of_node(const e3_triangle_node *node) {
+    box b = empty_box;
+    for (int i = 0; i < E3_FAN; i++)
+        for (int axis = 0; axis < 3; axis++)
+            grow(&b, axis, node->low[axis][i], node->high[axis][i]);
+    return b;
 }
 
 static box fill_leaf(e3_triangle_leaf *leaf, const e3_triangles *mesh, const e3_keyed *order,
@@ -41,66 +50,91 @@ static box fill_leaf(e3_triangle_leaf *leaf, const e3_triangles *mesh, const e3_
     return b;
 }
 
-static int groups_of(int count) {
-    return (count - 1) / E3_FAN + 1;
+/* Run i is from firsts[i] up to firsts[i + 1], and has at most E3_FAN items. */
+typedef struct {
+    int32_t *firsts;
+    int count;
+} runs;
+
+/* The place of the widest of the next E3_FAN seams, and of equal ones the last. */
+static inline int widest_seam(const int32_t *seams) {
+    int best = 0;
+    for (int i = 0; i < E3_FAN; i++)
+        best = e3_max_int(best, seams[i] * E3_FAN + i);
+    return best % E3_FAN;
 }
 
-static bool allocate_levels(e3_triangle_tree *tree, int children, e3_arena *arena) {
-    for (int level = 0;; level++, children = groups_of(children)) {
-        tree->nodes[level] = E3_NEW(arena, e3_triangle_node, groups_of(children));
-        if (!tree->nodes[level])
+/* A run across a wide seam would have a large box, which most searches would open. `seams` has the
+ * one before each item, and is left with the one before each run. */
+static runs cut_into_runs(int32_t *seams, int count, bool full, e3_arena *arena) {
+    runs cut = {E3_NEW(arena, int32_t, count + 1), 0};
+    if (!cut.firsts)
+        return cut;
+    for (int first = 0; first < count; cut.count++) {
+        cut.firsts[cut.count] = first;
+        seams[cut.count] = seams[first];
+        first += full || count - first <= E3_FAN ? E3_FAN : 1 + widest_seam(seams + first + 1);
+    }
+    cut.firsts[cut.count] = count;
+    return cut;
+}
+
+typedef struct {
+    e3_triangle_tree *tree;
+    e3_triangles mesh;
+    e3_keyed *order;
+    runs leaves;
+} builder;
+
+static void fill_node(const builder *b, int level, int number) {
+    e3_triangle_tree *tree = b->tree;
+    const int32_t *firsts = tree->firsts[level], *starts = b->leaves.firsts;
+    for (int i = 0, child = firsts[number]; i < E3_FAN; i++, child++) {
+        box bounds = empty_box;
+        if (child < firsts[number + 1] && level > 0)
+            bounds = box_of_node(&tree->nodes[level - 1][child]);
+        else if (child < firsts[number + 1])
+            bounds = fill_leaf(&tree->leaves[child], &b->mesh, b->order + starts[child],
+                               starts[child + 1] - starts[child]);
+        set_child(&tree->nodes[level][number], i, bounds);
+    }
+}
+
+static bool build(builder *b, e3_arena *arena, e3_arena *scratch, int threads) {
+    e3_triangle_tree *tree = b->tree;
+    if (!(b->order = E3_NEW(scratch, e3_keyed, 2 * (size_t)b->mesh.count)))
+        return false;
+    int count = e3_order_triangles(&b->mesh, threads, b->order);
+    int32_t *seams = (int32_t *)(b->order + count); /* in the half that the sort is done with */
+    for (int i = 0; i < count; i++)
+        seams[i] = (int32_t)b->order[i].key;
+    runs nodes = b->leaves = cut_into_runs(seams, count, false, scratch);
+    if (!nodes.firsts || !(tree->leaves = E3_NEW(arena, e3_triangle_leaf, nodes.count)))
+        return false;
+    for (int level = 0; level == 0 || nodes.count > 1; tree->top_level = level++) {
+        bool out_of_levels = nodes.count > pow(E3_FAN, E3_MOST_TREE_LEVELS - 1 - level);
+        nodes = cut_into_runs(seams, nodes.count, out_of_levels, arena);
+        tree->firsts[level] = nodes.firsts;
+        if (!nodes.firsts || !(tree->nodes[level] = E3_NEW(arena, e3_triangle_node, nodes.count)))
             return false;
-        for (int absent = children; absent % E3_FAN; absent++)
-            set_child(tree->nodes[level], absent, empty_box);
-        tree->top_level = level;
-        if (children <= E3_FAN)
-            return true;
+#pragma omp parallel for num_threads(threads) if (level == 0 && count >= E3_PARALLEL_TRIANGLES)
+        for (int number = 0; number < nodes.count; number++)
+            fill_node(b, level, number);
     }
-}
-
-static void fill_upper_levels(e3_triangle_tree *tree, int children) {
-    for (int level = 1; level <= tree->top_level; level++) {
-        children = groups_of(children);
-        for (int child = 0; child < children; child++) {
-            const e3_triangle_node *node = &tree->nodes[level - 1][child];
-            box b = empty_box;
-            for (int i = 0; i < E3_FAN; i++)
-                for (int axis = 0; axis < 3; axis++)
-                    grow(&b, axis, node->low[axis][i], node->high[axis][i]);
-            set_child(tree->nodes[level], child, b);
-        }
-    }
-}
-
-static e3_triangle_tree *allocate_tree(int leaves, e3_arena *arena) {
-    e3_triangle_tree *tree = E3_NEW(arena, e3_triangle_tree, 1);
-    if (!tree)
-        return NULL;
-    tree->leaves = E3_NEW(arena, e3_triangle_leaf, leaves);
-    return tree->leaves && allocate_levels(tree, leaves, arena) ? tree : NULL;
+    return true;
 }
 
 e3sym_status e3_triangle_tree_build(e3_triangle_tree **tree, const vec3f *vertices,
                                     const uint32_t *corners, int count, e3_arena *arena,
                                     e3_task *task) {
-    e3_triangles mesh = {vertices, corners, count};
-    e3_arena scratch = {0}; /* not the task's, which `arena` may be */
-    e3_keyed *order = E3_NEW(&scratch, e3_keyed, 2 * (size_t)count);
-    if (!order)
+    if (!(*tree = E3_NEW(arena, e3_triangle_tree, 1)))
         return e3_out_of_memory(task->error);
-    int kept = e3_order_triangles(&mesh, task->threads, order), leaves = groups_of(kept);
-    e3_triangle_tree *made = allocate_tree(leaves, arena);
-    if (made) {
-#pragma omp parallel for num_threads(task->threads) if (kept >= E3_PARALLEL_TRIANGLES)
-        for (int first = 0; first < kept; first += E3_FAN)
-            set_child(made->nodes[0], first / E3_FAN,
-                      fill_leaf(&made->leaves[first / E3_FAN], &mesh, order + first, kept - first));
-        fill_upper_levels(made, leaves);
-        made->simd = task->simd;
-    }
+    (*tree)->simd = task->simd;
+    e3_arena scratch = {0}; /* not the task's, which `arena` may be */
+    bool built = build(&(builder){.tree = *tree, .mesh = {vertices, corners, count}}, arena,
+                       &scratch, task->threads);
     e3_arena_free(&scratch);
-    *tree = made;
-    return made ? E3SYM_OK : e3_out_of_memory(task->error);
+    return built ? E3SYM_OK : e3_out_of_memory(task->error);
 }
 
 void e3_triangle_tree_nearest(const e3_triangle_tree *tree, const vec3f *queries, int count,

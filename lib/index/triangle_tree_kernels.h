@@ -1,17 +1,17 @@
 /* The layout of a triangle tree, and the kernels that search it.
  *
- * The triangles are sorted along a space-filling curve and cut into leaves. The hierarchy is
- * implicit: child i of node n is number n * E3_FAN + i of the level below, or that leaf. */
+ * The triangles are sorted along a space-filling curve and cut into leaves. The children of a
+ * node are neighbours in the level below. */
 #pragma once
 
 #include "index/triangle_tree.h"
 
 enum {
     E3_FAN = 16,             /* the triangles of a leaf, and the children of a node */
-    E3_MOST_TREE_LEVELS = 7, /* enough for 2^31 triangles */
+    E3_MOST_TREE_LEVELS = 9, /* enough for 2^31 triangles */
 };
 
-/* The last leaf repeats its last triangle. */
+/* A leaf that is not full repeats its last triangle. */
 typedef struct {
     float corner[3][3][E3_FAN]; /* by corner, then by axis */
     int32_t triangle[E3_FAN];
@@ -25,6 +25,7 @@ typedef struct {
 struct e3_triangle_tree {
     e3_triangle_leaf *leaves;
     e3_triangle_node *nodes[E3_MOST_TREE_LEVELS]; /* by level, from just above the leaves */
+    int32_t *firsts[E3_MOST_TREE_LEVELS];         /* the number of each node's first child */
     int top_level;
     e3_simd simd;
 };

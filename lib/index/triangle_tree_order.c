@@ -158,14 +158,17 @@ static void sort_along_curve(const e3_triangles *mesh, e3_keyed *items, e3_keyed
         set_keys(mesh, &g, items + first, e3_min_int(BLOCK, count - first));
     if (e3_radix_sort(items, spare, count, 3 * g.bits + 1) == spare)
         memcpy(items, spare, (size_t)count * sizeof *items);
-    for (int first = 0; regrids > 0 && first + CROWDED_CELL < count; first++) {
-        int end = first + CROWDED_CELL;
-        if (items[end].key != items[first].key)
-            continue;
-        while (end < count && items[end].key == items[first].key)
-            end++;
-        sort_along_curve(mesh, items + first, spare, end - first, threads, regrids - 1);
-        first = end - 1;
+    uint32_t previous = items[0].key;
+    for (int first = 0, end; first < count; first = end) {
+        uint32_t key = items[first].key;
+        end = first + 1;
+        if (regrids > 0 && first + CROWDED_CELL < count && items[first + CROWDED_CELL].key == key) {
+            while (end < count && items[end].key == key)
+                end++;
+            sort_along_curve(mesh, items + first, spare, end - first, threads, regrids - 1);
+        }
+        items[first].key = (uint32_t)(32 * regrids + 31 - __builtin_clz((key ^ previous) | 1));
+        previous = key;
     }
 }
 

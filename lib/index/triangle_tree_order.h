@@ -17,5 +17,7 @@ typedef struct {
 } e3_triangles;
 
 /* Writes the triangles' numbers to the indices of `order`, and returns how many: most repeats of a
- * triangle are left out. `order` has room for twice the mesh's count. */
+ * triangle are left out. Each key says how wide a seam parts that triangle from the one before: it
+ * is the size, as a logarithm, of the least cell that holds both. `order` has room for twice the
+ * mesh's count. */
 int e3_order_triangles(const e3_triangles *mesh, int threads, e3_keyed *order);

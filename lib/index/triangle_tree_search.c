@@ -57,9 +57,9 @@ static void search_node(const e3_triangle_tree *tree, int level, int number, vec
             return;
         gaps[next] = INFINITY;
         if (level == 0)
-            search_leaf(&tree->leaves[number * E3_FAN + next], query, best);
+            search_leaf(&tree->leaves[tree->firsts[level][number] + next], query, best);
         else
-            search_node(tree, level - 1, number * E3_FAN + next, query, enough, best);
+            search_node(tree, level - 1, tree->firsts[level][number] + next, query, enough, best);
     }
 }
 

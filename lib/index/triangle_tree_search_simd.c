@@ -82,9 +82,10 @@ __attribute__((always_inline)) static inline reach reach_triangles(const e3_tria
 typedef struct {
     vec3f query;
     float bound; /* the least squared distance so far */
-    int best;    /* the first of the LANES triangles that it was found among, or -1 */
+    int best;    /* the part of a leaf that it was found in, counted over all leaves; or -1 */
     int level;   /* where the search is: -1 at a leaf */
-    int number;  /* of that node or leaf */
+    int number;  /* of the node or leaf that it has just gone down to */
+    int firsts[E3_MOST_TREE_LEVELS];
     /* The squared gap to each child of each node on the way there. Its lowest bits hold the child's
      * number, so that one minimum gives both. */
     vfloat gaps[E3_MOST_TREE_LEVELS][PARTS];
@@ -103,6 +104,7 @@ static inline void push_if(queue *q, search *s, bool wanted) {
 static inline void open_node(const e3_triangle_tree *tree, search *s) {
     const e3_triangle_node *node = &tree->nodes[s->level][s->number];
     vpoint query = splat_point(s->query);
+    s->firsts[s->level] = tree->firsts[s->level][s->number];
     for (int part = 0; part < PARTS; part++) {
         vpoint low = load_point(node->low, part * LANES),
                high = load_point(node->high, part * LANES);
@@ -118,11 +120,10 @@ static inline void open_leaf(const e3_triangle_tree *tree, search *s) {
     for (int first = 0; first < E3_FAN; first += LANES) {
         float least =
             vleast(reach_triangles(&tree->leaves[s->number], first, splat_point(s->query)).squared);
-        s->best += (least < s->bound) * (s->number * E3_FAN + first - s->best);
+        s->best += (least < s->bound) * (s->number * PARTS + first / LANES - s->best);
         s->bound = least < s->bound ? least : s->bound;
     }
     s->level = 0;
-    s->number /= E3_FAN;
 }
 
 /* Moves down to the nearest child that may hold a nearer point, or else up, and says which. */
@@ -134,8 +135,7 @@ static inline bool descend(search *s) {
     for (int part = 0; part < PARTS; part++)
         gaps[part] = vselect(gaps[part] == least, vsplat(CLOSED), gaps[part]);
     int down = least[0] < s->bound;
-    int child = s->number * E3_FAN + (((vint)least)[0] & (E3_FAN - 1)), parent = s->number / E3_FAN;
-    s->number = parent ^ ((parent ^ child) & -down);
+    s->number = s->firsts[s->level] + (((vint)least)[0] & (E3_FAN - 1));
     s->level += 1 - 2 * down;
     return down;
 }
@@ -169,14 +169,14 @@ static void search_batch(const e3_triangle_tree *tree, search *searches, int cou
 }
 
 static inline e3_foot foot_of(const e3_triangle_tree *tree, const search *s) {
-    const e3_triangle_leaf *leaf = &tree->leaves[s->best / E3_FAN];
+    const e3_triangle_leaf *leaf = &tree->leaves[s->best / PARTS];
     vpoint query = splat_point(s->query);
-    reach r = reach_triangles(leaf, s->best % E3_FAN, query);
+    reach r = reach_triangles(leaf, s->best % PARTS * LANES, query);
     int lane = __builtin_ctz(~vless_bits(vsplat(vleast(r.squared)), r.squared));
     vpoint foot = minus(query, r.offset);
     return (e3_foot){{foot.x[lane], foot.y[lane], foot.z[lane]},
                      s->bound,
-                     leaf->triangle[s->best % E3_FAN + lane]};
+                     leaf->triangle[s->best % PARTS * LANES + lane]};
 }
 
 void SIMD_NAME(e3_triangle_search)(const e3_triangle_tree *tree, const vec3f *queries, int count,
