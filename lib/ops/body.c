@@ -108,19 +108,26 @@ e3sym_status e3_body_create(e3_body *body, const e3sym_shape *shape, const e3sym
     return set_frame(body, task);
 }
 
-static bool same_site(const e3_body *body, int a, int b) {
-    const int32_t *labels = body->shape.labels;
-    vec3f p = body->points[a], q = body->points[b];
-    return p.x == q.x && p.y == q.y && p.z == q.z &&
-           vec3_distance(e3_body_exact(body, (size_t)a), e3_body_exact(body, (size_t)b)) == 0 &&
-           (!labels || labels[body->sources[a]] == labels[body->sources[b]]);
+/* Points in one cell of a grid that is finer than floats are equal. The grid is offset so that no
+ * round number lies between two cells. */
+typedef struct {
+    int32_t x, y, z, label;
+} cell;
+
+static cell cell_of(const e3_body *body, int site) {
+    vec3 p = vec3_step((vec3){0x1p26 + 0.37, 0x1p26 + 0.37, 0x1p26 + 0.37}, 0x1p26,
+                       e3_body_exact(body, (size_t)site));
+    return (cell){(int32_t)p.x, (int32_t)p.y, (int32_t)p.z,
+                  body->shape.labels ? body->shape.labels[body->sources[site]] : 0};
 }
 
-static size_t hash_of(const e3_body *body, int site) {
-    vec3 point = vec3_add(e3_body_exact(body, (size_t)site), (vec3){0, 0, 0}); /* -0 becomes 0 */
-    uint64_t bits[3];
-    memcpy(bits, &point, sizeof bits);
-    return (size_t)e3_hash(bits[0] + e3_hash(bits[1] + e3_hash(bits[2])));
+static bool is_in_cell(const e3_body *body, int site, cell wanted) {
+    cell own = cell_of(body, site);
+    return !memcmp(&own, &wanted, sizeof own);
+}
+
+static size_t hash_of(cell of) {
+    return (size_t)e3_hash(e3_hash((uint64_t)of.x << 32 | (uint32_t)of.y) + (uint32_t)of.z);
 }
 
 e3sym_status e3_body_weld(e3_body *body, e3_task *task) {
@@ -135,8 +142,9 @@ e3sym_status e3_body_weld(e3_body *body, e3_task *task) {
     memset(table, UNUSED, slots * sizeof *table);
     int kept = 0;
     for (int i = 0; i < body->count; i++) {
-        size_t slot = hash_of(body, i) & (slots - 1);
-        while (table[slot] != UNUSED && !same_site(body, table[slot], i))
+        cell own = cell_of(body, i);
+        size_t slot = hash_of(own) & (slots - 1);
+        while (table[slot] != UNUSED && !is_in_cell(body, table[slot], own))
             slot = (slot + 1) & (slots - 1);
         if (table[slot] == UNUSED) {
             body->points[kept] = body->points[i];

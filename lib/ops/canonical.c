@@ -53,7 +53,7 @@ static void add_harmonics(const void *context, vec3 point, double weight, double
     double rr = p.x * p.x + p.y * p.y, radius = sqrt(rr), zz = p.z * p.z;
     phasor turn =
         radius > 0 ? power((phasor){p.x / radius, p.y / radius}, about->order) : (phasor){0, 0};
-    const double profiles[PROFILES] = {rr, p.z * rr, -p.z * zz, rr * rr, rr * zz};
+    const double profiles[PROFILES] = {rr, p.z * rr, -p.z * zz, rr * rr, rr * zz * zz};
     phasor wave = {weight, 0};
     for (int m = 0; m < HARMONICS; m++) {
         for (int k = 0; k < PROFILES; k++) {

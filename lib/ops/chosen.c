@@ -189,6 +189,17 @@ int e3_chosen_copies(const e3_chosen *chosen, int most, e3_isometry *copies) {
         copies[0] = chosen->main;
         return 1;
     }
+    if (!size && chosen->group.family != E3_KH) {
+        /* Even steps round the axis, so that a mean over them has no bias. */
+        vec3 axis = chosen->group.frame.row[2];
+        for (int i = 1; i <= most; i++) {
+            mat3 turn = mat3_rotation(axis, 2 * E3_PI * i / (most + 1));
+            bool flip = chosen->group.family == E3_DINFH && i % 2;
+            copies[i - 1] = e3_isometry_about(flip ? mat3_multiply(turn, mat3_mirror(axis)) : turn,
+                                              chosen->group.center);
+        }
+        return most;
+    }
     if (!size || size - 1 > most)
         return e3_group_witnesses(&chosen->group, most, copies);
     for (int i = 1; i < size; i++)

@@ -9,6 +9,7 @@
 
 enum {
     NONE = -1,
+    STEPS_TO_AN_END = 8,
     LONGEST_RUN = 256
 };
 
@@ -82,21 +83,37 @@ static bool is_end(const rim *of, uint32_t point) {
     return of->next[point] == NONE || of->previous[point] == NONE;
 }
 
+/* NONE if it is more than a few steps away. */
+static int32_t end_of_run(const int32_t *links, int32_t point) {
+    for (int step = 0; step < STEPS_TO_AN_END; step++, point = links[point])
+        if (links[point] == NONE)
+            return point;
+    return NONE;
+}
+
 /* The nearer end of the nearest edge, so that a tie never crosses a thin wall. The end of a run is
- * tied to the end of a run, if there is one on that edge. */
+ * tied to the end of a run, if there is one nearby. */
 static int32_t tie_of(const seam *s, uint32_t point) {
     vec3 back =
         mat3_apply_transposed(s->move->linear, vec3_sub(point_of(s, point), s->move->shift));
     vec3f query = vec3_narrow(back);
     e3_foot foot;
-    e3_triangle_tree_nearest(s->near_edges, &query, 1, WIDEST_SEAM, 0, &foot);
+    e3_triangle_tree_nearest(s->near_edges, &query, 1, is_end(&s->far, point) ? 1 : WIDEST_SEAM, 0,
+                             &foot);
     if (foot.triangle < 0)
         return NONE;
     const uint32_t *edge = s->near.edges[foot.triangle];
-    if (is_end(&s->far, point) && is_end(&s->near, edge[0]) != is_end(&s->near, edge[1]))
-        return (int32_t)edge[is_end(&s->near, edge[1])];
-    return (int32_t)
-        edge[vec3_distance(point_of(s, edge[1]), back) < vec3_distance(point_of(s, edge[0]), back)];
+    int32_t ends[2] = {(int32_t)edge[0], (int32_t)edge[1]};
+    if (is_end(&s->far, point)) {
+        int32_t first = end_of_run(s->near.previous, ends[0]),
+                last = end_of_run(s->near.next, ends[1]);
+        if (first != NONE || last != NONE) {
+            ends[0] = first != NONE ? first : last;
+            ends[1] = last != NONE ? last : first;
+        }
+    }
+    return ends[vec3_distance(point_of(s, (uint32_t)ends[1]), back) <
+                vec3_distance(point_of(s, (uint32_t)ends[0]), back)];
 }
 
 static int steps_between(const int32_t *links, int32_t from, int32_t to) {
