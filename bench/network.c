@@ -38,7 +38,8 @@ static void time_kernels(fixture *self) {
     static const char *const names[] = {"reference", "AVX2 or NEON", "AVX-512"};
     print_heading("E3Sym on 512 points: both encoders, matching and SymGroup");
     double plain = 0;
-    for (e3_simd level = E3_SIMD_REFERENCE; level <= e3_simd_best(); level++) {
+    for (e3_simd level = E3_SIMD_REFERENCE; level <= E3_SIMD_WIDE && level <= e3_simd_best();
+         level++) {
         self->task.simd = level;
         double seconds = seconds_for(cluster_votes, self);
         plain = level == E3_SIMD_REFERENCE ? seconds : plain;
@@ -56,7 +57,7 @@ static void query_balls(void *context) {
                            found, &ball);
         else
             E3_KERNEL(self->task.simd, e3_ball_scan)
-            (&self->samples, e3_sample(&self->samples, i), self->radius, &ball);
+    (&self->samples, e3_sample(&self->samples, i), self->radius, &ball);
 }
 
 static void time_ball_query(fixture *self, int count, float radius) {

@@ -151,7 +151,7 @@ e3sym_status e3_specimen_generate(uint64_t seed, e3_specimen *specimen, e3sym_er
     e3_solid solid = {0};
     for (uint32_t parts = 2 + e3_random_below(&random, MOST_PARTS - 1); parts > 0; parts--)
         add_part(&solid, &random);
-    bool failed = solid.failed;
+    bool failed = solid.failed || !solid.triangles;
     if (!failed)
         draw_points(&solid, specimen, &random);
     e3_solid_free(&solid);
