@@ -10,7 +10,7 @@ ABI_VERSION := 0
 CORE_SHARED := $(BUILD)/libe3sym.so.$(VERSION)
 IO_SHARED := $(BUILD)/libe3sym-io.so.$(VERSION)
 
-all: $(BUILD)/libe3sym.a $(if $(strip $(COMMAND_OBJECTS)),$(BUILD)/e3sym)
+all: $(BUILD)/libe3sym.a $(BUILD)/libe3sym-io.a shared $(BUILD)/e3sym
 shared: $(CORE_SHARED) $(IO_SHARED)
 
 $(BUILD)/libe3sym.a: $(CORE_OBJECTS)
