@@ -205,6 +205,14 @@ START_TEST(slack_gives_the_lowest_order) {
 }
 END_TEST
 
+START_TEST(a_free_spin_comes_from_the_other_group) {
+    e3_group disc = {E3_CNH, 47, mat3_identity(), origin}, mirror = upright_mirror(1), joined;
+    ck_assert(e3_group_join(&disc, &mirror, 0.035, &joined));
+    assert_name(&joined, 3, "D47h");
+    ck_assert(e3_group_contains(&joined, &mirror, 0));
+}
+END_TEST
+
 START_TEST(joins_on_one_axis) {
     e3_group c4 = e3_group_of_rotation(z_axis, origin, 4);
     assert_join(c4, e3_group_of_rotation((vec3){0, 0.01, -1}, origin, 6), 0.02, "C12");
@@ -257,6 +265,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(all, witnesses_are_distinct_members, 0, KNOWN);
     tcase_add_loop_test(all, join_of_subgroups_is_their_closure, 0, FINITE);
     tcase_add_test(all, slack_gives_the_lowest_order);
+    tcase_add_test(all, a_free_spin_comes_from_the_other_group);
     tcase_add_test(all, joins_on_one_axis);
     tcase_add_test(all, joins_with_continuous_groups);
     tcase_add_test(all, screws_glides_and_the_identity_make_no_group);

@@ -119,9 +119,11 @@ static void enter(contest *c, e3_family family, int order, mat3 frame) {
     }
 }
 
-/* Every axial family whose z has this fold. The axis of a mirror's normal may have to be the next
- * after x, where signs alternate. */
-static void enter_fold(contest *c, int fold, bool dihedral, mat3 frame) {
+/* Every axial family whose z has this fold. `x_sign` is that of the two-fold generator along the
+ * frame's x, or 0 if there is none. Where signs alternate, a family's own x is a proper axis, so a
+ * mirror's normal is the next one. */
+static void enter_fold(contest *c, int fold, int x_sign, mat3 frame) {
+    bool dihedral = x_sign != 0;
     int first = dihedral ? E3_CNV : E3_CN, last = dihedral ? E3_DND : E3_S2N;
     for (int family = first; family <= last; family++)
         for (int halved = 0; halved <= 1; halved++) {
@@ -129,10 +131,9 @@ static void enter_fold(contest *c, int fold, bool dihedral, mat3 frame) {
             if (order < 1 + dihedral || order > E3SYM_MAX_ORDER ||
                 e3_structure_of((e3_family)family, order).fold != fold)
                 continue;
-            enter(c, (e3_family)family, order, frame);
-            if (dihedral && halved)
-                enter(c, (e3_family)family, order,
-                      mat3_multiply(mat3_rotation((vec3){0, 0, 1}, E3_PI / fold), frame));
+            double spin = halved && x_sign < 0 ? E3_PI / fold : 0;
+            enter(c, (e3_family)family, order,
+                  mat3_multiply(mat3_rotation((vec3){0, 0, 1}, spin), frame));
         }
 }
 
@@ -155,7 +156,7 @@ static bool divides_azimuths(int fold, const double *azimuths, const double *sla
 /* Each generator must lie along `z`, or be a two-fold axis across it. */
 static void enter_axial(contest *c, vec3 z) {
     double azimuths[2 * E3_MAX_GENERATORS], slacks[2 * E3_MAX_GENERATORS];
-    int least_fold = 1, across = 0;
+    int least_fold = 1, across = 0, x_sign = 0;
     if (vec3_length(z) < exact)
         return;
     mat3 frame = mat3_frame(z, (vec3){1, 0, 0});
@@ -168,8 +169,10 @@ static void enter_axial(contest *c, vec3 z) {
         }
         if (d->turn.fold != 2 || fabs(vec3_dot(u, frame.row[2])) > d->sine)
             return;
-        if (across == 0)
+        if (across == 0) {
             frame = mat3_frame(z, u);
+            x_sign = d->turn.sign;
+        }
         azimuths[across] = atan2(vec3_dot(u, frame.row[1]), vec3_dot(u, frame.row[0]));
         slacks[across++] = asin(d->sine);
     }
@@ -181,7 +184,7 @@ static void enter_axial(contest *c, vec3 z) {
     for (int fold = least_fold;
          fold <= 2 * E3SYM_MAX_ORDER && (across ? 2 : 1) * fold < c->best_rank; fold += least_fold)
         if (divides_azimuths(fold, azimuths, slacks, across))
-            enter_fold(c, fold, across > 0, frame);
+            enter_fold(c, fold, x_sign, frame);
 }
 
 /* The axes that could be a group's main one: its z, and in D2, C2v and D2h also its x and y. */

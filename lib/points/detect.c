@@ -2,6 +2,7 @@
  * caller's is, and then loosely, for near ones. A larger tolerance thus only adds to the first. */
 #include "points/detect.h"
 
+#include "points/closure.h"
 #include "points/point_group.h"
 #include "result/report.h"
 
@@ -43,12 +44,21 @@ static e3sym_status detect_named_group(e3_search *search) {
     return e3_report(search, &findings);
 }
 
+static e3sym_status detect_any_group(const e3_search *search) {
+    e3_guesses guesses = {0};
+    E3_TRY(guess(search, false, &guesses));
+    E3_TRY(guess(search, true, &guesses));
+    if (search->task->options.method == E3SYM_METHOD_AUTO)
+        E3_TRY(e3_guess_mirrors(search, &guesses));
+    e3_closure closure;
+    E3_TRY(e3_close_guesses(search, &guesses, &closure));
+    return e3_report_closure(search, &closure, loose_reach(search));
+}
+
 e3sym_status e3_detect_points(e3_search *search) {
     if (search->task->options.method == E3SYM_METHOD_E3SYM)
         return e3_fail(search->task->error, E3SYM_ERROR_ARGUMENT,
                        "the E3Sym method needs a surface, but the shape is a discrete point set");
-    if (search->cloud->info.dimensions > 3)
-        return e3_fail(search->task->error, E3SYM_ERROR_LIMIT,
-                       "detection is limited to 3 dimensions");
-    return detect_named_group(search);
+    return search->cloud->info.dimensions > 3 ? detect_any_group(search)
+                                              : detect_named_group(search);
 }
