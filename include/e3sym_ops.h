@@ -107,7 +107,7 @@ E3SYM_API e3sym_status e3sym_deviation(const e3sym_shape *shape, const e3sym_sym
  * for NaN. */
 E3SYM_API void e3sym_color_ramp(const double *values, size_t count, double limit, uint8_t *colors);
 
-/* Each point's partner: the point nearest its image, or -1 if none is within a tenth of the shape's
+/* Each point's partner: the point nearest its image, or -1 if none is within a fifth of the shape's
  * size. The points of a discrete set pair one to one. Of a whole group it takes the first plane, or
  * else the least turn about the first axis. Both arrays have room for point_count numbers.
  * `distances`, from each image to the partner, may be NULL. */

@@ -181,7 +181,7 @@ void report_edit(const batch_job *job, const char *symmetry, const e3sym_losses 
         print_text(job->out, path);
     }
     if (lost) {
-        fputs(", which lacks the input's ", job->out);
+        fputs("; not kept: ", job->out);
         print_text(job->out, lost);
     }
     fputc('\n', job->out);

@@ -34,7 +34,8 @@ static e3sym_status symmetrize_one(void *context, subject_file *subject, batch_j
                     repair->only_moved ? "their order and any faces are kept"
                     : asked->keep_side
                         ? "one side was cut out and copied"
-                        : "they did not pair up, so one side of the mean was cut out and copied");
+                        : "they did not pair up, so one side of the mean was cut out and copied "
+                          "(--move-only keeps the vertices and faces)");
     e3sym_repair_free(repair);
     return status;
 }

@@ -83,7 +83,7 @@ static bool settle_orbit(const walk *w, int first, const vec3 *side, vec3 *place
         place = e3_across_all(pinned, place);
     else if (pinned.row[0].x + pinned.row[1].y + pinned.row[2].z > ZERO_EIGENVALUE)
         return false;
-    double limit = w->body->kind == E3_BODY_DISCRETE ? 2 * E3_PARTNER_REACH : LARGEST_SURFACE_MOVE;
+    double limit = w->body->kind == E3_BODY_DISCRETE ? E3_PARTNER_REACH : LARGEST_SURFACE_MOVE;
     for (int i = 0; i < count; i++) {
         vec3 settled = vec3_add(w->center, mat3_apply(w->turns[i], place));
         if (vec3_distance(settled, places[w->sites[i]]) > limit)

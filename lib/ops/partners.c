@@ -6,7 +6,8 @@
 
 enum {
     NONE = -1,
-    CHOICES = 16
+    CHOICES = 32,
+    MOST_LEFTOVERS = 512
 };
 
 /* The least raise, as a share of the cost of going without. It bounds the number of bids. */
@@ -89,26 +90,73 @@ static int bid(const pairing *job, int site, int32_t *owners, double *prices) {
     return outbid;
 }
 
-/* Under a mirror or a half turn, a point is its partner's partner. Longer cycles break into pairs,
- * and a point left over pairs with itself if it can. */
-static void make_mutual(const pairing *job, int32_t *mutual) {
-    int count = job->body->count;
-    for (int i = 0; i < count; i++)
-        mutual[i] = job->partners[i] != NONE && job->partners[job->partners[i]] == i
-                        ? job->partners[i]
-                        : NONE;
+/* From the image of one site to another, or infinite if they cannot pair. */
+static double gap_between(const pairing *job, int a, int b) {
+    double gap = vec3_distance(vec3_widen(image_of(job, a)), vec3_widen(job->body->points[b]));
+    return gap <= E3_PARTNER_REACH && same_label(job->body, a, b) ? gap : INFINITY;
+}
+
+/* Pairs the closest two of the sites that are left, or a site with itself. Returns how many are
+ * left then, which is as many as before if none are within reach. */
+static int pair_closest(const pairing *job, int32_t *left, int count) {
+    double least = INFINITY;
+    int a = NONE, b = NONE;
     for (int i = 0; i < count; i++) {
-        int other = job->partners[i];
-        if (mutual[i] == NONE && other != NONE && mutual[other] == NONE) {
-            mutual[i] = other;
-            mutual[other] = i;
+
+        for (int k = i; k < count; k++) {
+            double distance = gap_between(job, left[i], left[k]);
+            if (distance < least) {
+                least = distance;
+                a = i;
+                b = k;
+            }
         }
     }
-    for (int i = 0; i < count; i++) {
-        double moved =
-            vec3_distance(vec3_widen(image_of(job, i)), vec3_widen(job->body->points[i]));
-        job->partners[i] = mutual[i] == NONE && moved <= E3_PARTNER_REACH ? i : mutual[i];
+    if (a == NONE)
+        return count;
+    job->partners[left[a]] = left[b];
+    job->partners[left[b]] = left[a];
+    left[b] = left[--count];
+    if (a != b)
+        left[a] = left[--count];
+    return count;
+}
+
+/* A site that is still alone takes a partner from a pair, whose other site then pairs with itself.
+ * That is how a cycle of odd length ends. */
+static void break_a_pair(const pairing *job, int site) {
+    double least = INFINITY;
+    int taken = NONE;
+    for (int a = 0; a < job->body->count; a++) {
+        int b = job->partners[a];
+        if (b == NONE)
+            continue;
+        double cost =
+            e3_square(gap_between(job, site, a)) + (a == b ? 0 : e3_square(gap_between(job, b, b)));
+        taken = cost < least ? a : taken;
+        least = e3_min(cost, least);
     }
+    if (taken == NONE)
+        return;
+    job->partners[job->partners[taken]] = job->partners[taken];
+    job->partners[taken] = site;
+    job->partners[site] = taken;
+}
+
+/* Under a mirror or a half turn, a point is its partner's partner. The others pair up anew. */
+static void make_mutual(const pairing *job, int32_t *left) {
+    int count = 0;
+    for (int i = 0; i < job->body->count; i++)
+        if (job->partners[i] == NONE || job->partners[job->partners[i]] != i)
+            left[count++] = i;
+    for (int i = 0; i < count; i++)
+        job->partners[left[i]] = NONE;
+    for (int before = 0; count != before && count <= MOST_LEFTOVERS;) {
+        before = count;
+        count = pair_closest(job, left, count);
+    }
+    for (int i = 0; i < count && count <= MOST_LEFTOVERS; i++)
+        break_a_pair(job, left[i]);
 }
 
 static e3sym_status settle_conflicts(pairing *job, e3_stage stage, e3_task *task) {

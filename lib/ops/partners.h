@@ -6,7 +6,7 @@
 #include "ops/body.h"
 
 /* No partner is farther than this from a site's image. */
-#define E3_PARTNER_REACH 0.1F
+#define E3_PARTNER_REACH 0.2F
 
 /* A new array in the task's scratch, with the site nearest each site's image, or -1. `tree` is of
  * the sites. Those of a discrete set pair one to one, and only with their own label. */

@@ -120,7 +120,11 @@ static void size_plane(const e3_figure *figure, const e3sym_plane *plane, e3_mar
 }
 
 static void mark_planes(e3_figure *figure, const e3sym_result *result, size_t most) {
-    size_t count = e3sym_result_summary(result)->plane_count;
+    const e3sym_summary *summary = e3sym_result_summary(result);
+    size_t count = summary->plane_count;
+    /* Beside symmetries that hold, a plane that does not would only distract. */
+    if (count && summary->order != 1 && !e3sym_result_plane(result, 0)->fit.holds)
+        count = 0;
     for (size_t i = 0; i < count; i++) {
         const e3sym_plane *plane = e3sym_result_plane(result, i);
         figure->planes[i] = (e3_mark){

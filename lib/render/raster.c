@@ -1,17 +1,5 @@
 #include "render/raster.h"
 
-/* The least pixel whose middle is not below x, within 0 to `count`. */
-static int first_pixel_from(double x, int count) {
-    return count - (int)(count - e3_clamp(x - 0.5, 0, count));
-}
-
-e3_window e3_lens_window(const e3_lens *lens, vec3 a, vec3 b, double margin) {
-    return (e3_window){first_pixel_from(e3_min(a.x, b.x) - margin, lens->width),
-                       first_pixel_from(e3_min(a.y, b.y) - margin, lens->height),
-                       first_pixel_from(e3_max(a.x, b.x) + margin, lens->width) - 1,
-                       first_pixel_from(e3_max(a.y, b.y) + margin, lens->height) - 1};
-}
-
 void e3_raster_clear(const e3_lens *lens, e3_fragment *fragments) {
     for (size_t i = 0; i < (size_t)lens->width * (size_t)lens->height; i++)
         fragments[i] = (e3_fragment){-INFINITY, -1};
@@ -43,12 +31,27 @@ static void draw_triangle(const e3_lens *lens, vec3 a, vec3 b, vec3 c, int32_t o
         }
 }
 
+/* Whether a column (side 0) or row of pixels' middles crosses the triangle. Of a fine mesh, few do.
+ */
+static bool straddles_a_pixel(const e3_lens *lens, int side, vec3 a, vec3 b, vec3 c) {
+    static const double POSITIVE = 1 << 20, SLACK = 1e-6; /* so that a cast rounds down */
+    vec3 way = vec3_scale(lens->frame.row[side], side ? -lens->zoom : lens->zoom);
+    double start =
+        POSITIVE - 0.5 + (side ? lens->height : lens->width) / 2.0 - vec3_dot(way, lens->target);
+    double p = vec3_dot(way, a), q = vec3_dot(way, b), r = vec3_dot(way, c);
+    return (int64_t)(start - SLACK + e3_min(p, e3_min(q, r))) !=
+           (int64_t)(start + SLACK + e3_max(p, e3_max(q, r)));
+}
+
 void e3_raster_mesh(const e3_lens *lens, const e3_body *body, e3_fragment *fragments) {
     const e3_lens fixed = *lens;
-    for (int i = 0; i < body->triangle_count; i++)
-        draw_triangle(&fixed, e3_lens_project(&fixed, e3_body_corner(body, i, 0)),
-                      e3_lens_project(&fixed, e3_body_corner(body, i, 1)),
-                      e3_lens_project(&fixed, e3_body_corner(body, i, 2)), i, fragments);
+    for (int i = 0; i < body->triangle_count; i++) {
+        vec3 a = e3_body_corner(body, i, 0), b = e3_body_corner(body, i, 1),
+             c = e3_body_corner(body, i, 2);
+        if (straddles_a_pixel(&fixed, 0, a, b, c) && straddles_a_pixel(&fixed, 1, a, b, c))
+            draw_triangle(&fixed, e3_lens_project(&fixed, a), e3_lens_project(&fixed, b),
+                          e3_lens_project(&fixed, c), i, fragments);
+    }
 }
 
 void e3_raster_ball(const e3_lens *lens, vec3 center, double radius, int32_t owner,

@@ -31,7 +31,17 @@ typedef struct {
     int left, top, right, bottom;
 } e3_window;
 
-e3_window e3_lens_window(const e3_lens *lens, vec3 a, vec3 b, double margin);
+/* The least pixel whose middle is not below x, within 0 to `count`. */
+static inline int e3_first_pixel_from(double x, int count) {
+    return count - (int)(count - e3_clamp(x - 0.5, 0, count));
+}
+
+static inline e3_window e3_lens_window(const e3_lens *lens, vec3 a, vec3 b, double margin) {
+    return (e3_window){e3_first_pixel_from(e3_min(a.x, b.x) - margin, lens->width),
+                       e3_first_pixel_from(e3_min(a.y, b.y) - margin, lens->height),
+                       e3_first_pixel_from(e3_max(a.x, b.x) + margin, lens->width) - 1,
+                       e3_first_pixel_from(e3_max(a.y, b.y) + margin, lens->height) - 1};
+}
 
 /* `fragments` has one for each pixel, row by row. */
 void e3_raster_clear(const e3_lens *lens, e3_fragment *fragments);
