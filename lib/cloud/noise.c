@@ -47,8 +47,9 @@ e3sym_status e3_remove_noise(e3_surface *surface, int dimensions, e3_patch *patc
         E3_TRY(e3_task_progress(task, "prepare", 0.7));
     }
     surface->noise = noise_of(patches, count);
-    if (*blur == 0)
-        return E3SYM_OK;
+    if (surface->noise < TUNE("SMALL", 0.0065))
+ *blur = 0;
+ if (*blur == 0) return E3SYM_OK;
     for (int pass = 0; pass < TUNE("PASSES", 2); pass++) {
         shift_to_means(smoothed, patches, count);
         E3_TRY(e3_kdtree_build(&surface->tree, smoothed, count, arena, task));

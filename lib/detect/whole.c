@@ -66,7 +66,7 @@ static bool is_round_or_gear(const progress *p) {
     const e3_survey *survey = p->search->metric_data;
     const e3_group *group = &p->findings->group;
     return !survey->isotropic && (!e3_group_size(group) ||
-                                  (survey->teeth && group->order == survey->spectrum->fundamental));
+                                  (survey->teeth && group->order == e3_teeth_count(survey->teeth)));
 }
 
 static e3sym_status search_every_source(progress *p) {

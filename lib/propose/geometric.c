@@ -76,7 +76,7 @@ e3sym_status e3_propose_round(const e3_search *search, e3_candidates *candidates
         return E3SYM_OK;
     vec3 axis = survey->round.frame.row[2], center = survey->round.center;
     e3_candidates_add(candidates, survey->round);
-    const int orders[] = {survey->spectrum->fundamental, survey->spectrum->strongest_density};
+    const int orders[] = {survey->teeth ? e3_teeth_count(survey->teeth) : survey->spectrum->fundamental, survey->spectrum->strongest_density};
     for (int k = 0; k < 2; k++)
         if (orders[k])
             e3_candidates_add(candidates, e3_group_of_rotation(axis, center, orders[k]));
@@ -91,11 +91,11 @@ e3sym_status e3_propose_round(const e3_search *search, e3_candidates *candidates
         e3_candidates_add(
             candidates,
             e3_group_of_mirror(
-                vec3_cross(axis, e3_teeth_spoke(survey->teeth, survey->spectrum, false)), center));
+                vec3_cross(axis, e3_teeth_spoke(survey->teeth, false)), center));
         if (!is_planar(search))
             e3_candidates_add(
                 candidates, e3_group_of_rotation(
-                                e3_teeth_spoke(survey->teeth, survey->spectrum, true), center, 2));
+                                e3_teeth_spoke(survey->teeth, true), center, 2));
     }
     return E3SYM_OK;
 }

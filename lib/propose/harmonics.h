@@ -21,14 +21,22 @@ enum {
     E3_SIGNALS
 };
 
+#define E3_RING_WIDTH 0.028F
+
 /* A point about the axis. `ring` is -1 outside the cells. */
 typedef struct {
     int ring;
     float radius, height, cosine, sine;
 } e3_polar;
 
-/* The axis is the frame's z, through `center`. */
-e3_polar e3_polar_of(const mat3 *frame, vec3 center, vec3 point);
+/* The axis is the frame's z, through `center`. The rings start `stagger` cells inside it. */
+typedef struct {
+    mat3 frame;
+    vec3 center;
+    float stagger;
+} e3_ring_grid;
+
+e3_polar e3_polar_of(const e3_ring_grid *grid, vec3 point);
 
 typedef struct {
     float cosine, sine;
@@ -52,9 +60,8 @@ typedef struct {
 } e3_ring;
 
 typedef struct {
-    mat3 frame;
-    vec3 center;
-    e3_ring rings[E3_RING_CELLS];
+    e3_ring_grid grid;
+ e3_ring rings[E3_RING_CELLS];
     e3_ring_sample *samples; /* ring by ring */
     int32_t *sources;        /* their indices among the surface's samples */
     int count;
@@ -64,5 +71,4 @@ typedef struct {
 } e3_spectrum;
 
 /* The spectrum lives in the task's scratch. */
-e3sym_status e3_spectrum_of(const e3_surface *surface, const mat3 *frame, vec3 center,
-                            e3_spectrum **spectrum, e3_task *task);
+e3sym_status e3_spectrum_of(const e3_surface *surface, const e3_ring_grid *grid, e3_spectrum **spectrum, e3_task *task);

@@ -52,7 +52,7 @@ static e3sym_status take_spectrum(const e3_search *search, const e3_group *about
     vec3 center =
         vec3_add(surface->centroid, vec3_across(vec3_sub(about->center, surface->centroid), axis));
     survey->round = e3_group_of_rotation(axis, center, 0);
-    return e3_spectrum_of(surface, &survey->round.frame, center, &survey->spectrum, search->task);
+    return e3_spectrum_of(surface, &(e3_ring_grid){survey->round.frame, center, 0}, &survey->spectrum, search->task);
 }
 
 static e3sym_status look_for_teeth(const e3_search *search, e3_survey *survey) {
@@ -65,10 +65,11 @@ static e3sym_status look_for_teeth(const e3_search *search, e3_survey *survey) {
         search->metric->refine(search, &about, TUNE("AXEFF", 2));
     }
     E3_TRY(take_spectrum(search, &about, survey));
-    if (!exact_axis && survey->spectrum->fundamental) {
+    int order = survey->spectrum->fundamental ? survey->spectrum->fundamental : survey->spectrum->strongest_density;
+ if (!exact_axis && order) {
         /* The phase of n teeth is n times as sensitive as their axis, which they now fix well. */
         about =
-            e3_group_of_rotation(about.frame.row[2], about.center, survey->spectrum->fundamental);
+            e3_group_of_rotation(about.frame.row[2], about.center, order);
         search->metric->refine(search, &about, 2);
         E3_TRY(take_spectrum(search, &about, survey));
     }

@@ -38,7 +38,7 @@ static e3_landing land_on_disc(const e3_surfel *from, vec3 moved, vec3 moved_nor
     double aside = vec3_length(sideways),
            past_edge = e3_max(aside - TUNE("KR", 1) * disc->radius, 0);
     double above = e3_max(fabs(vec3_dot(offset, normal)) -
-                              TUNE("KT", 1.5) * (TUNE("TMODE", 0) == 0 ? disc->thickness
+                              TUNE("KT", 1.6) * (TUNE("TMODE", 0) == 0 ? disc->thickness
                                                  : TUNE("TMODE", 0) == 1
                                                      ? e3_max(disc->thickness, from->thickness)
                                                      : (disc->thickness + from->thickness) / 2),
@@ -49,7 +49,7 @@ static e3_landing land_on_disc(const e3_surfel *from, vec3 moved, vec3 moved_nor
                         slip,
                         sqrt(e3_square(from->thickness) + e3_square(disc->thickness)),
                         e3_max(sqrt(above * above + past_edge * past_edge),
-                               vec3_length(offset) - TUNE("KH", 0.8) * hole),
+                               vec3_length(offset) - hole + TUNE("KH0", 0.0085)),
                         tilt};
 }
 

@@ -10,7 +10,8 @@ enum {
 
 /* A ring has teeth when its wave is this steep; a cylinder of 24 sides reaches 0.11. */
 static const double least_slope = 0.25;
-static const double least_toothed_share = 0.03;
+/* Shares of the samples in toothed rings: on one grid, or on each of two. */
+static const double plain_share = 0.15, least_share = 0.03;
 /* Times the power that chance gives. A wave may be a little unsure, but not the verdict on teeth.
  */
 static const double wave_significance = 4, slope_significance = 9;
@@ -31,11 +32,11 @@ typedef struct {
 } comb;
 
 struct e3_teeth {
-    mat3 frame;
-    vec3 center;
-    int comb_count;
+    const e3_spectrum *spectrum;
+ int comb_count;
     comb combs[2]; /* the fundamental, then the strongest harmonic if that is another */
-    double need;
+    double share; /* of the samples, in rings that have teeth */
+ double slope, need;
 };
 
 static float complex wave_at(float cosine, float sine, int order) {
@@ -58,7 +59,7 @@ static double score(const e3_teeth *teeth, const comb *c, const e3_isometry *mov
     double sum = 0;
     for (int i = 0; i < c->probe_count; i++) {
         e3_polar polar =
-            e3_polar_of(&teeth->frame, teeth->center, e3_move(move, vec3_widen(c->probes[i])));
+            e3_polar_of(&teeth->spectrum->grid, e3_move(move, vec3_widen(c->probes[i])));
         if (polar.ring < 0)
             continue;
         const ring_wave *ring = &c->rings[polar.ring];
@@ -80,6 +81,8 @@ static ring_wave fit_ring(const e3_spectrum *spectrum, const e3_ring *ring, int 
         for (int signal = 0; signal < E3_SIGNALS; signal++)
             sums[signal] += sample->signals[signal] * wave;
     }
+    /* Where a steep wall crosses a ring's side, a shallow facet moves the crossing far along the axis. */
+    bool is_face = ring->variance[E3_OUTWARD] > 0.5F * E3_RING_WIDTH * E3_RING_WIDTH / 12;
     double offset_power = 0;
     for (int signal = 0; signal < E3_SIGNALS; signal++) {
         float chance = ring->variance[signal] * (float)ring->count;
@@ -87,7 +90,8 @@ static ring_wave fit_ring(const e3_spectrum *spectrum, const e3_ring *ring, int 
         /* A flat face's offset along the axis is rounding error, however regular. */
         if (power > wave_significance * chance && ring->variance[signal] > 1e-7F) {
             fitted.waves[signal] = sums[signal] / chance;
-            offset_power += signal != E3_DENSITY && power > slope_significance * chance ? power : 0;
+            bool is_depth = signal == E3_OUTWARD || (signal == E3_ALONG && is_face);
+ offset_power += is_depth && power > slope_significance * chance ? power : 0;
         }
     }
     if (offset_power > 0)
@@ -117,34 +121,52 @@ static void add_comb(e3_teeth *teeth, const e3_surface *surface, const e3_spectr
     c->in_step = score(teeth, c, &(e3_isometry){mat3_identity(), {0, 0, 0}});
 }
 
-e3sym_status e3_find_teeth(const e3_surface *surface, const e3_spectrum *spectrum, double tolerance,
-                           e3_teeth **teeth, e3_task *task) {
-    *teeth = NULL;
-    if (!spectrum->strongest_offset)
-        return E3SYM_OK;
-    e3_teeth *found = E3_ZEROED(&task->scratch, e3_teeth, 1);
+static e3sym_status fit_teeth(const e3_surface *surface, const e3_spectrum *spectrum, e3_teeth **teeth, e3_task *task) {
+    e3_teeth *found = *teeth = E3_ZEROED(&task->scratch, e3_teeth, 1);
     if (!found)
         return e3_out_of_memory(task->error);
-    found->frame = spectrum->frame;
-    found->center = spectrum->center;
+    found->spectrum = spectrum;
+    if (!spectrum->strongest_offset)
+        return E3SYM_OK;
     add_comb(found, surface, spectrum, spectrum->fundamental);
     if (spectrum->fundamental != spectrum->strongest_offset)
         add_comb(found, surface, spectrum, spectrum->strongest_offset);
-
-    double toothed = 0, slopes = 0;
     for (int r = 0; r < E3_RING_CELLS; r++) {
         double slope = found->combs[found->comb_count - 1].rings[r].slope;
-        int count = slope > least_slope ? spectrum->rings[r].count : 0;
-        toothed += count;
-        slopes += slope * count;
+        double share = slope > least_slope ? (double)spectrum->rings[r].count / surface->count : 0;
+        found->share += share;
+        found->slope += slope * share;
     }
-    if (toothed < least_toothed_share * surface->count)
-        return E3SYM_OK;
-    /* Out of step, a rising flank meets a falling one. */
-    double sine = sin(e3_min(2 * atan(slopes / toothed), E3_PI / 2));
-    found->need = e3_max(e3_tolerance_for_tilt(sine), 1.5 * tolerance);
-    *teeth = found;
+    found->slope /= e3_max(found->share, 1e-9);
     return E3SYM_OK;
+}
+
+/* Teeth that exactly fill a ring have no offset from its middle, and a facet that grazes a ring's
+ * side seems to have one. A second grid, half a ring further out, settles both. */
+e3sym_status e3_find_teeth(const e3_surface *surface, const e3_spectrum *spectrum, double tolerance,
+                           e3_teeth **teeth, e3_task *task) {
+    *teeth = NULL;
+    if (!spectrum->strongest_offset && !spectrum->strongest_density)
+        return E3SYM_OK;
+    e3_teeth *best, *other;
+    E3_TRY(fit_teeth(surface, spectrum, &best, task));
+    if (best->share < plain_share) {
+        e3_spectrum *staggered;
+        E3_TRY(e3_spectrum_of(surface, &(e3_ring_grid){spectrum->grid.frame, spectrum->grid.center, 0.5F}, &staggered, task));
+        E3_TRY(fit_teeth(surface, staggered, &other, task));
+        if (other->share < plain_share && e3_min(best->share, other->share) < least_share)
+            return E3SYM_OK;
+        best = other->share > best->share ? other : best;
+    }
+    /* Out of step, a rising flank meets a falling one. */
+    double sine = sin(e3_min(2 * atan(best->slope), E3_PI / 2));
+    best->need = e3_max(e3_tolerance_for_tilt(sine), 1.5 * tolerance);
+    *teeth = best;
+    return E3SYM_OK;
+}
+
+int e3_teeth_count(const e3_teeth *teeth) {
+    return teeth->combs[0].order;
 }
 
 double e3_teeth_need(const e3_teeth *teeth, const e3_isometry *move) {
@@ -156,7 +178,8 @@ double e3_teeth_need(const e3_teeth *teeth, const e3_isometry *move) {
 
 /* Taking the angle t to 2 a - t turns a ring's wave w into e^(2 i k a) conj(w). A half turn also
  * swaps the rings on either side of the centre, and reverses the offset along the axis. */
-vec3 e3_teeth_spoke(const e3_teeth *teeth, const e3_spectrum *spectrum, bool flipped) {
+vec3 e3_teeth_spoke(const e3_teeth *teeth, bool flipped) {
+ const e3_spectrum *spectrum = teeth->spectrum;
     const comb *c = &teeth->combs[0];
     double complex sum = 0;
     for (int r = 0; r < E3_RING_CELLS; r++) {
@@ -172,5 +195,5 @@ vec3 e3_teeth_spoke(const e3_teeth *teeth, const e3_spectrum *spectrum, bool fli
         }
     }
     double angle = carg(sum) / (2 * c->order);
-    return mat3_apply_transposed(teeth->frame, (vec3){cos(angle), sin(angle), 0});
+    return mat3_apply_transposed(spectrum->grid.frame, (vec3){cos(angle), sin(angle), 0});
 }

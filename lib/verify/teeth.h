@@ -14,9 +14,11 @@ typedef struct e3_teeth e3_teeth;
 e3sym_status e3_find_teeth(const e3_surface *surface, const e3_spectrum *spectrum, double tolerance,
                            e3_teeth **teeth, e3_task *task);
 
+int e3_teeth_count(const e3_teeth *teeth);
+
 /* The tolerance that `move` needs for the teeth alone: 0 if it keeps them in step. */
 double e3_teeth_need(const e3_teeth *teeth, const e3_isometry *move);
 
 /* Where a mirror through the axis, or with `flipped` a half turn across it, would keep them best:
  * a direction from the axis that it leaves in place. */
-vec3 e3_teeth_spoke(const e3_teeth *teeth, const e3_spectrum *spectrum, bool flipped);
+vec3 e3_teeth_spoke(const e3_teeth *teeth, bool flipped);

@@ -54,11 +54,13 @@ static e3_fit judge(const e3_search *search, evidence *seen) {
     }
     fit.rank = fit.rms = sqrt(fit.rms / seen->count);
     fit.matched /= seen->count;
-    fit.need = e3_max(e3_quantile(seen->distances, seen->count, landing_share - doubt),
-                      e3_tolerance_for_tilt(e3_quantile(seen->tilts, seen->count, agreeing_share)));
-    fit.need =
-        e3_max(fit.need, e3_quantile(seen->distances, seen->count, TUNE("QF", 0.997) - doubt) /
-                             TUNE("KF", 2));
+    float *distances = seen->distances;
+    double warp = TUNE("KW", 3) * e3_quantile(distances, seen->count, 0.5);
+    double most = e3_quantile(distances, seen->count, TUNE("QM", 0.9));
+    double nearly_all = e3_quantile(distances, seen->count, landing_share - doubt) - warp;
+    
+    double tilt = e3_tolerance_for_tilt(e3_quantile(seen->tilts, seen->count, agreeing_share));
+    fit.need = e3_max(e3_max(most, tilt), nearly_all);
     return fit;
 }
 
