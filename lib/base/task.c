@@ -7,10 +7,15 @@ e3sym_status e3_task_begin(e3_task *task, const e3sym_options *options, e3sym_er
     *task = (e3_task){.error = error, .simd = e3_simd_best()};
     E3_TRY(e3_options_read(options, &task->options, error));
     task->threads = e3_threads(task->options.threads);
+    /* A host may trap on infinities, or round another way. */
+    task->running = fegetenv(&task->host_mode) == 0 && fesetenv(FE_DFL_ENV) == 0;
     return E3SYM_OK;
 }
 
 e3sym_status e3_task_end(e3_task *task, e3sym_status status) {
+    if (task->running)
+        (void)fesetenv(&task->host_mode);
+    task->running = false;
     e3_arena_free(&task->scratch);
     return status;
 }

@@ -10,7 +10,7 @@ enum {
     BLOCK = 2048 /* triangles a partial sum; fixed, so that threads do not change the rounding */
 };
 
-#define mesh_tolerance TUNE("TOL", 0.0075)
+static const double mesh_tolerance = 0.0075;
 
 typedef struct {
     const e3sym_shape *shape;

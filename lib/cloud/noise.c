@@ -3,18 +3,23 @@
  */
 #include "cloud/noise.h"
 
-#define flatter_share TUNE("FSHARE", 0.2)
-#define resolved_ratio TUNE("RESOLVED", 0.48)
-#define hidden_ratio TUNE("HIDDEN", 0.38)
-#define widest_window TUNE("WIDEST", 0.12)
-static const double window_growth = 1.4;
+enum {
+    SMOOTHING_PASSES = 2
+};
+
+/* Edges and double walls look thick too, so only the flatter patches tell of noise. */
+static const double flatter_share = 0.2;
+
+/* Of thickness to length: from the first, noise hides the surface; at the second, it shows again.
+ */
+static const double hidden_ratio = 0.38, resolved_ratio = 0.48;
+static const double window_growth = 1.4, widest_window = 0.12;
+
+/* Less noise than this fits in the tolerance, and may be two walls that smoothing would merge. */
+static const double least_smoothed_noise = 0.0065;
 
 static float flatness_ratio(const e3_patch *patch) {
     return patch->thickness / (patch->length + 1e-20F);
-}
-
-bool e3_noise_hides_surface(const e3_patch *patches, int count) {
-    return e3_patch_quantile(patches, count, flatness_ratio, flatter_share) > hidden_ratio;
 }
 
 static double noise_of(const e3_patch *patches, int count) {
@@ -34,32 +39,37 @@ static void shift_to_means(vec3f *points, const e3_patch *patches, int count) {
     }
 }
 
-e3sym_status e3_remove_noise(e3_surface *surface, int dimensions, e3_patch *patches,
-                             vec3f *smoothed, double *blur, e3_arena *arena, e3_task *task) {
-    int count = surface->count;
-    double window = E3_RADIUS_PER_REACH * e3_patch_quantile(patches, count, e3_patch_reach, 0.5);
-    *blur = 0;
-    while (window * window_growth < widest_window &&
-           e3_patch_quantile(patches, count, flatness_ratio, flatter_share) >
-               (*blur > 0 ? resolved_ratio : hidden_ratio)) {
-        *blur = window *= window_growth;
-        E3_TRY(e3_fit_patches(&surface->tree, dimensions, (float)window, patches, task));
+static e3sym_status widen_window(const e3_surface *surface, int dimensions, e3_patch *patches,
+                                 double *window, e3_task *task) {
+    double too_thick = hidden_ratio;
+    while (*window * window_growth < widest_window &&
+           e3_patch_quantile(patches, surface->count, flatness_ratio, flatter_share) > too_thick) {
+        *window *= window_growth;
+        too_thick = resolved_ratio;
+        E3_TRY(e3_fit_patches(&surface->tree, dimensions, (float)*window, patches, task));
         E3_TRY(e3_task_progress(task, "prepare", 0.7));
     }
+    return E3SYM_OK;
+}
+
+e3sym_status e3_remove_noise(e3_surface *surface, int dimensions, e3_patch *patches, vec3f *points,
+                             bool *smoothed, e3_arena *arena, e3_task *task) {
+    int count = surface->count;
+    double narrowest = E3_RADIUS_PER_REACH * e3_patch_quantile(patches, count, e3_patch_reach, 0.5),
+           window = narrowest;
+    E3_TRY(widen_window(surface, dimensions, patches, &window, task));
     surface->noise = noise_of(patches, count);
-    if (surface->noise < TUNE("SMALL", 0.0065))
- *blur = 0;
- if (*blur == 0) return E3SYM_OK;
-    for (int pass = 0; pass < TUNE("PASSES", 2); pass++) {
-        shift_to_means(smoothed, patches, count);
-        E3_TRY(e3_kdtree_build(&surface->tree, smoothed, count, arena, task));
-        E3_TRY(e3_fit_patches(&surface->tree, dimensions, (float)(TUNE("REFIT", 0.6) * window),
-                              patches, task));
+    *smoothed = window > narrowest && surface->noise >= least_smoothed_noise;
+    if (!*smoothed)
+        return E3SYM_OK;
+    for (int pass = 0; pass < SMOOTHING_PASSES; pass++) {
+        shift_to_means(points, patches, count);
+        E3_TRY(e3_kdtree_build(&surface->tree, points, count, arena, task));
+        E3_TRY(e3_fit_patches(&surface->tree, dimensions, (float)(0.6 * window), patches, task));
     }
     /* The smoothed sheet is thin, but only as sure as a mean of so many noisy points. */
-    for (int i = 0; i < count; i++) {
-        patches[i].thickness = (float)hypot(patches[i].thickness, TUNE("KU", 0.7) * surface->noise /
-                                                                      sqrtf(patches[i].weight));
-    }
+    for (int i = 0; i < count; i++)
+        patches[i].thickness = (float)sqrt(0.3 * e3_square(patches[i].thickness) +
+                                           e3_square(surface->noise) / patches[i].weight);
     return E3SYM_OK;
 }

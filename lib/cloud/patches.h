@@ -13,7 +13,7 @@ typedef struct {
     vec3f shift; /* from the point to the patch's mean */
     vec3f normal;
     float length, width, thickness; /* standard deviations along its principal axes */
-    float gap; /* to the nearest other point */
+    float gap;                      /* to the nearest other point */
     float reach;                    /* to the E3_PATCH_NEIGHBOURS-th nearest other point */
     float weight;                   /* the sum of the weights */
 } e3_patch;
@@ -24,7 +24,8 @@ e3sym_status e3_fit_patches(const e3_kdtree *tree, int dimensions, float least_r
                             e3_patch *patches, e3_task *task);
 
 /* A quantile of some property of the patches, from the first few hundred. */
-float e3_patch_quantile(const e3_patch *patches, int count, float (*property)(const e3_patch *), double share);
+float e3_patch_quantile(const e3_patch *patches, int count, float (*property)(const e3_patch *),
+                        double share);
 
 static inline float e3_patch_reach(const e3_patch *patch) {
     return patch->reach;
@@ -52,10 +53,7 @@ typedef float e3_leaf_spacing_fn(const e3_kdtree *tree, int leaf);
 E3_DECLARE_KERNEL(e3_leaf_spacing_fn, e3_leaf_spacing);
 
 /* For both versions of the kernel. */
-#ifndef TUNE
-#define TUNE(name, value) (value)
-#endif
-#define E3_RADIUS_PER_REACH ((float)TUNE("RPR", 1.4))
+#define E3_RADIUS_PER_REACH 1.4F
 #define E3_LONGEST_REACH 1.0F
 
 static inline void e3_leaf_box(const e3_kdtree *tree, int leaf, vec3f *low, vec3f *high) {

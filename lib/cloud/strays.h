@@ -7,6 +7,10 @@
 /* Those far outside the rest, in a frame whose origin is among the rest. */
 void e3_mask_far_points(e3_surface *surface);
 
-/* Those that are isolated or scattered through space. Returns whether it found any. *cluttered is
- * false at first, and carries from a call to the next that there were many. */
+/* Those that are isolated or scattered through space. Returns whether it found any, and sets
+ * *cluttered if they were scattered. */
 bool e3_mask_strays(e3_surface *surface, const e3_patch *patches, bool *cluttered);
+
+/* Clutter next to a surface cannot be told from it for sure. This masks all that might be, which
+ * does no harm if they stay in the tree and are only left out of the probes. */
+void e3_mask_suspects(e3_surface *surface, const e3_patch *patches);

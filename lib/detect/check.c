@@ -104,6 +104,6 @@ e3sym_status e3sym_check(const e3sym_cloud *cloud, const double *matrix,
     e3_task task;
     e3_search search;
     E3_TRY(e3_task_begin(&task, options, error));
-    E3_TRY(e3_search_begin(&search, cloud, &task));
-    return e3_task_end(&task, check(&search, matrix, refined, fit));
+    e3sym_status status = e3_search_begin(&search, cloud, &task);
+    return e3_task_end(&task, status == E3SYM_OK ? check(&search, matrix, refined, fit) : status);
 }

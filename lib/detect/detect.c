@@ -12,7 +12,10 @@ e3sym_status e3_search_begin(e3_search *search, const e3sym_cloud *cloud, e3_tas
     return e3_task_progress(task, "propose", 0);
 }
 
-static e3sym_status detect(e3_search *search) {
+static e3sym_status detect(e3_search *search, const e3sym_cloud *cloud, const e3sym_model *model,
+                           e3_task *task) {
+    E3_TRY(e3_search_begin(search, cloud, task));
+    search->model = model;
     search->result = e3_result_new(search->cloud);
     if (!search->result)
         return e3_out_of_memory(search->task->error);
@@ -29,11 +32,9 @@ e3sym_status e3sym_detect(const e3sym_cloud *cloud, const e3sym_model *model,
         return e3_fail(error, E3SYM_ERROR_ARGUMENT, "the place for the result is NULL");
     *result = NULL;
     e3_task task;
-    e3_search search;
+    e3_search search = {0};
     E3_TRY(e3_task_begin(&task, options, error));
-    E3_TRY(e3_search_begin(&search, cloud, &task));
-    search.model = model;
-    e3sym_status status = detect(&search);
+    e3sym_status status = detect(&search, cloud, model, &task);
     if (status == E3SYM_OK)
         *result = search.result;
     else

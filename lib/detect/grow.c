@@ -5,7 +5,6 @@
  * So what holds still holds at a larger tolerance, and the links past the stop are near misses. */
 #include "detect/search.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -15,21 +14,8 @@ enum {
 
 static const double rough_effort = 0.25;
 static const double guess_slack = 0.05, refined_slack = 0.035; /* radians, and diameters */
-#define near_reach TUNE("NEAR", 0.03)
-static const double optimism = 0.6; /* a rough need may be too high by this factor */
 
-static void debug(const char *what, const e3_group *g, e3_fit f) {
-    if (!TUNE("DEBUG", 0))
-        return;
-    char name[32];
-    e3_group_name(g, 3, name);
-    vec3 z = g->frame.row[2];
-    fprintf(stderr,
-            "%-6s %-6s z %6.3f %6.3f %6.3f c %6.3f %6.3f %6.3f rms %.4f max %.4f need %.4f matched "
-            "%.3f\n",
-            what, name, z.x, z.y, z.z, g->center.x, g->center.y, g->center.z, f.rms, f.largest,
-            f.need, f.matched);
-}
+static const double optimism = 0.6; /* a rough need may be too high by this factor */
 
 void e3_findings_init(e3_findings *findings) {
     findings->group = e3_group_trivial();
@@ -56,15 +42,14 @@ static e3_finding join(const e3_search *search, const e3_group *group, const e3_
     e3_group joined;
     if (!e3_group_join(group, candidate, refined_slack, &joined))
         return (e3_finding){*group, {.need = INFINITY}};
-    e3_finding found = fit_to_shape(search, joined, 1);
-    debug("join", &found.group, found.fit);
-    return found;
+    return fit_to_shape(search, joined, 1);
 }
 
-static void drop_misses_within(e3_findings *findings, const e3_group *group) {
+static void take_link(e3_findings *findings, const e3_finding *link) {
+    findings->group = link->group;
     int kept = 0;
     for (int i = 0; i < findings->miss_count; i++)
-        if (!e3_group_contains(group, &findings->misses[i].group, refined_slack))
+        if (!e3_group_contains(&link->group, &findings->misses[i].group, refined_slack))
             findings->misses[kept++] = findings->misses[i];
     findings->miss_count = kept;
 }
@@ -124,16 +109,6 @@ static int next_link(const e3_search *search, e3_findings *findings, const e3_gr
     }
 }
 
-static e3sym_status climb(const e3_search *search, e3_findings *findings, double limit) {
-    e3_finding link;
-    while (next_link(search, findings, &findings->group, limit, &link) >= 0) {
-        findings->group = link.group;
-        drop_misses_within(findings, &link.group);
-        E3_TRY(e3_task_progress(search->task, "verify", 0.8));
-    }
-    return E3SYM_OK;
-}
-
 e3sym_status e3_grow(const e3_search *search, const e3_candidates *candidates,
                      e3_findings *findings) {
     double usual = e3_min(search->tolerance, search->cloud->tolerance);
@@ -143,13 +118,13 @@ e3sym_status e3_grow(const e3_search *search, const e3_candidates *candidates,
             continue;
         E3_TRY(e3_task_progress(search->task, "refine", 0.2 + 0.6 * i / candidates->count));
         e3_finding rough = fit_to_shape(search, *candidate, rough_effort);
-        debug("rough", &rough.group, rough.fit);
         if (is_known(findings, &rough.group, refined_slack))
             continue;
         rough.fit.need *= optimism;
         keep_miss(findings, rough);
         /* What holds joins at once, and spares the candidates that it implies. */
-        E3_TRY(climb(search, findings, usual));
+        for (e3_finding link; next_link(search, findings, &findings->group, usual, &link) >= 0;)
+            take_link(findings, &link);
     }
     return E3SYM_OK;
 }
@@ -165,34 +140,41 @@ static void finish_best_mirrors(const e3_search *search, e3_findings *findings) 
         if (e3_group_is_mirror(&miss->group) && miss->fit.rank <= best + 0.3 * fabs(best)) {
             double need = miss->fit.need;
             *miss = fit_to_shape(search, miss->group, 1);
-            debug("best", &miss->group, miss->fit);
             miss->fit.need = need;
         }
 }
 
-e3sym_status e3_settle(const e3_search *search, e3_findings *findings) {
-    E3_TRY(climb(search, findings, search->tolerance));
+/* Puts the near misses first, and leaves the others with no need that is known. */
+static void list_near_misses(e3_findings *findings, const e3_finding *near, int count) {
+    for (int i = 0; i < findings->miss_count; i++)
+        findings->misses[i].fit.need = INFINITY;
+    memmove(findings->misses + count, findings->misses,
+            sizeof *near * (size_t)findings->miss_count);
+    memcpy(findings->misses, near, sizeof *near * (size_t)count);
+    findings->miss_count += count;
+}
 
+e3sym_status e3_settle(const e3_search *search, e3_findings *findings) {
     e3_finding near[MOST_NEAR_MISSES], link = {.group = findings->group};
-    double reach = e3_max(near_reach, 2 * search->tolerance), need = 0;
+    /* A link may come cheaper than the one before it, but not before it. */
+    double need = 0;
     int near_count = 0;
     while (near_count < MOST_NEAR_MISSES) {
         e3_group reached = link.group;
-        int next = next_link(search, findings, &reached, reach, &link);
+        int next = next_link(search, findings, &reached, e3_near_reach(search), &link);
         if (next < 0)
             break;
+        E3_TRY(e3_task_progress(search->task, "verify", 0.9));
         need = e3_max(need, link.fit.need);
+        if (need <= search->tolerance) {
+            take_link(findings, &link);
+            continue;
+        }
         near[near_count] = findings->misses[next];
-        /* A link may come cheaper than the one before it, but not before it. */
         near[near_count++].fit.need = need;
         findings->misses[next] = findings->misses[--findings->miss_count];
     }
-    memmove(findings->misses + near_count, findings->misses,
-            sizeof *near * (size_t)findings->miss_count);
-    memcpy(findings->misses, near, sizeof *near * (size_t)near_count);
-    findings->miss_count += near_count;
-    for (int i = near_count; i < findings->miss_count; i++)
-        findings->misses[i].fit.need = INFINITY;
+    list_near_misses(findings, near, near_count);
     if (!e3_group_has_mirror(&findings->group))
         finish_best_mirrors(search, findings);
     return E3SYM_OK;

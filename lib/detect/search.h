@@ -36,6 +36,11 @@ struct e3_search {
 /* A search of this cloud at the options' tolerance, or the cloud's own, with no metric yet. */
 e3sym_status e3_search_begin(e3_search *search, const e3sym_cloud *cloud, e3_task *task);
 
+/* The largest need of a near miss. */
+static inline double e3_near_reach(const e3_search *search) {
+    return e3_max(0.03, 2 * search->tolerance);
+}
+
 enum {
     E3_MAX_CANDIDATES = 256,
     E3_MAX_FINDINGS = 64

@@ -79,7 +79,9 @@ static e3sym_status search_every_source(progress *p) {
     E3_TRY(explore_main_axis(p));
     if (!e3_group_has_mirror(&p->findings->group))
         E3_TRY(grow_from(p, e3_propose_any_mirror));
-    if (TUNE("VOTES", 0) && !e3_group_has_mirror(&p->findings->group))
+    /* Every source so far passes through the centroid, which a large odd part drags off the mirror.
+     */
+    if (e3_group_size(&p->findings->group) == 1 && p->search->cloud->info.dimensions == 3)
         E3_TRY(grow_from_screened(p, e3_propose_votes));
     return E3SYM_OK;
 }

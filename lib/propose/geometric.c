@@ -46,8 +46,7 @@ static void propose_orders(const e3_search *search, vec3 axis, vec3 center,
         if (miss >= e3_screen_limit(search))
             continue;
         double between = miss_of_turn(field, axis, center, angle / 2, false);
-        if (order > 4 &&
-            between * fabs(between) < miss * fabs(miss) * 1.5 + e3_square(TUNE("CONTRAST", 0.003)))
+        if (order > 4 && between * fabs(between) < miss * fabs(miss) * 1.5 + e3_square(0.003))
             continue;
         e3_candidates_add(candidates, e3_group_of_rotation(axis, center, order));
         if (!is_planar(search) && miss_of_turn(field, axis, center, angle / 2, true) <
@@ -76,7 +75,9 @@ e3sym_status e3_propose_round(const e3_search *search, e3_candidates *candidates
         return E3SYM_OK;
     vec3 axis = survey->round.frame.row[2], center = survey->round.center;
     e3_candidates_add(candidates, survey->round);
-    const int orders[] = {survey->teeth ? e3_teeth_count(survey->teeth) : survey->spectrum->fundamental, survey->spectrum->strongest_density};
+    const int orders[] = {survey->teeth ? e3_teeth_count(survey->teeth)
+                                        : survey->spectrum->fundamental,
+                          survey->spectrum->strongest_density};
     for (int k = 0; k < 2; k++)
         if (orders[k])
             e3_candidates_add(candidates, e3_group_of_rotation(axis, center, orders[k]));
@@ -90,12 +91,10 @@ e3sym_status e3_propose_round(const e3_search *search, e3_candidates *candidates
     if (survey->teeth) {
         e3_candidates_add(
             candidates,
-            e3_group_of_mirror(
-                vec3_cross(axis, e3_teeth_spoke(survey->teeth, false)), center));
+            e3_group_of_mirror(vec3_cross(axis, e3_teeth_spoke(survey->teeth, false)), center));
         if (!is_planar(search))
-            e3_candidates_add(
-                candidates, e3_group_of_rotation(
-                                e3_teeth_spoke(survey->teeth, true), center, 2));
+            e3_candidates_add(candidates,
+                              e3_group_of_rotation(e3_teeth_spoke(survey->teeth, true), center, 2));
     }
     return E3SYM_OK;
 }

@@ -10,15 +10,14 @@ enum {
     STRIPES = 8       /* partial sums; fixed, so that threads do not change the rounding */
 };
 
-
-
 /* In standard deviations of what random samples of a round shape would give. */
-#define significant TUNE("SIG", 9)
+static const double significant = 9;
 
 e3_polar e3_polar_of(const e3_ring_grid *grid, vec3 point) {
     vec3f p = vec3_narrow(mat3_apply(grid->frame, vec3_sub(point, grid->center)));
     float radius = sqrtf(p.x * p.x + p.y * p.y);
-    float column = radius / E3_RING_WIDTH + grid->stagger, row = p.z / E3_RING_WIDTH + 0.5F * E3_RING_ROWS;
+    float column = radius / E3_RING_WIDTH + grid->stagger,
+          row = p.z / E3_RING_WIDTH + 0.5F * E3_RING_ROWS;
     if (!(radius > 1e-6F && column < E3_RING_COLUMNS && row >= 0 && row < E3_RING_ROWS))
         return (e3_polar){.ring = -1};
     return (e3_polar){(int)row * E3_RING_COLUMNS + (int)column, radius, p.z, p.x / radius,
@@ -45,8 +44,7 @@ void e3_ring_transform_reference(const e3_ring_sample *samples, int count, int h
 static void sort_into_rings(const e3_surface *surface, e3_polar *polars, e3_spectrum *spectrum) {
     e3_ring *rings = spectrum->rings;
     for (int i = 0; i < surface->count; i++) {
-        e3_polar polar = polars[i] =
-            e3_polar_of(&spectrum->grid, vec3_widen(surface->points[i]));
+        e3_polar polar = polars[i] = e3_polar_of(&spectrum->grid, vec3_widen(surface->points[i]));
         if (polar.ring < 0)
             continue;
         rings[polar.ring].count++;
@@ -127,7 +125,8 @@ static void pick_harmonics(const power *offsets, const power *densities, int har
             spectrum->fundamental = order;
 }
 
-e3sym_status e3_spectrum_of(const e3_surface *surface, const e3_ring_grid *grid, e3_spectrum **spectrum, e3_task *task) {
+e3sym_status e3_spectrum_of(const e3_surface *surface, const e3_ring_grid *grid,
+                            e3_spectrum **spectrum, e3_task *task) {
     e3_spectrum *made = *spectrum = E3_ZEROED(&task->scratch, e3_spectrum, 1);
     e3_polar *polars = E3_NEW(&task->scratch, e3_polar, surface->count);
     power *offsets = E3_ZEROED(&task->scratch, power, STRIPES),

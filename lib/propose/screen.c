@@ -5,7 +5,8 @@ enum {
     POLISH_ROUNDS = 8
 };
 
-#define least_limit TUNE("SCREEN", 0.014)
+/* About the RMS of the farthest near miss, with room for the error of a guess. */
+static const double least_limit = 0.014;
 
 double e3_screen_limit(const e3_search *search) {
     return e3_max(least_limit, search->tolerance);

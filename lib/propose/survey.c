@@ -2,7 +2,7 @@
 
 #include "propose/sweep.h"
 
-#define round_limit TUNE("ROUND", 0.02)
+static const double round_limit = 0.02; /* the RMS miss of a shape that is nearly round */
 
 static double gap_between(double larger, double smaller) {
     return larger > 0 ? fabs(larger - smaller) / (fabs(larger) + fabs(smaller)) : 0;
@@ -15,9 +15,9 @@ static void compare_moments(const e3sym_cloud *cloud, e3_survey *survey) {
     const double *moments = surface->moments.values;
     double sampling = surface->mesh && !surface->marks ? 0 : 1 / sqrt(surface->count);
     for (int k = 0; k < 3; k++)
-        survey->unsure_about[k] = gap_between(moments[(k + 1) % 3], moments[(k + 2) % 3]) <
-                                  TUNE("GAP", 0.15) + 6 * sampling;
-    survey->isotropic = gap_between(moments[0], moments[2]) < TUNE("ISO", 0.08) + 4 * sampling;
+        survey->unsure_about[k] =
+            gap_between(moments[(k + 1) % 3], moments[(k + 2) % 3]) < 0.15 + 6 * sampling;
+    survey->isotropic = gap_between(moments[0], moments[2]) < 0.08 + 4 * sampling;
     if (cloud->info.dimensions == 2)
         survey->unsure_about[0] = survey->unsure_about[1] = false;
 }
@@ -52,7 +52,8 @@ static e3sym_status take_spectrum(const e3_search *search, const e3_group *about
     vec3 center =
         vec3_add(surface->centroid, vec3_across(vec3_sub(about->center, surface->centroid), axis));
     survey->round = e3_group_of_rotation(axis, center, 0);
-    return e3_spectrum_of(surface, &(e3_ring_grid){survey->round.frame, center, 0}, &survey->spectrum, search->task);
+    return e3_spectrum_of(surface, &(e3_ring_grid){survey->round.frame, center, 0},
+                          &survey->spectrum, search->task);
 }
 
 static e3sym_status look_for_teeth(const e3_search *search, e3_survey *survey) {
@@ -62,14 +63,14 @@ static e3sym_status look_for_teeth(const e3_search *search, e3_survey *survey) {
     bool exact_axis = surface->mesh && !survey->isotropic;
     if (!exact_axis) {
         search->metric->refine(search, &about, 0.25);
-        search->metric->refine(search, &about, TUNE("AXEFF", 2));
+        search->metric->refine(search, &about, 2);
     }
     E3_TRY(take_spectrum(search, &about, survey));
-    int order = survey->spectrum->fundamental ? survey->spectrum->fundamental : survey->spectrum->strongest_density;
- if (!exact_axis && order) {
+    int order = survey->spectrum->fundamental ? survey->spectrum->fundamental
+                                              : survey->spectrum->strongest_density;
+    if (!exact_axis && order) {
         /* The phase of n teeth is n times as sensitive as their axis, which they now fix well. */
-        about =
-            e3_group_of_rotation(about.frame.row[2], about.center, order);
+        about = e3_group_of_rotation(about.frame.row[2], about.center, order);
         search->metric->refine(search, &about, 2);
         E3_TRY(take_spectrum(search, &about, survey));
     }

@@ -9,8 +9,21 @@ enum {
     MOST_BATCHES = E3_MAX_PROBES / E3_LANDING_BATCH
 };
 
-#define first_scale TUNE("S0", 0.04)
-#define least_scale TUNE("S1", 0.004)
+static const double least_scale = 0.004, farthest_match = 0.1;
+
+typedef struct {
+    int probes, rounds;
+    double first_scale; /* the residual at which a match counts a quarter */
+    double settled;     /* a step this small is the last */
+} schedule;
+
+/* A scan's matches are noisier than a mesh's: it needs more of them, and never settles as far. */
+static schedule schedule_for(const e3_surface *surface, double effort) {
+    int probes = e3_max_int((int)(effort * (surface->mesh ? 256 : 512)), E3_LANDING_BATCH);
+    if (effort < 1)
+        return (schedule){probes, 8, 0.04, 4e-3};
+    return (schedule){probes, 6, 0.01, surface->mesh ? 3e-4 : 1e-3};
+}
 
 typedef struct {
     e3_pose_step step;
@@ -20,25 +33,25 @@ typedef struct {
 static tally tally_batch(const e3_surface *surface, const e3_isometry *move, int first, int count,
                          double scale) {
     e3_landing landings[E3_LANDING_BATCH];
-    double cap = e3_min(4 * scale, 0.1);
+    double cap = e3_min(4 * scale, farthest_match);
     e3_land(surface, move, first, count, cap, landings);
     tally sum = {0};
     for (int i = 0; i < count; i++) {
         const e3_landing *landing = &landings[i];
         if (landing->distance >= cap)
             continue;
-        vec3 point = vec3_widen(surface->surfels[surface->probes[first + i]].point),
-             moved = e3_move(move, point);
+        vec3 point = vec3_widen(surface->surfels[surface->probes[first + i]].point);
+        vec3 moved = e3_move(move, point);
         double height = vec3_dot(vec3_sub(moved, landing->target), landing->normal);
-        double slip = vec3_length(landing->slip),
-               spread = scale * scale + TUNE("KB", 2) * e3_square(landing->blur);
+        double slip = vec3_length(landing->slip);
+        double spread = scale * scale + 2 * landing->variance;
         double weight =
             e3_square(spread / (spread + height * height + slip * slip)) * scale * scale / spread;
-        weight *= 1 - TUNE("KTILT", 0.7) * landing->tilt;
+        weight *= 1 - 0.7 * landing->tilt;
         e3_pose_step_add(&sum.step, move, point, landing->target, landing->normal, weight);
         if (slip > 0)
             e3_pose_step_add(&sum.step, move, point, vec3_sub(moved, landing->slip),
-                             vec3_scale(landing->slip, 1 / slip), TUNE("KSLIP", 0.5) * weight);
+                             vec3_scale(landing->slip, 1 / slip), 0.5 * weight);
         sum.weight += weight;
         sum.squares += weight * e3_square(landing->distance);
     }
@@ -69,27 +82,18 @@ static tally tally_all(const e3_search *search, const e3_isometry *moves, int mo
 }
 
 void e3_refine_on_surface(const e3_search *search, e3_group *group, double effort) {
-    const e3_surface *surface = search->cloud->surface;
-    bool rough = effort < 1;
-    int probes = (int)(effort * (surface->mesh ? TUNE("PM", 256) : TUNE("PS", 512))),
-        rounds = rough ? TUNE("R0", 8) : TUNE("R1", 6);
-    double scale = rough ? first_scale : TUNE("SF", 0.01), settled = rough ? TUNE("E0", 4e-3)
-                                                                     : surface->mesh
-                                                                         ? TUNE("E1", 3e-4)
-                                                                         : TUNE("E2", 1e-3);
-    for (int round = 0; round < rounds; round++) {
+    schedule plan = schedule_for(search->cloud->surface, effort);
+    double scale = plan.first_scale;
+    for (int round = 0; round < plan.rounds; round++) {
         e3_isometry moves[MOST_WITNESSES];
         int count = e3_group_witnesses(group, MOST_WITNESSES, moves);
         if (!count)
             return;
-        tally sum = tally_all(search, moves, count, e3_max_int(probes, TUNE("PMIN", 64)), scale);
-        if (!(sum.weight > 0))
+        tally sum = tally_all(search, moves, count, plan.probes, scale);
+        if (!(sum.weight > 0) ||
+            e3_pose_step_apply(&sum.step, search->cloud->info.dimensions, group) < plan.settled)
             return;
-        double moved = e3_pose_step_apply(&sum.step, search->cloud->info.dimensions, group);
-        double narrower = e3_clamp(TUNE("SK", 2.5) * sqrt(sum.squares / sum.weight),
-                                   e3_max(least_scale, 0.5 * scale), scale);
-        if (moved < settled)
-            return;
-        scale = narrower;
+        scale =
+            e3_clamp(2.5 * sqrt(sum.squares / sum.weight), e3_max(least_scale, 0.5 * scale), scale);
     }
 }

@@ -9,6 +9,16 @@ enum {
 /* Nearer than this, rounding decides the direction to a triangle. */
 static const float touching = 2e-6F;
 
+/* A close hit may be on any of the triangles that cross there, or on the far side of a wire. So its
+ * tilt counts in full only from a distance of about 0.8%. */
+static const double tilt_per_distance = 125;
+
+/* A scan explains a miss of this many deviations across its surface. */
+static const double explained_deviations = 1.6;
+
+/* A probe in the widest hole of an even scan then stays just within the least tolerance. */
+static const double hole_margin = 0.0085;
+
 static double sine_between(vec3 a, vec3 b) {
     return sqrt(e3_max(1 - e3_square(vec3_dot(a, b)), 0));
 }
@@ -17,40 +27,36 @@ static e3_landing land_on_triangle(const e3_surface *surface, vec3 moved, vec3 m
                                    e3_foot foot) {
     vec3 target = vec3_widen(foot.point), facet = vec3_widen(surface->facet_normals[foot.triangle]);
     double distance = vec3_distance(moved, target);
-    vec3 normal =
-        distance > 10 * touching ? vec3_scale(vec3_sub(moved, target), 1 / distance) : facet;
-    /* A close hit may be on any of the triangles that cross there, or on the far side of a wire. */
-    double tilt = e3_min(sine_between(facet, moved_normal), TUNE("TPD", 125) * distance);
-    return (e3_landing){target, normal, {0, 0, 0}, 0, distance, tilt};
+    return (e3_landing){
+        .target = target,
+        .normal =
+            distance > 10 * touching ? vec3_scale(vec3_sub(moved, target), 1 / distance) : facet,
+        .distance = distance,
+        .tilt = e3_min(sine_between(facet, moved_normal), tilt_per_distance * distance),
+    };
 }
 
 static e3_landing land_on_disc(const e3_surfel *from, vec3 moved, vec3 moved_normal,
                                const e3_surfel *disc, double hole) {
     vec3 target = vec3_widen(disc->point), normal = vec3_widen(disc->normal);
     double agreement = vec3_dot(normal, moved_normal);
-    double tilt = e3_max(sine_between(normal, moved_normal) -
-                             TUNE("TROUGH", 1) * (from->roughness + disc->roughness),
-                         0);
+    double tilt = sine_between(normal, moved_normal) - from->roughness - disc->roughness;
     /* Between two points of a curved surface, the chord is square to the mean of their normals. */
     if (fabs(agreement) > 0.7)
         normal = vec3_unit(vec3_step(normal, copysign(1, agreement), moved_normal));
     vec3 offset = vec3_sub(moved, target), sideways = vec3_across(offset, normal);
-    double aside = vec3_length(sideways),
-           past_edge = e3_max(aside - TUNE("KR", 1) * disc->radius, 0);
-    double above = e3_max(fabs(vec3_dot(offset, normal)) -
-                              TUNE("KT", 1.6) * (TUNE("TMODE", 0) == 0 ? disc->thickness
-                                                 : TUNE("TMODE", 0) == 1
-                                                     ? e3_max(disc->thickness, from->thickness)
-                                                     : (disc->thickness + from->thickness) / 2),
-                          0);
-    vec3 slip = vec3_scale(sideways, past_edge > 0 ? past_edge / aside : 0);
-    return (e3_landing){target,
-                        normal,
-                        slip,
-                        sqrt(e3_square(from->thickness) + e3_square(disc->thickness)),
-                        e3_max(sqrt(above * above + past_edge * past_edge),
-                               vec3_length(offset) - hole + TUNE("KH0", 0.0085)),
-                        tilt};
+    double aside = vec3_length(sideways), past_edge = e3_max(aside - disc->radius, 0);
+    double above =
+        e3_max(fabs(vec3_dot(offset, normal)) - explained_deviations * disc->thickness, 0);
+    double past_hole = vec3_length(offset) - e3_max(hole - hole_margin, 0.7 * hole);
+    return (e3_landing){
+        .target = target,
+        .normal = normal,
+        .slip = vec3_scale(sideways, past_edge > 0 ? past_edge / aside : 0),
+        .variance = e3_square(from->thickness) + e3_square(disc->thickness),
+        .distance = e3_max(sqrt(above * above + past_edge * past_edge), past_hole),
+        .tilt = e3_max(tilt, 0),
+    };
 }
 
 /* With labels or colours, a probe has landed only when it is near a sample that matches its own. */

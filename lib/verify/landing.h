@@ -11,7 +11,7 @@ typedef struct {
     vec3 target;     /* the nearest point of the surface */
     vec3 normal;     /* along which the miss is measured */
     vec3 slip;       /* how far, and which way, it lands past the edge of a scan's nearest disc */
-    double blur;     /* how uncertain the surface is along the normal */
+    double variance; /* of a scan about the two discs, along the normal */
     double distance; /* less what the scan's sampling explains; the cap if nothing is that near */
     double tilt; /* the sine of the angle between the two normals, less what roughness explains */
 } e3_landing;

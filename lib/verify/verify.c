@@ -6,14 +6,14 @@
 #include "verify/landing.h"
 
 enum {
-    FIRST_PROBES = 128
+    FIRST_PROBES = 128,
+    NEAR_MISS_PROBES = 512
 };
 
-#define landing_share TUNE("QD", 0.99)
-#define agreeing_share TUNE("QN", 0.85)
+static const double landing_share = 0.99, agreeing_share = 0.85;
 
-/* The facets of a 24-sided cylinder differ by 15 degrees, which 1% must accept. */
-static const double tolerance_per_radian = 0.01 / (18 * E3_PI / 180);
+/* The facets of a 24-sided cylinder differ by 15 degrees, which a mesh's 0.75% must accept. */
+static const double tolerance_per_radian = 0.0075 / (17 * E3_PI / 180);
 
 /* No search looks farther than this, and a probe that finds nothing counts as this far. */
 static double cap_for(const e3_search *search) {
@@ -44,9 +44,18 @@ static void gather(const e3_search *search, const e3_isometry *move, int end, ev
     seen->count = end;
 }
 
-static e3_fit judge(const e3_search *search, evidence *seen) {
+/* A carved or scanned object is a little off everywhere, and its worst 1% only continues that. So
+ * on a mesh they count from three times the median on. A scan's discs already allow for as much. */
+static double need_for_distances(const e3_surface *surface, evidence *seen) {
+    double nearly_all = e3_quantile(seen->distances, seen->count, landing_share - surface->doubt);
+    if (!surface->mesh)
+        return nearly_all;
+    double warp = 3 * e3_quantile(seen->distances, seen->count, 0.5);
+    return e3_max(e3_quantile(seen->distances, seen->count, 0.9), nearly_all - warp);
+}
+
+static e3_fit weigh(const e3_search *search, evidence *seen) {
     e3_fit fit = {0};
-    double doubt = search->cloud->surface->doubt;
     for (int i = 0; i < seen->count; i++) {
         fit.rms += e3_square(seen->distances[i]);
         fit.largest = e3_max(fit.largest, seen->distances[i]);
@@ -54,18 +63,13 @@ static e3_fit judge(const e3_search *search, evidence *seen) {
     }
     fit.rank = fit.rms = sqrt(fit.rms / seen->count);
     fit.matched /= seen->count;
-    float *distances = seen->distances;
-    double warp = TUNE("KW", 3) * e3_quantile(distances, seen->count, 0.5);
-    double most = e3_quantile(distances, seen->count, TUNE("QM", 0.9));
-    double nearly_all = e3_quantile(distances, seen->count, landing_share - doubt) - warp;
-    
-    double tilt = e3_tolerance_for_tilt(e3_quantile(seen->tilts, seen->count, agreeing_share));
-    fit.need = e3_max(e3_max(most, tilt), nearly_all);
+    fit.need = e3_max(need_for_distances(search->cloud->surface, seen),
+                      e3_tolerance_for_tilt(e3_quantile(seen->tilts, seen->count, agreeing_share)));
     return fit;
 }
 
-/* Whether more probes could change the verdict at the default tolerance. The count of those that
- * miss is about Poisson. */
+/* Whether more probes could no longer change the verdict at the default tolerance. The count of
+ * those that miss is about Poisson. */
 static bool is_plain(const e3_search *search, const evidence *seen, e3_fit fit) {
     double usual = search->cloud->tolerance;
     int missed = 0;
@@ -73,9 +77,8 @@ static bool is_plain(const e3_search *search, const evidence *seen, e3_fit fit) 
         missed += seen->distances[i] > usual;
     double allowed = (1 - landing_share + search->cloud->surface->doubt) * seen->count;
     if (missed > allowed + 3 * sqrt(allowed) + 1)
-        return true;
-    if (fit.largest < TUNE("CLOSE", 0.25) * usual * seen->count / FIRST_PROBES &&
-        fit.largest < usual)
+        return seen->count >= NEAR_MISS_PROBES || fit.need > e3_near_reach(search);
+    if (fit.largest < usual * e3_min(0.25 * seen->count / FIRST_PROBES, 1))
         return true;
     return missed < allowed - 2 * sqrt(allowed) && fit.need < 0.8 * usual;
 }
@@ -85,7 +88,7 @@ static e3_fit verify_one(const e3_search *search, const e3_isometry *move, int m
     seen.count = 0;
     for (int end = FIRST_PROBES;; end *= 2) {
         gather(search, move, e3_min_int(end, most), &seen);
-        e3_fit fit = judge(search, &seen);
+        e3_fit fit = weigh(search, &seen);
         if (end >= most || is_plain(search, &seen, fit))
             return fit;
     }
@@ -94,7 +97,7 @@ static e3_fit verify_one(const e3_search *search, const e3_isometry *move, int m
 e3_fit e3_verify_surface(const e3_search *search, const e3_teeth *teeth, const e3_isometry *moves,
                          int count, double effort) {
     int most = e3_min_int(search->cloud->surface->probe_count,
-                          (int)e3_max(effort * effort * TUNE("MP", 2048), FIRST_PROBES));
+                          (int)e3_max(effort * effort * E3_MAX_PROBES, FIRST_PROBES));
     e3_fit worst = {.matched = 1};
     for (int i = 0; i < count; i++) {
         e3_fit fit = verify_one(search, &moves[i], most);

@@ -1,0 +1,231 @@
+/* The kernels of cloud preparation and of the geometric sources, each against its reference. */
+#include "base/select.h"
+#include "cloud/cloud.h"
+#include "cloud/diameter.h"
+#include "cloud/patches.h"
+#include "propose/field.h"
+#include "propose/harmonics.h"
+#include "refine/pose_step.h"
+#include "support/detect.h"
+#include "support/forms.h"
+#include "support/require.h"
+#include "support/suite.h"
+
+static e3_task task;
+
+static void begin(void) {
+    REQUIRE_OK(e3_task_begin(&task, NULL, &error));
+}
+
+static void end(void) {
+    e3_task_end(&task, E3SYM_OK);
+}
+
+static e3sym_cloud *scan_of(const char *name, size_t count) {
+    e3_random random = {count};
+    e3_solid solid = make_shape(name, 1);
+    sample_surface(&solid, count, &random);
+    e3sym_cloud *cloud = cloud_of(&solid, NULL);
+    e3_solid_free(&solid);
+    return cloud;
+}
+
+static int by_value(const void *a, const void *b) {
+    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+START_TEST(quantiles_match_sorting) {
+    e3_random random = {(uint64_t)_i};
+    float values[200], sorted[200];
+    int count = 1 + (int)e3_random_below(&random, 200);
+    for (int i = 0; i < count; i++)
+        values[i] = sorted[i] = (float)e3_random_below(&random, _i % 2 ? 4 : 1000);
+    qsort(sorted, (size_t)count, sizeof *sorted, by_value);
+    for (int tenth = 0; tenth <= 10; tenth++)
+        ck_assert_float_eq(e3_quantile(values, count, tenth / 10.0),
+                           sorted[lround(tenth / 10.0 * (count - 1))]);
+}
+END_TEST
+
+START_TEST(eigenvectors_rebuild_their_matrix) {
+    e3_random random = {(uint64_t)_i};
+    mat3 axes = e3_random_rotation(&random), matrix = {0};
+    const double values[3] = {3, _i % 2 ? 3 : 2, _i % 3 ? 1e-9 : 2};
+    for (int k = 0; k < 3; k++)
+        matrix = mat3_add_outer(matrix, vec3_scale(axes.row[k], values[k]), axes.row[k]);
+    e3_eigen3 eigen = e3_eigen3_of(matrix);
+    ck_assert_double_eq_tol(mat3_determinant(eigen.vectors), 1, 1e-12);
+    for (int k = 0; k < 3; k++) {
+        vec3 vector = eigen.vectors.row[k];
+        ck_assert_double_eq_tol(eigen.values[k], values[k], 1e-12);
+        ck_assert_double_lt(
+            vec3_distance(mat3_apply(matrix, vector), vec3_scale(vector, values[k])), 1e-12);
+    }
+}
+END_TEST
+
+START_TEST(the_diameter_is_that_of_all_pairs) {
+    static const char *const names[] = {"chair", "sphere", "cylinder", "knife", "Td"};
+    e3sym_cloud *cloud = scan_of(names[_i], 1501);
+    const e3_surface *surface = cloud->surface;
+    double widest = 0, found;
+    for (int i = 0; i < surface->count; i++)
+        for (int j = 0; j < i; j++)
+            widest = e3_max(widest, vec3_distance(vec3_widen(surface->points[i]),
+                                                  vec3_widen(surface->points[j])));
+    ck_assert_double_eq_tol(widest, 1, 3e-3);
+    for (e3_simd level = E3_SIMD_REFERENCE; level <= e3_simd_best(); level++) {
+        task.simd = level;
+        REQUIRE_OK(e3_diameter(surface->points, surface->count, surface->count, &found, &task));
+        ck_assert_double_eq_tol(found, widest, 1e-6);
+    }
+    e3sym_cloud_free(cloud);
+}
+END_TEST
+
+START_TEST(spread_samples_cover_the_surface) {
+    enum {
+        WANTED = 200
+    };
+    e3sym_cloud *cloud = scan_of("chair", 8 * WANTED);
+    const e3_surface *surface = cloud->surface;
+    for (e3_simd level = E3_SIMD_REFERENCE; level <= e3_simd_best(); level++) {
+        int32_t chosen[WANTED];
+        int count;
+        task.simd = level;
+        REQUIRE_OK(e3_surface_spread(surface, WANTED, chosen, &count, &task));
+        ck_assert_int_eq(count, WANTED);
+        double closest_pair = INFINITY, widest_hole = 0;
+        for (int i = 0; i < surface->count; i++) {
+            double nearest = INFINITY;
+            bool is_chosen = false;
+            for (int k = 0; k < count; k++) {
+                is_chosen |= chosen[k] == i;
+                if (chosen[k] != i)
+                    nearest =
+                        e3_min(nearest, vec3_distance(vec3_widen(surface->points[i]),
+                                                      vec3_widen(surface->points[chosen[k]])));
+            }
+            closest_pair = is_chosen ? e3_min(closest_pair, nearest) : closest_pair;
+            widest_hole = is_chosen ? widest_hole : e3_max(widest_hole, nearest);
+        }
+        ck_assert_double_le(widest_hole, closest_pair + 1e-6);
+    }
+    e3sym_cloud_free(cloud);
+}
+END_TEST
+
+START_TEST(patches_agree_with_the_reference) {
+    enum {
+        COUNT = 1003
+    };
+    e3sym_cloud *cloud = scan_of("vase", COUNT);
+    const e3_kdtree *tree = &cloud->surface->tree;
+    static e3_patch expected[COUNT], found[COUNT];
+    float least_radius = _i ? 0.15F : 0;
+    task.simd = E3_SIMD_REFERENCE;
+    REQUIRE_OK(e3_fit_patches(tree, 3, least_radius, expected, &task));
+    for (task.simd++; task.simd <= e3_simd_best(); task.simd++) {
+        REQUIRE_OK(e3_fit_patches(tree, 3, least_radius, found, &task));
+        for (int i = 0; i < tree->count; i++) {
+            const e3_patch *a = &expected[i], *b = &found[i];
+            double error = fabsf(a->gap - b->gap) + fabsf(a->reach - b->reach) +
+                           fabsf(a->length - b->length) + fabsf(a->thickness - b->thickness) +
+                           vec3_distance(vec3_widen(a->shift), vec3_widen(b->shift));
+            ck_assert_double_lt(error, 1e-4);
+            if (a->thickness < 0.8F * a->width)
+                ck_assert_double_gt(fabs(vec3_dot(vec3_widen(a->normal), vec3_widen(b->normal))),
+                                    0.9999);
+        }
+    }
+    e3sym_cloud_free(cloud);
+}
+END_TEST
+
+START_TEST(the_field_gives_the_distance_that_a_shift_causes) {
+    e3sym_cloud *cloud = scan_of("plate", 8000);
+    e3_random random = {3};
+    e3_isometry lift = {mat3_identity(), {0, 0, 0.055}};
+    e3_isometry turn = {e3_random_rotation(&random), {0.01, 0, 0}};
+    double expected = 0;
+    for (e3_simd level = E3_SIMD_REFERENCE; level <= e3_simd_best(); level++) {
+        e3_field field;
+        task.simd = level;
+        REQUIRE_OK(e3_field_build(&field, cloud->surface, &task));
+        ck_assert_double_eq_tol(e3_field_miss(&field, &lift, E3_FIELD_PROBES), 0.05, 0.012);
+        double miss = e3_field_miss(&field, &turn, E3_FIELD_PROBES);
+        expected = level == E3_SIMD_REFERENCE ? miss : expected;
+        ck_assert_double_eq_tol(miss, expected, 1e-4);
+    }
+    e3sym_cloud_free(cloud);
+}
+END_TEST
+
+START_TEST(ring_sums_agree_with_the_definition) {
+    enum {
+        COUNT = 37
+    };
+    e3_random random = {4};
+    e3_ring_sample samples[COUNT];
+    double angles[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        angles[i] = 2 * E3_PI * e3_random_uniform(&random);
+        samples[i] = (e3_ring_sample){(float)cos(angles[i]),
+                                      (float)sin(angles[i]),
+                                      {(float)e3_random_normal(&random), -0.5F, 1}};
+    }
+    for (e3_simd level = E3_SIMD_REFERENCE; level <= e3_simd_best(); level++) {
+        e3_ring_sums sums;
+        E3_KERNEL(level, e3_ring_transform)(samples, COUNT, E3_HARMONICS, &sums);
+        for (int signal = 0; signal < E3_SIGNALS; signal++)
+            for (int k = 1; k <= E3_HARMONICS; k++) {
+                double real = sums.real[signal][k - 1], imaginary = sums.imaginary[signal][k - 1];
+                for (int i = 0; i < COUNT; i++) {
+                    real -= samples[i].signals[signal] * cos(k * angles[i]);
+                    imaginary -= samples[i].signals[signal] * sin(k * angles[i]);
+                }
+                ck_assert_double_lt(hypot(real, imaginary), 1e-3);
+            }
+    }
+}
+END_TEST
+
+/* A wrong slope would converge slowly, or to another pose. */
+START_TEST(pose_steps_converge_quadratically_on_exact_pairs) {
+    static const e3_family families[] = {E3_CNH, E3_CN, E3_S2N, E3_DN};
+    e3_random random = {(uint64_t)_i};
+    e3_group truth = {families[_i], _i ? 3 : 1, e3_random_rotation(&random), {0.1, -0.2, 0.05}},
+             guess = truth;
+    guess.frame = mat3_multiply(truth.frame, mat3_rotation(e3_random_direction(&random), 0.1));
+    guess.center = vec3_step(truth.center, 0.05, e3_random_direction(&random));
+    for (int round = 0; round < 4; round++) {
+        e3_pose_step step = {0};
+        for (int i = 0; i < 60; i++) {
+            int index = 1 + i % (e3_group_size(&truth) - 1);
+            e3_isometry wanted = e3_group_element(&truth, index),
+                        move = e3_group_element(&guess, index);
+            vec3 point = vec3_scale(e3_random_direction(&random), 0.5);
+            e3_pose_step_add(&step, &move, point, e3_move(&wanted, point),
+                             e3_random_direction(&random), 1);
+        }
+        e3_pose_step_apply(&step, 3, &guess);
+    }
+    ck_assert(e3_group_contains(&truth, &guess, 1e-6));
+}
+END_TEST
+
+Suite *test_suite(void) {
+    Suite *suite = suite_create("surface kernels");
+    TCase *cases = tcase_create("against references");
+    tcase_add_checked_fixture(cases, begin, end);
+    tcase_add_loop_test(cases, quantiles_match_sorting, 0, 12);
+    tcase_add_loop_test(cases, eigenvectors_rebuild_their_matrix, 0, 6);
+    tcase_add_loop_test(cases, the_diameter_is_that_of_all_pairs, 0, 5);
+    tcase_add_test(cases, spread_samples_cover_the_surface);
+    tcase_add_loop_test(cases, patches_agree_with_the_reference, 0, 2);
+    tcase_add_test(cases, the_field_gives_the_distance_that_a_shift_causes);
+    tcase_add_test(cases, ring_sums_agree_with_the_definition);
+    tcase_add_loop_test(cases, pose_steps_converge_quadratically_on_exact_pairs, 0, 4);
+    suite_add_tcase(suite, cases);
+    return suite;
+}
