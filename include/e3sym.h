@@ -139,10 +139,10 @@ typedef struct e3sym_options {
 
     /* The E3Sym paper's parameters. Its lengths are shares of the bounding box's diagonal. */
     int sample_count;            /* N, the points that vote; default 512 */
-    int patch_size;              /* K, the most points in a patch; default 64 */
-    double patch_radius[2];      /* r of each encoder; default 0.15 and 0.2 */
+    int patch_size;              /* K, the most points in a patch; default 32 */
+    double patch_radius[2];      /* r of each encoder; default 0.3 and 0.5 */
     double cluster_distance;     /* tau; default 0.05 */
-    int cluster_size;            /* xi; 0, the default, lets the library choose */
+    int cluster_size;            /* xi; 0, the default, is 7% of the votes */
     e3sym_clustering clustering; /* default SymGroup */
     int frame_averaging;         /* default 1 */
     double error_limit;          /* section 3.3's mean squared distance; default 4e-4 */

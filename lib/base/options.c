@@ -1,6 +1,7 @@
 #include "base/options.h"
 
 #include "base/error.h"
+#include "base/ranges.h"
 #include "base/sized.h"
 
 #include <limits.h>
@@ -10,8 +11,8 @@ static const e3sym_options defaults = {
     .size = sizeof defaults,
     .refine = 1,
     .sample_count = 512,
-    .patch_size = 64,
-    .patch_radius = {0.15, 0.2},
+    .patch_size = 32,
+    .patch_radius = {0.3, 0.5},
     .cluster_distance = 0.05,
     .frame_averaging = 1,
     .error_limit = 4e-4,
@@ -28,10 +29,7 @@ void e3sym_options_init(e3sym_options *options, size_t size) {
 e3sym_status e3_options_read(const e3sym_options *theirs, e3sym_options *ours, e3sym_error *error) {
     *ours = defaults;
     E3_TRY(e3_sized_read(theirs, ours, sizeof *ours, "e3sym_options", error));
-    const struct {
-        const char *name;
-        double value, low, high;
-    } ranges[] = {
+    const e3_range ranges[] = {
         {"threads", ours->threads, 0, INT_MAX},
         {"kind", ours->kind, E3SYM_KIND_AUTO, E3SYM_KIND_DISCRETE},
         {"method", ours->method, E3SYM_METHOD_AUTO, E3SYM_METHOD_SPECTRAL},
@@ -46,10 +44,7 @@ e3sym_status e3_options_read(const e3sym_options *theirs, e3sym_options *ours, e
         {"error_limit", ours->error_limit, 0, 1},
         {"inlier_ratio", ours->inlier_ratio, 0, 1},
     };
-    for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++)
-        if (!(ranges[i].value >= ranges[i].low && ranges[i].value <= ranges[i].high))
-            return e3_fail(error, E3SYM_ERROR_ARGUMENT, "%s is %g, but must be from %g to %g",
-                           ranges[i].name, ranges[i].value, ranges[i].low, ranges[i].high);
+    E3_TRY(e3_check_ranges(ranges, sizeof ranges / sizeof *ranges, error));
     if (ours->sensor && !isfinite(ours->sensor[0] + ours->sensor[1] + ours->sensor[2]))
         return e3_fail(error, E3SYM_ERROR_ARGUMENT, "the sensor's position is not finite");
     return E3SYM_OK;

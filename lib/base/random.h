@@ -4,6 +4,7 @@
 #include "base/vec3.h"
 
 #include <stdint.h>
+#include <string.h>
 
 typedef struct {
     uint64_t state;
@@ -13,6 +14,14 @@ static inline uint64_t e3_hash(uint64_t x) {
     x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9U;
     x = (x ^ (x >> 27)) * 0x94d049bb133111ebU;
     return x ^ (x >> 31);
+}
+
+/* Equal points hash alike, also where one has a negative zero. */
+static inline uint64_t e3_hash_point(vec3f point) {
+    const float coordinates[3] = {point.x + 0, point.y + 0, point.z + 0};
+    uint32_t words[3];
+    memcpy(words, coordinates, sizeof words);
+    return e3_hash(((uint64_t)words[0] << 32 | words[1]) + (words[2] + 1ULL) * 0x9e3779b97f4a7c15U);
 }
 
 static inline uint64_t e3_random_bits(e3_random *random) {

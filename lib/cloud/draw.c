@@ -10,6 +10,9 @@ enum {
     PARALLEL_POINTS = 65536
 };
 
+/* Of the heaviest point. Less would vanish in the sums of floats. */
+static const double least_weight = 1e-12;
+
 static void count_points(e3sym_cloud_info *info, const e3sym_shape *shape, const e3_task *task) {
     const e3sym_shape s = *shape;
     size_t finite = 0, used = 0;
@@ -48,9 +51,7 @@ typedef struct {
 
 static bool is_new(seen_points seen, const vec3f *points, int latest) {
     vec3f point = points[latest];
-    uint32_t words[3];
-    memcpy(words, &point, sizeof words);
-    size_t slot = e3_hash(((uint64_t)words[0] << 32 | words[1]) + words[2] * 0x9e3779b97f4a7c15U);
+    size_t slot = e3_hash_point(point);
     for (; seen.slots[slot &= seen.mask]; slot++) {
         vec3f other = points[seen.slots[slot] - 1];
         if (other.x == point.x && other.y == point.y && other.z == point.z)
@@ -73,7 +74,7 @@ e3sym_status e3_draw_samples(e3sym_cloud *cloud, const e3sym_shape *shape, e3_ta
 
     const e3sym_shape s = *shape;
     const vec3 center = e3_frame_outward(&cloud->frame, (vec3){0, 0, 0});
-    const double scale = 1 / cloud->frame.diameter;
+    const double scale = 1 / cloud->frame.diameter, heaviest = e3_shape_heaviest(shape);
     int count = 0, bits = bits_for(s.point_count);
     for (size_t draw = 0; draw < (size_t)1 << bits && count < wanted; draw++) {
         size_t index = scramble(draw, bits);
@@ -87,7 +88,8 @@ e3sym_status e3_draw_samples(e3sym_cloud *cloud, const e3sym_shape *shape, e3_ta
             continue;
         if (surface->marks)
             surface->marks[count] = e3_mark_of(shape, index, &task->options);
-        surface->shares[count] = s.weights ? s.weights[index] : 1;
+        surface->shares[count] =
+            s.weights ? (float)e3_max(s.weights[index] / heaviest, least_weight) : 1;
         surface->sources[count++] = (uint32_t)index;
     }
     surface->count = count;

@@ -60,3 +60,10 @@ e3sym_status e3_shape_read(const e3sym_shape *theirs, e3sym_shape *ours, e3sym_e
     E3_TRY(check_layout(ours, error));
     return check_contents(ours, error);
 }
+
+double e3_shape_heaviest(const e3sym_shape *shape) {
+    double heaviest = shape->weights ? 0 : 1;
+    for (size_t point = 0; shape->weights && point < shape->point_count; point++)
+        heaviest = e3_max(heaviest, shape->weights[point]);
+    return heaviest;
+}

@@ -29,6 +29,9 @@ static inline vec3 e3_shape_point(const e3sym_shape *shape, size_t point) {
                   shape->dimensions > 2 ? e3_shape_coordinate(shape, point, 2) : 0};
 }
 
+/* The largest weight, or 1 without weights. */
+double e3_shape_heaviest(const e3sym_shape *shape);
+
 static inline bool e3_shape_is_finite(const e3sym_shape *shape, size_t point) {
     bool finite = true;
     for (int axis = 0; axis < shape->dimensions; axis++)

@@ -44,8 +44,8 @@ typedef struct {
 
     vec3f low, high;       /* the samples' bounding box */
     double spacing, noise; /* 0 noise for a mesh */
-    double hole; /* no place on the surface is farther from a sample; may be infinity */
-    double doubt; /* the share of the samples that may still be strays */
+    double hole;           /* no place on the surface is farther from a sample; may be infinity */
+    double doubt;          /* the share of the samples that may still be strays */
     vec3 centroid;
     e3_eigen3 moments; /* the covariance about the centroid; its vectors are the principal axes */
 } e3_surface;
@@ -55,7 +55,7 @@ typedef struct {
 e3sym_status e3_surface_spread(const e3_surface *surface, int wanted, int32_t *chosen, int *count,
                                e3_task *task);
 
-/* A constant whose value is still being measured. */
+/* A constant whose value is still being measured.  */
 #ifndef TUNE
 #define TUNE(name, value) (value)
 #endif

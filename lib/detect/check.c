@@ -1,57 +1,24 @@
 /* Scoring an isometry that the caller gives. */
-#include "base/motion.h"
+#include "base/matrix.h"
 #include "detect/whole.h"
 #include "partial/partial.h"
 #include "points/detect.h"
 #include "result/report.h"
 
-/* Enough for a matrix that was printed with four decimals. */
-static const double orthogonality_slack = 1e-3;
 static const double guess_slack = 0.05;
 
-static e3sym_status require_isometry(const double *matrix, int dimensions, e3sym_error *error) {
-    ptrdiff_t side = dimensions + 1;
-    for (int i = 0; i < side; i++) {
-        bool fits = i < dimensions ? isfinite(matrix[i * side + dimensions]) : true;
-        fits &= fabs(matrix[dimensions * side + i] - (i == dimensions)) <= orthogonality_slack;
-        for (int j = 0; i < dimensions && j < dimensions; j++)
-            fits &= fabs(e3_dot(matrix + i * side, matrix + j * side, dimensions) - (i == j)) <=
-                    orthogonality_slack;
-        if (!fits)
-            return e3_fail(
-                error, E3SYM_ERROR_ARGUMENT,
-                "the matrix is no isometry: it scales, shears, projects or is not finite");
-    }
-    return E3SYM_OK;
-}
-
-static e3_isometry to_own_frame(const e3_frame *frame, const double *matrix, int dimensions) {
-    mat3 linear = mat3_identity();
-    double shift[3] = {0};
-    for (ptrdiff_t i = 0; i < dimensions; i++) {
-        linear.row[i] = vec3_load(matrix + i * (dimensions + 1), dimensions);
-        shift[i] = matrix[i * (dimensions + 1) + dimensions];
-    }
-    e3_isometry given = {linear, vec3_load(shift, 3)};
+static e3_isometry to_own_frame(const e3_frame *frame, const e3_isometry *given) {
     return (e3_isometry){
-        mat3_multiply(frame->turn, mat3_multiply(linear, mat3_transposed(frame->turn))),
-        e3_frame_inward(frame, e3_move(&given, e3_frame_outward(frame, (vec3){0, 0, 0})))};
+        mat3_multiply(frame->turn, mat3_multiply(given->linear, mat3_transposed(frame->turn))),
+        e3_frame_inward(frame, e3_move(given, e3_frame_outward(frame, (vec3){0, 0, 0})))};
 }
 
-static void to_matrix(const e3_frame *frame, const e3_isometry *own, int dimensions,
-                      double *matrix) {
+static e3_isometry to_input_frame(const e3_frame *frame, const e3_isometry *own) {
     mat3 linear =
         mat3_multiply(mat3_transposed(frame->turn), mat3_multiply(own->linear, frame->turn));
     vec3 center = e3_frame_outward(frame, (vec3){0, 0, 0});
-    double shift[3];
-    vec3_store(vec3_sub(e3_frame_outward(frame, own->shift), mat3_apply(linear, center)), 3, shift);
-    ptrdiff_t side = dimensions + 1;
-    for (int i = 0; i < dimensions; i++) {
-        vec3_store(linear.row[i], dimensions, matrix + i * side);
-        matrix[i * side + dimensions] = shift[i];
-        matrix[dimensions * side + i] = 0;
-    }
-    matrix[side * side - 1] = 1;
+    return (e3_isometry){linear,
+                         vec3_sub(e3_frame_outward(frame, own->shift), mat3_apply(linear, center))};
 }
 
 /* Refines the cyclic group that the move nearly generates, and takes its nearest element. */
@@ -82,17 +49,19 @@ static e3sym_status check(e3_search *search, const double *matrix, double *refin
     if (!matrix || !fit)
         return e3_fail(search->task->error, E3SYM_ERROR_ARGUMENT,
                        "the matrix or the place for its fit is NULL");
-    E3_TRY(require_isometry(matrix, cloud->info.dimensions, search->task->error));
+    E3_TRY(e3_matrix_require_isometry(matrix, cloud->info.dimensions, search->task->error));
     if (cloud->points)
         return e3_check_points(search, matrix, refined, fit);
     E3_TRY(search->task->options.partial ? e3_partial_metric(search) : e3_whole_metric(search));
-    e3_isometry move = to_own_frame(&cloud->frame, matrix, cloud->info.dimensions);
+    e3_isometry given = e3_matrix_load(matrix, cloud->info.dimensions);
+    e3_isometry move = to_own_frame(&cloud->frame, &given);
     if (!e3_frame_reaches(move.shift))
         return e3_fail(search->task->error, E3SYM_ERROR_LIMIT,
                        "the matrix moves the shape by more than 1e15 diameters");
     if (refined) {
         refine_move(search, &move);
-        to_matrix(&cloud->frame, &move, cloud->info.dimensions, refined);
+        e3_isometry fitted = to_input_frame(&cloud->frame, &move);
+        e3_matrix_store(&fitted, cloud->info.dimensions, refined);
     }
     *fit = e3_report_fit(search, search->metric->verify(search, &move, 1, 1));
     return E3SYM_OK;

@@ -16,6 +16,8 @@ static e3sym_status detect(e3_search *search, const e3sym_cloud *cloud, const e3
                            e3_task *task) {
     E3_TRY(e3_search_begin(search, cloud, task));
     search->model = model;
+    if (task->options.method == E3SYM_METHOD_E3SYM && cloud->surface && cloud->info.dimensions == 2)
+        return e3_fail(task->error, E3SYM_ERROR_ARGUMENT, "the E3Sym method needs a 3D shape");
     search->result = e3_result_new(search->cloud);
     if (!search->result)
         return e3_out_of_memory(search->task->error);

@@ -108,9 +108,6 @@ static e3sym_status list_paper_planes(progress *p) {
 
 e3sym_status e3_search_whole(e3_search *search, e3_findings *findings) {
     const e3sym_options *options = &search->task->options;
-    if (options->method == E3SYM_METHOD_E3SYM && search->cloud->info.dimensions == 2)
-        return e3_fail(search->task->error, E3SYM_ERROR_ARGUMENT,
-                       "the E3Sym method needs a 3D shape");
     progress *p = E3_NEW(&search->task->scratch, progress, 1);
     if (!p)
         return e3_out_of_memory(search->task->error);
@@ -127,10 +124,18 @@ e3sym_status e3_search_whole(e3_search *search, e3_findings *findings) {
     return e3_settle(search, findings);
 }
 
+/* A shape that has a symmetry, or nearly has a mirror, is not plainly incomplete. */
+static bool may_be_incomplete(const e3_findings *findings) {
+    for (int i = 0; i < findings->miss_count; i++)
+        if (e3_group_is_mirror(&findings->misses[i].group) && findings->misses[i].fit.matched > 0.9)
+            return false;
+    return e3_group_size(&findings->group) == 1;
+}
+
 e3sym_status e3_detect_whole(e3_search *search) {
     e3_findings findings;
     E3_TRY(e3_search_whole(search, &findings));
-    if (e3_group_size(&findings.group) == 1)
+    if (may_be_incomplete(&findings))
         E3_TRY(e3_looks_incomplete(search, &findings.incomplete));
     return e3_report(search, &findings);
 }

@@ -4,8 +4,11 @@
 
 static const double round_limit = 0.02; /* the RMS miss of a shape that is nearly round */
 
-static double gap_between(double larger, double smaller) {
-    return larger > 0 ? fabs(larger - smaller) / (fabs(larger) + fabs(smaller)) : 0;
+/* Moments this small belong to sizes within the tolerance, and fix no axis. */
+static const double negligible_moment = 1e-5;
+
+static double gap_between(double a, double b) {
+    return fabs(a - b) / (a + b + negligible_moment);
 }
 
 /* An error e in the covariance turns its axes by about e / gap. A detail within the tolerance makes

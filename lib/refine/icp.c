@@ -9,7 +9,7 @@ enum {
     MOST_BATCHES = E3_MAX_PROBES / E3_LANDING_BATCH
 };
 
-static const double least_scale = 0.004, farthest_match = 0.1;
+static const double least_scale = 0.004, farthest_match = 0.1, flat_depth = 0.008;
 
 typedef struct {
     int probes, rounds;
@@ -20,6 +20,9 @@ typedef struct {
 /* A scan's matches are noisier than a mesh's: it needs more of them, and never settles as far. */
 static schedule schedule_for(const e3_surface *surface, double effort) {
     int probes = e3_max_int((int)(effort * (surface->mesh ? 256 : 512)), E3_LANDING_BATCH);
+    /* Only its rim holds a flat shape in its plane, and few probes fall there. */
+    if (surface->moments.values[2] < e3_square(flat_depth))
+        probes *= 4;
     if (effort < 1)
         return (schedule){probes, 8, 0.04, 4e-3};
     return (schedule){probes, 6, 0.01, surface->mesh ? 3e-4 : 1e-3};
