@@ -153,18 +153,6 @@ static void complete_basis(const e3_point_set *set, double (*basis)[MOST], int c
     }
 }
 
-/* The probes go by a stride, so that a wrong guess soon meets one far from the anchors. */
-static bool lands_within(hunt *h, const e3_motion *motion, double cap) {
-    int probes = e3_min_int(h->set->count, SCREEN_PROBES);
-    for (int i = 0; i < probes; i++) {
-        h->steps_left -= QUERY_STEPS;
-        int index = e3_points_probe(h->set, (i * 53 + 5) % probes, probes);
-        if (e3_points_partner(h->set, motion, index, cap).index < 0)
-            return false;
-    }
-    return true;
-}
-
 /* With one direction left over, both of its signs are tried. */
 static e3sym_status try_images(hunt *h, bool *found) {
     const e3_point_set *set = h->set;
@@ -185,7 +173,11 @@ static e3sym_status try_images(hunt *h, bool *found) {
                 for (int k = 0; k < n; k++)
                     motion.linear[i][j] += target[k][i] * h->basis[k][j];
             }
-        if (lands_within(h, &motion, h->reach * (1 + e3_min(h->leverage, 4) / 2))) {
+        double cap = h->reach * (1 + e3_min(h->leverage, 4) / 2);
+        int landed = e3_points_land_within(
+            set, &motion, e3_min(cap, e3_max(h->reach, set->spacing / 3)), SCREEN_PROBES);
+        h->steps_left -= QUERY_STEPS * (1 + landed);
+        if (landed == SCREEN_PROBES) {
             E3_TRY(e3_guesses_add(h->guesses, &motion, h->search->task));
             *found = true;
         }

@@ -6,7 +6,7 @@
 #include "points/point_group.h"
 #include "result/report.h"
 
-static const double near_reach = 0.02;
+static const double near_reach = 0.025;
 
 static double loose_reach(const e3_search *search) {
     return e3_max(near_reach, search->tolerance);
@@ -59,6 +59,9 @@ e3sym_status e3_detect_points(e3_search *search) {
     if (search->task->options.method == E3SYM_METHOD_E3SYM)
         return e3_fail(search->task->error, E3SYM_ERROR_ARGUMENT,
                        "the E3Sym method needs a surface, but the shape is a discrete point set");
+    if (search->cloud->info.dimensions > 3 && search->task->options.partial)
+        return e3_fail(search->task->error, E3SYM_ERROR_ARGUMENT,
+                       "a partial point set must have 2 or 3 dimensions");
     return search->cloud->info.dimensions > 3 ? detect_any_group(search)
                                               : detect_named_group(search);
 }

@@ -65,6 +65,17 @@ e3_partner e3_points_partner(const e3_point_set *set, const e3_motion *motion, i
     return e3_points_nearest(set, moved, index, cap);
 }
 
+/* The stride is a prime above the number of probes, so it visits each, inner and outer in turn. */
+int e3_points_land_within(const e3_point_set *set, const e3_motion *motion, double cap,
+                          int probes) {
+    int count = e3_min_int(set->count, probes);
+    for (int i = 0; i < count; i++)
+        if (e3_points_partner(set, motion, e3_points_probe(set, (i * 53 + 5) % count, count), cap)
+                .index < 0)
+            return i;
+    return probes;
+}
+
 double e3_points_gap(const e3_point_set *set, int index) {
     return e3_points_nearest(set, e3_point_at(set, index), -1, farthest).distance;
 }

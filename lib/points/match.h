@@ -27,6 +27,9 @@ static inline int e3_points_probe(const e3_point_set *set, int i, int count) {
     return (int)((int64_t)i * set->count / count);
 }
 
+/* How many of `probes` points, at most 48, land within `cap` before the first that does not. */
+int e3_points_land_within(const e3_point_set *set, const e3_motion *motion, double cap, int probes);
+
 /* How far the moved points land from their partners. All must land within the need, or for a
  * partial set most of them. An effort below 1 looks at that share of a large set. */
 e3_fit e3_points_measure(const e3_search *search, const e3_motion *motion, double effort);

@@ -5,6 +5,8 @@
 enum {
     FIT_WITNESSES = 3,
     MOST_STEPS = 16,
+    SNAP_STEPS = 4,
+    SNAP_PROBES = 12,
     MOST_LOOSE_CANDIDATES = 24
 };
 
@@ -93,6 +95,32 @@ static void insert(e3_candidates *list, int first, int most, e3_group group, dou
         list->groups[place] = group;
 }
 
+static bool fits_roughly(const e3_point_set *set, const e3_group *group, double reach) {
+    e3_isometry move;
+    e3_motion motion;
+    e3_group_witnesses(group, 1, &move);
+    motion_of(&move, set->dimensions, &motion);
+    return e3_points_land_within(set, &motion, 2 * reach, SNAP_PROBES) == SNAP_PROBES;
+}
+
+/* The lowest order near the guess that fits. A turn by one of many teeth is near several that do
+ * not. Where none fits yet, refinement may still save the lowest. */
+static bool snap(const e3_point_set *set, const e3_motion *guess, double reach, double slack,
+                 e3_group *group) {
+    e3_isometry move = e3_motion_isometry(guess);
+    bool found = e3_group_of_isometry(&move, slack, group);
+    if (found && group->order <= 2)
+        return true;
+    for (int i = 0; i < SNAP_STEPS; i++, slack /= 8) {
+        e3_group closer;
+        if (e3_group_of_isometry(&move, slack, &closer) && fits_roughly(set, &closer, reach)) {
+            *group = closer;
+            return true;
+        }
+    }
+    return found;
+}
+
 e3sym_status e3_grow_by_guesses(const e3_search *search, const e3_guesses *guesses, double reach,
                                 e3_findings *findings) {
     const e3_point_set *set = search->cloud->points;
@@ -105,9 +133,8 @@ e3sym_status e3_grow_by_guesses(const e3_search *search, const e3_guesses *guess
     bool loose = reach > 2 * search->cloud->tolerance;
     double slack = e3_min(most_slack, 3 * reach);
     for (int i = 0; i < guesses->count; i++) {
-        e3_isometry move = e3_motion_isometry(&guesses->motions[i]);
         e3_group group;
-        if (e3_group_of_isometry(&move, slack, &group) &&
+        if (snap(set, &guesses->motions[i], reach, slack, &group) &&
             !e3_group_contains(&findings->group, &group, slack))
             insert(candidates, first, loose ? MOST_LOOSE_CANDIDATES : E3_MAX_CANDIDATES, group,
                    slack);

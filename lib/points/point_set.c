@@ -16,9 +16,9 @@ enum {
         1 << 24 /* only a round set of many points has more that could be the longest */
 };
 
-/* The default tolerance follows the spacing, so that it is about the same length in every molecule:
- * 0.02 angstroms. The floor is what floats resolve. */
-static const double tolerance_per_spacing = 0.02, most_tolerance = 0.005, least_tolerance = 2e-6;
+/* The default tolerance stays far below the spacing, so that no point is taken for its neighbour.
+ * The floor is what floats resolve. */
+static const double tolerance_per_spacing = 0.15, most_tolerance = 0.007, least_tolerance = 2e-6;
 
 static uint64_t hash_of(const e3sym_shape *shape, size_t point) {
     uint64_t hash = 0;

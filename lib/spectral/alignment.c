@@ -16,7 +16,7 @@ enum {
 };
 
 /* An assignment must have at least this mean affinity with those already taken. */
-static const float least_agreement = 0.4F;
+static const float least_agreement = 0.5F;
 /* In sigmas: how far a pair may miss and stay in the fit, and how far the pairs of a true alignment
  * miss. */
 static const double outlier = 3, true_rms = 2;
@@ -26,7 +26,7 @@ typedef struct {
     e3_affinity affinity;
     e3_eigenvectors eigen;
     float *strength;  /* each assignment's own projection, until an alignment takes it */
-    float *projected; /* the seed's */
+    float *projected; /* from 1 to 2, with the seed's projection */
     float *agreement; /* summed over those taken */
     int32_t *open, *taken;
 } separation;
@@ -56,12 +56,12 @@ static int take(separation *s, int chosen, int taken, int *open_count) {
     float best_merit = 0;
     for (int i = 0; i < *open_count; i++) {
         int a = s->open[i];
-        float mean = s->agreement[a] / (float)taken, squared = mean * mean;
+        float mean = s->agreement[a] / (float)taken, fourth = mean * mean * mean * mean;
         if (mean < least_agreement || all[a].from == all[chosen].from ||
             all[a].to == all[chosen].to)
             continue;
         s->open[kept++] = a;
-        float merit = squared * squared * s->projected[a];
+        float merit = fourth * fourth * s->projected[a];
         if (best < 0 || merit > best_merit) {
             best = a;
             best_merit = merit;
@@ -76,7 +76,8 @@ static int discretize(separation *s, int seed) {
     memset(s->agreement, 0, (size_t)s->affinity.size * sizeof *s->agreement);
     for (int e = s->affinity.starts[seed]; e < s->affinity.starts[seed + 1]; e++) {
         int a = s->open[open_count++] = s->affinity.entries[e].column;
-        s->projected[a] = (float)e3_max(project(&s->eigen, seed, a), 1e-6);
+        s->projected[a] =
+            1 + (float)e3_clamp(project(&s->eigen, seed, a) / s->strength[seed], 0, 1);
     }
     for (int next = seed; next >= 0; next = take(s, next, count, &open_count))
         s->taken[count++] = next;

@@ -51,7 +51,7 @@ static void multiply(const e3_affinity *affinity, const e3_eigenrow *block, e3_e
     schedule(dynamic) if (affinity->starts[size] > 100000)
     for (int first = 0; first < size; first += ROWS_A_TASK)
         E3_KERNEL(task->simd, e3_affinity_multiply)
-        (affinity, block, first, e3_min_int(size, first + ROWS_A_TASK), product);
+    (affinity, block, first, e3_min_int(size, first + ROWS_A_TASK), product);
 }
 
 /* Cholesky's factor of the Gram matrix, inverted. A vector that adds nothing to those before it
