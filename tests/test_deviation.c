@@ -30,7 +30,8 @@ START_TEST(a_planted_dent_is_found_with_its_depth) {
     vec3 site = solid.points[0];
     for (size_t i = 0; i < solid.point_count; i++)
         site = solid.points[i].x > site.x ? solid.points[i] : site;
-    double depth = _i % 2 ? -0.02 : 0.02, *distances = calloc(solid.point_count, sizeof *distances);
+    double depth = _i % 2 ? -0.02 : 0.02,
+           *distances = calloc(solid.point_count + 1, sizeof *distances);
     dent(&solid, site, depth);
     e3sym_shape shape = e3_solid_shape(&solid);
     e3sym_symmetry symmetry = symmetry_of(result);
@@ -56,7 +57,7 @@ END_TEST
 START_TEST(points_that_take_no_part_have_no_distance_or_partner) {
     const double points[][3] = {{1, 0, 0}, {NAN, 0, 0}, {-1, 0, 0}, {0, 2, 0}, {5, 5, 5}};
     double matrix[16], distances[5];
-    int64_t partners[5];
+    int64_t partners[5] = {0};
     e3sym_shape shape;
     e3sym_shape_init(&shape, sizeof shape);
     shape.points = points;
@@ -77,7 +78,7 @@ START_TEST(landmarks_pair_one_to_one_and_by_label) {
     /* The nearest point to the images of both 0 and 1 is 2. */
     const double points[][2] = {{1, 0}, {1, 0.1}, {-1, 0.06}, {-1, 0.2}, {0, 3}};
     double matrix[9];
-    int64_t partners[5];
+    int64_t partners[5] = {0};
     e3sym_shape shape;
     e3sym_shape_init(&shape, sizeof shape);
     shape.dimensions = 2;

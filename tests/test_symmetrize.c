@@ -180,6 +180,19 @@ START_TEST(the_side_asked_for_is_kept) {
 }
 END_TEST
 
+START_TEST(a_given_turn_keeps_its_high_order) {
+    double matrix[16];
+    e3_solid gear = make_shape("gear:99", 1);
+    e3sym_symmetry turn = true_element(&gear, 1, matrix);
+    REQUIRE_OK(e3sym_rotation_matrix(3, (double[]){0, 0, 1}, (double[3]){0}, 2 * E3_PI / 99, matrix,
+                                     &error));
+    e3sym_repair *repair = symmetrized(&gear, &turn, E3SYM_BLEND_AVERAGE, NULL);
+    ck_assert(repair->only_moved && repair->largest_move < 1e-12);
+    e3sym_repair_free(repair);
+    e3_solid_free(&gear);
+}
+END_TEST
+
 START_TEST(a_round_mesh_gets_rounder) {
     e3_solid clean = make_shape("cylinder", 1), solid = copy_of(&clean);
     e3sym_result *result = detect_solid(&clean, NULL);
@@ -235,6 +248,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(cases, any_other_surface_is_cut_and_copied, 0, 2 * count);
     tcase_add_loop_test(cases, a_closed_mesh_stays_closed, 0, WATERTIGHT_SHAPES);
     tcase_add_test(cases, the_side_asked_for_is_kept);
+    tcase_add_test(cases, a_given_turn_keeps_its_high_order);
     tcase_add_test(cases, a_round_mesh_gets_rounder);
     tcase_add_test(cases, landmarks_pair_or_are_refused);
     suite_add_tcase(suite, cases);

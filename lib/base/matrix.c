@@ -34,7 +34,7 @@ void e3_matrix_store(const e3_isometry *move, int dimensions, double *matrix) {
     double shift[3];
     vec3_store(move->shift, 3, shift);
     ptrdiff_t side = dimensions + 1;
-    for (int i = 0; i < dimensions; i++) {
+    for (int i = 0; i < e3_min_int(dimensions, 3); i++) {
         vec3_store(move->linear.row[i], dimensions, matrix + i * side);
         matrix[i * side + dimensions] = shift[i];
         matrix[dimensions * side + i] = 0;

@@ -4,7 +4,7 @@
 #include "base/sized.h"
 
 static const double RESULT_SLACK = 1e-5; /* a result's elements are exact but for rounding */
-static const double MATRIX_SLACK = 1e-3;
+static const double MATRIX_SLACK = 1e-3; /* for one that was printed with four decimals */
 static const double DEFAULT_TOLERANCE = 0.01;
 
 enum {
@@ -37,9 +37,11 @@ static void choose_group(e3_chosen *chosen, e3_group group) {
         chosen->main = e3_group_main_element(&group, &order);
 }
 
-static void choose_move(e3_chosen *chosen, e3_isometry move, double slack) {
+static void choose_move(e3_chosen *chosen, e3_isometry move) {
     chosen->main = move;
-    chosen->closed = e3_group_of_isometry(&move, slack, &chosen->group);
+    /* The tight slack goes first, since the loose one takes a 99-fold turn for a 98-fold one. */
+    chosen->closed = e3_group_of_isometry(&move, RESULT_SLACK, &chosen->group) ||
+                     e3_group_of_isometry(&move, MATRIX_SLACK, &chosen->group);
     if (!chosen->closed)
         chosen->group = e3_group_trivial();
 }
@@ -58,7 +60,7 @@ static e3_group group_of_axis(const e3_body *body, const e3sym_axis *axis) {
 static void choose_element(e3_chosen *chosen, const e3sym_element *element) {
     const e3_body *body = &chosen->body;
     if (element->order)
-        choose_move(chosen, own_element(body, element), RESULT_SLACK);
+        choose_move(chosen, own_element(body, element));
     else
         choose_group(chosen, e3_group_of_rotation(axis_direction(body, element->direction),
                                                   own_point(body, element->point), 0));
@@ -130,7 +132,7 @@ static e3sym_status choose_matrix(e3_chosen *chosen, const double *matrix, e3_ta
     move.shift = e3_body_inward(body, e3_move(&move, body->center));
     if (!(vec3_length(move.shift) < 1e6))
         return e3_fail(task->error, E3SYM_ERROR_NO_SYMMETRY, "the matrix moves the shape far away");
-    choose_move(chosen, move, MATRIX_SLACK);
+    choose_move(chosen, move);
     return E3SYM_OK;
 }
 

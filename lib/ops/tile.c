@@ -101,7 +101,8 @@ static e3sym_status plan_welds(welding *plan, const e3_draft *piece, const e3_se
     if (!plan->rim_number || !plan->rim_points)
         return e3_out_of_memory(task->error);
     if (piece->point_count > (size_t)(E3SYM_MAX_POINTS / plan->copies))
-        return e3_draft_check(&(e3_draft){.failure = E3SYM_ERROR_LIMIT}, task->error);
+        return e3_fail(task->error, E3SYM_ERROR_LIMIT,
+                       "the copies would be past the limit of %d points", E3SYM_MAX_POINTS);
     int rim_count = 0;
     for (uint32_t i = 0; i < piece->point_count; i++) {
         bool on_rim = e3_sector_depth(sector, piece->points[i].point) <= E3_ON_WALL;
