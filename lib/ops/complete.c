@@ -128,7 +128,7 @@ static e3sym_status fill_holes(completion *job, const e3_chosen *chosen, e3_task
             chosen->closed ? e3_group_element(&finite, i * step % size) : chosen->main;
         e3_stage stage = {"fill", 0.3 + 0.7 * (i - 1) / (size - 1), 0.3 + 0.7 * i / (size - 1)};
         bool any;
-        E3_TRY(e3_find_holes(&job->search, &any, stage, task));
+        E3_TRY(e3_land_in_holes(&job->search, &any, stage, task));
         if (any)
             E3_TRY(add_far_scraps(job, task));
         if (any && i + 1 < size) {

@@ -105,7 +105,7 @@ static e3sym_status close_to_rims(e3_hole_search *job, int far, e3_stage stage, 
     return e3_for_blocks(rim_block, job, job->scrap_count, stage, task);
 }
 
-e3sym_status e3_find_holes(e3_hole_search *job, bool *any, e3_stage stage, e3_task *task) {
+e3sym_status e3_land_in_holes(e3_hole_search *job, bool *any, e3_stage stage, e3_task *task) {
     /* A sample of the scraps is enough to tell that there is nothing to add. */
     int stride = job->scrap_count / MOST_PROBES + 1, far;
     E3_TRY(land_scraps(job, stride, &far, (e3_stage){stage.name, stage.from, stage.from}, task));

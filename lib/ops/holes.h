@@ -30,4 +30,4 @@ typedef struct {
 
 /* Sets *any, and if that is true, leaves each scrap E3_FAR if it fills a hole or else E3_COVERED.
  */
-e3sym_status e3_find_holes(e3_hole_search *job, bool *any, e3_stage stage, e3_task *task);
+e3sym_status e3_land_in_holes(e3_hole_search *job, bool *any, e3_stage stage, e3_task *task);
