@@ -15,6 +15,9 @@ static const double flatter_share = 0.2;
 static const double hidden_ratio = 0.38, resolved_ratio = 0.48;
 static const double window_growth = 1.4, widest_window = 0.12;
 
+/* With samples farther apart than this allows, noise cannot be told from the shape itself. */
+static const double coarsest_start = 0.055;
+
 /* Less noise than this fits in the tolerance, and may be two walls that smoothing would merge. */
 static const double least_smoothed_noise = 0.0065;
 
@@ -42,6 +45,8 @@ static void shift_to_means(vec3f *points, const e3_patch *patches, int count) {
 static e3sym_status widen_window(const e3_surface *surface, int dimensions, e3_patch *patches,
                                  double *window, e3_task *task) {
     double too_thick = hidden_ratio;
+    if (*window > coarsest_start)
+        return E3SYM_OK;
     while (*window * window_growth < widest_window &&
            e3_patch_quantile(patches, surface->count, flatness_ratio, flatter_share) > too_thick) {
         *window *= window_growth;

@@ -75,9 +75,10 @@ static void set_surfels(e3_surface *surface, const vec3f *points, const e3_patch
                         int dimensions) {
     for (int i = 0; i < surface->count; i++) {
         const e3_patch *patch = &patches[i];
+        float hair = 0.02F * patch->reach; /* a line has no width, and no normal */
         surface->surfels[i] =
             (e3_surfel){points[i], patch->normal, (float)spacing_of(patch->reach, dimensions),
-                        patch->thickness, patch->width > 0 ? patch->thickness / patch->width : 1};
+                        patch->thickness, (patch->thickness + hair) / (patch->width + hair)};
     }
 }
 
@@ -90,10 +91,9 @@ static double widest_common_spacing(const e3_surface *surface) {
 }
 
 static double tolerance_of(const e3_surface *surface, bool smoothed) {
-    if (smoothed)
-        return e3_max(least_tolerance, tolerance_per_noise * surface->noise);
-    return e3_max(least_tolerance,
-                  isinf(surface->hole) ? tolerance_per_spacing * surface->spacing : 0);
+    double for_noise = smoothed ? tolerance_per_noise * surface->noise : 0;
+    double for_spacing = isinf(surface->hole) ? tolerance_per_spacing * surface->spacing : 0;
+    return e3_max(least_tolerance, e3_max(for_noise, for_spacing));
 }
 
 e3sym_status e3_scan_prepare(e3sym_cloud *cloud, const e3sym_shape *shape, e3_task *task) {

@@ -4,6 +4,10 @@ enum {
     UNKNOWNS = 6
 };
 
+/* Damping holds still what the symmetry or the shape leaves free, such as a slide along a tube. A
+ * turn gets less, since that of a needle about its axis is weak but real. */
+static const double turn_damping = 1e-6, shift_damping = 1e-4;
+
 /* With D x = x + w cross x + v, the residual n . (T p - q) changes by
  * w . (T p cross n - p cross R^T n) + v . (n - R^T n), where R is the linear part of T. */
 void e3_pose_step_add(e3_pose_step *step, const e3_isometry *move, vec3 point, vec3 target,
@@ -52,12 +56,12 @@ double e3_pose_step_apply(const e3_pose_step *step, int dimensions, e3_group *gr
         trace += system.lhs[i][i];
     if (!(trace > 1e-30))
         return 0;
-    /* Damping holds still what the symmetry leaves free, such as a slide along its own axis. */
+
     for (int i = 0; i < UNKNOWNS; i++) {
         bool leaves_plane = dimensions == 2 && (i == 0 || i == 1 || i == 5);
         for (int j = 0; leaves_plane && j < UNKNOWNS; j++)
             system.lhs[i][j] = system.lhs[j][i] = system.rhs[i] = 0;
-        system.lhs[i][i] += 1e-6 * trace;
+        system.lhs[i][i] += (i < 3 ? turn_damping : shift_damping) * trace;
     }
     double motion[UNKNOWNS];
     solve(system, motion);

@@ -26,11 +26,12 @@ static double sine_between(vec3 a, vec3 b) {
 static e3_landing land_on_triangle(const e3_surface *surface, vec3 moved, vec3 moved_normal,
                                    e3_foot foot) {
     vec3 target = vec3_widen(foot.point), facet = vec3_widen(surface->facet_normals[foot.triangle]);
-    double distance = vec3_distance(moved, target);
+    vec3 offset = vec3_sub(moved, target);
+    double distance = vec3_length(offset);
+    bool on_edge = distance > 10 * touching && fabs(vec3_dot(offset, facet)) < 0.99 * distance;
     return (e3_landing){
         .target = target,
-        .normal =
-            distance > 10 * touching ? vec3_scale(vec3_sub(moved, target), 1 / distance) : facet,
+        .normal = on_edge ? vec3_scale(offset, 1 / distance) : facet,
         .distance = distance,
         .tilt = e3_min(sine_between(facet, moved_normal), tilt_per_distance * distance),
     };
