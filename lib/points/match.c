@@ -2,6 +2,7 @@
 
 #include "base/select.h"
 #include "cloud/marks.h"
+#include "points/one_to_one.h"
 #include "spectral/procrustes.h"
 
 #include <string.h>
@@ -97,9 +98,41 @@ static double partial_need(const e3_point_set *set, const e3_motion *motion) {
     return count < 4 ? largest : e3_quantile(misses, count, e3_max(partial_share, 3.5 / count));
 }
 
+/* Where a mirror fits landmarks badly, as in a turned face, nearest points share partners and
+ * mislead. Then this pairs them one to one, at the least total distance, and returns the mean
+ * distance. The weights make least squares lower that too. For any other motion it returns 0. */
+static double pair_one_to_one(const e3_search *search, const e3_motion *motion, double largest,
+                              e3_pairing *pairing) {
+    const e3_point_set *set = search->cloud->points;
+    int count = set->count;
+    double moved[E3SYM_MAX_DIMENSIONS], sum = 0, total = 0;
+    if (count > E3_MOST_ONE_TO_ONE || search->task->options.partial || largest < set->spacing / 2 ||
+        e3_motion_classify(motion, 1e-3, moved) != E3SYM_MIRROR)
+        return 0;
+    float costs[E3_MOST_ONE_TO_ONE * E3_MOST_ONE_TO_ONE];
+    for (int i = 0; i < count; i++) {
+        e3_motion_apply(motion, e3_point_at(set, i), moved);
+        for (int j = 0; j < count; j++)
+            costs[i * count + j] =
+                (float)sqrt(e3_squared_distance(moved, e3_point_at(set, j), set->dimensions)) +
+                (e3_marks_match(set->marks[i], set->marks[j]) ? 0 : (float)count);
+    }
+    e3_one_to_one(costs, count, pairing->from);
+    pairing->count = count;
+    for (int j = 0; j < count; j++) {
+        double miss = costs[pairing->from[j] * count + j],
+               weight = e3_min(set->weights[pairing->from[j]], set->weights[j]);
+        pairing->to[j] = j;
+        pairing->weights[j] = weight / (1 + 4 * miss / set->spacing);
+        sum += weight * miss;
+        total += weight;
+    }
+    return sum / total;
+}
+
 e3_fit e3_points_measure(const e3_search *search, const e3_motion *motion, double effort) {
     const e3_point_set *set = search->cloud->points;
-    double share = effort < 1 ? effort * effort * effort : 1, total = 0;
+    double share = effort < 1 ? effort * effort * effort : 1, total = 0, mean = 0;
     int probes = e3_min_int(set->count, e3_max_int(E3_LEAST_PROBES, (int)(share * set->count)));
     e3_fit fit = {0};
     for (int i = 0; i < probes; i++) {
@@ -107,6 +140,7 @@ e3_fit e3_points_measure(const e3_search *search, const e3_motion *motion, doubl
         double miss = e3_points_partner(set, motion, index, farthest).distance;
         double weight = set->weights[index];
         total += weight;
+        mean += weight * miss;
         fit.rms += weight * miss * miss;
         fit.matched += weight * (miss <= search->tolerance);
         fit.largest = e3_max(fit.largest, miss);
@@ -115,7 +149,10 @@ e3_fit e3_points_measure(const e3_search *search, const e3_motion *motion, doubl
     fit.confidence = fit.matched /= total;
     bool partial = search->task->options.partial;
     fit.need = partial ? partial_need(set, motion) : fit.largest;
-    fit.rank = partial ? fit.need + 0.1 * fit.rms : fit.rms;
+    e3_pairing pairing;
+    fit.rank = partial
+                   ? fit.need + 0.1 * fit.rms
+                   : e3_max(mean / total, pair_one_to_one(search, motion, fit.largest, &pairing));
     return fit;
 }
 
@@ -123,16 +160,20 @@ void e3_points_pair(const e3_search *search, const e3_motion *motion, e3_pairing
     const e3_point_set *set = search->cloud->points;
     int probes = e3_min_int(set->count, E3_LEAST_PROBES);
     double cap = search->task->options.partial ? 2 * partial_need(set, motion) + 1e-9 : farthest;
+    double largest = 0;
     pairing->count = 0;
     for (int i = 0; i < probes; i++) {
         int from = e3_points_probe(set, i, probes);
-        int to = e3_points_partner(set, motion, from, cap).index;
+        e3_partner partner = e3_points_partner(set, motion, from, cap);
+        int to = partner.index;
         if (to < 0)
             continue;
+        largest = e3_max(largest, partner.distance);
         pairing->from[pairing->count] = from;
         pairing->to[pairing->count] = to;
         pairing->weights[pairing->count++] = e3_min(set->weights[from], set->weights[to]);
     }
+    pair_one_to_one(search, motion, largest, pairing);
 }
 
 void e3_points_fit(const e3_search *search, e3_motion *motion) {

@@ -14,7 +14,7 @@ enum {
     SCORE_PROBES = 64
 };
 
-static const double same_cosine = 0.995, same_offset = 0.05;
+static const double same_cosine = 0.98, same_offset = 0.05;
 
 typedef struct {
     int a, b;
@@ -64,8 +64,7 @@ static double cost_of(const e3_search *search, const mirror *m, double bound) {
     e3_motion motion;
     motion_of(m, set->dimensions, &motion);
     for (int i = 0; i < probes && sum <= bound; i++)
-        sum += e3_square(
-            e3_points_partner(set, &motion, e3_points_probe(set, i, probes), cap).distance);
+        sum += e3_points_partner(set, &motion, e3_points_probe(set, i, probes), cap).distance;
     return sum;
 }
 

@@ -124,10 +124,12 @@ static bool snap(const e3_point_set *set, const e3_motion *guess, double reach, 
 e3sym_status e3_grow_by_guesses(const e3_search *search, const e3_guesses *guesses, double reach,
                                 e3_findings *findings) {
     const e3_point_set *set = search->cloud->points;
-    e3_candidates *candidates = E3_NEW(&search->task->scratch, e3_candidates, 1);
+    e3_candidates *candidates = E3_NEW(&search->task->scratch, e3_candidates, 2);
     if (!candidates)
         return e3_out_of_memory(search->task->error);
-    candidates->count = 0;
+    /* Mirrors have a list of their own, so that turns cannot crowd out the best one. */
+    e3_candidates *mirrors = candidates + 1;
+    candidates->count = mirrors->count = 0;
     add_unmoving(set, reach, candidates);
     int first = candidates->count;
     bool loose = reach > 2 * search->cloud->tolerance;
@@ -136,8 +138,11 @@ e3sym_status e3_grow_by_guesses(const e3_search *search, const e3_guesses *guess
         e3_group group;
         if (snap(set, &guesses->motions[i], reach, slack, &group) &&
             !e3_group_contains(&findings->group, &group, slack))
-            insert(candidates, first, loose ? MOST_LOOSE_CANDIDATES : E3_MAX_CANDIDATES, group,
-                   slack);
+            insert(e3_group_is_mirror(&group) ? mirrors : candidates,
+                   e3_group_is_mirror(&group) ? 0 : first,
+                   loose ? MOST_LOOSE_CANDIDATES : E3_MAX_CANDIDATES / 2, group, slack);
     }
+    for (int i = 0; i < mirrors->count; i++)
+        e3_candidates_add(candidates, mirrors->groups[i]);
     return e3_grow(search, candidates, findings);
 }

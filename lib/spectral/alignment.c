@@ -17,6 +17,9 @@ enum {
 
 /* An assignment must have at least this mean affinity with those already taken. */
 static const float least_agreement = 0.5F;
+/* What is left of a taken assignment's strength, and of the merit of a step along a known
+ * alignment. */
+static const float spent = 0.01F, trodden = 0.4F;
 /* In sigmas: how far a pair may miss and stay in the fit, and how far the pairs of a true alignment
  * miss. */
 static const double outlier = 3, true_rms = 2;
@@ -25,10 +28,12 @@ typedef struct {
     const e3_alignment_problem *problem;
     e3_affinity affinity;
     e3_eigenvectors eigen;
-    float *strength;  /* each assignment's own projection, until an alignment takes it */
+    float *strength;  /* each assignment's own projection, lowered when an alignment takes it */
     float *projected; /* from 1 to 2, with the seed's projection */
     float *agreement; /* summed over those taken */
     int32_t *open, *taken;
+    uint64_t *owners; /* a bit for each alignment that holds the assignment */
+    uint64_t shared;  /* the alignments that hold all those taken */
 } separation;
 
 /* Weighted by the eigenvalues, it is the affinity with all but its leading part removed. */
@@ -52,6 +57,7 @@ static int take(separation *s, int chosen, int taken, int *open_count) {
     const e3_assignment *all = s->problem->assignments;
     for (int e = s->affinity.starts[chosen]; e < s->affinity.starts[chosen + 1]; e++)
         s->agreement[s->affinity.entries[e].column] += s->affinity.entries[e].value;
+    s->shared &= s->owners[chosen];
     int kept = 0, best = -1;
     float best_merit = 0;
     for (int i = 0; i < *open_count; i++) {
@@ -61,7 +67,7 @@ static int take(separation *s, int chosen, int taken, int *open_count) {
             all[a].to == all[chosen].to)
             continue;
         s->open[kept++] = a;
-        float merit = fourth * fourth * s->projected[a];
+        float merit = fourth * fourth * s->projected[a] * (s->shared & s->owners[a] ? trodden : 1);
         if (best < 0 || merit > best_merit) {
             best = a;
             best_merit = merit;
@@ -73,11 +79,12 @@ static int take(separation *s, int chosen, int taken, int *open_count) {
 
 static int discretize(separation *s, int seed) {
     int open_count = 0, count = 0;
+    float own = project(&s->eigen, seed, seed);
+    s->shared = UINT64_MAX;
     memset(s->agreement, 0, (size_t)s->affinity.size * sizeof *s->agreement);
     for (int e = s->affinity.starts[seed]; e < s->affinity.starts[seed + 1]; e++) {
         int a = s->open[open_count++] = s->affinity.entries[e].column;
-        s->projected[a] =
-            1 + (float)e3_clamp(project(&s->eigen, seed, a) / s->strength[seed], 0, 1);
+        s->projected[a] = 1 + (float)e3_clamp(project(&s->eigen, seed, a) / own, 0, 1);
     }
     for (int next = seed; next >= 0; next = take(s, next, count, &open_count))
         s->taken[count++] = next;
@@ -137,13 +144,15 @@ static e3sym_status align_from(separation *s, int seed, e3_alignments *found, e3
     for (int i = 0; i < next.pair_count; i++) {
         next.pairs[i] = s->problem->assignments[s->taken[i]];
         next.eigenvalue += (double)s->agreement[s->taken[i]] / next.pair_count;
-        s->strength[s->taken[i]] = 0;
+        s->strength[s->taken[i]] *= spent;
     }
     if (next.pair_count < 2)
         return E3SYM_OK;
     fit(s->problem, &next);
     if (is_repeat(s->problem, found, &next))
         return E3SYM_OK;
+    for (int i = 0; i < next.pair_count; i++)
+        s->owners[s->taken[i]] |= (uint64_t)1 << found->count;
     int place = found->count++;
     for (; place > 0 && found->alignments[place - 1].eigenvalue < next.eigenvalue; place--)
         found->alignments[place] = found->alignments[place - 1];
@@ -175,15 +184,18 @@ e3sym_status e3_self_align(const e3_alignment_problem *problem, e3_alignments *f
                     .projected = E3_NEW(scratch, float, count),
                     .agreement = E3_NEW(scratch, float, count),
                     .open = E3_NEW(scratch, int32_t, count),
-                    .taken = E3_NEW(scratch, int32_t, count)};
-    if (!found->alignments || !s.strength || !s.projected || !s.agreement || !s.open || !s.taken)
+                    .taken = E3_NEW(scratch, int32_t, count),
+                    .owners = E3_ZEROED(scratch, uint64_t, count)};
+    if (!found->alignments || !s.strength || !s.projected || !s.agreement || !s.open || !s.taken ||
+        !s.owners)
         return e3_out_of_memory(task->error);
     E3_TRY(e3_affinity_build(problem, &s.affinity, task));
     E3_TRY(e3_leading_eigenvectors(&s.affinity, &s.eigen, task));
     keep_spectrum(&s.eigen, found);
     for (int a = 0; a < count; a++)
         s.strength[a] = project(&s.eigen, a, a);
-    for (int tries = 0; tries < MOST_SEEDS && found->count < E3_MAX_ALIGNMENTS; tries++) {
+    for (int tries = 0; tries < e3_min_int(MOST_SEEDS, count) && found->count < E3_MAX_ALIGNMENTS;
+         tries++) {
         int seed = strongest(s.strength, count);
         if (seed < 0)
             break;

@@ -10,8 +10,8 @@ enum {
     ROWS_A_TASK = 64
 };
 
-/* Floats cannot resolve a direction that is this much weaker, squared, than the strongest. */
-static const double faint = 1e-7;
+/* What is left of a vector is rounding if its square is this share of the whole, or less. */
+static const double faint = 1e-5;
 
 void e3_affinity_multiply_reference(const e3_affinity *affinity, const e3_eigenrow *block,
                                     int first, int end, e3_eigenrow *product) {
@@ -71,7 +71,7 @@ static void orthonormalize(e3_eigenrow *block, int size, const e3_task *task) {
                 own[i] -= along * combinations[k][i];
             squared -= along * along;
         }
-        double scale = squared > 100 * faint * gram[j].of[j] ? 1 / sqrt(squared) : 0;
+        double scale = squared > faint * (gram[j].of[j] + faint) ? 1 / sqrt(squared) : 0;
         for (int i = 0; i <= j; i++)
             mixes[i].of[j] = (float)(own[i] *= scale);
     }
