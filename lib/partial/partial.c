@@ -72,7 +72,7 @@ static void weigh_each(progress *p, int samples, double worst_rank) {
 }
 
 /* The whole search knows more kinds of symmetry, but a view has none that it could find. */
-static e3sym_status search_every_source(progress *p) {
+static e3sym_status search_by_geometry(progress *p) {
     const e3_scene *scene = &p->partial->scene;
     if (scene->camera && scene->camera->viewpoint.certain)
         return add_mirrors(p, scene, NULL);
@@ -97,13 +97,8 @@ static e3sym_status list_paper_planes(progress *p) {
 
 static e3sym_status propose(progress *p) {
     const e3sym_options *options = &p->search->task->options;
-    if (options->method == E3SYM_METHOD_AUTO) {
-        if (TUNE("ADDV", 0))
-            E3_TRY(search_one_source(p, e3_propose_votes));
-        if (TUNE("ADDS", 0))
-            E3_TRY(search_one_source(p, e3_propose_spectral));
-        return search_every_source(p);
-    }
+    if (options->method == E3SYM_METHOD_AUTO)
+        return search_by_geometry(p);
     if (options->method == E3SYM_METHOD_SPECTRAL)
         return search_one_source(p, e3_propose_spectral);
     return options->refine ? search_one_source(p, e3_propose_votes) : list_paper_planes(p);
