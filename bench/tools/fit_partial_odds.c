@@ -59,7 +59,7 @@ static void take_step(const example *examples, int count, bool seen, double weig
         double odds = 0;
         for (int i = 0; i < INPUTS; i++)
             odds += weights[i] * e->inputs[i];
-        double chance = 1 / (1 + exp(-odds));
+        double chance = e3_chance(odds);
         for (int i = 0; e->seen == seen && i < INPUTS; i++) {
             slope[i] += (e->right - chance) * e->inputs[i];
             for (int j = 0; j < INPUTS; j++)

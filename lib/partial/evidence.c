@@ -152,3 +152,13 @@ e3_evidence e3_weigh(const e3_scene *scene, const e3_isometry *move, double tole
     measure_gaps(&h, tolerance, &evidence);
     return evidence;
 }
+
+e3_evidence e3_weigh_fairly(const e3_scene *scene, const e3_isometry *move, double tolerance,
+                            int samples) {
+    e3_evidence evidence = e3_weigh(scene, move, tolerance, samples);
+    if (!scene->camera || scene->camera->viewpoint.certain)
+        return evidence;
+    e3_scene blind = e3_without_camera(scene);
+    e3_evidence other = e3_weigh(&blind, move, tolerance, samples);
+    return e3_log_odds(&other) > e3_log_odds(&evidence) ? other : evidence;
+}

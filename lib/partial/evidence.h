@@ -34,8 +34,16 @@ enum {
 /* It moves about this many samples, and at most E3_WEIGHED_SAMPLES. */
 e3_evidence e3_weigh(const e3_scene *scene, const e3_isometry *move, double tolerance, int samples);
 
+/* Where it is in doubt that the scene is a view, this gives the reading that favours the move. */
+e3_evidence e3_weigh_fairly(const e3_scene *scene, const e3_isometry *move, double tolerance,
+                            int samples);
+
 /* The log of the odds that the move is a symmetry of the whole shape. */
 double e3_log_odds(const e3_evidence *evidence);
+
+static inline double e3_chance(double log_odds) {
+    return 1 / (1 + exp(-log_odds));
+}
 
 /* What the weights of the odds multiply: a number for each term, then a 1. */
 void e3_odds_inputs(const e3_evidence *evidence, double inputs[E3_TERMS + 1]);

@@ -8,16 +8,6 @@ enum {
     WITNESSES = 3
 };
 
-e3_evidence e3_weigh_fairly(const e3_scene *scene, const e3_isometry *move, double tolerance,
-                            int samples) {
-    e3_evidence evidence = e3_weigh(scene, move, tolerance, samples);
-    if (!scene->camera || scene->camera->viewpoint.certain)
-        return evidence;
-    e3_scene blind = e3_without_camera(scene);
-    e3_evidence other = e3_weigh(&blind, move, tolerance, samples);
-    return e3_log_odds(&other) > e3_log_odds(&evidence) ? other : evidence;
-}
-
 e3_fit e3_fit_of(const e3_evidence *evidence) {
     double odds = e3_log_odds(evidence);
     return (e3_fit){.rms = evidence->rms,
@@ -25,7 +15,7 @@ e3_fit e3_fit_of(const e3_evidence *evidence) {
                     .matched = evidence->matched,
                     .need = odds > 0 ? evidence->need : 1,
                     .rank = -odds,
-                    .confidence = 1 / (1 + exp(-odds))};
+                    .confidence = e3_chance(odds)};
 }
 
 /* An exact angle keeps its own order, where more slack would find a lower one. */

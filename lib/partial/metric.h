@@ -22,9 +22,5 @@ typedef struct {
 /* As e3_partial_metric, and gives the data. The wheel is established. */
 e3sym_status e3_partial_begin(e3_search *search, e3_partial **partial);
 
-/* Where it is in doubt that the scene is a view, this gives the reading that favours the move. */
-e3_evidence e3_weigh_fairly(const e3_scene *scene, const e3_isometry *move, double tolerance,
-                            int samples);
-
 /* No tolerance accepts a symmetry that is more likely wrong than right. */
 e3_fit e3_fit_of(const e3_evidence *evidence);

@@ -101,6 +101,14 @@ static bool is_row(const reading *r, const double *power, int harmonics, int pea
                highest_shoulder * power[peak];
 }
 
+/* The corners of a square also have a strong eighth harmonic. */
+static bool is_overtone(const double *power, int order) {
+    for (int lower = 2; lower < LEAST_TEETH; lower++)
+        if (order % lower == 0 && order <= 4 * lower && power[lower - 1] > power[order - 1])
+            return true;
+    return false;
+}
+
 /* A wave of amplitude a has the variance a^2 / 2 and the sum a n / 2. */
 static void find_teeth(reading *r, e3_simd simd, e3_rim *rim) {
     int harmonics = (int)e3_clamp((double)r->count / SAMPLES_PER_TOOTH, 16, E3_HARMONICS) / 16 * 16;
@@ -130,6 +138,7 @@ static void find_teeth(reading *r, e3_simd simd, e3_rim *rim) {
     double strength = 2 * power[best] / squares;
     if (power[best] > power[best - 1] && power[best] > significant * sqrt(chance) &&
         strength > least_strength && is_row(r, power, harmonics, best) &&
+        !is_overtone(power, best + 1) &&
         2 * sqrt(power[best] / used) * (best + 1) > least_slope * radii / used)
         rim->teeth = best + 1;
 }

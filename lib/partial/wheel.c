@@ -12,7 +12,8 @@
 
 enum {
     HIGHEST_LOW_ORDER = 12,
-    FINEST_COARSE_TEETH = 40, /* finer ones are too small for the grid */
+    FINEST_COARSE_TEETH = 40,              /* finer ones are too small for the grid */
+    MOST_OVERTONE = 3 * HIGHEST_LOW_ORDER, /* a count up to this may be a harmonic of blades */
     FEWEST_MISCOUNTED = 16,
     PROFILE_SAMPLES = 4096,
     PROFILE_STEPS = 6,
@@ -25,6 +26,8 @@ static const float least_overlap = 0.25F, least_contrast = 0.2F, least_turned = 
  * the rim, so they may leave more to the faces of a break. */
 static const double even_for_teeth = 0.55, even_for_round = 0.72, even_for_low_order = 0.8;
 static const double odds_per_share = 25, odds_per_adrift = -250;
+/* The odds are fitted to mirrors, and a broken wheel grows more under its turn than they do. */
+static const double odds_for_repeating = 1;
 static const double beyond_doubt = 0.95;
 static const double worst_tilt = 3 * E3_PI / 180;
 static const float most_exposed = 0.02F, share_noise = 0.03F;
@@ -66,10 +69,24 @@ static void keep_if_likely(const inquiry *q, e3_wheel candidate, double even_sha
     e3_repeats repeats = e3_count_repeats(q->scene, &candidate.group, JUDGED_SAMPLES);
     double odds = odds_per_share * (e3_repeating_share(repeats) - even_share);
     odds += candidate.group.order ? 0 : odds_per_adrift * repeats.adrift;
-    candidate.confidence /= 1 + exp(-odds);
+    candidate.confidence *= e3_chance(odds);
     if (repeats.turned > least_turned && e3_repeating_share(repeats) > q->roundness - share_noise &&
         candidate.confidence > e3_max(wheel->confidence, 0.5) && !is_ruled_out(q, &candidate.group))
         *wheel = candidate;
+}
+
+static float share_of(const inquiry *q, const e3_group *group) {
+    return e3_repeating_share(e3_count_repeats(q->scene, group, JUDGED_SAMPLES));
+}
+
+/* A shorter turn overlaps more, so a multiple of the true order can come first. */
+static e3_group best_divisor(const inquiry *q, e3_group group) {
+    for (int order = e3_min_int(group.order / 2, HIGHEST_LOW_ORDER); order >= 3; order--) {
+        e3_group lower = with_order(&group, order);
+        if (group.order % order == 0 && share_of(q, &lower) > share_of(q, &group) + 2 * share_noise)
+            group = lower;
+    }
+    return group;
 }
 
 /* A new count moves the centre, and a new centre may change the count. */
@@ -84,7 +101,8 @@ static e3sym_status count_teeth(const inquiry *q, e3_group about, e3_wheel *whee
             E3_TRY(e3_read_rim(q->scene, &about, &rim, q->task));
             if (rim.teeth != about.order)
                 continue;
-            keep_if_likely(q, (e3_wheel){about, 1, rim}, even_for_teeth, wheel);
+            if (rim.teeth > MOST_OVERTONE || best_divisor(q, about).order == about.order)
+                keep_if_likely(q, (e3_wheel){about, 1, rim}, even_for_teeth, wheel);
             break;
         }
         about = with_order(&about, rim.teeth);
@@ -116,20 +134,6 @@ static float quick_overlap(const inquiry *q, const e3_group *axis, double share)
     return e3_overlap(q->scene, &turn, (e3_look){.probes = 96, .width = 0.025F}, NULL);
 }
 
-static float share_of(const inquiry *q, const e3_group *group) {
-    return e3_repeating_share(e3_count_repeats(q->scene, group, JUDGED_SAMPLES));
-}
-
-/* A shorter turn overlaps more, so a multiple of the true order can come first. */
-static e3_group best_divisor(const inquiry *q, e3_group group) {
-    for (int order = group.order / 2; order >= 3; order--) {
-        e3_group lower = with_order(&group, order);
-        if (group.order % order == 0 && share_of(q, &lower) > share_of(q, &group) + 2 * share_noise)
-            group = lower;
-    }
-    return group;
-}
-
 /* The order whose turn overlaps most, beside the turns that fall halfway between its own. */
 static e3sym_status try_low_orders(const inquiry *q, e3_wheel *wheel) {
     e3_group best = e3_group_trivial();
@@ -151,10 +155,14 @@ static e3sym_status try_low_orders(const inquiry *q, e3_wheel *wheel) {
     /* It may be a few teeth at a time, whose axis is only now good enough to count them. */
     E3_TRY(count_teeth(q, best, wheel));
     best = best_divisor(q, best);
+    /* A box's corner repeats too, so the evidence must speak for the turn as it would for a mirror.
+     */
     e3_isometry turn = turn_by(&best, 1.0 / best.order);
-    if (wheel->confidence < beyond_doubt &&
-        e3_weigh(q->scene, &turn, q->tolerance, JUDGED_SAMPLES).need <= q->tolerance)
-        keep_if_likely(q, (e3_wheel){.group = best, .confidence = 1}, even_for_low_order, wheel);
+    e3_evidence evidence = e3_weigh_fairly(q->seen, &turn, q->tolerance, JUDGED_SAMPLES);
+    double chance = e3_chance(e3_log_odds(&evidence) + odds_for_repeating);
+    if (wheel->confidence < beyond_doubt && evidence.need <= q->tolerance)
+        keep_if_likely(q, (e3_wheel){.group = best, .confidence = chance}, even_for_low_order,
+                       wheel);
     return E3SYM_OK;
 }
 
