@@ -89,6 +89,25 @@ START_TEST(a_cut_mesh_gets_its_area_back) {
 }
 END_TEST
 
+START_TEST(a_sparser_side_is_no_hole) {
+    e3_random random = {3};
+    e3_solid dense = make_shape("pot", 1), uneven = {0};
+    e3sym_result *result = detect_solid(&dense, NULL);
+    sample_surface(&dense, 30000, &random);
+    for (size_t i = 0; i < dense.point_count; i++)
+        if (dense.points[i].x < 0 || !e3_random_below(&random, 6))
+            e3_solid_add_point(&uneven, dense.points[i]);
+    e3sym_repair *repair = completed(&uneven, result);
+    /* Only a strip beside the dense side is taken for the rim of a hole. */
+    for (size_t i = uneven.point_count; i < repair->shape.point_count; i++)
+        ck_assert_double_lt(((const double *)repair->shape.points)[3 * i], 0.1);
+    e3sym_repair_free(repair);
+    e3sym_result_free(result);
+    e3_solid_free(&uneven);
+    e3_solid_free(&dense);
+}
+END_TEST
+
 START_TEST(a_missing_atom_comes_back_once_with_its_label) {
     const double points[][3] = {{0, 0, 1}, {1, 0, 0}, {0, 1, 0}, {-1, 0, 0}};
     double matrix[16];
@@ -115,6 +134,7 @@ Suite *test_suite(void) {
     TCase *quick = tcase_create("complete"), *slow = tcase_create("scans");
     int count = sizeof shapes / sizeof *shapes;
     tcase_add_loop_test(quick, a_cut_mesh_gets_its_area_back, 0, count);
+    tcase_add_test(quick, a_sparser_side_is_no_hole);
     tcase_add_test(quick, a_missing_atom_comes_back_once_with_its_label);
     tcase_add_loop_test(slow, a_cut_scan_comes_within_a_hundredth_of_the_whole, 0, count);
     tcase_set_tags(slow, "slow");

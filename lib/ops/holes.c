@@ -8,7 +8,10 @@ enum {
 };
 
 /* In units of a scan's reach. Chance leaves almost no gap as wide as the first. */
-static const double WIDEST_CHANCE_GAP = 1.5, NARROWEST_GAP = 0.4;
+static const double WIDEST_CHANCE_GAP = 1.7, NARROWEST_GAP = 0.4;
+/* Data is still data if it is up to this many times as widely spaced as its copy. Points that are
+ * sparser yet are strays. */
+static const double SPARSEST = 4;
 
 static double hole_width(const e3_hole_search *job, const e3_scrap *scrap) {
     if (job->body->kind == E3_BODY_DISCRETE)
@@ -32,6 +35,13 @@ static e3_landing landing_at(const e3_hole_search *job, const e3_scrap *scrap, v
     return aside > least ? E3_BESIDE : E3_COVERED;
 }
 
+/* Whether a query lies among the points round a site, which are sparser than those it came from. */
+static bool is_among_sparser(const e3_skin *skin, const e3_scrap *scrap, e3_neighbour found) {
+    double reach = skin->reaches[found.index];
+    return reach <= SPARSEST * scrap->radius &&
+           found.squared_distance <= e3_square(WIDEST_CHANCE_GAP * reach);
+}
+
 /* Lowers each landing to what it is on this skin. */
 static void land_on(const e3_hole_search *job, const e3_skin *skin, int first, int count) {
     vec3f queries[E3_BLOCK_SIZE] = {0};
@@ -50,12 +60,16 @@ static void land_on(const e3_hole_search *job, const e3_skin *skin, int first, i
         e3_triangle_tree_nearest(skin->mesh, queries, asked_count, (float)cap, (float)E3_COINCIDENT,
                                  feet);
     else
-        e3_kdtree_nearest(&skin->tree, queries, asked_count, (float)cap, found);
+        e3_kdtree_nearest(&skin->tree, queries, asked_count,
+                          (float)(skin->reaches ? SPARSEST * cap : cap), found);
     for (int k = 0; k < asked_count; k++) {
         if ((skin->mesh ? feet[k].triangle : found[k].index) < 0)
             continue;
         vec3f nearest = skin->mesh ? feet[k].point : skin->body->points[found[k].index];
         e3_landing here = landing_at(job, &job->scraps[asked[k]], queries[k], nearest);
+        if (here == E3_FAR && skin->reaches &&
+            is_among_sparser(skin, &job->scraps[asked[k]], found[k]))
+            here = E3_BESIDE;
         job->landings[asked[k]] = (uint8_t)e3_min_int(job->landings[asked[k]], (int)here);
     }
 }

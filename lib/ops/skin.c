@@ -2,6 +2,10 @@
 
 #include "ops/orient.h"
 
+enum {
+    NEARBY_SITES = 64
+};
+
 /* A mesh counts as closed if its area vectors cancel to within this share. */
 static const double OPEN_SHARE = 0.01;
 /* An offset this near a triangle's normal is from its inside, and not from an edge. */
@@ -25,6 +29,20 @@ static void find_mesh_normals(e3_skin *skin) {
         skin->winding = -1;
 }
 
+/* Random samples bunch by chance, so no reach may be below the usual one nearby. That is a harmonic
+ * mean, which strays do not sway. */
+static void even_out_reaches(e3_skin *skin) {
+    const int32_t *sites = skin->tree.source;
+    for (int first = 0; first < skin->tree.count; first += NEARBY_SITES) {
+        int end = e3_min_int(first + NEARBY_SITES, skin->tree.count);
+        double sum = 0;
+        for (int i = first; i < end; i++)
+            sum += 1 / e3_max(skin->reaches[sites[i]], 1e-9);
+        for (int i = first; i < end; i++)
+            skin->reaches[sites[i]] = (float)e3_max(skin->reaches[sites[i]], (end - first) / sum);
+    }
+}
+
 static e3sym_status find_scan_normals(e3_skin *skin, e3_task *task) {
     int count = skin->body->count;
     skin->reaches = E3_NEW(&task->scratch, float, count);
@@ -37,6 +55,7 @@ static e3sym_status find_scan_normals(e3_skin *skin, e3_task *task) {
         skin->normals[i] = patches[i].normal;
         skin->reaches[i] = patches[i].reach;
     }
+    even_out_reaches(skin);
     e3_arena_rewind(&task->scratch, mark);
     return E3SYM_OK;
 }
