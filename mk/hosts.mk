@@ -56,7 +56,7 @@ $(DOCS_PYTHON): $(HOSTS)/wheel.made $(HOSTS)/tests/installed
 run_pytest = folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && \
     python/install_in.sh $(HOSTS)/tests "$$folder/env" $(WHEEL) && cd "$$folder" && \
     E3SYM_BUILD=$(abspath $(BUILD)) MAKEFLAGS= env/bin/python -m pytest -q -p no:cacheprovider \
-    $(PYTEST_FLAGS) $(abspath $1)
+    -o faulthandler_timeout=600 -o faulthandler_exit_on_timeout=true $(abspath $1)
 
 test-python: $(HOSTS)/wheel.made $(HOSTS)/tests/installed ## test the wheel, with Dask too
 	$(call run_pytest,python/tests)

@@ -8,6 +8,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import dask
 import e3sym
 import pytest
 from distributed import Client, LocalCluster
@@ -148,15 +149,18 @@ def test_dask_loses_nothing_when_a_worker_is_killed(make_files, tmp_path):
 
 
 DEADLY = """
-import os, e3sym.batch
-real = e3sym.batch._detect_file
-e3sym.batch._detect_file = lambda path, o: os._exit(1) if "broken" in path else real(path, o)
+import os, e3sym.batch, e3sym._inputs
+def as_shape(path, *arguments, **keywords):
+    if "broken" in path:
+        os._exit(1)
+    if "bug" in path:
+        raise RuntimeError("not the file's fault")
+    return e3sym._inputs.as_shape(path, *arguments, **keywords)
+e3sym.batch.as_shape = as_shape
 """
 
 
 def test_dask_records_a_file_that_kills_its_workers(make_files, tmp_path, monkeypatch):
-    import dask
-
     groups = make_files(7)
     monkeypatch.setattr(e3sym.batch, "_LEAST_TASKS", 2)
     (tmp_path / "deadly.py").write_text(DEADLY)
@@ -164,5 +168,7 @@ def test_dask_records_a_file_that_kills_its_workers(make_files, tmp_path, monkey
     impatient = dask.config.set({"distributed.scheduler.allowed-failures": 0})
     with impatient, cluster(tmp_path, "--nanny") as (client, _):
         records = e3sym.detect_many("shapes", client=client)
+        with pytest.raises(RuntimeError, match="fault"):
+            e3sym.detect_many(["bug.ply"], client=client)
     assert_complete(records, groups)
     assert "died" in records[-1]["error"]

@@ -115,7 +115,7 @@ def test_complete(chair, scan):
 
 def test_an_operation_without_its_symmetry_fails():
     with pytest.raises(e3sym.NoSymmetryError):
-        e3sym.pairs(e3sym.sample("C1"), tolerance=1e-4)
+        e3sym.pairs(e3sym.sample("blob"))
     with pytest.raises(e3sym.ArgumentError, match="shape"):
         e3sym.pairs(e3sym.sample("C1"), np.identity(3))
 
