@@ -44,7 +44,10 @@ static e3sym_status study_batch(const run *self, bool validating, uint64_t first
 #pragma omp parallel for schedule(dynamic) num_threads(self->task->threads)
     for (int i = 0; i < count; i++) {
         outcome *own = &self->outcomes[i];
-        e3_task task = {.error = &own->error, self->task->options, 1, self->task->simd};
+        e3_task task = {.error = &own->error,
+                        .options = self->task->options,
+                        .threads = 1,
+                        .simd = self->task->simd};
         own->lesson = (e3_lesson){0};
         own->status =
             e3_task_end(&task, study(self, validating, first + (uint64_t)i, &own->lesson, &task));
