@@ -79,6 +79,36 @@ START_TEST(kernels_match_their_references) {
 }
 END_TEST
 
+START_TEST(affinities_match_their_reference) {
+    e3_random random = {4};
+    double points[3 * SIZE];
+    vec3f normals[SIZE];
+    e3_assignment assignments[SIZE];
+    for (int i = 0; i < SIZE; i++) {
+        vec3_store(e3_random_direction(&random), 3, points + 3 * (ptrdiff_t)i);
+        normals[i] = vec3_narrow(e3_random_direction(&random));
+        assignments[i] = (e3_assignment){i / 2, (int32_t)e3_random_below(&random, SIZE)};
+    }
+    e3_alignment_problem problem = {3, points, normals, NULL, SIZE, assignments, 0.3};
+    e3_task task;
+    e3_affinity plain, tuned;
+    REQUIRE(e3_task_begin(&task, NULL, NULL) == E3SYM_OK);
+    e3_simd best = task.simd;
+    task.simd = E3_SIMD_REFERENCE;
+    REQUIRE(e3_affinity_build(&problem, &plain, &task) == E3SYM_OK);
+    ck_assert_int_gt(plain.starts[SIZE], 4 * (intmax_t)SIZE);
+    for (task.simd = E3_SIMD_NARROW; task.simd <= best; task.simd++) {
+        REQUIRE(e3_affinity_build(&problem, &tuned, &task) == E3SYM_OK);
+        ck_assert_int_eq(tuned.starts[SIZE], plain.starts[SIZE]);
+        for (int e = 0; e < plain.starts[SIZE]; e++) {
+            ck_assert_int_eq(tuned.entries[e].column, plain.entries[e].column);
+            ck_assert_float_eq_tol(tuned.entries[e].value, plain.entries[e].value, 1e-4F);
+        }
+    }
+    e3_task_end(&task, E3SYM_OK);
+}
+END_TEST
+
 START_TEST(lapack_is_given_no_bad_argument) {
     double matrix[] = {1, NAN, NAN, 1}, values[2];
     ck_assert(!e3_symmetric_eigen(0, matrix, values));
@@ -160,6 +190,7 @@ Suite *test_suite(void) {
     TCase *all = tcase_create("all");
     tcase_add_test(all, repeated_eigenvalues_match_a_dense_solver);
     tcase_add_test(all, kernels_match_their_references);
+    tcase_add_test(all, affinities_match_their_reference);
     tcase_add_test(all, lapack_is_given_no_bad_argument);
     tcase_add_test(all, one_to_one_is_the_cheapest_permutation);
     tcase_add_loop_test(all, finds_the_group_of_a_surface, 0, 5);

@@ -2,118 +2,103 @@
 
 #include <string.h>
 
-/* The kernel (1 - x^2)^2 is close to a Gaussian, but ends, which keeps the matrix sparse. It ends
- * at this many sigmas, or at this change in the cosines between two normals and the line joining
- * them.
- */
-static const float width_in_sigmas = 2.5F, cosine_width = 0.35F;
+static const float width_in_sigmas = 2.5F;
 
-/* The assignments' ends by coordinate, so that a row is computed a vector at a time. */
-typedef struct {
-    float *places[E3SYM_MAX_DIMENSIONS], *normals[3];
-    float *distances, *cosines[3]; /* from the row's own end */
-} ends;
-
-static bool gather(const e3_alignment_problem *problem, bool targets, ends *e, e3_arena *arena) {
+static bool gather(const e3_alignment_problem *problem, bool targets, e3_ends *ends,
+                   e3_arena *arena) {
     int n = problem->dimensions, count = problem->count;
-    float *next = E3_ZEROED(arena, float, (size_t)count *(size_t)(n + 7));
+    float *next = E3_ZEROED(arena, float, (size_t)count *(size_t)(n + 4) + E3_ROW_PADDING);
     if (!next)
         return false;
     for (int axis = 0; axis < n; axis++, next += count)
-        e->places[axis] = next;
-    for (int axis = 0; axis < 3; axis++, next += 2 * (ptrdiff_t)count) {
-        e->normals[axis] = next;
-        e->cosines[axis] = next + count;
-    }
-    e->distances = next;
+        ends->places[axis] = next;
+    for (int axis = 0; axis < 3; axis++, next += count)
+        ends->normals[axis] = next;
+    ends->numbers = next;
     for (int i = 0; i < count; i++) {
         ptrdiff_t point = targets ? problem->assignments[i].to : problem->assignments[i].from;
+        ends->numbers[i] = (float)point;
         for (int axis = 0; axis < n; axis++)
-            e->places[axis][i] = (float)problem->points[point * n + axis];
+            ends->places[axis][i] = (float)problem->points[point * n + axis];
         if (problem->normals) {
-            e->normals[0][i] = problem->normals[point].x;
-            e->normals[1][i] = problem->normals[point].y;
-            e->normals[2][i] = problem->normals[point].z;
+            ends->normals[0][i] = problem->normals[point].x;
+            ends->normals[1][i] = problem->normals[point].y;
+            ends->normals[2][i] = problem->normals[point].z;
         }
     }
     return true;
 }
 
-/* From end `row` to the ends before it. */
-static void measure_from(const e3_alignment_problem *problem, const ends *e, int row) {
-    float *restrict distances = e->distances, *restrict own = e->cosines[0];
-    float *restrict other = e->cosines[1], *restrict between = e->cosines[2];
-    for (int j = 0; j < row; j++)
-        distances[j] = own[j] = other[j] = between[j] = 0;
-    for (int axis = 0; axis < problem->dimensions; axis++) {
-        const float *places = e->places[axis], here = places[row];
-        for (int j = 0; j < row; j++)
-            distances[j] += (places[j] - here) * (places[j] - here);
-        if (!problem->normals)
-            continue;
-        const float *normals = e->normals[axis], normal = normals[row];
-#pragma omp simd
-        for (int j = 0; j < row; j++) {
-            own[j] += (places[j] - here) * normal;
-            other[j] += (places[j] - here) * normals[j];
-            between[j] += normal * normals[j];
+/* What an isometry keeps of two points with normals. */
+typedef struct {
+    float distance, own, other, between;
+} invariants;
+
+static invariants invariants_of(const e3_ends *ends, int dimensions, int i, int j) {
+    invariants sum = {0};
+    for (int axis = 0; axis < dimensions; axis++) {
+        float step = ends->places[axis][j] - ends->places[axis][i];
+        sum.distance += step * step;
+        if (axis < 3) {
+            sum.own += step * ends->normals[axis][i];
+            sum.other += step * ends->normals[axis][j];
+            sum.between += ends->normals[axis][i] * ends->normals[axis][j];
         }
     }
-    for (int j = 0; j < row; j++)
-        distances[j] = sqrtf(distances[j]);
+    return (invariants){sqrtf(sum.distance), fabsf(sum.own), fabsf(sum.other), fabsf(sum.between)};
 }
 
-/* The square of how far each earlier assignment disagrees with `row`, where 1 is too far. */
-static void disagreements(const e3_alignment_problem *problem, const ends *from, const ends *to,
-                          int row, float *restrict squares) {
-    float width = width_in_sigmas * (float)problem->sigma;
-    measure_from(problem, from, row);
-    measure_from(problem, to, row);
-#pragma omp simd
+int e3_affinity_row_reference(const e3_affinity_input *input, int row, int32_t *columns,
+                              float *values) {
+    int count = 0;
     for (int j = 0; j < row; j++) {
-        float stretch = (from->distances[j] - to->distances[j]) / width;
-        float lever = 1 / (cosine_width * from->distances[j] + width);
-        float own = (fabsf(from->cosines[0][j]) - fabsf(to->cosines[0][j])) * lever;
-        float other = (fabsf(from->cosines[1][j]) - fabsf(to->cosines[1][j])) * lever;
-        float bend = (fabsf(from->cosines[2][j]) - fabsf(to->cosines[2][j])) / cosine_width;
-        squares[j] = stretch * stretch + own * own + other * other + bend * bend;
-    }
-}
-
-/* Fills the lower triangle, in bytes, and counts each row's entries in starts[row + 1]. Two
- * assignments that share a point conflict. */
-static void fill_triangle(const e3_alignment_problem *problem, const ends *from, const ends *to,
-                          float *squares, uint8_t *triangle, int32_t *starts) {
-    const e3_assignment *all = problem->assignments;
-    for (int i = 0; i < problem->count; triangle += i++) {
-        disagreements(problem, from, to, i, squares);
-        int32_t count = 1;
-#pragma omp simd reduction(+ : count)
-        for (int j = 0; j < i; j++) {
-            int32_t left = (int32_t)(255 * (1 - (squares[j] < 1 ? squares[j] : 1)));
-            int32_t level =
-                (left * left >> 8) * ((all[i].from != all[j].from) & (all[i].to != all[j].to));
-            triangle[j] = (uint8_t)level;
-            count += level > 0;
-            starts[j + 1] += level > 0;
+        invariants a = invariants_of(&input->from, input->dimensions, row, j);
+        invariants b = invariants_of(&input->to, input->dimensions, row, j);
+        float lever = E3_COSINE_WIDTH * a.distance + input->width;
+        double left = 1 - e3_square((a.distance - b.distance) / input->width) -
+                      e3_square((a.own - b.own) / lever) - e3_square((a.other - b.other) / lever) -
+                      e3_square((a.between - b.between) / E3_COSINE_WIDTH);
+        if (left > 0 && input->from.numbers[j] != input->from.numbers[row] &&
+            input->to.numbers[j] != input->to.numbers[row]) {
+            columns[count] = j;
+            values[count++] = (float)(left * left);
         }
-        starts[i + 1] += count;
     }
+    return count;
 }
 
+e3sym_status e3_affinity_input_of(const e3_alignment_problem *problem, e3_affinity_input *input,
+                                  e3_task *task) {
+    input->dimensions = problem->dimensions;
+    input->width = width_in_sigmas * (float)problem->sigma;
+    if (!gather(problem, false, &input->from, &task->scratch) ||
+        !gather(problem, true, &input->to, &task->scratch))
+        return e3_out_of_memory(task->error);
+    return E3SYM_OK;
+}
+
+/* The lower triangle is computed once, and each of its entries goes into two rows. */
 e3sym_status e3_affinity_build(const e3_alignment_problem *problem, e3_affinity *affinity,
                                e3_task *task) {
     int size = affinity->size = problem->count;
-    ends from, to;
-    uint8_t *triangle = E3_NEW(&task->scratch, uint8_t, (size_t)size * (size_t)size / 2 + 1);
-    float *squares = E3_NEW(&task->scratch, float, size);
+    size_t room = (size_t)size * (size_t)size / 2 + E3_ROW_PADDING;
+    e3_affinity_input input;
+    E3_TRY(e3_affinity_input_of(problem, &input, task));
+    int32_t *columns = E3_NEW(&task->scratch, int32_t, room);
+    float *values = E3_NEW(&task->scratch, float, room);
+    int32_t *lower = E3_ZEROED(&task->scratch, int32_t, size + 1);
     int32_t *next = E3_NEW(&task->scratch, int32_t, size);
     int32_t *starts = affinity->starts = E3_ZEROED(&task->scratch, int32_t, size + 1);
-    if (!triangle || !squares || !next || !starts ||
-        !gather(problem, false, &from, &task->scratch) ||
-        !gather(problem, true, &to, &task->scratch))
+    if (!columns || !values || !lower || !next || !starts)
         return e3_out_of_memory(task->error);
-    fill_triangle(problem, &from, &to, squares, triangle, starts);
+    for (int i = 0; i < size; i++) {
+        int count = E3_KERNEL(task->simd, e3_affinity_row)(&input, i, columns + lower[i],
+                                                           values + lower[i]);
+        lower[i + 1] = lower[i] + count;
+        starts[i + 1] = count + 1;
+        for (int e = lower[i]; e < lower[i + 1]; e++)
+            starts[columns[e] + 1]++;
+    }
     for (int i = 0; i < size; i++)
         starts[i + 1] += starts[i];
     e3_affinity_entry *entries = affinity->entries =
@@ -121,12 +106,11 @@ e3sym_status e3_affinity_build(const e3_alignment_problem *problem, e3_affinity 
     if (!entries)
         return e3_out_of_memory(task->error);
     memcpy(next, starts, (size_t)size * sizeof *next);
-    for (int i = 0; i < size; triangle += i++) {
-        for (int j = 0; j < i; j++)
-            if (triangle[j]) {
-                entries[next[i]++] = (e3_affinity_entry){j, (float)triangle[j] / 254};
-                entries[next[j]++] = (e3_affinity_entry){i, (float)triangle[j] / 254};
-            }
+    for (int i = 0; i < size; i++) {
+        for (int e = lower[i]; e < lower[i + 1]; e++) {
+            entries[next[i]++] = (e3_affinity_entry){columns[e], values[e]};
+            entries[next[columns[e]]++] = (e3_affinity_entry){i, values[e]};
+        }
         entries[next[i]++] = (e3_affinity_entry){i, 1};
     }
     return E3SYM_OK;

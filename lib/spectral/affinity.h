@@ -18,6 +18,36 @@ typedef struct {
 e3sym_status e3_affinity_build(const e3_alignment_problem *problem, e3_affinity *affinity,
                                e3_task *task);
 
+/* One end of every assignment, by coordinate. */
+typedef struct {
+    float *places[E3SYM_MAX_DIMENSIONS], *normals[3];
+    float *numbers; /* of the points */
+} e3_ends;
+
+/* The affinity (1 - x^2)^2 is close to a Gaussian, but ends, which keeps the matrix sparse. x is 1
+ * where two distances differ by `width`, or the cosines between two normals and the line joining
+ * them by E3_COSINE_WIDTH. Assignments that share a point conflict, and have none. */
+typedef struct {
+    int dimensions;
+    float width;
+    e3_ends from, to;
+} e3_affinity_input;
+
+#define E3_COSINE_WIDTH 0.35F
+
+enum {
+    E3_ROW_PADDING = 16
+};
+
+e3sym_status e3_affinity_input_of(const e3_alignment_problem *problem, e3_affinity_input *input,
+                                  e3_task *task);
+
+/* Lists a row's entries left of the diagonal, and returns how many. It may write E3_ROW_PADDING
+ * more. */
+typedef int e3_affinity_row_fn(const e3_affinity_input *input, int row, int32_t *columns,
+                               float *values);
+E3_DECLARE_KERNEL(e3_affinity_row_fn, e3_affinity_row);
+
 /* One assignment's entry in each of the leading eigenvectors. */
 typedef struct {
     float of[E3_MAX_EIGENVALUES];

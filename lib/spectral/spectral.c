@@ -2,6 +2,7 @@
 #include "spectral/spectral.h"
 
 #include "net/votes.h"
+#include "propose/survey.h"
 #include "spectral/alignment.h"
 
 enum {
@@ -75,6 +76,35 @@ static e3sym_status pose_problem(const e3_search *search, const e3_feature_match
     return E3SYM_OK;
 }
 
+/* An alignment's angle is too rough to count a gear's teeth, so a turn about the axis of a toothed
+ * shape takes its order from them. A rotoreflection of such a rough angle also offers its mirror.
+ */
+static void add_alignment(const e3_search *search, const e3_motion *motion,
+                          e3_candidates *candidates) {
+    const e3_survey *survey = search->metric_data;
+    e3_isometry move = e3_motion_isometry(motion);
+    e3_group rough, fine;
+    if (!e3_group_of_isometry(&move, rough_slack, &rough))
+        return;
+    e3_candidates_add(candidates, rough);
+    if (e3_group_of_isometry(&move, fine_slack, &fine) && fine.order != rough.order)
+        e3_candidates_add(candidates, fine);
+    vec3 axis = rough.frame.row[2], round_axis = survey->round.frame.row[2];
+    if (rough.family != E3_CN && rough.order > 2)
+        e3_candidates_add(candidates, e3_group_of_mirror(axis, rough.center));
+    if (survey->teeth && fabs(vec3_dot(axis, round_axis)) > cos(rough_slack) && rough.order > 1)
+        e3_candidates_add(candidates, e3_group_of_rotation(round_axis, survey->round.center,
+                                                           survey->spectrum->fundamental));
+}
+
+/* The mirror of a thin plate moves no sample, so no assignment shows it. */
+static void add_own_plane(const e3_search *search, e3_candidates *candidates) {
+    const e3_surface *surface = search->cloud->surface;
+    if (search->cloud->info.dimensions == 3 && surface->moments.values[2] < e3_square(sample_sigma))
+        e3_candidates_add(candidates,
+                          e3_group_of_mirror(surface->moments.vectors.row[2], surface->centroid));
+}
+
 e3sym_status e3_propose_spectral(const e3_search *search, e3_candidates *candidates) {
     e3_feature_matches matches;
     e3_alignment_problem problem;
@@ -84,14 +114,9 @@ e3sym_status e3_propose_spectral(const e3_search *search, e3_candidates *candida
                : e3_match_features(search, SAMPLES, MATCHES, &matches));
     E3_TRY(pose_problem(search, &matches, &problem));
     E3_TRY(e3_self_align(&problem, &found, search->task));
-    for (int i = 0; i < found.count; i++) {
-        e3_isometry move = e3_motion_isometry(&found.alignments[i].motion);
-        e3_group rough, fine;
-        if (found.alignments[i].is_false || !e3_group_of_isometry(&move, rough_slack, &rough))
-            continue;
-        e3_candidates_add(candidates, rough);
-        if (e3_group_of_isometry(&move, fine_slack, &fine) && fine.order != rough.order)
-            e3_candidates_add(candidates, fine);
-    }
+    add_own_plane(search, candidates);
+    for (int i = 0; i < found.count; i++)
+        if (!found.alignments[i].is_false)
+            add_alignment(search, &found.alignments[i].motion, candidates);
     return e3_publish_alignments(&problem, &found, search->result, search->task);
 }
