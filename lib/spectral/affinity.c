@@ -67,8 +67,8 @@ int e3_affinity_row_reference(const e3_affinity_input *input, int row, int32_t *
     return count;
 }
 
-e3sym_status e3_affinity_input_of(const e3_alignment_problem *problem, e3_affinity_input *input,
-                                  e3_task *task) {
+static e3sym_status input_of(const e3_alignment_problem *problem, e3_affinity_input *input,
+                             e3_task *task) {
     input->dimensions = problem->dimensions;
     input->width = width_in_sigmas * (float)problem->sigma;
     if (!gather(problem, false, &input->from, &task->scratch) ||
@@ -83,7 +83,7 @@ e3sym_status e3_affinity_build(const e3_alignment_problem *problem, e3_affinity 
     int size = affinity->size = problem->count;
     size_t room = (size_t)size * (size_t)size / 2 + E3_ROW_PADDING;
     e3_affinity_input input;
-    E3_TRY(e3_affinity_input_of(problem, &input, task));
+    E3_TRY(input_of(problem, &input, task));
     int32_t *columns = E3_NEW(&task->scratch, int32_t, room);
     float *values = E3_NEW(&task->scratch, float, room);
     int32_t *lower = E3_ZEROED(&task->scratch, int32_t, size + 1);

@@ -39,9 +39,6 @@ enum {
     E3_ROW_PADDING = 16
 };
 
-e3sym_status e3_affinity_input_of(const e3_alignment_problem *problem, e3_affinity_input *input,
-                                  e3_task *task);
-
 /* Lists a row's entries left of the diagonal, and returns how many. It may write E3_ROW_PADDING
  * more. */
 typedef int e3_affinity_row_fn(const e3_affinity_input *input, int row, int32_t *columns,

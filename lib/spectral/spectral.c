@@ -81,7 +81,7 @@ static e3sym_status pose_problem(const e3_search *search, const e3_feature_match
  */
 static void add_alignment(const e3_search *search, const e3_motion *motion,
                           e3_candidates *candidates) {
-    const e3_survey *survey = search->metric_data;
+    const e3_survey *survey = search->task->options.partial ? NULL : search->metric_data;
     e3_isometry move = e3_motion_isometry(motion);
     e3_group rough, fine;
     if (!e3_group_of_isometry(&move, rough_slack, &rough))
@@ -89,10 +89,13 @@ static void add_alignment(const e3_search *search, const e3_motion *motion,
     e3_candidates_add(candidates, rough);
     if (e3_group_of_isometry(&move, fine_slack, &fine) && fine.order != rough.order)
         e3_candidates_add(candidates, fine);
-    vec3 axis = rough.frame.row[2], round_axis = survey->round.frame.row[2];
+    vec3 axis = rough.frame.row[2];
     if (rough.family != E3_CN && rough.order > 2)
         e3_candidates_add(candidates, e3_group_of_mirror(axis, rough.center));
-    if (survey->teeth && fabs(vec3_dot(axis, round_axis)) > cos(rough_slack) && rough.order > 1)
+    if (!survey || !survey->teeth || rough.order == 1)
+        return;
+    vec3 round_axis = survey->round.frame.row[2];
+    if (fabs(vec3_dot(axis, round_axis)) > cos(rough_slack))
         e3_candidates_add(candidates, e3_group_of_rotation(round_axis, survey->round.center,
                                                            survey->spectrum->fundamental));
 }

@@ -4,6 +4,6 @@
 #include "detect/search.h"
 
 /* Gives mirrors, rotations and rotoreflections, from assignments that the encoder's best matches
- * make. It leaves the spectrum and the alignments in search->result. The search has
- * the metric of a whole surface. */
+ * make. It leaves the spectrum and the alignments in search->result. Unless the shape is
+ * partial, the search has the metric of a whole surface. */
 e3_source e3_propose_spectral;
