@@ -30,7 +30,7 @@ typedef struct {
 /* Each makes a cloud first. */
 call_fn call_detect, call_check, call_features;
 
-/* Two epochs on a corpus of the shape, with a checkpoint at `path` if that is set. */
+/* One short epoch on a corpus of the shape, with a checkpoint at `path` if that is set. */
 call_fn call_train_matching, call_train_paper;
 
 enum {

@@ -39,7 +39,8 @@ static e3sym_status train(trial *t, e3sym_recipe recipe) {
     e3sym_training training;
     e3sym_training_init(&training, sizeof training);
     training.recipe = recipe;
-    training.epochs = 2;
+    training.epochs = 1;
+    training.epoch_size = CORPUS_SIZE;
     training.checkpoint = t->path;
     training.on_epoch = note_epoch;
     training.on_epoch_user = t;
