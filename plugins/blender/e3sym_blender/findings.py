@@ -98,7 +98,8 @@ def _name(part: Any, number: int) -> str:
 
 def store(obj: Object, shape: e3sym.Shape, result: e3sym.Result, chosen: Any) -> None:
     to_local, rows = obj.matrix_world.inverted(), obj.e3sym.rows
-    glyphs = {(glyph.operation, glyph.index): glyph for glyph in e3sym.glyphs(shape, result)}
+    drawn = e3sym.glyphs(shape.points, result)  # the points give their size, and sooner
+    glyphs = {(glyph.operation, glyph.index): glyph for glyph in drawn}
     rows.clear()
     rows.add().name = f"Whole group: {result.group}"
     obj.e3sym.chosen = 0
