@@ -13,13 +13,15 @@ enum {
 };
 
 static const double rough_effort = 0.25;
-static const double guess_slack = 0.05, refined_slack = 0.035; /* radians, and diameters */
+/* In radians, and in diameters. */
+static const double guess_slack = 0.05, refined_slack = 0.035, same_slack = 0.015;
 
-static const double optimism = 0.6; /* a rough need may be too high by this factor */
+/* A rough need may be too high by this factor, and by at most this much. */
+static const double optimism = 0.6, most_optimism = 0.004;
 
 void e3_findings_init(e3_findings *findings) {
     findings->group = e3_group_trivial();
-    findings->miss_count = findings->plane_count = 0;
+    findings->miss_count = findings->plane_count = findings->join_count = 0;
     findings->incomplete = false;
 }
 
@@ -37,12 +39,28 @@ static e3_finding fit_to_shape(const e3_search *search, e3_group group, double e
     return (e3_finding){group, e3_measure(search, &group, effort)};
 }
 
+/* The many mirrors of a gear lie close together, and leave less slack. */
+static bool is_same(const e3_group *a, const e3_group *b, double slack) {
+    return a->family == b->family && a->order == b->order &&
+           e3_group_contains(a, b, e3_min(slack, 0.5 / e3_max_int(a->order, 1)));
+}
+
+static e3_finding fit_in_full(const e3_search *search, e3_findings *findings,
+                              const e3_group *group) {
+    for (int i = 0; i < e3_min_int(findings->join_count, E3_REMEMBERED_JOINS); i++)
+        if (is_same(&findings->joins[i].group, group, same_slack))
+            return findings->joins[i];
+    return findings->joins[findings->join_count++ % E3_REMEMBERED_JOINS] =
+               fit_to_shape(search, *group, 1);
+}
+
 /* The need is infinite where no group holds both. */
-static e3_finding join(const e3_search *search, const e3_group *group, const e3_group *candidate) {
+static e3_finding join(const e3_search *search, e3_findings *findings, const e3_group *group,
+                       const e3_group *candidate) {
     e3_group joined;
     if (!e3_group_join(group, candidate, refined_slack, &joined))
         return (e3_finding){*group, {.need = INFINITY}};
-    return fit_to_shape(search, joined, 1);
+    return fit_in_full(search, findings, &joined);
 }
 
 static void take_link(e3_findings *findings, const e3_finding *link) {
@@ -52,10 +70,6 @@ static void take_link(e3_findings *findings, const e3_finding *link) {
         if (!e3_group_contains(&link->group, &findings->misses[i].group, refined_slack))
             findings->misses[kept++] = findings->misses[i];
     findings->miss_count = kept;
-}
-
-static bool is_same(const e3_group *a, const e3_group *b, double slack) {
-    return a->family == b->family && a->order == b->order && e3_group_contains(a, b, slack);
 }
 
 static bool is_known(const e3_findings *findings, const e3_group *candidate, double slack) {
@@ -98,7 +112,7 @@ static int next_link(const e3_search *search, e3_findings *findings, const e3_gr
         e3_finding *miss = &findings->misses[next];
         if (e3_group_contains(group, &miss->group, refined_slack))
             continue;
-        e3_finding joined = join(search, group, &miss->group);
+        e3_finding joined = join(search, findings, group, &miss->group);
         miss->fit.need = joined.fit.need;
         if (joined.fit.need <= limit) {
             best = next;
@@ -109,9 +123,18 @@ static int next_link(const e3_search *search, e3_findings *findings, const e3_gr
     }
 }
 
+static void climb(const e3_search *search, e3_findings *findings, double limit) {
+    for (e3_finding link; next_link(search, findings, &findings->group, limit, &link) >= 0;)
+        take_link(findings, &link);
+}
+
 e3sym_status e3_grow(const e3_search *search, const e3_candidates *candidates,
                      e3_findings *findings) {
     double usual = e3_min(search->tolerance, search->cloud->tolerance);
+    /* What fits as well as the data allows joins at once, and spares the candidates that it
+     * implies. The others wait their turn, or one that barely holds could shut out an exact one. */
+    const e3_surface *surface = search->cloud->surface;
+    double at_once = usual * (surface && !surface->mesh ? 0.6 : 0.25);
     for (int i = 0; i < candidates->count; i++) {
         const e3_group *candidate = &candidates->groups[i];
         if (is_known(findings, candidate, guess_slack))
@@ -120,12 +143,13 @@ e3sym_status e3_grow(const e3_search *search, const e3_candidates *candidates,
         e3_finding rough = fit_to_shape(search, *candidate, rough_effort);
         if (is_known(findings, &rough.group, refined_slack))
             continue;
-        rough.fit.need *= optimism;
+        bool at_best = rough.fit.need <= at_once;
+        rough.fit.need = e3_max(optimism * rough.fit.need, rough.fit.need - most_optimism);
         keep_miss(findings, rough);
-        /* What holds joins at once, and spares the candidates that it implies. */
-        for (e3_finding link; next_link(search, findings, &findings->group, usual, &link) >= 0;)
-            take_link(findings, &link);
+        if (at_best)
+            climb(search, findings, at_once);
     }
+    climb(search, findings, usual);
     return E3SYM_OK;
 }
 
@@ -139,7 +163,7 @@ static void finish_best_mirrors(const e3_search *search, e3_findings *findings) 
          miss++)
         if (e3_group_is_mirror(&miss->group) && miss->fit.rank <= best + 0.3 * fabs(best)) {
             double need = miss->fit.need;
-            *miss = fit_to_shape(search, miss->group, 1);
+            *miss = fit_in_full(search, findings, &miss->group);
             miss->fit.need = need;
         }
 }

@@ -43,7 +43,8 @@ static inline double e3_near_reach(const e3_search *search) {
 
 enum {
     E3_MAX_CANDIDATES = 256,
-    E3_MAX_FINDINGS = 64
+    E3_MAX_FINDINGS = 64,
+    E3_REMEMBERED_JOINS = 8
 };
 
 /* Rough guesses at symmetries, most promising first. */
@@ -76,6 +77,9 @@ typedef struct {
     int plane_count;
     e3_finding planes[E3_MAX_FINDINGS];
     bool incomplete;
+    /* The latest joins that were fitted, in a ring: several candidates often lead to the same. */
+    int join_count;
+    e3_finding joins[E3_REMEMBERED_JOINS];
 } e3_findings;
 
 /* Whether a group is one mirror alone, whose normal is then its z. */

@@ -69,6 +69,14 @@ static bool is_round_or_gear(const progress *p) {
                                   (survey->teeth && group->order == e3_teeth_count(survey->teeth)));
 }
 
+/* Nothing holds, and no mirror nearly does. */
+static bool found_nothing(const e3_findings *findings) {
+    for (int i = 0; i < findings->miss_count; i++)
+        if (e3_group_is_mirror(&findings->misses[i].group) && findings->misses[i].fit.matched > 0.9)
+            return false;
+    return e3_group_size(&findings->group) == 1;
+}
+
 static e3sym_status search_every_source(progress *p) {
     E3_TRY(grow_from(p, e3_propose_round));
     if (is_round_or_gear(p))
@@ -81,7 +89,7 @@ static e3sym_status search_every_source(progress *p) {
         E3_TRY(grow_from(p, e3_propose_any_mirror));
     /* Every source so far passes through the centroid, which a large odd part drags off the mirror.
      */
-    if (e3_group_size(&p->findings->group) == 1 && p->search->cloud->info.dimensions == 3)
+    if (found_nothing(p->findings) && p->search->cloud->info.dimensions == 3)
         E3_TRY(grow_from_screened(p, e3_propose_votes));
     return E3SYM_OK;
 }
@@ -124,18 +132,10 @@ e3sym_status e3_search_whole(e3_search *search, e3_findings *findings) {
     return e3_settle(search, findings);
 }
 
-/* A shape that has a symmetry, or nearly has a mirror, is not plainly incomplete. */
-static bool may_be_incomplete(const e3_findings *findings) {
-    for (int i = 0; i < findings->miss_count; i++)
-        if (e3_group_is_mirror(&findings->misses[i].group) && findings->misses[i].fit.matched > 0.9)
-            return false;
-    return e3_group_size(&findings->group) == 1;
-}
-
 e3sym_status e3_detect_whole(e3_search *search) {
     e3_findings findings;
     E3_TRY(e3_search_whole(search, &findings));
-    if (may_be_incomplete(&findings))
+    if (found_nothing(&findings))
         E3_TRY(e3_looks_incomplete(search, &findings.incomplete));
     return e3_report(search, &findings);
 }
