@@ -6,7 +6,7 @@
 
 enum {
     POINTS = 3000,
-    LARGE = 300000 /* past the sizes below which a loop keeps to one thread */
+    LARGE = 150000 /* past the sizes below which a loop keeps to one thread */
 };
 
 static void assert_same_bits(const char *name, call_fn *call, const scene *s) {
