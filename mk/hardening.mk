@@ -5,7 +5,9 @@ CI_PACKAGES += clang libclang-rt-dev libomp-dev llvm
 # $(call variant,FOLDER,CC,CXX,CFLAGS) followed by the goals.
 variant = --no-print-directory BUILD=$(BUILD)/$1 CC=$2 CXX=$3 CFLAGS='$4'
 
-ADDRESS_FLAGS := -O2 -gline-tables-only -fno-omit-frame-pointer -DE3_SEPARATE_BLOCKS \
+# A sanitizer's checks keep `omp simd` loops from being vectorized, which clang would warn of.
+SANITIZER_FLAGS := -O2 -gline-tables-only -fno-omit-frame-pointer -Wno-pass-failed
+ADDRESS_FLAGS := $(SANITIZER_FLAGS) -DE3_SEPARATE_BLOCKS \
     -fsanitize=address,undefined -fno-sanitize-recover=all
 
 sanitize: sanitize-address sanitize-thread ## run the tests under ASan, UBSan and TSan
@@ -17,7 +19,7 @@ sanitize-address:
 # Archer, in clang's OpenMP, tells TSan about the runtime's own locks and barriers.
 sanitize-thread:
 	TSAN_OPTIONS='ignore_noninstrumented_modules=1 halt_on_error=1' CK_INCLUDE_TAGS=threads \
-	    $(MAKE) $(call variant,thread,clang,clang++,-O2 -gline-tables-only -fsanitize=thread) \
+	    $(MAKE) $(call variant,thread,clang,clang++,$(SANITIZER_FLAGS) -fsanitize=thread) \
 	    $(patsubst tests/test_%.c,test-%,$(shell grep -l 'set_tags(.*threads' $(TEST_SOURCES)))
 
 LEAST_COVERAGE := 90
