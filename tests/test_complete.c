@@ -116,9 +116,7 @@ START_TEST(a_missing_atom_comes_back_once_with_its_label) {
     shape.points = points;
     shape.point_count = 4;
     shape.labels = (const int32_t[]){7, 1, 1, 1};
-    e3sym_symmetry turn = symmetry_of(NULL);
-    turn.choice = E3SYM_CHOOSE_MATRIX;
-    turn.matrix = matrix;
+    e3sym_symmetry turn = symmetry_of_matrix(matrix);
     REQUIRE_OK(e3sym_rotation_matrix(3, points[0], points[0], E3_PI / 2, matrix, &error));
     e3sym_repair *repair;
     REQUIRE_OK(e3sym_complete(&shape, &turn, NULL, &repair, &error));

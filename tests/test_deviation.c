@@ -63,14 +63,12 @@ START_TEST(points_that_take_no_part_have_no_distance_or_partner) {
     shape.points = points;
     shape.point_count = 5;
     shape.weights = (const float[]){1, 1, 1, 1, 0};
-    e3sym_symmetry mirror = symmetry_of(NULL);
-    mirror.choice = E3SYM_CHOOSE_MATRIX;
-    mirror.matrix = matrix;
+    e3sym_symmetry mirror = symmetry_of_matrix(matrix);
     REQUIRE_OK(e3sym_mirror_matrix(3, points[0], 0, matrix, &error));
     REQUIRE_OK(e3sym_deviation(&shape, &mirror, NULL, distances, NULL, &error));
     ck_assert(distances[0] == 0 && isnan(distances[1]) && isnan(distances[4]));
     REQUIRE_OK(e3sym_pairs(&shape, &mirror, NULL, partners, NULL, &error));
-    ck_assert_mem_eq(partners, ((int64_t[]){2, -1, 0, 3, -1}), sizeof partners);
+    ck_assert(!memcmp(partners, ((int64_t[]){2, -1, 0, 3, -1}), sizeof partners));
 }
 END_TEST
 
@@ -84,15 +82,13 @@ START_TEST(landmarks_pair_one_to_one_and_by_label) {
     shape.dimensions = 2;
     shape.points = points;
     shape.point_count = 5;
-    e3sym_symmetry mirror = symmetry_of(NULL);
-    mirror.choice = E3SYM_CHOOSE_MATRIX;
-    mirror.matrix = matrix;
+    e3sym_symmetry mirror = symmetry_of_matrix(matrix);
     REQUIRE_OK(e3sym_mirror_matrix(2, points[0], 0, matrix, &error));
     REQUIRE_OK(e3sym_pairs(&shape, &mirror, NULL, partners, NULL, &error));
-    ck_assert_mem_eq(partners, ((int64_t[]){2, 3, 0, 1, 4}), sizeof partners);
+    ck_assert(!memcmp(partners, ((int64_t[]){2, 3, 0, 1, 4}), sizeof partners));
     shape.labels = (const int32_t[]){1, 2, 2, 1, 0};
     REQUIRE_OK(e3sym_pairs(&shape, &mirror, NULL, partners, NULL, &error));
-    ck_assert_mem_eq(partners, ((int64_t[]){3, 2, 1, 0, 4}), sizeof partners);
+    ck_assert(!memcmp(partners, ((int64_t[]){3, 2, 1, 0, 4}), sizeof partners));
 }
 END_TEST
 

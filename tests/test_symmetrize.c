@@ -183,7 +183,7 @@ END_TEST
 START_TEST(a_given_turn_keeps_its_high_order) {
     double matrix[16];
     e3_solid gear = make_shape("gear:99", 1);
-    e3sym_symmetry turn = true_element(&gear, 1, matrix);
+    e3sym_symmetry turn = symmetry_of_matrix(matrix);
     REQUIRE_OK(e3sym_rotation_matrix(3, (double[]){0, 0, 1}, (double[3]){0}, 2 * E3_PI / 99, matrix,
                                      &error));
     e3sym_repair *repair = symmetrized(&gear, &turn, E3SYM_BLEND_AVERAGE, NULL);
@@ -222,9 +222,7 @@ START_TEST(landmarks_pair_or_are_refused) {
     shape.dimensions = 2;
     shape.points = points;
     shape.point_count = 5;
-    e3sym_symmetry mirror = symmetry_of(NULL);
-    mirror.choice = E3SYM_CHOOSE_MATRIX;
-    mirror.matrix = matrix;
+    e3sym_symmetry mirror = symmetry_of_matrix(matrix);
     REQUIRE_OK(e3sym_mirror_matrix(2, (double[]){1, 0}, 0, matrix, &error));
     e3sym_repair *repair;
     REQUIRE_OK(e3sym_symmetrize(&shape, &mirror, E3SYM_BLEND_AVERAGE, NULL, NULL, &repair, &error));

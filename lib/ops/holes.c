@@ -55,7 +55,7 @@ static void land_on(const e3_hole_search *job, const e3_skin *skin, int first, i
             cap = e3_max(cap, hole_width(job, &job->scraps[i]));
         }
     e3_foot feet[E3_BLOCK_SIZE];
-    e3_neighbour found[E3_BLOCK_SIZE];
+    e3_neighbour found[E3_BLOCK_SIZE] = {0};
     if (skin->mesh)
         e3_triangle_tree_nearest(skin->mesh, queries, asked_count, (float)cap, (float)E3_COINCIDENT,
                                  feet);

@@ -11,13 +11,17 @@ e3sym_symmetry symmetry_of(const e3sym_result *result) {
     return symmetry;
 }
 
-e3sym_symmetry true_element(const e3_solid *solid, int index, double matrix[16]) {
-    e3_isometry move = e3_group_element(&solid->group, index);
-    e3_matrix_store(&move, 3, matrix);
+e3sym_symmetry symmetry_of_matrix(const double *matrix) {
     e3sym_symmetry symmetry = symmetry_of(NULL);
     symmetry.choice = E3SYM_CHOOSE_MATRIX;
     symmetry.matrix = matrix;
     return symmetry;
+}
+
+e3sym_symmetry true_element(const e3_solid *solid, int index, double matrix[16]) {
+    e3_isometry move = e3_group_element(&solid->group, index);
+    e3_matrix_store(&move, 3, matrix);
+    return symmetry_of_matrix(matrix);
 }
 
 e3_solid solid_of(const e3sym_shape *shape) {

@@ -5,6 +5,7 @@
 #include "shapes/solid.h"
 
 e3sym_symmetry symmetry_of(const e3sym_result *result);
+e3sym_symmetry symmetry_of_matrix(const double *matrix);
 
 /* One element of a solid's true group. `matrix` is where it is kept. */
 e3sym_symmetry true_element(const e3_solid *solid, int index, double matrix[16]);
