@@ -345,7 +345,9 @@ START_TEST(counts_the_group_of_a_hypercube) {
     int n = 4 + _i;
     e3sym_shape shape = lattice(2, n, 1);
     turn_randomly(&shape, 1e-4, &random);
-    e3sym_result *result = detect_shape(&shape, NULL);
+    e3sym_options options = default_options();
+    options.tolerance = _i % 2 ? 0 : 0.4;
+    e3sym_result *result = detect_shape(&shape, &options);
     const e3sym_summary *summary = e3sym_result_summary(result);
     ck_assert_uint_eq(summary->order, orders[_i]);
     ck_assert_uint_eq(summary->plane_count, (size_t)(n * n));

@@ -7,10 +7,11 @@
 
 enum {
     MOST = E3SYM_MAX_DIMENSIONS,
-    MOST_SWEEPS = 1000
+    MOST_SWEEPS = 1000,
+    GLANCE_PROBES = 8
 };
 
-static const double rough_effort = 0.1, settled = 1e-14;
+static const double rough_effort = 0.1, mirror_slack = 0.1, settled = 1e-14;
 
 static int by_need(const void *a, const void *b) {
     const e3_scored_motion *first = a, *second = b;
@@ -19,11 +20,18 @@ static int by_need(const void *a, const void *b) {
     return (first->motion > second->motion) - (first->motion < second->motion);
 }
 
+/* A mirror may be listed however badly it fits. */
+static bool is_worth_fitting(const e3_point_set *set, const e3_motion *motion) {
+    double normal[MOST];
+    return e3_points_land_within(set, motion, set->spacing / 2, GLANCE_PROBES) == GLANCE_PROBES ||
+           e3_motion_classify(motion, mirror_slack, normal) == E3SYM_MIRROR;
+}
+
 static e3sym_status score(const e3_search *search, e3_guesses *guesses, e3_scored_motion *scored) {
     for (int i = 0; i < guesses->count; i++) {
         e3_motion *motion = &guesses->motions[i];
         E3_TRY(e3_task_progress(search->task, "refine", 0.2 + 0.6 * i / guesses->count));
-        if (search->task->options.refine)
+        if (search->task->options.refine && is_worth_fitting(search->cloud->points, motion))
             e3_points_fit(search, motion);
         scored[i] = (e3_scored_motion){motion, e3_points_measure(search, motion, rough_effort)};
     }

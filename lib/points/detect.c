@@ -50,11 +50,15 @@ static e3sym_status detect_named_group(e3_search *search) {
     return e3_report(search, &findings);
 }
 
-static e3sym_status detect_any_group(const e3_search *search) {
+static e3sym_status detect_any_group(e3_search *search) {
     const e3sym_options *options = &search->task->options;
     if (options->partial)
         return e3_fail(search->task->error, E3SYM_ERROR_ARGUMENT,
                        "a partial point set must have 2 or 3 dimensions");
+    /* Past this, points trade partners, and their permutations make groups that no isometries do.
+     */
+    double most = e3_max(search->cloud->tolerance, search->cloud->points->spacing / 4);
+    search->tolerance = e3_min(search->tolerance, most);
     e3_guesses guesses = {0};
     for (int rung = 0; rung <= top_rung(search); rung++)
         E3_TRY(guess(search, rung, &guesses));

@@ -24,7 +24,7 @@ void e3_procrustes_add(e3_procrustes *sums, const double *from, const double *to
  * the directions that L leaves alone, and repeating the step takes its bias from the others. */
 static void find_center(const e3_procrustes *sums, e3_motion *motion) {
     int n = sums->dimensions;
-    double mean[MOST], moved[MOST], lhs[MOST * MOST], rhs[MOST];
+    double mean[MOST], moved[MOST], lhs[MOST * MOST] = {0}, rhs[MOST] = {0};
     for (int i = 0; i < n; i++) {
         mean[i] = sums->from[i] / sums->weight;
         motion->center[i] = motion->slip[i] = 0;
