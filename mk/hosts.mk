@@ -18,8 +18,9 @@ NATIVE_IO := $(NATIVE)/lib/libe3sym-io.so.$(ABI_VERSION)
 NATIVE_FILES := $(NATIVE_CORE) $(NATIVE_IO) $(NATIVE)/e3sym
 
 # These link assimp, which is otherwise loaded by name, so that auditwheel sees and bundles it.
+# It takes expat for granted, which slim systems lack, so that is linked in whole.
 BUNDLING_IO := $(filter-out %/scene/assimp.o,$(IO_OBJECTS)) $(HOSTS)/assimp.o
-BUNDLING_LIBS = $(IO_LIBS) -lassimp $(CORE_LIBS)
+BUNDLING_LIBS = $(IO_LIBS:-lexpat=-l:libexpat.a) -lassimp $(CORE_LIBS)
 $(HOSTS)/assimp.o: lib/io/scene/assimp.c $(BUILD)/obj/lib/io/scene/assimp.o
 	@mkdir -p $(@D)
 	$(COMPILE) -DE3_BUNDLE_ASSIMP -c $< -o $@

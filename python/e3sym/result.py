@@ -25,6 +25,7 @@ from .elements import (
     fit_values,
     plain,
 )
+from .errors import Error
 from .model import as_model
 from .options import Options, c_options
 from .shape import Shape, c_shape
@@ -199,6 +200,7 @@ class Result:
     def _repr_png_(self) -> bytes | None:
         from .pictures import png  # which imports this module
 
-        return (
-            None if self._source is None or self.cloud.dimensions > 3 else png(self._source, self)
-        )
+        try:
+            return None if self._source is None else png(self._source, self)
+        except Error:  # as when the file has gone, or has too many dimensions: the text remains
+            return None

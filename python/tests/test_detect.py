@@ -141,6 +141,9 @@ def test_a_notebook_gets_a_picture(chair, chair_file):
     for shape in (chair, chair_file, SQUARE):
         shown, _ = DisplayFormatter().format(e3sym.detect(shape))
         assert shown["image/png"].startswith(b"\x89PNG") and "Result" in shown["text/plain"]
+    result = e3sym.detect(chair_file)
+    chair_file.unlink()
+    assert result._repr_png_() is None
 
 
 def test_a_pickled_result_is_whole_and_still_usable(chair):
