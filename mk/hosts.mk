@@ -125,7 +125,8 @@ setup-meshlab: setup ## install what `make meshlab` needs
 
 setup-hosts: ## install the hosts themselves, for `make test-hosts`
 	$(MAKE) -j1 setup-wheel setup-meshlab
-	@$(call install_packages,blender python3-numpy xvfb xauth libgl1-mesa-dri libegl1 libusb-1.0-0 git)
+	@$(call install_packages,blender python3-numpy xvfb xauth libgl1-mesa-dri git \
+	    libegl1 libopengl0 libsm6 libusb-1.0-0 libxkbcommon0)
 	$(MAKE) $(foreach name,wheel-tools tests bpy,$(HOSTS)/$(name)/installed) $(MESHLAB_SOURCE)/fetched
 
 test-hosts: test-python test-blender test-meshlab ## test in Python, Dask, Blender and MeshLab
@@ -137,3 +138,6 @@ bench-hosts: $(DOCS_PYTHON) $(BLENDER_ZIP) $(HOSTS)/bpy/installed ## time Python
 	    PATH=/usr/bin:/bin blender --background --factory-startup --python-exit-code 1 \
 	        --python bench/hosts/through_blender.py | grep -v '^Info' && \
 	    $(HOSTS)/bpy/bin/python bench/hosts/through_blender.py | grep -v '^Info'
+
+# `make bench` has these tables too, once the hosts are set up.
+bench: $(if $(wildcard $(HOSTS)/bpy/installed),bench-hosts)
