@@ -53,7 +53,7 @@ static e3_arc fit_arc(const e3_arc_point *points, int first, int count) {
 }
 
 static double length_of(const e3_arc *arc) {
-    return arc->count * log(arc->variance) / 2 + price_of_arc;
+    return arc->count * logf(arc->variance) / 2 + price_of_arc;
 }
 
 /* False if either half would be too small. */

@@ -79,6 +79,7 @@ e3_solid make_assembly(int mirrors, uint64_t seed) {
         }
         add_part(&solid, half, middle, mirrors, e3_random_uniform(&random) < roundness, &random);
     }
+    REQUIRE(solid.points);
     if (one_in(3, &random)) {
         double half[3] = {between(0.01, 0.05, &random), 0.02, 0.03}, middle[3];
         vec3 corner = solid.points[e3_random_below(&random, (uint32_t)solid.point_count)];
