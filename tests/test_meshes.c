@@ -1,4 +1,5 @@
 /* The groups of whole meshes, the tolerance, and labels, colours and weights on a surface. */
+#include "base/matrix.h"
 #include "support/detect.h"
 #include "support/forms.h"
 #include "support/require.h"
@@ -243,6 +244,21 @@ START_TEST(a_given_mirror_is_scored_and_refined) {
 }
 END_TEST
 
+START_TEST(refining_a_turn_keeps_a_true_order_and_finds_a_rough_one) {
+    e3_solid gear = make_shape(_i ? "propeller:3" : "bevel-gear:16", 1);
+    e3sym_cloud *cloud = cloud_of(&gear, NULL);
+    double angle = 2 * E3_PI / (_i ? 3 : 16), given[16], refined[16];
+    e3_isometry turn = {mat3_rotation(vec3_unit((vec3){0.02, 0, 1}), angle + 0.02 * _i), {0, 0, 0}};
+    e3_matrix_store(&turn, 3, given);
+    e3sym_fit fit;
+    REQUIRE_OK(e3sym_check(cloud, given, NULL, refined, &fit, &error));
+    ck_assert(fit.holds);
+    ck_assert_double_eq_tol(atan2(refined[4], refined[0]), angle, 1e-4);
+    e3sym_cloud_free(cloud);
+    e3_solid_free(&gear);
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("meshes");
     TCase *cases = tcase_create("groups");
@@ -253,6 +269,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(cases, what_holds_still_holds_at_a_larger_tolerance, 0, 7);
     tcase_add_loop_test(cases, a_label_on_a_can_breaks_its_symmetry, 0, 8);
     tcase_add_test(cases, a_given_mirror_is_scored_and_refined);
+    tcase_add_loop_test(cases, refining_a_turn_keeps_a_true_order_and_finds_a_rough_one, 0, 2);
     suite_add_tcase(suite, cases);
     return suite;
 }

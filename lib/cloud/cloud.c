@@ -6,6 +6,10 @@
 
 #include <stdlib.h>
 
+enum {
+    MOMENT_PARTS = 8 /* fixed, so that threads do not change the rounding */
+};
+
 e3sym_status e3_surface_reserve(e3sym_cloud *cloud, const e3sym_shape *shape, int count,
                                 e3_task *task) {
     e3_surface *surface = cloud->surface;
@@ -25,12 +29,21 @@ void e3_surface_set_moments(e3_surface *surface, const e3_moments *moments) {
     surface->moments = e3_eigen3_of(e3_moments_covariance(moments));
 }
 
-e3_moments e3_surface_moments(const e3_surface *surface) {
-    e3_moments moments = {0};
-    for (int i = 0; i < surface->count; i++)
-        e3_moments_add(&moments, vec3_widen(surface->points[i]),
-                       surface->shares[i] * (surface->marks ? e3_mark_tint(surface->marks[i]) : 1));
-    return moments;
+e3_moments e3_surface_moments(const e3_surface *surface, const e3_task *task) {
+    e3_moments parts[MOMENT_PARTS];
+#pragma omp parallel for num_threads(task->threads) if (surface->count > E3_PARALLEL_SAMPLES)
+    for (int part = 0; part < MOMENT_PARTS; part++) {
+        e3_moments sum = {0};
+        int end = (part + 1) * surface->count / MOMENT_PARTS;
+        for (int i = part * surface->count / MOMENT_PARTS; i < end; i++)
+            e3_moments_add(&sum, vec3_widen(surface->points[i]),
+                           surface->shares[i] *
+                               (surface->marks ? e3_mark_tint(surface->marks[i]) : 1));
+        parts[part] = sum;
+    }
+    for (int part = 1; part < MOMENT_PARTS; part++)
+        e3_moments_merge(parts, &parts[part]);
+    return parts[0];
 }
 
 static void find_bounds(e3_surface *surface) {

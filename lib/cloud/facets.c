@@ -22,6 +22,7 @@ static e3sym_status unmark_repeats(const e3_facets *f, e3_task *task) {
     uint64_t *names = E3_NEW(&task->scratch, uint64_t, f->shape->point_count);
     if (!slots || !names)
         return e3_out_of_memory(task->error);
+#pragma omp parallel for num_threads(task->threads) if (f->count > BLOCK)
     for (size_t i = 0; i < f->shape->point_count; i++)
         names[i] = e3_hash_point(f->vertices[i]);
     for (int t = 0; t < f->count; t++) {
@@ -92,16 +93,12 @@ static double weigh(e3_facets *f, totals *parts, int blocks, bool drop_far, cons
     for (int block = 0; block < blocks; block++)
         parts[block] = weigh_block(f, block * BLOCK, e3_min_int(f->count, (block + 1) * BLOCK),
                                    heaviest, drop_far);
-    e3_moments *sum = &f->moments;
-    *sum = (e3_moments){0};
+    f->moments = (e3_moments){0};
     f->area = 0;
     for (const totals *part = parts; part < parts + blocks; part++) {
         f->area += part->area;
         far_mass += part->far_mass;
-        sum->weight += part->moments.weight;
-        sum->first = vec3_add(sum->first, part->moments.first);
-        for (int row = 0; row < 3; row++)
-            sum->second.row[row] = vec3_add(sum->second.row[row], part->moments.second.row[row]);
+        e3_moments_merge(&f->moments, &part->moments);
     }
     return far_mass;
 }

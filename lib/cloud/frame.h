@@ -36,6 +36,13 @@ static inline void e3_moments_add(e3_moments *moments, vec3 point, double weight
     moments->second = mat3_add_outer(moments->second, weighted, point);
 }
 
+static inline void e3_moments_merge(e3_moments *moments, const e3_moments *other) {
+    moments->weight += other->weight;
+    moments->first = vec3_add(moments->first, other->first);
+    for (int row = 0; row < 3; row++)
+        moments->second.row[row] = vec3_add(moments->second.row[row], other->second.row[row]);
+}
+
 static inline vec3 e3_moments_mean(const e3_moments *moments) {
     return vec3_scale(moments->first, 1 / moments->weight);
 }

@@ -7,8 +7,7 @@
 
 enum {
     SAMPLE_BITS = 13,
-    SAMPLES = 1 << SAMPLE_BITS,
-    PARALLEL_POINTS = 2048
+    SAMPLES = 1 << SAMPLE_BITS
 };
 
 static const double mesh_tolerance = 0.0075;
@@ -18,7 +17,7 @@ static void read_vertices(e3_facets *m, e3sym_cloud *cloud, const e3_task *task)
     const vec3 center = e3_frame_outward(&cloud->frame, (vec3){0, 0, 0});
     const double scale = 1 / cloud->frame.diameter;
     size_t skipped = 0;
-#pragma omp parallel for num_threads(task->threads) if (shape.point_count > PARALLEL_POINTS) reduction(+ : skipped)
+#pragma omp parallel for num_threads(task->threads) if (shape.point_count > E3_PARALLEL_SAMPLES) reduction(+ : skipped)
     for (size_t i = 0; i < shape.point_count; i++) {
         vec3 own = vec3_scale(vec3_sub(e3_shape_point(&shape, i), center), scale);
         if (e3_frame_reaches(own) && (!shape.weights || shape.weights[i] > 0)) {
@@ -96,18 +95,26 @@ static void place_sample(const e3_facets *m, int triangle, uint64_t bits, int sl
 
 /* One sample at a random place in each of SAMPLES equal parts of the mass. Reversing the bits of
  * the part's number spreads every prefix evenly too. */
-static void sample_by_area(const e3_facets *m, e3_surface *surface, const e3sym_options *options) {
+static e3sym_status sample_by_area(const e3_facets *m, e3_surface *surface, e3_task *task) {
+    int32_t *triangles = E3_NEW(&task->scratch, int32_t, SAMPLES);
+    if (!triangles)
+        return e3_out_of_memory(task->error);
     double part = m->moments.weight / SAMPLES, passed = m->masses[0];
     for (int i = 0, triangle = 0; i < SAMPLES; i++) {
-        uint64_t bits = e3_hash((uint64_t)i + 1);
-        double place = (i + (double)(bits >> 40) * 0x1p-24) * part;
+        double place = (i + (double)(e3_hash((uint64_t)i + 1) >> 40) * 0x1p-24) * part;
         while (passed <= place && triangle + 1 < m->count)
             passed += m->masses[++triangle];
-        place_sample(m, triangle, bits, reverse_bits(i), surface, options);
+        triangles[i] = triangle;
+    }
+#pragma omp parallel for num_threads(task->threads)
+    for (int slot = 0; slot < SAMPLES; slot++) {
+        int i = reverse_bits(slot);
+        place_sample(m, triangles[i], e3_hash((uint64_t)i + 1), slot, surface, &task->options);
     }
     surface->probe_count = E3_MAX_PROBES;
     for (int i = 0; i < E3_MAX_PROBES; i++)
         surface->probes[i] = i;
+    return E3SYM_OK;
 }
 
 e3sym_status e3_mesh_prepare(e3sym_cloud *cloud, const e3sym_shape *shape, e3_task *task) {
@@ -124,9 +131,9 @@ e3sym_status e3_mesh_prepare(e3sym_cloud *cloud, const e3sym_shape *shape, e3_ta
 
     surface->spacing = sqrt(m.area / SAMPLES) * first_unit / cloud->frame.diameter;
     E3_TRY(e3_surface_reserve(cloud, shape, SAMPLES, task));
-    sample_by_area(&m, surface, &task->options);
+    E3_TRY(sample_by_area(&m, surface, task));
     if (surface->marks) {
-        e3_moments tinted = e3_surface_moments(surface);
+        e3_moments tinted = e3_surface_moments(surface, task);
         e3_surface_set_moments(surface, &tinted);
         E3_TRY(e3_kdtree_build(&surface->tree, surface->points, SAMPLES, &cloud->arena, task));
     }

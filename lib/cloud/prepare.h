@@ -4,6 +4,10 @@
 
 #include "cloud/cloud.h"
 
+enum {
+    E3_PARALLEL_SAMPLES = 2048 /* fewer are not worth waking a thread for */
+};
+
 e3sym_status e3_mesh_prepare(e3sym_cloud *cloud, const e3sym_shape *shape, e3_task *task);
 e3sym_status e3_scan_prepare(e3sym_cloud *cloud, const e3sym_shape *shape, e3_task *task);
 
@@ -15,4 +19,4 @@ e3sym_status e3_surface_reserve(e3sym_cloud *cloud, const e3sym_shape *shape, in
 void e3_surface_set_moments(e3_surface *surface, const e3_moments *moments);
 
 /* The moments of the samples, by their shares and marks. */
-e3_moments e3_surface_moments(const e3_surface *surface);
+e3_moments e3_surface_moments(const e3_surface *surface, const e3_task *task);

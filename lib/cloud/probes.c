@@ -13,23 +13,24 @@ static const double most_noisy_area = 4;
 static const double uneven_shift = 0.04;
 static const double widest_radius = 0.15;
 
-static void settle_shares(e3_surface *surface) {
+static void settle_shares(e3_surface *surface, const e3_task *task) {
     double total = 0;
     for (int i = 0; i < surface->count; i++)
         total += surface->shares[i];
     for (int i = 0; i < surface->count; i++)
         surface->shares[i] *= (float)(surface->count / total);
-    e3_moments moments = e3_surface_moments(surface);
+    e3_moments moments = e3_surface_moments(surface, task);
     e3_surface_set_moments(surface, &moments);
 }
 
-static void share_by_reach(e3_surface *surface, const e3_patch *patches, int dimensions) {
+static void share_by_reach(e3_surface *surface, const e3_patch *patches, int dimensions,
+                           const e3_task *task) {
     double usual = e3_patch_quantile(patches, surface->count, e3_patch_reach, 0.5);
     for (int i = 0; i < surface->count; i++) {
         double ratio = patches[i].reach / usual;
         surface->shares[i] *= (float)e3_min(dimensions == 2 ? ratio : ratio * ratio, most_area);
     }
-    settle_shares(surface);
+    settle_shares(surface, task);
 }
 
 static float weight_of(const e3_patch *patch) {
@@ -37,11 +38,12 @@ static float weight_of(const e3_patch *patch) {
 }
 
 /* Patches of one radius measure density alike on sheets, wires and solids. */
-static void share_by_weight(e3_surface *surface, const e3_patch *patches, double most) {
+static void share_by_weight(e3_surface *surface, const e3_patch *patches, double most,
+                            const e3_task *task) {
     double usual = e3_patch_quantile(patches, surface->count, weight_of, 0.5);
     for (int i = 0; i < surface->count; i++)
         surface->shares[i] *= (float)e3_min(usual / patches[i].weight, most);
-    settle_shares(surface);
+    settle_shares(surface, task);
 }
 
 e3sym_status e3_share_by_area(e3_surface *surface, int dimensions, e3_patch *patches, bool smoothed,
@@ -52,20 +54,20 @@ e3sym_status e3_share_by_area(e3_surface *surface, int dimensions, e3_patch *pat
         return e3_out_of_memory(task->error);
     memcpy(given, surface->shares, bytes);
     if (smoothed)
-        share_by_weight(surface, patches, most_noisy_area);
+        share_by_weight(surface, patches, most_noisy_area, task);
     else
-        share_by_reach(surface, patches, dimensions);
+        share_by_reach(surface, patches, dimensions, task);
     /* The frame's origin is the plain mean of the samples. */
     bool uneven = vec3_length(surface->centroid) > uneven_shift;
     if (smoothed && !uneven) {
         memcpy(surface->shares, given, bytes);
-        settle_shares(surface);
+        settle_shares(surface, task);
     } else if (uneven && !smoothed) {
         float radius = 1.5F * e3_patch_quantile(patches, surface->count, e3_patch_reach, 0.97);
         E3_TRY(e3_fit_patches(&surface->tree, dimensions, (float)e3_min(radius, widest_radius),
                               patches, task));
         memcpy(surface->shares, given, bytes);
-        share_by_weight(surface, patches, 4 * most_area);
+        share_by_weight(surface, patches, 4 * most_area, task);
     }
     return E3SYM_OK;
 }

@@ -31,7 +31,7 @@ static e3sym_status index_samples(e3sym_cloud *cloud, e3_patch *patches, e3_task
         return e3_fail(task->error, E3SYM_ERROR_SHAPE,
                        "too few points: a surface needs %d that differ, and this one has %d",
                        LEAST_SAMPLES, surface->count);
-    e3_moments moments = e3_surface_moments(surface);
+    e3_moments moments = e3_surface_moments(surface, task);
     e3_frame change;
     E3_TRY(e3_frame_settle(&cloud->frame, surface->points, surface->count, &moments, dimensions,
                            &change, task));
@@ -72,7 +72,8 @@ static float widest_hole(const e3_patch *patches, int count) {
 }
 
 static void set_surfels(e3_surface *surface, const vec3f *points, const e3_patch *patches,
-                        int dimensions) {
+                        int dimensions, const e3_task *task) {
+#pragma omp parallel for num_threads(task->threads) if (surface->count > E3_PARALLEL_SAMPLES)
     for (int i = 0; i < surface->count; i++) {
         const e3_patch *patch = &patches[i];
         float hair = 0.02F * patch->reach; /* a line has no width, and no normal */
@@ -113,7 +114,7 @@ e3sym_status e3_scan_prepare(e3sym_cloud *cloud, const e3sym_shape *shape, e3_ta
 
     memcpy(points, surface->points, sizeof *points * (size_t)surface->count);
     E3_TRY(e3_remove_noise(surface, dimensions, patches, points, &smoothed, &cloud->arena, task));
-    set_surfels(surface, points, patches, dimensions);
+    set_surfels(surface, points, patches, dimensions, task);
     E3_TRY(e3_share_by_area(surface, dimensions, patches, smoothed, task));
     e3_choose_probes(surface, !shape->weights && !cluttered);
     surface->spacing = e3_max(usual_spacing, widest_common_spacing(surface));

@@ -5,8 +5,6 @@
 #include "points/detect.h"
 #include "result/report.h"
 
-static const double guess_slack = 0.05;
-
 static e3_isometry to_own_frame(const e3_frame *frame, const e3_isometry *given) {
     return (e3_isometry){
         mat3_multiply(frame->turn, mat3_multiply(given->linear, mat3_transposed(frame->turn))),
@@ -21,26 +19,45 @@ static e3_isometry to_input_frame(const e3_frame *frame, const e3_isometry *own)
                          vec3_sub(e3_frame_outward(frame, own->shift), mat3_apply(linear, center))};
 }
 
-/* Refines the cyclic group that the move nearly generates, and takes its nearest element. */
-static void refine_move(const e3_search *search, e3_isometry *move) {
-    e3_group group;
-    if (!e3_group_of_isometry(move, guess_slack, &group))
-        return;
-    search->metric->refine(search, &group, 0.25);
-    search->metric->refine(search, &group, 0.25);
-    search->metric->refine(search, &group, 1);
-    mat3 given = move->linear;
+static e3_isometry nearest_element(const e3_group *group, const e3_isometry *move) {
+    e3_isometry nearest = *move;
     double best = -INFINITY;
-    for (int i = 1; i < e3_group_size(&group); i++) {
-        e3_isometry element = e3_group_element(&group, i);
+    for (int i = 1; i < e3_group_size(group); i++) {
+        e3_isometry element = e3_group_element(group, i);
         double likeness = 0;
         for (int row = 0; row < 3; row++)
-            likeness += vec3_dot(element.linear.row[row], given.row[row]);
+            likeness += vec3_dot(element.linear.row[row], move->linear.row[row]);
         if (likeness > best) {
             best = likeness;
-            *move = element;
+            nearest = element;
         }
     }
+    return nearest;
+}
+
+/* Refines the cyclic group that the move generates. Its angle may be exact or a rough guess, so
+ * each reading of it is tried, and the one that fits best is kept. */
+static e3_isometry refine_move(const e3_search *search, const e3_isometry *given) {
+    static const double slacks[] = {1e-5, 2e-3, 0.05};
+    e3_isometry best = *given;
+    double least_rank = INFINITY;
+    int last_size = 0;
+    for (size_t i = 0; i < sizeof slacks / sizeof *slacks; i++) {
+        e3_group group;
+        if (!e3_group_of_isometry(given, slacks[i], &group) || e3_group_size(&group) == last_size)
+            continue;
+        last_size = e3_group_size(&group);
+        search->metric->refine(search, &group, 0.25);
+        search->metric->refine(search, &group, 0.25);
+        search->metric->refine(search, &group, 1);
+        e3_isometry move = nearest_element(&group, given);
+        double rank = search->metric->verify(search, &move, 1, 1).rank;
+        if (rank < least_rank) {
+            least_rank = rank;
+            best = move;
+        }
+    }
+    return best;
 }
 
 static e3sym_status check(e3_search *search, const double *matrix, double *refined,
@@ -59,7 +76,7 @@ static e3sym_status check(e3_search *search, const double *matrix, double *refin
         return e3_fail(search->task->error, E3SYM_ERROR_LIMIT,
                        "the matrix moves the shape by more than 1e15 diameters");
     if (refined) {
-        refine_move(search, &move);
+        move = refine_move(search, &move);
         e3_isometry fitted = to_input_frame(&cloud->frame, &move);
         e3_matrix_store(&fitted, cloud->info.dimensions, refined);
     }

@@ -38,17 +38,6 @@ static e3sym_status grow_from(progress *p, e3_source *source) {
     return e3_grow(p->search, &p->candidates, p->findings);
 }
 
-/* For a source that has not seen the distance field. */
-static e3sym_status grow_from_screened(progress *p, e3_source *source) {
-    const e3_survey *survey = p->search->metric_data;
-    p->candidates.count = 0;
-    E3_TRY(source(p->search, &p->candidates));
-    for (int i = 0; p->search->task->options.refine && i < p->candidates.count; i++)
-        e3_polish(p->search, &survey->field, &p->candidates.groups[i]);
-    e3_screen_candidates(p->search, &survey->field, &p->candidates, 0, true);
-    return e3_grow(p->search, &p->candidates, p->findings);
-}
-
 /* Where the moments gave no axes, the axis that was found may have more about it. */
 static e3sym_status explore_main_axis(progress *p) {
     const e3_survey *survey = p->search->metric_data;
@@ -69,14 +58,6 @@ static bool is_round_or_gear(const progress *p) {
                                   (survey->teeth && group->order == e3_teeth_count(survey->teeth)));
 }
 
-/* Nothing holds, and no mirror nearly does. */
-static bool found_nothing(const e3_findings *findings) {
-    for (int i = 0; i < findings->miss_count; i++)
-        if (e3_group_is_mirror(&findings->misses[i].group) && findings->misses[i].fit.matched > 0.9)
-            return false;
-    return e3_group_size(&findings->group) == 1;
-}
-
 static e3sym_status search_every_source(progress *p) {
     E3_TRY(grow_from(p, e3_propose_round));
     if (is_round_or_gear(p))
@@ -87,23 +68,24 @@ static e3sym_status search_every_source(progress *p) {
     E3_TRY(explore_main_axis(p));
     if (!e3_group_has_mirror(&p->findings->group))
         E3_TRY(grow_from(p, e3_propose_any_mirror));
-    /* Every source so far passes through the centroid, which a large odd part drags off the mirror.
-     */
-    if (found_nothing(p->findings) && p->search->cloud->info.dimensions == 3)
-        E3_TRY(grow_from_screened(p, e3_propose_votes));
     return E3SYM_OK;
 }
 
-/* A paper's mirrors and turns of a round shape meet at any angles, and close only as the continuous
- * group. So that is tried before the finite ones, once they have shown that there is an axis. */
+/* A paper's candidates have not seen the distance field. On a round shape they meet at any angles,
+ * and close only as the continuous group, so that is tried first. */
 static e3sym_status search_one_source(progress *p, e3_source *source) {
     const e3_survey *survey = p->search->metric_data;
-    if (survey->nearly_round) {
-        p->candidates.count = 0;
+    p->candidates.count = 0;
+    if (survey->nearly_round)
         e3_candidates_add(&p->candidates, survey->round);
-        E3_TRY(e3_grow(p->search, &p->candidates, p->findings));
-    }
-    return grow_from_screened(p, source);
+    E3_TRY(e3_grow(p->search, &p->candidates, p->findings));
+
+    p->candidates.count = 0;
+    E3_TRY(source(p->search, &p->candidates));
+    for (int i = 0; p->search->task->options.refine && i < p->candidates.count; i++)
+        e3_polish(p->search, &survey->field, &p->candidates.groups[i]);
+    e3_screen_candidates(p->search, &survey->field, &p->candidates, 0, true);
+    return e3_grow(p->search, &p->candidates, p->findings);
 }
 
 static e3sym_status list_paper_planes(progress *p) {
@@ -132,10 +114,21 @@ e3sym_status e3_search_whole(e3_search *search, e3_findings *findings) {
     return e3_settle(search, findings);
 }
 
+/* A shape that has a symmetry, or nearly has a mirror, is not plainly incomplete. A mesh's
+ * distances are exact, so on it a small RMS says as much. */
+static bool may_be_incomplete(const e3_search *search, const e3_findings *findings) {
+    for (const e3_finding *miss = findings->misses; miss < findings->misses + findings->miss_count;
+         miss++)
+        if (e3_group_is_mirror(&miss->group) &&
+            (miss->fit.matched > 0.9 || (search->cloud->surface->mesh && miss->fit.rms < 0.015)))
+            return false;
+    return e3_group_size(&findings->group) == 1;
+}
+
 e3sym_status e3_detect_whole(e3_search *search) {
     e3_findings findings;
     E3_TRY(e3_search_whole(search, &findings));
-    if (found_nothing(&findings))
+    if (may_be_incomplete(search, &findings))
         E3_TRY(e3_looks_incomplete(search, &findings.incomplete));
     return e3_report(search, &findings);
 }
