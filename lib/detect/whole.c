@@ -10,6 +10,8 @@
 #include "spectral/spectral.h"
 #include "verify/verify.h"
 
+static const double nearly_a_mirror = 0.015; /* an RMS */
+
 static e3_fit verify(const e3_search *search, const e3_isometry *moves, int count, double effort) {
     const e3_survey *survey = search->metric_data;
     return e3_verify_surface(search, survey->teeth, moves, count, effort);
@@ -114,13 +116,12 @@ e3sym_status e3_search_whole(e3_search *search, e3_findings *findings) {
     return e3_settle(search, findings);
 }
 
-/* A shape that has a symmetry, or nearly has a mirror, is not plainly incomplete. A mesh's
- * distances are exact, so on it a small RMS says as much. */
+/* Looking for a missing part costs more than all the rest. A shape with a symmetry has none, and
+ * nor has a mesh that nearly has a mirror, since its distances are exact. */
 static bool may_be_incomplete(const e3_search *search, const e3_findings *findings) {
-    for (const e3_finding *miss = findings->misses; miss < findings->misses + findings->miss_count;
-         miss++)
-        if (e3_group_is_mirror(&miss->group) &&
-            (miss->fit.matched > 0.9 || (search->cloud->surface->mesh && miss->fit.rms < 0.015)))
+    for (int i = 0; search->cloud->surface->mesh && i < findings->miss_count; i++)
+        if (e3_group_is_mirror(&findings->misses[i].group) &&
+            findings->misses[i].fit.rms < nearly_a_mirror)
             return false;
     return e3_group_size(&findings->group) == 1;
 }

@@ -39,7 +39,8 @@ static void propose_orders(const e3_search *search, vec3 axis, vec3 center,
     int first = candidates->count;
     for (int order = HIGHEST_FIELD_ORDER; order >= 2 && candidates->count < first + 2 * MOST_ORDERS;
          order--) {
-        double angle = 2 * E3_PI / order, across = angle * (order / 2);
+        int half = order / 2;
+        double angle = 2 * E3_PI / order, across = angle * half;
         double miss = miss_of_turn(field, axis, center, across, false);
         if (miss < e3_screen_limit(search))
             miss = e3_max(miss, miss_of_turn(field, axis, center, angle, false));
