@@ -10,6 +10,10 @@
 #include "support/timing.h"
 #include "train/lesson.h"
 
+enum {
+    QUERIES = 512
+};
+
 typedef struct {
     e3_task task;
     e3sym_cloud *cloud;
@@ -51,7 +55,7 @@ static void query_balls(void *context) {
     static e3_neighbour found[E3_MAX_SAMPLE_COUNT + E3_LEAF_SIZE];
     const fixture *self = context;
     e3_ball ball;
-    for (int i = 0; i < self->samples.count; i++)
+    for (int i = 0; i < QUERIES; i++)
         if (self->tree.count)
             e3_ball_search(&self->samples, &self->tree, e3_sample(&self->samples, i), self->radius,
                            found, &ball);
@@ -62,7 +66,7 @@ static void query_balls(void *context) {
 
 static void time_ball_query(fixture *self, int count, float radius) {
     char title[80];
-    snprintf(title, sizeof title, "Ball query: %d samples, radius %g", count, radius);
+    snprintf(title, sizeof title, "512 ball queries: %d samples, radius %g", count, radius);
     print_heading(title);
     self->samples = samples_of_specimen(1, count, &self->task);
     self->radius = radius;
@@ -97,13 +101,12 @@ static void study(const fixture *self, const e3sym_model *model, uint64_t first,
 }
 
 enum {
-    TIMED_SHAPES = 2,
     BATCH = 32,
     BATCHES = 8
 };
 
-static void study_some(void *context) {
-    study(context, e3sym_model_default(), 0, TIMED_SHAPES, &(e3_lesson){0});
+static void study_one(void *context) {
+    study(context, e3sym_model_default(), 0, 1, &(e3_lesson){0});
 }
 
 static double dot(const e3sym_model *a, const e3sym_model *b) {
@@ -139,10 +142,10 @@ static void compare_recipes(fixture *self) {
     double detection = seconds_for(detect, self);
     print_timing("one detection", detection, detection);
     self->lesson = e3_matching_lesson;
-    print_timing("matching recipe", seconds_for(study_some, self) / TIMED_SHAPES, detection);
+    print_timing("matching recipe", seconds_for(study_one, self), detection);
     double matching = agreement(self);
     choose_paper(self, 1, 1e-4);
-    print_timing("the paper's recipe", seconds_for(study_some, self) / TIMED_SHAPES, detection);
+    print_timing("the paper's recipe", seconds_for(study_one, self), detection);
     printf("\nCosine between the gradients of two batches of %d shapes\n", BATCH);
     printf("  %5.2f  matching recipe\n  %5.2f  the paper's recipe\n", matching, agreement(self));
     choose_paper(self, 32, 0.03);
@@ -155,7 +158,7 @@ int main(void) {
     fixture self = {.task = begin_task(), .cloud = cloud_of(&chair, NULL)};
     time_kernels(&self);
     time_ball_query(&self, 512, (float)self.task.options.patch_radius[0]);
-    time_ball_query(&self, 4096, 0.04F);
+    time_ball_query(&self, 4096, 0.02F);
     compare_recipes(&self);
     e3sym_cloud_free(self.cloud);
     e3_solid_free(&chair);

@@ -43,6 +43,22 @@ START_TEST(scan_and_tree_find_the_same_ball) {
 }
 END_TEST
 
+START_TEST(small_patches_of_many_samples_come_from_the_tree) {
+    e3_task task = begin_task();
+    task.options.patch_radius[0] = 0.025;
+    e3_samples samples = samples_of_specimen(1, 2048, &task);
+    ck_assert(e3_ball_wants_tree(samples.count, 0.025));
+    e3_embedding embedding = embedding_of(e3sym_model_default(), 0, &samples, &task);
+    for (int i = 0; i < samples.count; i += 100) {
+        e3_ball ball;
+        e3_ball_scan_reference(&samples, e3_sample(&samples, i), 0.025F, &ball);
+        ck_assert_int_eq(embedding.patches[i].count,
+                         e3_min_int(ball.count, task.options.patch_size));
+    }
+    e3_task_end(&task, E3SYM_OK);
+}
+END_TEST
+
 START_TEST(tuned_frames_agree) {
     e3_task task = begin_task();
     e3_samples samples = samples_of_specimen(2, COUNT, &task);
@@ -208,6 +224,7 @@ Suite *test_suite(void) {
     Suite *suite = suite_create("net kernels");
     TCase *cases = tcase_create("kernels");
     tcase_add_loop_test(cases, scan_and_tree_find_the_same_ball, 0, 3);
+    tcase_add_test(cases, small_patches_of_many_samples_come_from_the_tree);
     tcase_add_test(cases, tuned_frames_agree);
     tcase_add_test(cases, equal_eigenvalues_are_discarded);
     tcase_add_loop_test(cases, tuned_encoders_give_the_same_bits, 0, 4);

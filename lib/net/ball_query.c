@@ -38,5 +38,5 @@ void e3_ball_search(const e3_samples *samples, const e3_kdtree *tree, vec3f cent
 
 /* A scan costs the same at any radius, and the tree's cost follows the ball's area. */
 bool e3_ball_wants_tree(int sample_count, double radius) {
-    return sample_count >= 2048 && radius <= 0.05;
+    return sample_count >= 2048 && radius <= 0.03;
 }

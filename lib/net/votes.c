@@ -6,7 +6,8 @@
 
 enum {
     MOST_PROPOSALS = 12,
-    FEWEST_VOTES = 3 /* for a proposal */
+    FEWEST_VOTES = 3, /* for a proposal, unless it is the first */
+    WEAKEST = 16      /* times fewer votes than the first */
 };
 
 /* In the paper's units. A whole shape's mirror passes through its centroid, which the samples' own
@@ -60,10 +61,11 @@ static e3sym_status propose_peaks(const e3_vote_graph *graph, const e3_samples *
     uint64_t *spent = E3_ZEROED(&task->scratch, uint64_t, graph->words);
     if (!spent)
         return e3_out_of_memory(task->error);
-    for (int proposed = 0; proposed < MOST_PROPOSALS; proposed++) {
+    for (int proposed = 0, fewest = 0; proposed < MOST_PROPOSALS; proposed++) {
         int peak = heaviest_vote(graph, spent);
-        if (peak < 0 || (proposed && graph->degrees[peak] < FEWEST_VOTES))
+        if (peak < 0 || graph->degrees[peak] < fewest)
             break;
+        fewest = e3_max_int(fewest, e3_max_int(FEWEST_VOTES, graph->degrees[peak] / WEAKEST));
         e3_plane plane = e3_cluster_center(graph, peak, task->simd, &nearby);
         e3_candidates_add(candidates, mirror_of(in_cloud(samples, plane)));
         E3_KERNEL(task->simd, e3_find_nearby)(graph->ballot, plane, 3 * graph->distance, &nearby);
