@@ -2,6 +2,7 @@
  * the corners on the thinly sampled side of a scan; but only clutter fills the space between. */
 #include "cloud/strays.h"
 
+#include "base/random.h"
 #include "base/select.h"
 
 enum {
@@ -58,8 +59,9 @@ static bool is_lonely(const e3_surface *surface, const e3_patch *patches, int sa
            !has_sheet_beside(surface, patches, sample);
 }
 
-/* The reach that the clutter has, or 0 if there is none. Halfway between two points of clutter lies
- * more of it; halfway between two lonely points of a surface lies mostly empty space. */
+/* The reach that the clutter has, or 0 if there is none. About halfway between two points of
+ * clutter lies more of it; between two lonely points of a surface, and a step aside, lies mostly
+ * empty space. */
 static double clutter_reach(const e3_surface *surface, const e3_patch *patches, float usual_reach) {
     int lonely[2 * VOID_PROBES], count = 0, looked = 0;
     for (; looked < surface->count && count < 2 * VOID_PROBES; looked++) {
@@ -73,14 +75,16 @@ static double clutter_reach(const e3_surface *surface, const e3_patch *patches, 
         return 0;
     float own[VOID_PROBES], between[VOID_PROBES];
     int pairs = count / 2;
+    e3_random random = {0};
     for (int i = 0; i < pairs; i++) {
         vec3 sum = vec3_add(vec3_widen(surface->points[lonely[i]]),
                             vec3_widen(surface->points[lonely[pairs + i]]));
         e3_neighbour near[E3_PATCH_NEIGHBOURS];
-        int found = e3_kdtree_k_nearest(&surface->tree, vec3_narrow(vec3_scale(sum, 0.5)),
-                                        E3_PATCH_NEIGHBOURS, E3_LONGEST_REACH, near);
-        between[i] = found ? sqrtf(near[found - 1].squared_distance) : E3_LONGEST_REACH;
         own[i] = patches[lonely[i]].reach;
+        vec3 place = vec3_step(vec3_scale(sum, 0.5), 1.5 * own[i], e3_random_direction(&random));
+        int found = e3_kdtree_k_nearest(&surface->tree, vec3_narrow(place), E3_PATCH_NEIGHBOURS,
+                                        E3_LONGEST_REACH, near);
+        between[i] = found ? sqrtf(near[found - 1].squared_distance) : E3_LONGEST_REACH;
     }
     float reach = e3_quantile(between, pairs, 0.8);
     return reach < 1.25 * e3_quantile(own, pairs, 0.8) ? reach : 0;
