@@ -169,7 +169,7 @@ START_TEST(a_bite_holds_the_missing_ball_and_no_sample) {
         else if (distance > 0.25)
             points[scene.count++] = vec3_narrow(p);
     }
-    e3_bite bite = e3_fit_bite(&scene, images, count, POINTS);
+    e3_bite bite = e3_fit_bite(&scene, images, POINTS, NULL);
     int wrong = 0;
     for (int i = 0; i < POINTS; i++)
         wrong += (e3_bite_depth(&bite, points[i]) > 0) +

@@ -31,9 +31,9 @@ static inline void add_point(equations *sums, const e3_bite *bite, vec3f p, floa
     }
 }
 
-e3_bite e3_fit_bite(const e3_scene *scene, const e3_image *images, int count, int moved) {
+e3_bite e3_fit_bite(const e3_scene *scene, const e3_image *images, int count, const bool *chosen) {
     e3_bite bite = {0};
-    int kept = e3_min_int(moved, KEPT_SAMPLES);
+    int kept = e3_min_int(count, KEPT_SAMPLES);
     for (int round = 0; round < ROUNDS; round++) {
         equations sums = {0};
         for (int i = 0; i < UNKNOWNS; i++) {
@@ -42,9 +42,10 @@ e3_bite e3_fit_bite(const e3_scene *scene, const e3_image *images, int count, in
         }
         bool letting_go = 2 * round >= ROUNDS;
         for (int i = 0; i < kept; i++)
-            add_point(&sums, &bite, scene->points[i], -1, (float)moved / (float)kept, letting_go);
+            add_point(&sums, &bite, scene->points[i], -1, (float)count / (float)kept, letting_go);
         for (int i = 0; i < count; i++)
-            add_point(&sums, &bite, images[i].at, 1, images[i].stray, letting_go);
+            add_point(&sums, &bite, images[i].at, 1, !chosen || chosen[i] ? images[i].stray : 0,
+                      letting_go);
         e3_solve_definite(UNKNOWNS, &sums.lhs[0][0], sums.rhs);
         for (int i = 0; i < UNKNOWNS; i++)
             bite.weights[i] += (float)sums.rhs[i];

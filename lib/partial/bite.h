@@ -1,4 +1,4 @@
-/* The part that is missing from a broken shape, as one ball or half-space that holds no sample. */
+/* The part that is missing from a broken shape, as balls or a half-space that hold no sample. */
 #pragma once
 
 #include "partial/image.h"
@@ -8,9 +8,9 @@ typedef struct {
     float weights[5];
 } e3_bite;
 
-/* The bite that best parts the stray images from the scene's samples. They are among
- * the images of `moved` samples. */
-e3_bite e3_fit_bite(const e3_scene *scene, const e3_image *images, int count, int moved);
+/* The bite that best parts the stray images of the scene's first samples from those samples. Only
+ * the `chosen` images count, unless that is NULL. */
+e3_bite e3_fit_bite(const e3_scene *scene, const e3_image *images, int count, const bool *chosen);
 
 /* Marks the stray images that lie in holes: empty balls where the surface ends in a seam. Those
  * that are marked already are left out. */

@@ -60,28 +60,27 @@ static void judge_by_camera(hearing *h, float *terms) {
             exposed[side] += clearances[i][side] > least_clearance ? miss_of(h, i) : 0;
     }
     int side = exposed[1] < exposed[0];
-    e3_image outside[E3_WEIGHED_SAMPLES];
+    bool outside[E3_WEIGHED_SAMPLES] = {false};
     int outside_count = 0;
     for (int i = 0; i < h->count; i++)
-        if (clearances[i][side] > 1)
-            outside[outside_count++] = h->images[i];
+        outside_count += outside[i] = clearances[i][side] > 1;
     /* Something may have stood in the way, or the picture may end there. */
     e3_bite bite = {0};
     if ((float)outside_count > least_occlusion * (float)h->count)
-        bite = e3_fit_bite(h->scene, outside, outside_count, h->count);
+        bite = e3_fit_bite(h->scene, h->images, h->count, outside);
     for (int i = 0; i < h->count; i++) {
         float clearance = clearances[i][side];
-        bool occluded = clearance > 1 && e3_bite_depth(&bite, h->images[i].at) > 0;
+        bool occluded = outside[i] && e3_bite_depth(&bite, h->images[i].at) > 0;
         h->unknown[i] = (occluded || clearance <= least_clearance) && h->images[i].match < 0.5F;
         if (clearance > least_clearance)
-            terms[occluded ? E3_HOLES : clearance > 1 ? E3_OUTSIDE : E3_EXPOSED] += miss_of(h, i);
+            terms[occluded ? E3_HOLES : outside[i] ? E3_OUTSIDE : E3_EXPOSED] += miss_of(h, i);
         else if (still_faces_camera(h, i))
             terms[E3_UNSEEN] += worth_of(h, i) * (1 - h->images[i].match);
     }
 }
 
 static void judge_by_bite(hearing *h, float *terms) {
-    e3_bite bite = e3_fit_bite(h->scene, h->images, h->count, h->count);
+    e3_bite bite = e3_fit_bite(h->scene, h->images, h->count, NULL);
     bool bitten[E3_WEIGHED_SAMPLES];
     for (int i = 0; i < h->count; i++)
         bitten[i] = h->unknown[i] =

@@ -1,7 +1,8 @@
 /* What speaks for and against a symmetry of a scene.
  *
  * Each moved sample lands on the surface, in a place that is unknown, or in one that is known to be
- * empty. With a camera, the unknown is what lies behind the surface. Without one, it is one bite.
+ * empty. With a camera, the unknown is what lies behind the surface. Without one, it is one bite
+ * and a few holes.
  */
 #pragma once
 

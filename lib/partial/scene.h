@@ -4,6 +4,7 @@
 #include "cloud/patches.h"
 #include "detect/search.h"
 #include "partial/camera.h"
+#include "partial/ramp.h"
 
 enum {
     E3_SCENE_BITS = 15, /* of a sample's number */
@@ -84,23 +85,6 @@ static inline e3_scene e3_without_camera(const e3_scene *scene) {
 static inline vec3 e3_spiral_direction(int index, int count) {
     double z = (index + 0.5) / count, ring = sqrt(1 - z * z), angle = index * E3_PI * (3 - sqrt(5));
     return (vec3){ring * cos(angle), ring * sin(angle), z};
-}
-
-/* Unlike fminf and fmaxf these compile to one instruction. */
-static inline float e3_minf(float a, float b) {
-    return a < b ? a : b;
-}
-static inline float e3_maxf(float a, float b) {
-    return a > b ? a : b;
-}
-
-static inline float e3_unit_clamp(float x) {
-    return e3_minf(e3_maxf(x, 0), 1);
-}
-
-/* 0 up to `from`, 1 from `to` on, and straight between. `to` may be the lower. */
-static inline float e3_ramp(float x, float from, float to) {
-    return e3_unit_clamp((x - from) * (1 / (to - from)));
 }
 
 /* 0 where a patch is flat, and up to 1 where its normal means nothing. */
