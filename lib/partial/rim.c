@@ -17,7 +17,8 @@ static const float slice_width = 0.018F;
 static const float rim_share = 0.55F, steepest_lean = 0.8F;
 /* In standard deviations of what chance would give. */
 static const double significant = 12;
-static const double least_strength = 0.12, least_teeth_seen = 3;
+/* The share of a slice's variance that the wave explains, on average. */
+static const double least_strength = 0.04, least_teeth_seen = 3;
 static const double peak_widths = 0.9, highest_shoulder = 0.3;
 /* Teeth are at least this steep. The facets of a cylinder of 24 sides reach 0.11. */
 static const double least_slope = 0.2;
@@ -109,37 +110,37 @@ static bool is_overtone(const double *power, int order) {
     return false;
 }
 
-/* A wave of amplitude a has the variance a^2 / 2 and the sum a n / 2. */
+/* By chance |sum|^2 is exponential, with the sum of the squared signals as its mean. Measuring in
+ * that unit keeps a rough hub from drowning the teeth. A wave of amplitude a sums to a n / 2. */
+static void add_slice(reading *r, int number, int harmonics, e3_simd simd, double *power) {
+    const slice *s = &r->slices[number];
+    double squares = 1e-30;
+    for (int i = s->first; i < s->first + s->count; i++)
+        squares += e3_square(r->samples[i].signals[0]);
+    E3_KERNEL(simd, e3_ring_transform)(r->samples + s->first, s->count, harmonics, &r->sums);
+    for (int k = 0; k < harmonics; k++) {
+        float real = r->sums.real[0][k], imaginary = r->sums.imaginary[0][k];
+        double squared = real * real + imaginary * imaginary;
+        bool steep = 4 * squared * e3_square(k + 1) > e3_square(least_slope * s->radius * s->count);
+        r->waves[number][k] = (real + imaginary * I) / (float)sqrt(squares);
+        power[k] += steep ? squared / squares - 1 : 0;
+    }
+}
+
 static void find_teeth(reading *r, e3_simd simd, e3_rim *rim) {
     int harmonics = (int)e3_clamp((double)r->count / SAMPLES_PER_TOOTH, 16, E3_HARMONICS) / 16 * 16;
-    double power[E3_HARMONICS] = {0}, squares = 1e-30, chance = 0, radii = 0;
-    int used = 0;
-    for (int number = 0; number < SLICES; number++) {
-        const slice *s = &r->slices[number];
-        if (s->count < LEAST_SLICE_SAMPLES)
-            continue;
-        double own = 0;
-        for (int i = s->first; i < s->first + s->count; i++)
-            own += e3_square(r->samples[i].signals[0]);
-        E3_KERNEL(simd, e3_ring_transform)(r->samples + s->first, s->count, harmonics, &r->sums);
-        for (int k = 0; k < harmonics; k++) {
-            float real = r->sums.real[0][k], imaginary = r->sums.imaginary[0][k];
-            r->waves[number][k] = real + imaginary * I;
-            power[k] += (real * real + imaginary * imaginary - own) / s->count;
+    double power[E3_HARMONICS] = {0};
+    int slices = 0, best = LEAST_TEETH - 1;
+    for (int number = 0; number < SLICES; number++)
+        if (r->slices[number].count >= LEAST_SLICE_SAMPLES) {
+            add_slice(r, number, harmonics, simd, power);
+            slices++;
         }
-        squares += own;
-        chance += e3_square(own / s->count);
-        radii += s->radius * s->count;
-        used += s->count;
-    }
-    int best = LEAST_TEETH - 1;
     for (int k = best; k < harmonics; k++)
         best = power[k] > power[best] ? k : best;
-    double strength = 2 * power[best] / squares;
-    if (power[best] > power[best - 1] && power[best] > significant * sqrt(chance) &&
-        strength > least_strength && is_row(r, power, harmonics, best) &&
-        !is_overtone(power, best + 1) &&
-        2 * sqrt(power[best] / used) * (best + 1) > least_slope * radii / used)
+    if (power[best] > power[best - 1] && power[best] > significant * sqrt(slices) &&
+        2 * power[best] > least_strength * r->count && is_row(r, power, harmonics, best) &&
+        !is_overtone(power, best + 1))
         rim->teeth = best + 1;
 }
 
