@@ -343,6 +343,7 @@ START_TEST(counts_the_group_of_a_hypercube) {
     static const size_t orders[] = {384, 3840, 46080, 645120, 10321920};
     e3_random random = {11};
     int n = 4 + _i;
+    REQUIRE(_i >= 0 && _i < (int)(sizeof orders / sizeof *orders));
     e3sym_shape shape = lattice(2, n, 1);
     turn_randomly(&shape, 1e-4, &random);
     e3sym_options options = default_options();
