@@ -266,7 +266,8 @@ E3SYM_API const e3sym_summary *e3sym_result_summary(const e3sym_result *result);
  * Planes: the mirrors that hold, best first, with one member of a continuous family. Where none
  * holds, the best mirror with fit.holds = 0, if its RMS is within 2% or the shape is discrete or
  * partial. Axes: highest order first. Elements: the whole group, identity first; of a continuous
- * group, one element for each of its connected parts. Near misses: closest first. */
+ * group, one element for each of its connected parts; of one with over 50,000, the identity and
+ * generators. Near misses: closest first. */
 E3SYM_API const e3sym_plane *e3sym_result_plane(const e3sym_result *result, size_t index);
 E3SYM_API const e3sym_axis *e3sym_result_axis(const e3sym_result *result, size_t index);
 E3SYM_API const e3sym_element *e3sym_result_element(const e3sym_result *result, size_t index);

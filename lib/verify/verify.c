@@ -11,6 +11,7 @@ enum {
 };
 
 static const double landing_share = 0.99, agreeing_share = 0.85;
+static const double quiet_noise = 0.002;
 
 /* The facets of a 24-sided cylinder differ by 15 degrees, which a mesh's 0.75% must accept. */
 static const double tolerance_per_radian = 0.0075 / (17 * E3_PI / 180);
@@ -45,10 +46,11 @@ static void gather(const e3_search *search, const e3_isometry *move, int end, ev
 }
 
 /* A carved or scanned object is a little off everywhere, and its worst 1% only continues that. So
- * on a mesh they count from three times the median on. A scan's discs already allow for as much. */
+ * they count from three times the median on, unless a noisy scan's discs already allow for as much.
+ */
 static double need_for_distances(const e3_surface *surface, evidence *seen) {
     double nearly_all = e3_quantile(seen->distances, seen->count, landing_share - surface->doubt);
-    if (!surface->mesh)
+    if (surface->noise > quiet_noise)
         return nearly_all;
     double warp = 3 * e3_quantile(seen->distances, seen->count, 0.5);
     return e3_max(e3_quantile(seen->distances, seen->count, 0.9), nearly_all - warp);
