@@ -44,7 +44,7 @@ def print_row(e3sym: ModuleType, label: str, run: Callable[[], object]) -> None:
     """Each time is the least of its runs. The two kinds of run take turns."""
     whole, in_c, runs = float("inf"), float("inf"), 0
     end = time.perf_counter() + SECONDS_A_ROW
-    while runs < 2 or time.perf_counter() < end:
+    while runs < (2 if whole < 1 else 1) or time.perf_counter() < end:
         for _ in range(1 if whole > SECONDS_A_ROW / 10 else 3):
             start = time.perf_counter()
             run()

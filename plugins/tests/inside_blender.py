@@ -143,6 +143,9 @@ class Tools(unittest.TestCase):
             bpy.ops.object.mode_set(mode="EDIT")
             bpy.ops.object.mode_set(mode="OBJECT")
             self.assertEqual([v.index for v in obj.data.vertices if v.select], [DENT])
+        obj.data.vertices[DENT].hide = True
+        ops.select(threshold=0.5)
+        self.assertFalse(obj.data.vertices[DENT].select)
 
     def test_each_tool_is_one_undo_step(self):
         def state():

@@ -110,7 +110,8 @@ def test_deviation_becomes_quality(run, egg, tmp_path):
 
 def test_symmetrize_moves_vertices_in_place(run, egg, tmp_path):
     run("Symmetrize", egg[0], STRETCH)
-    repaired = e3sym.transform(tmp_path / "0.ply", STRETCH)
+    saved = e3sym.read(tmp_path / "0.ply")
+    repaired = e3sym.transform((saved.points, saved.faces), STRETCH)
     assert np.array_equal(repaired.faces, egg[0].faces)
     assert e3sym.deviation(repaired).largest < 1e-4 < e3sym.deviation(egg[0], MIRROR).largest
 

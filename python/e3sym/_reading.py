@@ -24,12 +24,15 @@ def read_file(path: Path, options: ReadOptions, skip: int, **columns: str | int)
     with Callbacks() as callbacks:
         io.file_read(text(path), callbacks.watch(struct, options.get("progress")), file.out)
     shape, sensor = io.file_shape(file)[0], io.file_get_info(file)[0].sensor
-    return shape_in(
+    arrays = shape_in(
         file,
         shape,
         sensor=tuple(sensor[:3]) if sensor else None,
         _origin=Origin(file, shape.point_count),
     )
+    if arrays.faces is not None:  # the writer compares a shape's triangles with these
+        arrays.faces.flags.writeable = False
+    return arrays
 
 
 def is_path(given: object) -> bool:

@@ -51,15 +51,15 @@ def info(shape: ShapeLike, **options: Unpack[ReadOptions]) -> Info:
 
 
 def _set_source(struct: Any, shape: Shape) -> Shape:
-    """Returns the shape in its file's pose: the writer moves it, along with the file's normals."""
+    """Returns the shape turned back: the writer turns it again, along with the file's normals."""
     origin = shape._origin
     if origin is None:
         return shape
     struct.source, struct.origins = origin.file.pointer, address(origin.indices)
-    if origin.motion is None:
+    if origin.turn is None:
         return shape
-    struct.transform = address(origin.motion)
-    back, points = np.linalg.inv(origin.motion), np.empty(shape.points.shape)
+    struct.transform = address(origin.turn)
+    back, points = np.linalg.inv(origin.turn), np.empty(shape.points.shape)
     core.transform(c_shape(shape), address(back), None, address(points))
     return Shape(points, shape.faces, shape.labels, shape.weights, shape.colors)
 

@@ -6,6 +6,7 @@ result's planes, axes, elements or near misses, or a homogeneous matrix.
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -16,8 +17,8 @@ from . import _structs as c
 from ._inputs import ShapeLike
 from ._job import Job, SymmetryLike, matrix_of
 from ._native import Handle, Path, address, core, doubles, initialized, member
-from .files import write
-from .shape import Shape, shape_in
+from .files import LossWarning, write
+from .shape import Origin, Shape, shape_in
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -29,12 +30,24 @@ if TYPE_CHECKING:
 Direction = Literal["x", "y", "z"]
 
 
+def _turned(origin: Origin, matrix: Doubles) -> Origin | None:
+    """The writer can turn a file's normals along with its points, but cannot stretch them."""
+    turn = np.identity(len(matrix))
+    turn[:-1, :-1] = matrix[:-1, :-1] / (np.linalg.norm(matrix[0, :-1]) or 1)
+    if not np.allclose(turn @ turn.T, np.identity(len(turn)), rtol=0, atol=1e-7):
+        message = "an uneven scale drops the file's normals, texture coordinates and polygons"
+        warnings.warn(message, LossWarning, stacklevel=3)
+        return None
+    return origin._replace(turn=turn if origin.turn is None else turn @ origin.turn)
+
+
 def transform(shape: ShapeLike, matrix: ArrayLike, **options: Unpack[Options]) -> Shape:
     """The shape with its points moved by a homogeneous matrix."""
     with Job(shape, matrix, options) as job:
         packed, moved = matrix_of(matrix, job.shape.dimensions), np.empty(job.shape.points.shape)
         core.transform(job.c_shape, address(packed), job.options, address(moved))
-    return replace(job.shape, points=moved, sensor=None, _origin=None)
+    origin = job.shape._origin and _turned(job.shape._origin, packed)
+    return replace(job.shape, points=moved, sensor=None, _origin=origin)
 
 
 @dataclass(eq=False)
@@ -45,11 +58,7 @@ class Pose:
     @cached_property
     def shape(self) -> Shape:
         """The shape in that pose."""
-        moved, origin = transform(self._input, self.matrix), self._input._origin
-        if origin:
-            motion = self.matrix.copy() if origin.motion is None else self.matrix @ origin.motion
-            origin = origin._replace(motion=motion)
-        return replace(moved, _origin=origin)
+        return transform(self._input, self.matrix)
 
 
 def align(

@@ -21,7 +21,7 @@ class Origin(NamedTuple):
     file: Handle
     point_count: int  # of the shape, so that an edit which changes it is noticed
     indices: NDArray[np.uint32] | None = None  # the file's point for each of the shape's
-    motion: NDArray[np.float64] | None = None  # how the shape has been moved since
+    turn: NDArray[np.float64] | None = None  # how the shape has been turned since
 
 
 @dataclass(frozen=True, eq=False)

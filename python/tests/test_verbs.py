@@ -62,6 +62,15 @@ def test_an_aligned_file_keeps_its_normals_and_turns_them(chair, tmp_path):
     assert written["vertex_normals"] == pytest.approx(turned, abs=1e-5)
 
 
+def test_a_change_of_units_keeps_polygons_and_a_stretch_warns(tmp_path):
+    (tmp_path / "in.obj").write_text("v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n")
+    e3sym.write(tmp_path / "out.obj", e3sym.transform(tmp_path / "in.obj", np.diag([5, 5, 5, 1])))
+    assert "f 1 2 3 4" in (tmp_path / "out.obj").read_text()
+    assert e3sym.info(tmp_path / "out.obj").area == 25
+    with pytest.warns(e3sym.LossWarning):
+        e3sym.transform(tmp_path / "in.obj", np.diag([1, 2, 1, 1]))
+
+
 def test_check_scores_and_refines(chair):
     plane = e3sym.detect(chair).planes[0]
     off = e3sym.mirror(plane.normal, plane.offset + 0.04)

@@ -66,9 +66,14 @@ def paint(mesh: Mesh, deviation: e3sym.Deviation) -> None:
     mesh.update()
 
 
-def select_vertices(mesh: Mesh, chosen: np.ndarray) -> None:
-    """Edit Mode selects the edges and faces between them when it starts."""
+def select_vertices(mesh: Mesh, chosen: np.ndarray) -> int:
+    """Returns how many, less the hidden. Edit Mode selects the edges between them as it starts."""
+    if ".hide_vert" in mesh.attributes:
+        hidden = np.empty_like(chosen)
+        mesh.attributes[".hide_vert"].data.foreach_get("value", hidden)
+        chosen = chosen & ~hidden
     _remove(mesh, ".select_edge")
     _remove(mesh, ".select_poly")
     _set_per_vertex(mesh, ".select_vert", "BOOLEAN", "value", chosen)
     mesh.update()
+    return int(np.count_nonzero(chosen))

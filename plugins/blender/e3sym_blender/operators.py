@@ -196,8 +196,8 @@ class E3SYM_OT_select(_Tool, Operator):
         distances = e3sym.deviation(found.shape, found.chosen).distances
         chosen = np.abs(distances) > self.threshold / 100 * found.result.diameter
         context.tool_settings.mesh_select_mode = (True, False, False)
-        mesh_arrays.select_vertices(found.obj.data, chosen)
-        return f"Selected {np.count_nonzero(chosen):,} vertices for Edit Mode"
+        count = mesh_arrays.select_vertices(found.obj.data, chosen)
+        return f"Selected {count:,} vertices for Edit Mode"
 
 
 CLASSES: tuple[type, ...] = (
