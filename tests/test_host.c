@@ -136,6 +136,7 @@ START_TEST(the_hosts_settings_are_left_as_found) {
     omp_set_schedule(omp_sched_guided, 7);
     fesetround(FE_TOWARDZERO);
     femode_t before = {0}, after = {0};
+    feclearexcept(FE_ALL_EXCEPT); /* x86 keeps these flags in the same register */
     fegetmode(&before);
     srand48(1);
     long next_random = lrand48();
