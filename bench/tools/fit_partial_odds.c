@@ -34,6 +34,9 @@ static int add_examples(const e3_solid *scan, example *examples) {
     REQUIRE(e3_search_begin(&search, cloud, &task) == E3SYM_OK);
     REQUIRE(e3_partial_begin(&search, &partial) == E3SYM_OK);
     REQUIRE(e3_find_mirrors(&partial->scene, NULL, true, mirrors, &count, &task) == E3SYM_OK);
+    /* One face of a sheet has the mirrors of its outline, whatever lies behind it. */
+    if (partial->scene.camera && e3_is_flat(&partial->scene))
+        count = 0;
     for (int i = 0; i < count; i++) {
         e3_isometry move = e3_group_element(&mirrors[i], 1);
         e3_evidence evidence =

@@ -5,10 +5,10 @@
 static const double least_term = 0.01;
 
 /* `make partial-odds` fits these on generated scans. Run it after any change to the terms. */
-static const double broken_weights[E3_TERMS + 1] = {2.60,  1.08,  1.64,  -2.05, -0.20,
-                                                    -0.75, -0.94, -1.28, -7.16};
-static const double seen_weights[E3_TERMS + 1] = {-0.52, 1.75,  0.49,  -2.09, -1.66,
-                                                  0.00,  -0.74, -1.53, -17.93};
+static const double broken_weights[E3_TERMS + 1] = {2.52,  1.10,  1.53,  -1.99, -0.26,
+                                                    -0.76, -0.92, -1.34, -7.91};
+static const double seen_weights[E3_TERMS + 1] = {0.37,  1.28,  1.06,  -2.41, -1.38,
+                                                  -0.22, -0.78, -1.28, -16.13};
 
 void e3_odds_inputs(const e3_evidence *evidence, double inputs[E3_TERMS + 1]) {
     for (int term = 0; term < E3_TERMS; term++)
