@@ -20,6 +20,7 @@ static const e3_ball_frame unturned = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, {0}};
 static void embed_block(const e3_embedding_job *job, const tools *with, int first, workspace *space,
                         const e3_embedding *embedding, const e3_task *task) {
     const e3sym_options *options = &task->options;
+    e3_ball_scan_fn *scan = E3_KERNEL(task->simd, e3_ball_scan);
     int count = e3_min_int(E3_BLOCK, job->count - first);
     for (int i = 0; i < count; i++) {
         vec3f center = job->centers ? job->centers[first + i] : e3_sample(job->samples, first + i);
@@ -27,8 +28,7 @@ static void embed_block(const e3_embedding_job *job, const tools *with, int firs
             e3_ball_search(job->samples, &with->tree, center, with->radius, space->found,
                            &space->patches[i]);
         else
-            E3_KERNEL(task->simd, e3_ball_scan)
-            (job->samples, center, with->radius, &space->patches[i]);
+            scan(job->samples, center, with->radius, &space->patches[i]);
     }
     E3_KERNEL(task->simd, e3_ball_frames)(space->patches, count, embedding->frames + first);
     for (int i = first; i < first + count; i++) {

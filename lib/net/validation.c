@@ -15,6 +15,9 @@ static const double default_inlier_ratio = 0.8; /* the paper's, for single views
  * true mirror also fits about as well as the best one does. */
 static const double times_best = 2, negligible_error = 2e-6;
 
+/* Votes decide between planes of a partial shape whose inlier ratios are close. */
+static const double vote_power = 0.1;
+
 typedef struct {
     e3_plane plane;
     double shortfall; /* lower is better */
@@ -22,7 +25,7 @@ typedef struct {
 } verdict;
 
 static verdict assess(const e3_surface *surface, double unit, const e3sym_options *options,
-                      e3_plane plane) {
+                      e3_plane plane, int votes) {
     e3_isometry mirror =
         e3_isometry_about(mat3_mirror(plane.normal), vec3_scale(plane.normal, -plane.offset));
     int probes = e3_min_int(PROBES, surface->probe_count);
@@ -39,14 +42,14 @@ static verdict assess(const e3_surface *surface, double unit, const e3sym_option
     if (!options->partial)
         return (verdict){plane, error, error <= options->error_limit};
     double least = options->inlier_ratio > 0 ? options->inlier_ratio : default_inlier_ratio;
-    return (verdict){plane, 1 - inliers, inliers >= least};
+    return (verdict){plane, -inliers * pow(votes, vote_power), inliers >= least};
 }
 
 int e3_validate_planes(const e3_surface *surface, double unit, const e3sym_options *options,
-                       e3_plane *planes, int count) {
+                       e3_plane *planes, const int *votes, int count) {
     verdict verdicts[E3_MAX_CLUSTERS];
     for (int i = 0; i < count; i++) {
-        verdict next = assess(surface, unit, options, planes[i]);
+        verdict next = assess(surface, unit, options, planes[i], votes[i]);
         int place = i;
         for (; place > 0 && verdicts[place - 1].shortfall > next.shortfall; place--)
             verdicts[place] = verdicts[place - 1];

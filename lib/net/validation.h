@@ -7,6 +7,6 @@
 /* Puts the planes in order, best first, and keeps the best and those others that pass: by their
  * symmetry distance error or, on a partial shape, their inlier ratio. It drops a plane within 30
  * degrees of a better one. Planes are in the cloud's frame, where the paper's unit is `unit`.
- * There are at most E3_MAX_CLUSTERS. Returns how many are left. */
+ * There are at most E3_MAX_CLUSTERS, each with a count of votes. Returns how many are left. */
 int e3_validate_planes(const e3_surface *surface, double unit, const e3sym_options *options,
-                       e3_plane *planes, int count);
+                       e3_plane *planes, const int *votes, int count);

@@ -32,7 +32,7 @@ e3sym_status e3_vote_graph_make(e3_vote_graph *graph, const e3_ballot *ballot, d
                                 e3_task *task);
 
 /* The mean of the votes around one. A single vote is off by half the samples' spacing at each end,
- * and the mean by far less. `nearby` is scratch. */
+ * and the mean by far less. It leaves those votes in `nearby`. */
 e3_plane e3_cluster_center(const e3_vote_graph *graph, int vote, e3_simd simd, e3_nearby *nearby);
 
 /* Keeps the order. A full list drops its smallest. */

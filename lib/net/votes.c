@@ -91,8 +91,8 @@ e3sym_status e3_propose_votes(const e3_search *search, e3_candidates *candidates
     return E3SYM_OK;
 }
 
-static e3sym_status clustered_planes(const e3_election *election, e3_plane *planes, int *count,
-                                     e3_task *task) {
+static e3sym_status clustered_planes(const e3_election *election, e3_plane *planes, int *votes,
+                                     int *count, e3_task *task) {
     e3_ballot ballot;
     E3_TRY(e3_election_ballot(election, INFINITY, &ballot, task));
     e3_vote_graph graph;
@@ -104,6 +104,7 @@ static e3sym_status clustered_planes(const e3_election *election, e3_plane *plan
         e3_plane center =
             e3_cluster_center(&graph, clusters.items[*count].vote, task->simd, &nearby);
         planes[*count] = in_cloud(&election->samples, center);
+        votes[*count] = nearby.count;
     }
     return E3SYM_OK;
 }
@@ -115,10 +116,10 @@ e3sym_status e3_paper_planes(const e3_search *search, e3_findings *findings) {
     e3_election election;
     E3_TRY(hold_election(search, task->options.sample_count, 1, &election));
     e3_plane planes[E3_MAX_CLUSTERS];
-    int count;
-    E3_TRY(clustered_planes(&election, planes, &count, task));
+    int votes[E3_MAX_CLUSTERS], count;
+    E3_TRY(clustered_planes(&election, planes, votes, &count, task));
     findings->plane_count = e3_validate_planes(search->cloud->surface, election.samples.unit,
-                                               &task->options, planes, count);
+                                               &task->options, planes, votes, count);
     e3_arena_rewind(&task->scratch, mark);
     for (int i = 0; i < findings->plane_count; i++) {
         e3_group mirror = mirror_of(planes[i]);

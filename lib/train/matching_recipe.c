@@ -34,6 +34,7 @@ static e3sym_status teach_encoder(e3_embedding_job job, const e3_pair *pair, e3_
     if (!row)
         return e3_out_of_memory(task->error);
 
+    e3_backward_distances_fn *backward = E3_KERNEL(task->simd, e3_backward_distances);
     float share = 1 / (float)(seekers.embedding.count * E3_ENCODERS);
     for (int i = 0; i < seekers.embedding.count; i++) {
         if (!seekers.embedding.usable[i])
@@ -47,8 +48,7 @@ static e3sym_status teach_encoder(e3_embedding_job job, const e3_pair *pair, e3_
             continue;
         lesson->loss += loss * share;
         if (job.for_training)
-            E3_KERNEL(task->simd, e3_backward_distances)
-            (&seekers, i, &candidates, row, least_slope, share);
+            backward(&seekers, i, &candidates, row, least_slope, share);
     }
     if (job.for_training) {
         e3_backward(&seekers, &lesson->gradient, task);
