@@ -24,9 +24,12 @@ sanitize-thread:
 
 LEAST_COVERAGE := 90
 
+# Atomic counters, the default with OpenMP, are many times slower. A race only spoils a count.
+COVERAGE_FLAGS := -O1 --coverage -fprofile-update=single
+
 coverage: $(TOOLS)/installed ## measure the lines of lib/ that the tests run
 	[ ! -d $(BUILD)/coverage ] || find $(BUILD)/coverage -name '*.gcda' -delete
-	$(MAKE) $(call variant,coverage,gcc,g++,-O1 --coverage) test-programs
+	$(MAKE) $(call variant,coverage,gcc,g++,$(COVERAGE_FLAGS)) test-programs
 	$(TOOLS)/gcovr $(BUILD)/coverage/obj/lib --filter lib/ -j $$(nproc) --gcov-ignore-parse-errors all \
 	    --txt $(BUILD)/coverage/lines.txt --print-summary --fail-under-line $(LEAST_COVERAGE)
 
