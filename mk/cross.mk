@@ -7,9 +7,10 @@ CI_PACKAGES += gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user gcc-mingw-w
 ARM_ROOT := $(BUILD)/aarch64/root
 ARM_LIBS := $(ARM_ROOT)/usr/lib/aarch64-linux-gnu
 
-# Those that need neither libe3sym-io, the command nor C++.
-CORE_TESTS = $(patsubst tests/test_%.c,test-%, \
-    $(shell grep -L -E 'include .(e3sym_io|jansson|.*(io/|peers/|command))' $(TEST_SOURCES)))
+# Those that need neither libe3sym-io, the command nor C++. The sweeps of failed allocations are left
+# out too: they would take many minutes there, and do not depend on the processor.
+CORE_TESTS = $(patsubst tests/test_%.c,test-%,$(shell grep -L -E \
+    'include .(e3sym_io|jansson|.*(io/|peers/|command|faults/))' $(TEST_SOURCES)))
 
 $(ARM_ROOT)/unpacked:
 	mk/unpack_packages.sh arm64 $(@D) check libsubunit-dev liblapack-dev libblas-dev
