@@ -28,13 +28,17 @@ static e3_arc fit_arc(const e3_arc_point *points, int first, int count) {
         yy += dy * dy;
     }
     float angle = atan2f(2 * (xy - x * y * share), xx - yy - (x * x - y * y) * share) / 2;
-    e3_arc arc = {first, count, p->x + x * share, p->y + y * share, cosf(angle), sinf(angle), {0},
-                  0,     0};
+    e3_arc arc = {.first = first,
+                  .count = count,
+                  .x = p->x + x * share,
+                  .y = p->y + y * share,
+                  .along_x = cosf(angle),
+                  .along_y = sinf(angle)};
     /* The frame leaves u and v with no mean and no correlation. */
     float u2 = 0, u3 = 0, u4 = 0, vu2 = 0, vv = 0;
 #pragma omp simd reduction(+ : u2, u3, u4, vu2, vv)
     for (int i = 0; i < count; i++) {
-        float u = e3_arc_place(&arc, p[i]), v = e3_arc_residual(&arc, p[i]);
+        float u = e3_arc_place(&arc, p + i), v = e3_arc_residual(&arc, p + i);
         u2 += u * u;
         u3 += u * u * u;
         u4 += u * u * u * u;
@@ -64,7 +68,7 @@ static bool split(e3_arc_point *points, const e3_arc *arc, bool by_side, e3_arc 
         e3_arc_point point = p[i];
         p[i] = p[lower];
         p[lower] = point;
-        lower += (by_side ? e3_arc_residual(arc, point) : e3_arc_place(arc, point)) < 0;
+        lower += (by_side ? e3_arc_residual(arc, &point) : e3_arc_place(arc, &point)) < 0;
     }
     if (e3_min_int(lower, arc->count - lower) < E3_LEAST_ARC_POINTS)
         return false;

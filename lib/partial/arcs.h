@@ -23,12 +23,12 @@ enum {
  * the log of their arc's standard deviation, and a price for each split. */
 double e3_fit_arcs(e3_arc_point *points, int count, e3_arc *arcs, int *arc_count);
 
-static inline float e3_arc_place(const e3_arc *arc, e3_arc_point p) {
-    return (p.x - arc->x) * arc->along_x + (p.y - arc->y) * arc->along_y;
+static inline float e3_arc_place(const e3_arc *arc, const e3_arc_point *p) {
+    return (p->x - arc->x) * arc->along_x + (p->y - arc->y) * arc->along_y;
 }
 
-static inline float e3_arc_residual(const e3_arc *arc, e3_arc_point p) {
+static inline float e3_arc_residual(const e3_arc *arc, const e3_arc_point *p) {
     float u = e3_arc_place(arc, p),
-          v = (p.y - arc->y) * arc->along_x - (p.x - arc->x) * arc->along_y;
+          v = (p->y - arc->y) * arc->along_x - (p->x - arc->x) * arc->along_y;
     return v - (arc->terms[0] + u * (arc->terms[1] + u * arc->terms[2]));
 }

@@ -31,7 +31,7 @@ static void add_arc(profile *p, const e3_arc *arc) {
     for (const e3_arc_point *point = p->points + arc->first;
          point < p->points + arc->first + arc->count; point++) {
         vec3 place = vec3_widen(p->places[point->source]);
-        double u = e3_arc_place(arc, *point), residual = e3_arc_residual(arc, *point);
+        double u = e3_arc_place(arc, point), residual = e3_arc_residual(arc, point);
         double slope = arc->terms[1] + 2 * u * arc->terms[2];
         double outward = -(arc->along_y + slope * arc->along_x) / point->x;
         vec3 normal = {outward * place.x, outward * place.y, arc->along_x - slope * arc->along_y};

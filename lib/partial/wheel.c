@@ -69,9 +69,12 @@ static void keep_if_likely(const inquiry *q, e3_wheel candidate, double even_sha
     e3_repeats repeats = e3_count_repeats(q->scene, &candidate.group, JUDGED_SAMPLES);
     double odds = odds_per_share * (e3_repeating_share(repeats) - even_share);
     odds += candidate.group.order ? 0 : odds_per_adrift * repeats.adrift;
+    /* Any curved panel is part of some round shape, and that claim brings endless mirrors. */
+    double least_confidence = candidate.group.order ? 0.5 : 0.75;
     candidate.confidence *= e3_chance(odds);
     if (repeats.turned > least_turned && e3_repeating_share(repeats) > q->roundness - share_noise &&
-        candidate.confidence > e3_max(wheel->confidence, 0.5) && !is_ruled_out(q, &candidate.group))
+        candidate.confidence > e3_max(wheel->confidence, least_confidence) &&
+        !is_ruled_out(q, &candidate.group))
         *wheel = candidate;
 }
 
