@@ -54,8 +54,3 @@ typedef struct {
  * *count. A surface with no more samples than that gives them all. */
 e3sym_status e3_surface_spread(const e3_surface *surface, int wanted, int32_t *chosen, int *count,
                                e3_task *task);
-
-/* A constant whose value is still being measured.  */
-#ifndef TUNE
-#define TUNE(name, value) (value)
-#endif

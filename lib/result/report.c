@@ -26,7 +26,7 @@ static int by_rank(const void *a, const void *b) {
 /* The group was verified as a whole, so its members hold; these looks only describe them. The more
  * members, the shorter each look. */
 static void measure_members(const e3_search *search, e3_finding *members, int count) {
-    double effort = e3_min(0.5, 1.0 / e3_max_int(count, 1));
+    double effort = e3_min(0.35, 1.0 / e3_max_int(count, 1));
 #pragma omp parallel for num_threads(search->task->threads) schedule(dynamic) if (count > 4)
     for (int i = 0; i < count; i++) {
         e3_isometry move;

@@ -17,7 +17,7 @@ static const double tilt_per_distance = 125;
 static const double explained_deviations = 1.6;
 
 /* A probe in the widest hole of an even scan then stays just within the least tolerance. */
-static const double hole_margin = 0.0085;
+static const double hole_margin = 0.0078;
 
 static double sine_between(vec3 a, vec3 b) {
     return sqrt(e3_max(1 - e3_square(vec3_dot(a, b)), 0));
