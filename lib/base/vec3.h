@@ -92,6 +92,13 @@ static inline vec3 vec3_any_across(vec3 unit) {
     return vec3_unit(vec3_across(fabs(unit.x) < 0.7 ? (vec3){1, 0, 0} : (vec3){0, 1, 0}, unit));
 }
 
+/* One of `count` directions on a Fibonacci spiral over the upper half of the sphere. The indices
+ * from -count on carry it over the lower half. */
+static inline vec3 e3_spiral_direction(int index, int count) {
+    double z = (index + 0.5) / count, ring = sqrt(1 - z * z), angle = index * E3_PI * (3 - sqrt(5));
+    return (vec3){ring * cos(angle), ring * sin(angle), z};
+}
+
 static inline mat3 mat3_identity(void) {
     return (mat3){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 }

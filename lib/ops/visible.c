@@ -9,11 +9,8 @@ enum {
     PIXELS = SIDE * SIDE
 };
 
-/* Evenly spread over the sphere, on a Fibonacci spiral. */
 static e3_lens lens_of(int view) {
-    double z = 1 - (2 * view + 1.0) / VIEWS, ring = sqrt(1 - z * z);
-    double angle = view * E3_PI * (3 - sqrt(5));
-    vec3 eye = {ring * cos(angle), ring * sin(angle), z};
+    vec3 eye = e3_spiral_direction(view - VIEWS / 2, VIEWS / 2);
     return (e3_lens){mat3_frame(eye, (vec3){cos(view), sin(view), 1}), {0, 0, 0}, SIDE, SIDE, SIDE};
 }
 

@@ -81,12 +81,6 @@ static inline e3_scene e3_without_camera(const e3_scene *scene) {
     return blind;
 }
 
-/* One of `count` directions on a Fibonacci spiral over half the sphere. */
-static inline vec3 e3_spiral_direction(int index, int count) {
-    double z = (index + 0.5) / count, ring = sqrt(1 - z * z), angle = index * E3_PI * (3 - sqrt(5));
-    return (vec3){ring * cos(angle), ring * sin(angle), z};
-}
-
 /* 0 where a patch is flat, and up to 1 where its normal means nothing. */
 static inline float e3_patch_roughness(const e3_patch *patch) {
     return patch->width > 0 ? patch->thickness / patch->width : 1;

@@ -15,7 +15,8 @@ enum {
     MANY = 4000000, /* past this, only a labelled set may be discrete */
     PATCH = 192,    /* points about one place */
     INNER = 24,     /* of which this many have their neighbours looked at */
-    NEIGHBOURS = 12
+    NEIGHBOURS = 12,
+    PARALLEL_POINTS = 8192
 };
 
 typedef struct {
@@ -85,17 +86,38 @@ static texture texture_of(const neighbour *patch, int count, int dimensions) {
     return sum;
 }
 
-/* About `seed`, in units of `size`. */
-static int gather_patch(const e3sym_shape *shape, vec3 seed, double size, neighbour *patch) {
-    int count = 0;
-    for (size_t i = 0; i < shape->point_count; i++) {
-        vec3 offset = vec3_scale(vec3_sub(e3_shape_point(shape, i), seed), 1 / size);
-        double squared = vec3_dot(offset, offset);
-        if ((count < PATCH || squared < patch[PATCH - 1].squared) && e3_shape_uses(shape, i))
-            keep_nearest(patch, &count, PATCH,
-                         (neighbour){offset, squared, shape->labels ? shape->labels[i] : 0});
+typedef struct {
+    int count;
+    neighbour nearest[PATCH];
+} patch_part;
+
+/* About `seed`, in units of `size`. Parts of a large shape are searched side by side. */
+static e3sym_status gather_patch(const e3sym_shape *theirs, vec3 seed, double size,
+                                 patch_part **patch, e3_task *task) {
+    const e3sym_shape shape = *theirs;
+    size_t part_count = shape.point_count > PARALLEL_POINTS ? (size_t)task->threads : 1;
+    patch_part *parts = *patch = E3_NEW(&task->scratch, patch_part, part_count);
+    if (!parts)
+        return e3_out_of_memory(task->error);
+#pragma omp parallel for num_threads(task->threads) if (part_count > 1)
+    for (size_t part = 0; part < part_count; part++) {
+        neighbour *nearest = parts[part].nearest;
+        int count = 0;
+        size_t end = (part + 1) * shape.point_count / part_count;
+        for (size_t i = part * shape.point_count / part_count; i < end; i++) {
+            vec3 offset = vec3_scale(vec3_sub(e3_shape_point(&shape, i), seed), 1 / size);
+            double squared = vec3_dot(offset, offset);
+            if ((count < PATCH || squared < nearest[PATCH - 1].squared) && e3_shape_uses(&shape, i))
+                keep_nearest(nearest, &count, PATCH,
+                             (neighbour){offset, squared, shape.labels ? shape.labels[i] : 0});
+        }
+        parts[part].count = count;
     }
-    return count;
+    /* Ties keep the points' order, so the number of parts does not show. */
+    for (const patch_part *part = parts + 1; part < parts + part_count; part++)
+        for (int i = 0; i < part->count; i++)
+            keep_nearest(parts->nearest, &parts->count, PATCH, part->nearest[i]);
+    return E3SYM_OK;
 }
 
 static vec3 mean_of(const e3sym_shape *shape, const uint32_t *indices, int count) {
@@ -149,9 +171,9 @@ e3sym_status e3_looks_discrete(const e3sym_shape *shape, bool *discrete, e3_task
         middle = radii[i] < radii[middle] ? i : middle;
         size = e3_max(size, radii[i]);
     }
-    neighbour patch[PATCH];
-    int found = gather_patch(shape, e3_shape_point(shape, indices[middle]), size, patch);
-    texture t = texture_of(patch, found, shape->dimensions);
+    patch_part *patch;
+    E3_TRY(gather_patch(shape, e3_shape_point(shape, indices[middle]), size, &patch, task));
+    texture t = texture_of(patch->nearest, patch->count, shape->dimensions);
     bool atoms = t.mixed > 0.35 && t.crowded == 0;
     bool lattice = t.even > 0.9 && (t.trivalent > 0.6 || t.filled > 0.9);
     *discrete =

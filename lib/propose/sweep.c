@@ -9,7 +9,6 @@ enum {
 };
 
 static const double same_low = 0.985; /* the cosine of 10 degrees */
-static const double golden_angle = 2.39996322972865332;
 
 typedef struct {
     vec3 direction;
@@ -85,15 +84,11 @@ void e3_sweep_ring(const e3_search *search, const e3_field *field, e3_group kind
     take_lows(search, &s, kind, most, candidates);
 }
 
-/* A Fibonacci lattice on half the sphere. */
 void e3_sweep_sphere(const e3_search *search, const e3_field *field, e3_group kind, int most,
                      e3_candidates *candidates) {
     sweep s = sweep_of(field, kind, search->cloud->surface->centroid);
-    mat3 step = mat3_rotation((vec3){0, 0, 1}, golden_angle);
-    vec3 around = {1, 0, 0};
-    for (int i = 0; i < SPHERE_DIRECTIONS; i++, around = mat3_apply(step, around)) {
-        double z = (i + 0.5) / SPHERE_DIRECTIONS;
-        vec3 direction = vec3_step((vec3){0, 0, z}, sqrt(1 - z * z), around);
+    for (int i = 0; i < SPHERE_DIRECTIONS; i++) {
+        vec3 direction = e3_spiral_direction(i, SPHERE_DIRECTIONS);
         shortlist(&s, (trial){direction, miss_toward(&s, direction, SPHERE_PROBES)});
     }
     take_lows(search, &s, kind, most, candidates);
