@@ -280,6 +280,371 @@ E3SYM_API e3sym_status e3sym_check(const e3sym_cloud *cloud, const double *matri
                                    const e3sym_options *options, double *refined, e3sym_fit *fit,
                                    e3sym_error *error);
 
+/* ======== Operations: align, measure, repair, draw and label ========
+ *
+ * Each takes the shape itself, of 2 or 3 dimensions, and works at its full resolution. Of
+ * `options`, which may be NULL, it reads threads, progress, kind and tolerance. A point that is not
+ * finite or has no weight takes no part, and stays where it is. */
+
+/* Fails as any call with these options would, so that a batch can refuse them once. */
+E3SYM_API e3sym_status e3sym_options_check(const e3sym_options *options, e3sym_error *error);
+
+/* ---- Which symmetry an operation uses ---- */
+
+typedef enum e3sym_choice {
+    E3SYM_CHOOSE_BEST = 0,    /* the group; if nothing holds, the first plane or near miss */
+    E3SYM_CHOOSE_GROUP = 1,   /* all that holds */
+    E3SYM_CHOOSE_PLANE = 2,   /* the result's plane `index` */
+    E3SYM_CHOOSE_AXIS = 3,    /* every rotation about its axis `index` */
+    E3SYM_CHOOSE_ELEMENT = 4, /* its element `index`, and the powers of that */
+    E3SYM_CHOOSE_NEAR = 5,    /* its near miss `index`, and the powers of that */
+    E3SYM_CHOOSE_MATRIX = 6   /* `matrix`, and the powers of that */
+} e3sym_choice;
+
+/* An operation fails with E3SYM_ERROR_NO_SYMMETRY if the result lacks what is chosen. */
+typedef struct e3sym_symmetry {
+    size_t size;
+    const e3sym_result *result; /* of the same shape; may be NULL with E3SYM_CHOOSE_MATRIX */
+    e3sym_choice choice;
+    size_t index;
+    const double *matrix; /* an isometry: homogeneous, row-major, (dimensions + 1) squared */
+} e3sym_symmetry;
+
+/* Sets the defaults. `size` is sizeof *symmetry. */
+E3SYM_API void e3sym_symmetry_init(e3sym_symmetry *symmetry, size_t size);
+
+/* The matrix of the mirror in normal . x + offset = 0, in any number of dimensions. The normal
+ * need not have unit length. */
+E3SYM_API e3sym_status e3sym_mirror_matrix(int dimensions, const double *normal, double offset,
+                                           double *matrix, e3sym_error *error);
+
+/* The matrix of an anticlockwise turn by `angle` radians about the axis through `point`. In 2
+ * dimensions `direction` is not read, and may be NULL. */
+E3SYM_API e3sym_status e3sym_rotation_matrix(int dimensions, const double *direction,
+                                             const double *point, double angle, double *matrix,
+                                             e3sym_error *error);
+
+/* The plane of a mirror's matrix, such as one that e3sym_check refined. */
+E3SYM_API e3sym_status e3sym_matrix_plane(int dimensions, const double *matrix, double *normal,
+                                          double *offset, e3sym_error *error);
+
+/* Moves every point by any affine matrix. `moved` has room for point_count * dimensions numbers. It
+ * may be the shape's own points, if those are packed doubles. */
+E3SYM_API e3sym_status e3sym_transform(const e3sym_shape *shape, const double *matrix,
+                                       const e3sym_options *options, double *moved,
+                                       e3sym_error *error);
+
+/* ---- Align ---- */
+
+typedef enum e3sym_direction {
+    E3SYM_X = 0,
+    E3SYM_Y = 1,
+    E3SYM_Z = 2
+} e3sym_direction;
+
+typedef struct e3sym_pose {
+    size_t size;
+    e3sym_direction up;     /* where the main axis points; default Z. Not read in 2D. */
+    e3sym_direction mirror; /* the main mirror's normal; default X */
+    int ground;             /* 1 rests the shape's lowest point at 0 along `up`; default 0 */
+} e3sym_pose;
+
+/* Sets the defaults. `size` is sizeof *pose. */
+E3SYM_API void e3sym_pose_init(e3sym_pose *pose, size_t size);
+
+/* The rigid motion to a canonical pose: the centre at the origin, the main axis on Z, and a mirror
+ * that contains that axis on X = 0. The shape's moments settle whatever the symmetry leaves open,
+ * so a shape with none is aligned too. `pose` may be NULL. */
+E3SYM_API e3sym_status e3sym_align(const e3sym_shape *shape, const e3sym_symmetry *symmetry,
+                                   const e3sym_pose *pose, const e3sym_options *options,
+                                   double *matrix, e3sym_error *error);
+
+/* ---- Measure ---- */
+
+typedef struct e3sym_spread {
+    double rms;           /* over the points, in the input's units */
+    double largest;       /* the largest magnitude */
+    size_t largest_point; /* where that is */
+    double color_limit;   /* a limit for e3sym_color_ramp that suits these distances */
+} e3sym_spread;
+
+/* Each point's signed distance from the symmetric copy: positive where the shape stands out of the
+ * copy, and negative in a dent. With several copies it is the median, so that a defect shows only
+ * where it is. `distances` has room for point_count numbers, and gets NaN for a point that takes no
+ * part. `spread` may be NULL. */
+E3SYM_API e3sym_status e3sym_deviation(const e3sym_shape *shape, const e3sym_symmetry *symmetry,
+                                       const e3sym_options *options, double *distances,
+                                       e3sym_spread *spread, e3sym_error *error);
+
+/* Red, green and blue for each value: blue at -limit, light grey at 0, red at +limit, and dark grey
+ * for NaN. */
+E3SYM_API void e3sym_color_ramp(const double *values, size_t count, double limit, uint8_t *colors);
+
+/* Each point's partner: the point nearest its image, or -1 if none is within a fifth of the shape's
+ * size. The points of a discrete set pair one to one. Of a whole group it takes the first plane, or
+ * else the least turn about the first axis. Both arrays have room for point_count numbers.
+ * `distances`, from each image to the partner, may be NULL. */
+E3SYM_API e3sym_status e3sym_pairs(const e3sym_shape *shape, const e3sym_symmetry *symmetry,
+                                   const e3sym_options *options, int64_t *partners,
+                                   double *distances, e3sym_error *error);
+
+/* The largest distance between two points, exactly. Of a mesh, only those that its triangles use.
+ */
+E3SYM_API e3sym_status e3sym_diameter(const e3sym_shape *shape, const e3sym_options *options,
+                                      double *diameter, e3sym_error *error);
+
+/* ---- Repair ---- */
+
+/* A shape that an operation made. */
+typedef struct e3sym_repair {
+    e3sym_shape shape; /* packed doubles, with labels, weights and colours if the input has */
+    const uint32_t
+        *sources; /* for each point, the input's point that it is a copy of, or is near */
+    /* For each triangle, the input's triangle that it is a copy of, or is part of or next to. */
+    const uint32_t *triangle_sources;
+    int only_moved;      /* 1 if the points' number and order and the triangles are the input's */
+    size_t added_points; /* by e3sym_complete: they and their triangles come last */
+    size_t added_triangles;
+    double largest_move; /* by e3sym_symmetrize, in the input's units */
+} e3sym_repair;
+
+E3SYM_API void e3sym_repair_free(e3sym_repair *repair);
+
+typedef enum e3sym_blend {
+    /* The mean of the shape and its copies. Where the vertices pair up they only move. Otherwise
+     * one side of the mean is cut out and copied, since no other way is exact. */
+    E3SYM_BLEND_AVERAGE = 0,
+    /* One side, or for a larger group one sector, replaces the others. */
+    E3SYM_BLEND_KEEP_SIDE = 1,
+    /* The mean, by moving vertices and nothing else. It is exact where they pair up, and otherwise
+     * as exact as the triangles are fine. */
+    E3SYM_BLEND_MOVE_ONLY = 2
+} e3sym_blend;
+
+/* Makes a nearly symmetric shape exactly so. `side` is a direction from the centre towards the side
+ * to keep, or NULL for the side with the most points. The caller frees *repair. */
+E3SYM_API e3sym_status e3sym_symmetrize(const e3sym_shape *shape, const e3sym_symmetry *symmetry,
+                                        e3sym_blend blend, const double *side,
+                                        const e3sym_options *options, e3sym_repair **repair,
+                                        e3sym_error *error);
+
+/* Fills what a partial shape lacks from its symmetric copies, and adds nothing where there is data.
+ * A hole counts if it is wider than the tolerance and the spacing of the points. The input's points
+ * and triangles come first, unchanged. The caller frees *repair. */
+E3SYM_API e3sym_status e3sym_complete(const e3sym_shape *shape, const e3sym_symmetry *symmetry,
+                                      const e3sym_options *options, e3sym_repair **repair,
+                                      e3sym_error *error);
+
+/* ---- Draw ---- */
+
+/* A plane or an axis as a small mesh, sized to the shape. A plane is a rectangle of four points, in
+ * order round its rim. An axis is a rod. In 2D they are a strip and a disc, at z = 0. */
+typedef struct e3sym_glyph {
+    char name[32];             /* such as "mirror 1" or "axis 2 (3-fold)" */
+    e3sym_operation operation; /* E3SYM_MIRROR or E3SYM_ROTATION */
+    size_t index;              /* among the result's planes or axes */
+    uint8_t color[4];          /* red, green, blue and opacity */
+    double ends[2][3];         /* of an axis, or of a mirror line in 2D */
+    e3sym_shape shape;         /* triangles over packed doubles, always in 3 dimensions */
+} e3sym_glyph;
+
+typedef struct e3sym_glyphs e3sym_glyphs;
+
+/* The result's planes, then its axes: at most `most` of each, or all if that is 0. The caller frees
+ * *glyphs. */
+E3SYM_API e3sym_status e3sym_glyphs_create(const e3sym_shape *shape, const e3sym_result *result,
+                                           size_t most, const e3sym_options *options,
+                                           e3sym_glyphs **glyphs, e3sym_error *error);
+E3SYM_API void e3sym_glyphs_free(e3sym_glyphs *glyphs);
+
+/* NULL for an index past the last. */
+E3SYM_API const e3sym_glyph *e3sym_glyphs_get(const e3sym_glyphs *glyphs, size_t index);
+
+#define E3SYM_MAX_PICTURE_SIDE 8192
+
+/* Draws the shape, in its colours if it has any, with the result's planes and axes and the group's
+ * name. A picture at least twice as wide as high shows a 3D shape from three sides, and any other
+ * from one. `pixels` has room for width * height * 3 bytes: red, green and blue, top row first. */
+E3SYM_API e3sym_status e3sym_render(const e3sym_shape *shape, const e3sym_result *result, int width,
+                                    int height, const e3sym_options *options, uint8_t *pixels,
+                                    e3sym_error *error);
+
+/* ---- Labels for 6D pose estimation, as in the BOP benchmark's models_info.json ---- */
+
+typedef struct e3sym_bop {
+    double diameter; /* exact */
+    double low[3], extent[3];
+    char group[32]; /* of the rotations that a camera cannot tell apart */
+    size_t discrete_count;
+    const double *discrete;   /* 16 numbers each, row-major; never the identity */
+    size_t continuous_count;  /* 0, 1, or 3 for a ball */
+    const double *continuous; /* 6 numbers each: the axis, then a point on it */
+    /* The share of a view that the least exact of these rotations changes, and the same for the
+     * closest one that was refused (1 if there was none). A large part that lands far off counts
+     * several times. A rotation is accepted up to `limit`. */
+    double accepted, refused, limit;
+    int borderline; /* 1 if either is so near the limit that a person should look */
+} e3sym_bop;
+
+/* Judges the surface of a 3D mesh that can be seen from outside. options.tolerance, if not 0,
+ * replaces the depth by which two views may differ, 1% of the diameter. The caller frees *bop. */
+E3SYM_API e3sym_status e3sym_bop_create(const e3sym_shape *shape, const e3sym_options *options,
+                                        e3sym_bop **bop, e3sym_error *error);
+E3SYM_API void e3sym_bop_free(e3sym_bop *bop);
+
+/* ======== The E3Sym encoder: its weights, features and training, and the paper's metrics ========
+ */
+
+/* ---- Models: the weights of the two encoders ---- */
+
+/* The built-in weights. They are static: do not free them. */
+E3SYM_API const e3sym_model *e3sym_model_default(void);
+
+/* The random weights that training with this seed starts from. The caller frees *model. */
+E3SYM_API e3sym_status e3sym_model_initial(uint64_t seed, e3sym_model **model, e3sym_error *error);
+
+/* Reads a model file. A damaged one gives E3SYM_ERROR_FORMAT. The caller frees *model. */
+E3SYM_API e3sym_status e3sym_model_load(const char *path, e3sym_model **model, e3sym_error *error);
+
+/* The same, from a file's bytes. */
+E3SYM_API e3sym_status e3sym_model_from_bytes(const void *bytes, size_t size, e3sym_model **model,
+                                              e3sym_error *error);
+
+/* Replaces the file at `path` in one step, or leaves it as it was. */
+E3SYM_API e3sym_status e3sym_model_save(const e3sym_model *model, const char *path,
+                                        e3sym_error *error);
+E3SYM_API void e3sym_model_free(e3sym_model *model);
+
+/* ---- Features: what the encoders see around a point, whatever the shape's pose ---- */
+
+#define E3SYM_FEATURE_SIZE 128 /* 64 numbers from each encoder */
+#define E3SYM_MAX_FEATURE_POINTS 10000000
+
+typedef struct e3sym_features e3sym_features;
+
+typedef struct e3sym_features_info {
+    size_t count;
+    const double *points; /* x, y, z for each; z is 0 in 2D */
+    const float *values;  /* E3SYM_FEATURE_SIZE for each; compare them by the L1 distance */
+    /* Red, green, blue for each: the first three principal components, each scaled to 0..255. */
+    const uint8_t *colors;
+} e3sym_features_info;
+
+/* The features of a cloud of 2 or 3 dimensions at each point of `at`, in order, or at the cloud's
+ * own samples where `at` is NULL. A point that is not finite gets the features of empty space.
+ * `model` and `options` may be NULL. The caller frees *features. */
+E3SYM_API e3sym_status e3sym_features_compute(const e3sym_cloud *cloud, const e3sym_shape *at,
+                                              const e3sym_model *model,
+                                              const e3sym_options *options,
+                                              e3sym_features **features, e3sym_error *error);
+E3SYM_API const e3sym_features_info *e3sym_features_get_info(const e3sym_features *features);
+E3SYM_API void e3sym_features_free(e3sym_features *features);
+
+/* ---- Training. It needs no labels. ---- */
+
+#define E3SYM_MAX_TRAINING_SHAPES 1000000
+
+/* Shapes to train on. Unlike other handles it grows, so one thread at a time may add to it. */
+typedef struct e3sym_corpus e3sym_corpus;
+
+/* An empty corpus. The caller frees *corpus. */
+E3SYM_API e3sym_status e3sym_corpus_create(e3sym_corpus **corpus, e3sym_error *error);
+
+/* Keeps 24 KB of samples of a 3D mesh or scan. A failure leaves the corpus as it was. */
+E3SYM_API e3sym_status e3sym_corpus_add(e3sym_corpus *corpus, const e3sym_shape *shape,
+                                        e3sym_error *error);
+E3SYM_API void e3sym_corpus_free(e3sym_corpus *corpus);
+
+typedef enum e3sym_recipe {
+    E3SYM_RECIPE_MATCHING = 0, /* match a shape to a resampled, damaged copy of itself */
+    E3SYM_RECIPE_PAPER = 1     /* the symmetry distance loss, through SymGroup and top-k */
+} e3sym_recipe;
+
+typedef struct e3sym_epoch {
+    int epoch, epochs; /* epoch 0 is the initial weights, and has no loss */
+    double loss;       /* the mean over the epoch's shapes */
+    double validation; /* the share of held-out points that find their place in a damaged copy */
+    int resumed;       /* 1 if this epoch was read from the checkpoint */
+} e3sym_epoch;
+
+/* Called on the caller's thread. Returning anything but 0 cancels the training. */
+typedef int (*e3sym_epoch_fn)(void *user, const e3sym_epoch *epoch);
+
+typedef struct e3sym_training {
+    size_t size;
+    e3sym_recipe recipe;
+    int epochs;           /* -1, the default, for the recipe's own; 0 gives the initial weights */
+    int epoch_size;       /* in shapes; 0, the default, for the whole corpus and at least 1024 */
+    int batch_size;       /* 0, the default, for the recipe's own */
+    double learning_rate; /* 0, the default, for the recipe's own */
+    int top_k_draws;      /* of the noise in the paper's top-k; default 1 */
+    double top_k_sigma;   /* that noise's deviation; default 1e-4 */
+    uint64_t seed;
+    /* A file that holds the state of the run, or NULL. Where it exists, training resumes from it
+     * and ends with the weights of an unbroken run. That of another run is an error. The caller
+     * removes it once the model is saved. */
+    const char *checkpoint;
+    e3sym_epoch_fn on_epoch; /* may be NULL */
+    void *on_epoch_user;
+} e3sym_training;
+
+/* Sets the defaults. `size` is sizeof *training. */
+E3SYM_API void e3sym_training_init(e3sym_training *training, size_t size);
+
+/* Fails as e3sym_train would on a setting that is out of range. */
+E3SYM_API e3sym_status e3sym_training_check(const e3sym_training *training, e3sym_error *error);
+
+/* Trains on a corpus, or on generated shapes where it is NULL. `training` and `options` may be
+ * NULL. Of the options it reads threads, progress and the paper's parameters. The weights do not
+ * depend on the number of threads. The caller frees *model. */
+E3SYM_API e3sym_status e3sym_train(const e3sym_corpus *corpus, const e3sym_training *training,
+                                   const e3sym_options *options, e3sym_model **model,
+                                   e3sym_error *error);
+
+/* ---- The metrics of the paper's section 4.2 ---- */
+
+#define E3SYM_SCORE_THRESHOLDS 20 /* plane distances of 0.01, 0.02, ... 0.2 */
+
+/* Totals over shapes. Lengths are shares of the diagonal of each shape's bounding box. */
+typedef struct e3sym_score {
+    size_t size;
+    size_t shapes, planes; /* planes are those found, after the 30 degree rule */
+    size_t true_positives[E3SYM_SCORE_THRESHOLDS];
+    size_t false_positives[E3SYM_SCORE_THRESHOLDS];
+    size_t false_negatives[E3SYM_SCORE_THRESHOLDS];
+    size_t valid_firsts; /* shapes whose first plane has an error of at most 4e-4 */
+    double f_score;      /* the mean over the thresholds */
+    double sde;          /* the mean symmetry distance error of the planes found */
+} e3sym_score;
+
+/* Sets every total to 0. `size` is sizeof *score. */
+E3SYM_API void e3sym_score_init(e3sym_score *score, size_t size);
+
+/* Adds one 3D shape to the totals. `found` and `truth` hold four numbers a plane, the normal and
+ * the offset, and may be NULL where their count is 0. `found` is best first: a plane within 30
+ * degrees of an earlier one is dropped. */
+E3SYM_API e3sym_status e3sym_score_add(e3sym_score *score, const e3sym_shape *shape,
+                                       const double *found, size_t found_count, const double *truth,
+                                       size_t truth_count, e3sym_error *error);
+
+/* ======== Samples: generated meshes whose symmetry is known ======== */
+
+typedef struct e3sym_sample e3sym_sample;
+
+/* The names of the samples, such as "chair" and "gear", or NULL past the last. Static text. */
+E3SYM_API const char *e3sym_sample_name(size_t index);
+
+/* `name` is one of those names, or the Schoenflies name of any point group, such as "D5h". A gear
+ * or a propeller may have a count, as in "gear:47". Each seed gives other proportions. The mesh
+ * stands along z and is about 1 across. The caller frees *sample. */
+E3SYM_API e3sym_status e3sym_sample_create(const char *name, uint64_t seed, e3sym_sample **sample,
+                                           e3sym_error *error);
+E3SYM_API void e3sym_sample_free(e3sym_sample *sample);
+
+/* The mesh, as packed doubles and triangles that face outward, and the name of its point group. */
+E3SYM_API const e3sym_shape *e3sym_sample_shape(const e3sym_sample *sample);
+E3SYM_API const char *e3sym_sample_group(const e3sym_sample *sample);
+
 #ifdef __cplusplus
 }
 #endif

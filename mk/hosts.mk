@@ -67,15 +67,17 @@ test-python: $(HOSTS)/wheel.made $(HOSTS)/tests/installed ## test the wheel, wit
 BLENDER_ZIP := $(BUILD)/e3sym_blender-$(VERSION).zip
 ADDON_SOURCES := $(wildcard plugins/blender/e3sym_blender/*.*)
 ADDON := $(HOSTS)/addon/e3sym_blender
+OPENMP_NOTICES := $(wildcard /usr/share/doc/libgomp1/copyright /usr/share/common-licenses/GPL-3)
 
 blender: $(BLENDER_ZIP) ## the Blender add-on, as build/e3sym_blender-VERSION.zip
-# Blender's own builds bring no OpenMP runtime, so the zip has one beside the library.
+# Blender's own builds bring no OpenMP runtime, so the zip has one, with its licence.
 $(BLENDER_ZIP): $(ADDON_SOURCES) $(PACKAGE_SOURCES) $(NATIVE_CORE) $(HOSTS)/wheel-tools/installed
 	rm -rf $(ADDON)
 	install -D -m 644 -t $(ADDON) $(ADDON_SOURCES) LICENSE
 	install -D -m 644 -t $(ADDON)/e3sym $(PACKAGE_SOURCES)
 	install -D -t $(ADDON)/e3sym/lib $(NATIVE_CORE) \
 	    $$(ldd $(NATIVE_CORE) | awk '/libg?omp/ { print $$3 }')
+	for notice in $(OPENMP_NOTICES); do cp -L $$notice $(ADDON)/e3sym/lib/libgomp.$${notice##*/}; done
 	$(HOSTS)/wheel-tools/bin/patchelf --set-rpath '$$ORIGIN' $(ADDON)/e3sym/lib/$(notdir $(NATIVE_CORE))
 	python3 -m zipfile -c $@ $(ADDON)
 

@@ -1,7 +1,6 @@
 #include "detection.h"
 
-#include "e3sym_ops.h"
-#include "e3sym_train.h"
+#include "e3sym.h"
 #include "output.h"
 
 #include <omp.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "detection.h"
-#include "e3sym_ops.h"
+#include "e3sym.h"
 #include "output.h"
 
 /* --plane, --rotation and --matrix, which give an isometry outright. */

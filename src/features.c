@@ -1,5 +1,5 @@
 #include "detection.h"
-#include "e3sym_train.h"
+#include "e3sym.h"
 #include "output.h"
 #include "verbs.h"
 

@@ -1,5 +1,5 @@
+#include "e3sym.h"
 #include "e3sym_io.h"
-#include "e3sym_samples.h"
 #include "output.h"
 #include "verbs.h"
 

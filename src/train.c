@@ -1,4 +1,4 @@
-#include "e3sym_train.h"
+#include "e3sym.h"
 #include "in_order.h"
 #include "output.h"
 #include "progress.h"

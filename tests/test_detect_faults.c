@@ -1,5 +1,5 @@
 /* Detection of each kind, out of memory at each allocation and cancelled at each step. */
-#include "e3sym_samples.h"
+#include "e3sym.h"
 #include "faults/faults.h"
 #include "support/scenes.h"
 #include "support/suite.h"

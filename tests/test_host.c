@@ -1,6 +1,6 @@
 /* The library as a guest: among a host's threads, forks, locale and floating-point settings. */
+#include "e3sym.h"
 #include "e3sym_io.h"
-#include "e3sym_train.h"
 #include "support/detect.h"
 #include "support/folder.h"
 #include "support/require.h"

@@ -1,5 +1,5 @@
 /* Models, features and training, out of memory at each allocation and cancelled at each step. */
-#include "e3sym_train.h"
+#include "e3sym.h"
 #include "faults/faults.h"
 #include "shapes/parts.h"
 #include "support/folder.h"

@@ -1,5 +1,5 @@
 /* The E3Sym method and its features, through the public calls. */
-#include "e3sym_train.h"
+#include "e3sym.h"
 #include "net/votes.h"
 #include "support/detect.h"
 #include "support/forms.h"

@@ -1,5 +1,5 @@
 /* The paper's metrics, on a box whose answers can be worked out. */
-#include "e3sym_train.h"
+#include "e3sym.h"
 #include "shapes/parts.h"
 #include "support/require.h"
 #include "support/suite.h"

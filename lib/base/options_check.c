@@ -1,5 +1,5 @@
 #include "base/options.h"
-#include "e3sym_ops.h"
+#include "e3sym.h"
 
 e3sym_status e3sym_options_check(const e3sym_options *options, e3sym_error *error) {
     e3sym_options whole;

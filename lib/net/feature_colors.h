@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/task.h"
-#include "e3sym_train.h"
+#include "e3sym.h"
 
 /* Fills red, green and blue for each of `count` features of E3SYM_FEATURE_SIZE numbers. */
 e3sym_status e3_feature_colors(const float *features, size_t count, uint8_t *colors, e3_task *task);

@@ -1,7 +1,7 @@
 /* The weights of the two encoders. Each is a shared MLP of 3 -> 16 -> 64 with ReLU. */
 #pragma once
 
-#include "e3sym_train.h"
+#include "e3sym.h"
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* An object's entry in the BOP benchmark's models_info.json (Hodan et al., 2020). */
 #include "base/matrix.h"
-#include "e3sym_ops.h"
+#include "e3sym.h"
 #include "ops/lookalike.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The body and the symmetry that an operation works with. */
 #pragma once
 
-#include "e3sym_ops.h"
+#include "e3sym.h"
 #include "group/group.h"
 #include "ops/body.h"
 

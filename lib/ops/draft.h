@@ -1,7 +1,7 @@
 /* Points and triangles that an operation is making, each with where it came from. */
 #pragma once
 
-#include "e3sym_ops.h"
+#include "e3sym.h"
 #include "ops/body.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 /* Branch and bound over pairs of boxes, in a binary tree over the kd-tree's order of the points. */
-#include "e3sym_ops.h"
+#include "e3sym.h"
 #include "index/kdtree.h"
 #include "ops/body.h"
 

@@ -1,6 +1,6 @@
 /* Making and applying the matrices that the other calls take. */
 #include "base/matrix.h"
-#include "e3sym_ops.h"
+#include "e3sym.h"
 #include "ops/blocks.h"
 #include "ops/body.h"
 

@@ -1,7 +1,7 @@
 /* A body set upright, with its planes and axes cut to its size. All is in the body's frame. */
 #pragma once
 
-#include "e3sym_ops.h"
+#include "e3sym.h"
 #include "ops/body.h"
 
 typedef struct {

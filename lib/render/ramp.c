@@ -1,6 +1,6 @@
 /* A diverging ramp, whose ends stay apart for the common kinds of colour blindness. */
 #include "base/vec3.h"
-#include "e3sym_ops.h"
+#include "e3sym.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* The generated shapes by name. */
 #include "base/error.h"
-#include "e3sym_samples.h"
+#include "e3sym.h"
 #include "shapes/recipe.h"
 
 #include <stdlib.h>

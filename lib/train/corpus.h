@@ -1,7 +1,7 @@
 /* The caller's training shapes, each kept as a specimen in 16-bit numbers. */
 #pragma once
 
-#include "e3sym_train.h"
+#include "e3sym.h"
 #include "train/specimen.h"
 
 typedef struct e3_packed_specimen e3_packed_specimen;

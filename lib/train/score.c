@@ -1,7 +1,7 @@
 /* The F-score and the symmetry distance error of the paper's section 4.2. */
 #include "base/sized.h"
 #include "cloud/shape.h"
-#include "e3sym_train.h"
+#include "e3sym.h"
 #include "net/box.h"
 #include "net/planes.h"
 #include "train/surface_cloud.h"

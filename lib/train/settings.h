@@ -1,7 +1,7 @@
 /* The defaults and the valid ranges of e3sym_training. */
 #pragma once
 
-#include "e3sym_train.h"
+#include "e3sym.h"
 
 /* `theirs` may be NULL. It fills in all that was left to the recipe. `shapes` is how many there
  * are to train on, or 0 for generated ones. */

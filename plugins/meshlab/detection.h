@@ -2,7 +2,7 @@
 #pragma once
 
 #include <common/interfaces.h>
-#include <e3sym_ops.h>
+#include <e3sym.h>
 
 #include <memory>
 #include <stdexcept>

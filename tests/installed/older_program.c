@@ -1,6 +1,6 @@
 /* A program from when e3sym_options had fewer fields. Its struct ends at a page that cannot be read
  * or written, so the library dies if it goes one byte past the size that it was told. */
-#include <e3sym_samples.h>
+#include <e3sym.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* A host with no OpenMP of its own, which loads the library, uses it on two threads and unloads it,
  * again and again. */
 #include <dlfcn.h>
-#include <e3sym_samples.h>
+#include <e3sym.h>
 #include <stdio.h>
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "support/calls.h"
 
-#include "e3sym_train.h"
+#include "e3sym.h"
 
 #include <math.h>
 #include <stdio.h>

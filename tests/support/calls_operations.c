@@ -1,6 +1,6 @@
 #include "support/calls.h"
 
-#include "e3sym_ops.h"
+#include "e3sym.h"
 
 enum {
     PICTURE_WIDTH = 160,

@@ -1,7 +1,7 @@
 /* What the tests of the operations share. A failure ends the program. */
 #pragma once
 
-#include "e3sym_ops.h"
+#include "e3sym.h"
 #include "shapes/solid.h"
 
 e3sym_symmetry symmetry_of(const e3sym_result *result);
