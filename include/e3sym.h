@@ -152,6 +152,9 @@ typedef struct e3sym_options {
 /* Sets the defaults. `size` is sizeof *options. NULL in place of options means the defaults. */
 E3SYM_API void e3sym_options_init(e3sym_options *options, size_t size);
 
+/* Fails as any call with these options would, so that a batch can refuse them once. */
+E3SYM_API e3sym_status e3sym_options_check(const e3sym_options *options, e3sym_error *error);
+
 /* ---- A cloud: a shape prepared for detection. It keeps no pointer to the shape's arrays. ---- */
 
 typedef struct e3sym_cloud e3sym_cloud;
@@ -286,9 +289,6 @@ E3SYM_API e3sym_status e3sym_check(const e3sym_cloud *cloud, const double *matri
  * `options`, which may be NULL, it reads threads, progress, kind and tolerance. A point that is not
  * finite or has no weight takes no part, and stays where it is. */
 
-/* Fails as any call with these options would, so that a batch can refuse them once. */
-E3SYM_API e3sym_status e3sym_options_check(const e3sym_options *options, e3sym_error *error);
-
 /* ---- Which symmetry an operation uses ---- */
 
 typedef enum e3sym_choice {
@@ -398,8 +398,8 @@ E3SYM_API e3sym_status e3sym_diameter(const e3sym_shape *shape, const e3sym_opti
 /* A shape that an operation made. */
 typedef struct e3sym_repair {
     e3sym_shape shape; /* packed doubles, with labels, weights and colours if the input has */
-    const uint32_t
-        *sources; /* for each point, the input's point that it is a copy of, or is near */
+    /* For each point, the input's point that it is a copy of, or is near. */
+    const uint32_t *sources;
     /* For each triangle, the input's triangle that it is a copy of, or is part of or next to. */
     const uint32_t *triangle_sources;
     int only_moved;      /* 1 if the points' number and order and the triangles are the input's */
