@@ -12,7 +12,8 @@ $(FAULT_TESTS): TEST_LIBS += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wr
 # A locale with a decimal comma, which the machine need not have.
 $(BUILD)/locales/de_DE.UTF-8:
 	@mkdir -p $(@D)
-	localedef -i de_DE -f UTF-8 $@
+	localedef -i de_DE -f UTF-8 $@.part
+	mv $@.part $@
 
 test-host: $(BUILD)/locales/de_DE.UTF-8
 test-host: export LOCPATH = $(abspath $(BUILD))/locales
