@@ -20,7 +20,7 @@ sanitize-address:
 sanitize-thread:
 	TSAN_OPTIONS='ignore_noninstrumented_modules=1 halt_on_error=1' CK_INCLUDE_TAGS=threads \
 	    $(MAKE) $(call variant,thread,clang,clang++,$(SANITIZER_FLAGS) -fsanitize=thread) \
-	    $(patsubst tests/test_%.c,test-%,$(shell grep -l 'set_tags(.*threads' $(TEST_SOURCES)))
+	    $(patsubst tests/test_%.c,test-%,$(shell grep -l 'set_tags.*"threads' $(TEST_SOURCES)))
 
 LEAST_COVERAGE := 90
 
@@ -30,7 +30,8 @@ COVERAGE_FLAGS := -O1 --coverage -fprofile-update=single
 coverage: $(TOOLS)/installed ## measure the lines of lib/ that the tests run
 	[ ! -d $(BUILD)/coverage ] || find $(BUILD)/coverage -name '*.gcda' -delete
 	$(MAKE) $(call variant,coverage,gcc,g++,$(COVERAGE_FLAGS)) test-programs
-	$(TOOLS)/gcovr $(BUILD)/coverage/obj/lib --filter lib/ -j $$(nproc) --gcov-ignore-parse-errors all \
+	$(TOOLS)/gcovr $(BUILD)/coverage/obj/lib --filter lib/ -j $$(nproc) \
+	    --gcov-ignore-parse-errors negative_hits.warn_once_per_file --gcov-suspicious-hits-threshold 0 \
 	    --txt $(BUILD)/coverage/lines.txt --print-summary --fail-under-line $(LEAST_COVERAGE)
 
 # Each tests/fuzz/NAME.c is a libFuzzer target, and tests/fuzz/NAME/ holds its seeds and findings.
