@@ -66,7 +66,9 @@ static e3_patch patch_about(const e3_patch_job *job, vec3 center, int count) {
                       vec3_narrow(eigen.vectors.row[2]),
                       spread[0],
                       spread[1],
-                      spread[2], (float)least[1], (float)reach,
+                      spread[2],
+                      (float)least[1],
+                      (float)reach,
                       (float)moments.weight};
 }
 
@@ -116,7 +118,8 @@ e3sym_status e3_fit_patches(const e3_kdtree *tree, int dimensions, float least_r
     return E3SYM_OK;
 }
 
-float e3_patch_quantile(const e3_patch *patches, int count, float (*property)(const e3_patch *), double share) {
+float e3_patch_quantile(const e3_patch *patches, int count, float (*property)(const e3_patch *),
+                        double share) {
     float values[QUANTILE_PATCHES];
     count = e3_min_int(count, QUANTILE_PATCHES);
     for (int i = 0; i < count; i++)

@@ -33,8 +33,8 @@ float SIMD_NAME(e3_leaf_spacing)(const e3_kdtree *tree, int leaf) {
     float sum = 0;
     for (int i = first; i < end && end - first >= 4; i += LANES) {
         vfloat least[4];
-rank_distances(load_points(tree, i, end), tree->x + first, tree->y + first,
-                                       tree->z + first, end - first, 3, INFINITY, least);
+        rank_distances(load_points(tree, i, end), tree->x + first, tree->y + first, tree->z + first,
+                       end - first, 3, INFINITY, least);
         sum += vsum(vselect(vlanes() < end - i, vsqrt(least[3]), vsplat(0)));
     }
     return sum / (float)(end - first);
@@ -66,7 +66,8 @@ static void fit_lanes(const e3_patch_job *job, int count, int first, int end) {
     const e3_columns near = job->nearby;
     lane_points p = load_points(job->tree, first, end);
     vfloat least[E3_PATCH_NEIGHBOURS + 1];
-    rank_distances(p, near.x, near.y, near.z, count, E3_PATCH_NEIGHBOURS, E3_LONGEST_REACH * E3_LONGEST_REACH, least);
+    rank_distances(p, near.x, near.y, near.z, count, E3_PATCH_NEIGHBOURS,
+                   E3_LONGEST_REACH * E3_LONGEST_REACH, least);
     vfloat gap = vsqrt(least[1]), reach = vmax(vsqrt(least[E3_PATCH_NEIGHBOURS]), vsplat(1e-9F));
     vfloat radius = vmax(E3_RADIUS_PER_REACH * reach, vsplat(job->least_radius));
     vfloat inverse = 1 / radius, falloff = inverse * inverse;
@@ -99,7 +100,9 @@ static void fit_lanes(const e3_patch_job *job, int count, int first, int end) {
                        spread[0][i],
                        spread[1][i],
                        spread[2][i],
-                       gap[i], reach[i], w[i]};
+                       gap[i],
+                       reach[i],
+                       w[i]};
 }
 
 void SIMD_NAME(e3_leaf_patches)(const e3_patch_job *job, int leaf, float range) {

@@ -61,7 +61,7 @@ typedef struct {
 
 typedef struct {
     e3_ring_grid grid;
- e3_ring rings[E3_RING_CELLS];
+    e3_ring rings[E3_RING_CELLS];
     e3_ring_sample *samples; /* ring by ring */
     int32_t *sources;        /* their indices among the surface's samples */
     int count;
@@ -71,4 +71,5 @@ typedef struct {
 } e3_spectrum;
 
 /* The spectrum lives in the task's scratch. */
-e3sym_status e3_spectrum_of(const e3_surface *surface, const e3_ring_grid *grid, e3_spectrum **spectrum, e3_task *task);
+e3sym_status e3_spectrum_of(const e3_surface *surface, const e3_ring_grid *grid,
+                            e3_spectrum **spectrum, e3_task *task);

@@ -24,7 +24,7 @@ static schedule schedule_for(const e3_surface *surface, double effort) {
     if (surface->moments.values[2] < e3_square(flat_depth))
         probes *= 4;
     double jitter = surface->mesh ? 0 : surface->spacing;
- if (effort < 1)
+    if (effort < 1)
         return (schedule){probes, 8, 0.04, e3_max(4e-3, 0.3 * jitter)};
     return (schedule){probes, 6, 0.01, surface->mesh ? 3e-4 : e3_max(1e-3, 0.15 * jitter)};
 }

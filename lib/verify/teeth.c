@@ -33,10 +33,10 @@ typedef struct {
 
 struct e3_teeth {
     const e3_spectrum *spectrum;
- int comb_count;
+    int comb_count;
     comb combs[2]; /* the fundamental, then the strongest harmonic if that is another */
-    double share; /* of the samples, in rings that have teeth */
- double slope, need;
+    double share;  /* of the samples, in rings that have teeth */
+    double slope, need;
 };
 
 static float complex wave_at(float cosine, float sine, int order) {
@@ -81,7 +81,8 @@ static ring_wave fit_ring(const e3_spectrum *spectrum, const e3_ring *ring, int 
         for (int signal = 0; signal < E3_SIGNALS; signal++)
             sums[signal] += sample->signals[signal] * wave;
     }
-    /* Where a steep wall crosses a ring's side, a shallow facet moves the crossing far along the axis. */
+    /* Where a steep wall crosses a ring's side, a shallow facet moves the crossing far along the
+     * axis. */
     bool is_face = ring->variance[E3_OUTWARD] > 0.5F * E3_RING_WIDTH * E3_RING_WIDTH / 12;
     double offset_power = 0;
     for (int signal = 0; signal < E3_SIGNALS; signal++) {
@@ -91,7 +92,7 @@ static ring_wave fit_ring(const e3_spectrum *spectrum, const e3_ring *ring, int 
         if (power > wave_significance * chance && ring->variance[signal] > 1e-7F) {
             fitted.waves[signal] = sums[signal] / chance;
             bool is_depth = signal == E3_OUTWARD || (signal == E3_ALONG && is_face);
- offset_power += is_depth && power > slope_significance * chance ? power : 0;
+            offset_power += is_depth && power > slope_significance * chance ? power : 0;
         }
     }
     if (offset_power > 0)
@@ -121,7 +122,8 @@ static void add_comb(e3_teeth *teeth, const e3_surface *surface, const e3_spectr
     c->in_step = score(teeth, c, &(e3_isometry){mat3_identity(), {0, 0, 0}});
 }
 
-static e3sym_status fit_teeth(const e3_surface *surface, const e3_spectrum *spectrum, e3_teeth **teeth, e3_task *task) {
+static e3sym_status fit_teeth(const e3_surface *surface, const e3_spectrum *spectrum,
+                              e3_teeth **teeth, e3_task *task) {
     e3_teeth *found = *teeth = E3_ZEROED(&task->scratch, e3_teeth, 1);
     if (!found)
         return e3_out_of_memory(task->error);
@@ -152,7 +154,9 @@ e3sym_status e3_find_teeth(const e3_surface *surface, const e3_spectrum *spectru
     E3_TRY(fit_teeth(surface, spectrum, &best, task));
     if (best->share < plain_share) {
         e3_spectrum *staggered;
-        E3_TRY(e3_spectrum_of(surface, &(e3_ring_grid){spectrum->grid.frame, spectrum->grid.center, 0.5F}, &staggered, task));
+        E3_TRY(e3_spectrum_of(surface,
+                              &(e3_ring_grid){spectrum->grid.frame, spectrum->grid.center, 0.5F},
+                              &staggered, task));
         E3_TRY(fit_teeth(surface, staggered, &other, task));
         if (other->share < plain_share && e3_min(best->share, other->share) < least_share)
             return E3SYM_OK;
@@ -179,7 +183,7 @@ double e3_teeth_need(const e3_teeth *teeth, const e3_isometry *move) {
 /* Taking the angle t to 2 a - t turns a ring's wave w into e^(2 i k a) conj(w). A half turn also
  * swaps the rings on either side of the centre, and reverses the offset along the axis. */
 vec3 e3_teeth_spoke(const e3_teeth *teeth, bool flipped) {
- const e3_spectrum *spectrum = teeth->spectrum;
+    const e3_spectrum *spectrum = teeth->spectrum;
     const comb *c = &teeth->combs[0];
     double complex sum = 0;
     for (int r = 0; r < E3_RING_CELLS; r++) {
