@@ -27,7 +27,9 @@ static int by_rank(const void *a, const void *b) {
  * members, the shorter each look. */
 static void measure_members(const e3_search *search, e3_finding *members, int count) {
     double effort = e3_min(0.35, 1.0 / e3_max_int(count, 1));
-#pragma omp parallel for num_threads(search->task->threads) schedule(dynamic) if (count > 4)
+    /* No `if`: under a region that it switched off, the metric's own would start new threads each
+     * time. */
+#pragma omp parallel for num_threads(search->task->threads) schedule(dynamic)
     for (int i = 0; i < count; i++) {
         e3_isometry move;
         e3_group_witnesses(&members[i].group, 1, &move);
