@@ -7,6 +7,7 @@
 
 enum {
     MOST_SAMPLES = 32768, /* enough to count the teeth of a fine gear */
+    WATCHED_DRAWS = 2048,
     ROUND = 16384
 };
 
@@ -99,6 +100,7 @@ e3sym_status e3_draw_samples(e3sym_cloud *cloud, const e3sym_shape *shape, e3_ta
         return e3_out_of_memory(task->error);
 
     double heaviest = e3_shape_heaviest(shape);
+    bool repeats = false;
     int count = 0, bits = bits_for(shape->point_count);
     for (size_t first = 0; first < shape->point_count && count < wanted; first += ROUND) {
         int drawn = shape->point_count - first < ROUND ? (int)(shape->point_count - first) : ROUND;
@@ -106,8 +108,13 @@ e3sym_status e3_draw_samples(e3sym_cloud *cloud, const e3sym_shape *shape, e3_ta
         for (int i = 0; i < drawn && count < wanted; i++) {
             uint32_t index = round->indices[i];
             surface->points[count] = round->points[i];
-            if (index == UINT32_MAX || !is_new(seen, surface->points, count))
+            if (index == UINT32_MAX)
                 continue;
+            /* If the first draws repeat no point, the rest repeat too few to matter. */
+            if ((repeats || count < WATCHED_DRAWS) && !is_new(seen, surface->points, count)) {
+                repeats = true;
+                continue;
+            }
             if (surface->marks)
                 surface->marks[count] = e3_mark_of(shape, index, &task->options);
             surface->shares[count] =

@@ -15,10 +15,12 @@ static const double widest_radius = 0.15;
 
 static void settle_shares(e3_surface *surface, const e3_task *task) {
     double total = 0;
+#pragma omp simd reduction(+ : total)
     for (int i = 0; i < surface->count; i++)
         total += surface->shares[i];
+    float scale = (float)(surface->count / total);
     for (int i = 0; i < surface->count; i++)
-        surface->shares[i] *= (float)(surface->count / total);
+        surface->shares[i] *= scale;
     e3_moments moments = e3_surface_moments(surface, task);
     e3_surface_set_moments(surface, &moments);
 }
@@ -26,6 +28,7 @@ static void settle_shares(e3_surface *surface, const e3_task *task) {
 static void share_by_reach(e3_surface *surface, const e3_patch *patches, int dimensions,
                            const e3_task *task) {
     double usual = e3_patch_quantile(patches, surface->count, e3_patch_reach, 0.5);
+#pragma omp parallel for num_threads(task->threads) if (surface->count > E3_PARALLEL_SAMPLES)
     for (int i = 0; i < surface->count; i++) {
         double ratio = patches[i].reach / usual;
         surface->shares[i] *= (float)e3_min(dimensions == 2 ? ratio : ratio * ratio, most_area);

@@ -30,7 +30,8 @@ void e3_mask_far_points(e3_surface *surface) {
     double bulk = count > 8 ? e3_min(bulk_share, 1 - 1.0 / (count - 1)) : 1;
     double limit = far_factor * e3_quantile(radii, count, bulk);
     for (int i = 0; i < surface->count; i++)
-        if (length_of(surface->points[i]) > limit)
+        if (vec3_dot(vec3_widen(surface->points[i]), vec3_widen(surface->points[i])) >
+            limit * limit)
             surface->shares[i] = 0;
 }
 

@@ -5,7 +5,7 @@
 
 enum {
     SCRATCH_PER_POINT = 4,
-    POINTS_PER_TASK = 1 << 15 /* fewer are built faster than a thread wakes */
+    POINTS_PER_TASK = 2048 /* fewer are built faster than a thread wakes */
 };
 
 e3_kdbox e3_kd_bounds_reference(const e3_kdrange *range) {
