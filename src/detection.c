@@ -123,15 +123,26 @@ e3sym_status read_subject(subject_file *subject, batch_job *job, int skip) {
     return E3SYM_OK;
 }
 
+/* Starting a thread can take longer than all the detection of a small shape. */
+static e3sym_options options_for_detection(const subject_file *subject) {
+    static const size_t fewest_for_threads = 300000;
+    e3sym_options options = subject->options;
+    if (!options.threads &&
+        subject->shape->point_count + subject->shape->triangle_count < fewest_for_threads)
+        options.threads = 1;
+    return options;
+}
+
 e3sym_status prepare_subject(subject_file *subject, batch_job *job) {
-    return e3sym_cloud_create(subject->shape, &subject->options, &subject->cloud, &job->error);
+    e3sym_options options = options_for_detection(subject);
+    return e3sym_cloud_create(subject->shape, &options, &subject->cloud, &job->error);
 }
 
 e3sym_status detect_subject(subject_file *subject, batch_job *job) {
     double start = omp_get_wtime();
     TRY(prepare_subject(subject, job));
-    TRY(e3sym_detect(subject->cloud, settings.model, &subject->options, &subject->result,
-                     &job->error));
+    e3sym_options options = options_for_detection(subject);
+    TRY(e3sym_detect(subject->cloud, settings.model, &options, &subject->result, &job->error));
     subject->detect_seconds = omp_get_wtime() - start;
     return E3SYM_OK;
 }

@@ -5,34 +5,61 @@
 
 enum {
     BLOCK = 2048, /* triangles a partial sum; fixed, so that threads do not change the rounding */
+    NAME_PARTS = 2,
     MOST_COMPARED = 1 << 18 /* larger meshes come from scanners, which repeat no triangle */
 };
 
 /* In the first frame, where the usual corner is 1 from the origin. */
 static const double speck_distance = 30, speck_share = 1e-3;
 
+/* Takes the mass from each triangle of one part of the names that repeats an earlier one. */
+static void unmark_part(const e3_facets *f, const uint64_t *names, uint64_t part, uint32_t *slots,
+                        size_t slot_count) {
+    memset(slots, 0, slot_count * sizeof *slots);
+    for (int first = 0; first < f->count; first += BLOCK) {
+        int own[BLOCK], count = 0;
+        for (int t = first; t < e3_min_int(f->count, first + BLOCK); t++) {
+            own[count] = t;
+            count += names[t] % NAME_PARTS == part;
+        }
+        for (int i = 0; i < count; i++) {
+            uint64_t name = names[own[i]];
+            size_t slot = name >> 32 & (slot_count - 1);
+            while (slots[slot] && names[slots[slot] - 1] != name)
+                slot = (slot + 1) & (slot_count - 1);
+            if (slots[slot])
+                f->masses[own[i]] = 0;
+            else
+                slots[slot] = (uint32_t)own[i] + 1;
+        }
+    }
+}
+
 /* Models often list a face once for each side, but not every face. Counting those twice would drag
- * the centroid off the symmetry. The corners' places are compared, in any order. */
+ * the centroid off the symmetry. A triangle is named by its corners' places, in any order. */
 static e3sym_status unmark_repeats(const e3_facets *f, e3_task *task) {
     e3_arena mark = task->scratch;
     size_t slot_count = 16;
     while (slot_count < 2 * (size_t)f->count)
         slot_count *= 2;
-    uint64_t *slots = E3_ZEROED(&task->scratch, uint64_t, slot_count);
-    uint64_t *names = E3_NEW(&task->scratch, uint64_t, f->shape->point_count);
-    if (!slots || !names)
+    uint32_t *slots = E3_NEW(&task->scratch, uint32_t, NAME_PARTS * slot_count);
+    uint64_t *places = E3_NEW(&task->scratch, uint64_t, f->shape->point_count);
+    uint64_t *names = E3_NEW(&task->scratch, uint64_t, f->count);
+    if (!slots || !places || !names)
         return e3_out_of_memory(task->error);
-#pragma omp parallel for num_threads(task->threads) if (f->count > BLOCK)
-    for (size_t i = 0; i < f->shape->point_count; i++)
-        names[i] = e3_hash_point(f->vertices[i]);
-    for (int t = 0; t < f->count; t++) {
-        const uint32_t *corner = f->corners + 3 * (size_t)t;
-        uint64_t name = (names[corner[0]] + names[corner[1]] + names[corner[2]]) | 1;
-        size_t slot = name >> 32 & (slot_count - 1);
-        while (slots[slot] && slots[slot] != name)
-            slot = (slot + 1) & (slot_count - 1);
-        f->masses[t] = slots[slot] ? 0 : 1;
-        slots[slot] = name;
+#pragma omp parallel num_threads(task->threads) if (f->count > 4 * BLOCK)
+    {
+#pragma omp for
+        for (size_t i = 0; i < f->shape->point_count; i++)
+            places[i] = e3_hash_point(f->vertices[i]);
+#pragma omp for
+        for (int t = 0; t < f->count; t++) {
+            const uint32_t *corner = f->corners + 3 * (size_t)t;
+            names[t] = places[corner[0]] + places[corner[1]] + places[corner[2]];
+        }
+#pragma omp for
+        for (size_t part = 0; part < NAME_PARTS; part++)
+            unmark_part(f, names, part, slots + part * slot_count, slot_count);
     }
     e3_arena_rewind(&task->scratch, mark);
     return E3SYM_OK;
@@ -132,11 +159,10 @@ e3sym_status e3_select_facets(e3_facets *facets, e3_task *task) {
     totals *parts = E3_NEW(&task->scratch, totals, blocks);
     if (!facets->masses || !parts)
         return e3_out_of_memory(task->error);
+    for (int t = 0; t < facets->count; t++)
+        facets->masses[t] = 1;
     if (facets->count <= MOST_COMPARED)
         E3_TRY(unmark_repeats(facets, task));
-    else
-        for (int t = 0; t < facets->count; t++)
-            facets->masses[t] = 1;
     double far_mass = weigh(facets, parts, blocks, false, task);
     if (far_mass > 0 && far_mass < speck_share * facets->moments.weight)
         weigh(facets, parts, blocks, true, task);

@@ -7,7 +7,7 @@
 
 enum {
     FIRST_PROBES = 128,
-    NEAR_MISS_PROBES = 512
+    NEAR_MISS_PROBES = 256
 };
 
 static const double landing_share = 0.99, agreeing_share = 0.85;
@@ -101,7 +101,8 @@ e3_fit e3_verify_surface(const e3_search *search, const e3_teeth *teeth, const e
     int most = e3_min_int(search->cloud->surface->probe_count,
                           (int)e3_max(effort * effort * E3_MAX_PROBES, FIRST_PROBES));
     e3_fit worst = {.matched = 1};
-    for (int i = 0; i < count; i++) {
+    /* One move that is not even near settles it for all. */
+    for (int i = 0; i < count && worst.need <= e3_near_reach(search); i++) {
         e3_fit fit = verify_one(search, &moves[i], most);
         if (teeth)
             fit.need = e3_max(fit.need, e3_teeth_need(teeth, &moves[i]));
