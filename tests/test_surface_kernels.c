@@ -1,4 +1,5 @@
 /* The kernels of cloud preparation and of the geometric sources, each against its reference. */
+#include "base/radix_sort.h"
 #include "base/select.h"
 #include "cloud/cloud.h"
 #include "cloud/diameter.h"
@@ -44,6 +45,24 @@ START_TEST(quantiles_match_sorting) {
     for (int tenth = 0; tenth <= 10; tenth++)
         ck_assert_float_eq(e3_quantile(values, count, tenth / 10.0),
                            sorted[lround(tenth / 10.0 * (count - 1))]);
+}
+END_TEST
+
+START_TEST(the_radix_sort_is_stable_on_any_threads) {
+    enum {
+        COUNT = 200003,
+        BITS = 17
+    };
+    static e3_keyed items[2 * COUNT];
+    for (int i = 0; i < COUNT; i++)
+        items[i] = (e3_keyed){(uint32_t)(e3_hash((uint64_t)i) >> (64 - BITS)), i};
+    const e3_keyed *sorted = e3_radix_sort(items, items + COUNT, COUNT, BITS, _i);
+    int in_order = 1;
+    for (const e3_keyed *item = sorted + 1; item < sorted + COUNT; item++)
+        in_order += item->key == e3_hash((uint64_t)item->index) >> (64 - BITS) &&
+                    (item[-1].key < item->key ||
+                     (item[-1].key == item->key && item[-1].index < item->index));
+    ck_assert_int_eq(in_order, COUNT);
 }
 END_TEST
 
@@ -219,6 +238,7 @@ Suite *test_suite(void) {
     TCase *cases = tcase_create("against references");
     tcase_add_checked_fixture(cases, begin, end);
     tcase_add_loop_test(cases, quantiles_match_sorting, 0, 12);
+    tcase_add_loop_test(cases, the_radix_sort_is_stable_on_any_threads, 1, 5);
     tcase_add_loop_test(cases, eigenvectors_rebuild_their_matrix, 0, 6);
     tcase_add_loop_test(cases, the_diameter_is_that_of_all_pairs, 0, 5);
     tcase_add_test(cases, spread_samples_cover_the_surface);

@@ -2,11 +2,11 @@
 
 #include "base/random.h"
 #include "cloud/shape.h"
+#include "index/triangle_tree.h"
 
 enum {
     BLOCK = 2048, /* triangles a partial sum; fixed, so that threads do not change the rounding */
-    NAME_PARTS = 2,
-    MOST_COMPARED = 1 << 18 /* larger meshes come from scanners, which repeat no triangle */
+    NAME_PARTS = 2
 };
 
 /* In the first frame, where the usual corner is 1 from the origin. */
@@ -161,7 +161,7 @@ e3sym_status e3_select_facets(e3_facets *facets, e3_task *task) {
         return e3_out_of_memory(task->error);
     for (int t = 0; t < facets->count; t++)
         facets->masses[t] = 1;
-    if (facets->count <= MOST_COMPARED)
+    if (facets->count <= E3_MOST_MODELLED_TRIANGLES)
         E3_TRY(unmark_repeats(facets, task));
     double far_mass = weigh(facets, parts, blocks, false, task);
     if (far_mass > 0 && far_mass < speck_share * facets->moments.weight)

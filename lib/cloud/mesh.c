@@ -38,6 +38,7 @@ static e3sym_status hide_unused_vertices(const e3_facets *m, e3sym_cloud *cloud,
     for (size_t corner = 0; corner < 3 * (size_t)m->count; corner++)
         used[m->corners[corner]] = true;
     size_t used_count = 0;
+#pragma omp parallel for num_threads(task->threads) if (m->shape->point_count > E3_PARALLEL_SAMPLES) reduction(+ : used_count)
     for (size_t i = 0; i < m->shape->point_count; i++) {
         used_count += used[i];
         if (!used[i])

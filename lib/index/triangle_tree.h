@@ -4,6 +4,11 @@
 #include "base/task.h"
 #include "base/vec3.h"
 
+enum {
+    /* Larger meshes come from scanners, which repeat no triangle, and are not searched for any. */
+    E3_MOST_MODELLED_TRIANGLES = 1 << 18
+};
+
 typedef struct e3_triangle_tree e3_triangle_tree;
 
 typedef struct {

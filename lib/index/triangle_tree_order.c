@@ -2,6 +2,8 @@
  * never jumps, so a search opens a third fewer leaves than with a Morton curve. */
 #include "index/triangle_tree_order.h"
 
+#include "index/triangle_tree.h"
+
 #include <string.h>
 
 enum {
@@ -46,6 +48,13 @@ static int list_distinct(const e3_triangles *mesh, e3_keyed *order) {
         *slot = exact ? name : UINT64_MAX;
     }
     return kept;
+}
+
+static int list_all(const e3_triangles *mesh, e3_keyed *order, int threads) {
+#pragma omp parallel for num_threads(threads)
+    for (int i = 0; i < mesh->count; i++)
+        order[i].index = i;
+    return mesh->count;
 }
 
 /* The centre and the longest side of each triangle's box. */
@@ -156,7 +165,7 @@ static void sort_along_curve(const e3_triangles *mesh, e3_keyed *items, e3_keyed
 #pragma omp parallel for num_threads(threads) if (count >= E3_PARALLEL_TRIANGLES)
     for (int first = 0; first < count; first += BLOCK)
         set_keys(mesh, &g, items + first, e3_min_int(BLOCK, count - first));
-    if (e3_radix_sort(items, spare, count, 3 * g.bits + 1) == spare)
+    if (e3_radix_sort(items, spare, count, 3 * g.bits + 1, threads) == spare)
         memcpy(items, spare, (size_t)count * sizeof *items);
     uint32_t previous = items[0].key;
     for (int first = 0, end; first < count; first = end) {
@@ -173,7 +182,8 @@ static void sort_along_curve(const e3_triangles *mesh, e3_keyed *items, e3_keyed
 }
 
 int e3_order_triangles(const e3_triangles *mesh, int threads, e3_keyed *order) {
-    int count = list_distinct(mesh, order);
+    int count = mesh->count <= E3_MOST_MODELLED_TRIANGLES ? list_distinct(mesh, order)
+                                                          : list_all(mesh, order, threads);
     sort_along_curve(mesh, order, order + count, count, threads, MOST_REGRIDS);
     return count;
 }

@@ -127,8 +127,9 @@ e3sym_status e3_orient_normals(const e3_kdtree *tree, vec3f *normals, e3_task *t
     }
     E3_TRY(e3_kdtree_build(&s.tree, s.points, count, scratch, task));
     E3_TRY(e3_for_blocks(link_block, &s, count, (e3_stage){"orient", 0.3, 0.35}, task));
-    spread_signs(&s, e3_radix_sort(s.links, s.links + link_count, link_count, DOUBT_BITS),
-                 outwardness);
+    spread_signs(
+        &s, e3_radix_sort(s.links, s.links + link_count, link_count, DOUBT_BITS, task->threads),
+        outwardness);
     E3_TRY(e3_for_blocks(follow_block, &s, tree->count, (e3_stage){"orient", 0.35, 0.5}, task));
     e3_arena_rewind(scratch, mark);
     return E3SYM_OK;

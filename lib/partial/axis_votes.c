@@ -67,7 +67,7 @@ static float vote_along(const e3_scene *scene, vec3 direction, e3_group *guess) 
         heights[count] = (e3_keyed){(uint32_t)(e3_ramp(p.z, -1, 1) * 0xff), count};
         count++;
     }
-    const e3_keyed *order = e3_radix_sort(heights, heights + count, count, HEIGHT_BITS);
+    const e3_keyed *order = e3_radix_sort(heights, heights + count, count, HEIGHT_BITS, 1);
     float bins[SIDE][SIDE] = {0};
     for (int i = 0; i < count; i++)
         for (int j = i + 1; j < count && j <= i + MOST_PARTNERS && order[j].key <= order[i].key + 1;

@@ -85,7 +85,7 @@ static bool is_alike(const e3_guess *a, const e3_guess *b, const heat *r) {
 static void keep_survivors(funnel *f, const heat *r) {
     for (int i = 0; i < f->count; i++)
         f->order[i] = (e3_keyed){(uint32_t)(e3_ramp(f->guesses[i].score, 1, -2) * 0xffff), i};
-    const e3_keyed *order = e3_radix_sort(f->order, f->order + f->count, f->count, SCORE_BITS);
+    const e3_keyed *order = e3_radix_sort(f->order, f->order + f->count, f->count, SCORE_BITS, 1);
     int kept = 0;
     for (int i = 0; i < f->count && kept < r->survivors; i++) {
         int known = 0;

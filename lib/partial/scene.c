@@ -92,7 +92,7 @@ static e3sym_status choose_probes(e3_scene *scene, e3_task *task) {
         float delay = -logf(1 - (float)e3_random_uniform(&random) * 0.9999F);
         order[i] = (e3_keyed){(uint32_t)(delay / (delay + weight + 1e-9F) * 0xffff), i};
     }
-    order = e3_radix_sort(order, order + pool, pool, PRIORITY_BITS);
+    order = e3_radix_sort(order, order + pool, pool, PRIORITY_BITS, 1);
     probes->count = e3_max_int(pool / 16 * 16, 16);
     for (int i = 0; i < probes->count; i++)
         set_probe(probes, i, scene, order[i % pool].index, plain[order[i % pool].index]);

@@ -108,7 +108,7 @@ static e3sym_status copy_outermost_first(e3sym_cloud *cloud, const e3sym_shape *
         memcpy(&bits, &radius, sizeof bits);
         keys[i] = (e3_keyed){~bits, (int32_t)indices[i]};
     }
-    keys = e3_radix_sort(keys, keys + count, count, 32);
+    keys = e3_radix_sort(keys, keys + count, count, 32, task->threads);
     for (int i = 0; i < count; i++) {
         size_t source = set->sources[i] = (uint32_t)keys[i].index;
         set->radii[i] = place_inward(shape, source, &cloud->frame,

@@ -71,7 +71,7 @@ static tally tally_all(const e3_search *search, const e3_isometry *moves, int mo
     int batches = (probes + size - 1) / size;
     tally parts[MOST_BATCHES], sum = {0};
 #pragma omp parallel for num_threads(search->task->threads)                                        \
-    schedule(static, 1) if (search->task->threads > 1)
+    schedule(static, 1) if (probes >= E3_PARALLEL_LANDINGS)
     for (int batch = 0; batch < batches; batch++) {
         int first = batch * size;
         parts[batch] = tally_batch(surface, &moves[batch % move_count], first,

@@ -4,7 +4,8 @@
 #include "cloud/surface.h"
 
 enum {
-    E3_LANDING_BATCH = 64
+    E3_LANDING_BATCH = 64,
+    E3_PARALLEL_LANDINGS = 128 /* fewer are done before another core has the data */
 };
 
 typedef struct {

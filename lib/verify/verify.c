@@ -32,7 +32,7 @@ typedef struct {
 
 static void gather(const e3_search *search, const e3_isometry *move, int end, evidence *seen) {
 #pragma omp parallel for num_threads(search->task->threads)                                        \
-    schedule(static, 1) if (search->task->threads > 1)
+    schedule(static, 1) if (end - seen->count >= E3_PARALLEL_LANDINGS)
     for (int first = seen->count; first < end; first += E3_LANDING_BATCH) {
         e3_landing landings[E3_LANDING_BATCH];
         int count = e3_min_int(E3_LANDING_BATCH, end - first);
