@@ -185,7 +185,10 @@ e3sym_status e3_settle(const e3_search *search, e3_findings *findings) {
     int near_count = 0;
     while (near_count < MOST_NEAR_MISSES) {
         e3_group reached = link.group;
-        int next = next_link(search, findings, &reached, e3_near_reach(search), &link);
+        /* A wider reach must not change the links that the least one finds. */
+        int next = next_link(search, findings, &reached, E3_LEAST_NEAR_REACH, &link);
+        if (next < 0)
+            next = next_link(search, findings, &reached, e3_near_reach(search), &link);
         if (next < 0)
             break;
         E3_TRY(e3_task_progress(search->task, "verify", 0.9));

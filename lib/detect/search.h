@@ -36,9 +36,11 @@ struct e3_search {
 /* A search of this cloud at the options' tolerance, or the cloud's own, with no metric yet. */
 e3sym_status e3_search_begin(e3_search *search, const e3sym_cloud *cloud, e3_task *task);
 
+#define E3_LEAST_NEAR_REACH 0.03
+
 /* The largest need of a near miss. */
 static inline double e3_near_reach(const e3_search *search) {
-    return e3_max(0.03, 2 * search->tolerance);
+    return e3_max(E3_LEAST_NEAR_REACH, 2 * search->tolerance);
 }
 
 enum {

@@ -5,11 +5,13 @@ enum {
     POLISH_ROUNDS = 8
 };
 
-/* About the RMS of the farthest near miss, with room for the error of a guess. */
+/* About the RMS of the farthest near miss, with room for the error of a guess. It stays the same at
+ * the tolerance that a near miss names, so that the search then takes the same way. */
 static const double least_limit = 0.014;
 
 double e3_screen_limit(const e3_search *search) {
-    return e3_max(least_limit, search->tolerance);
+    double usual = e3_min(search->tolerance, search->cloud->tolerance);
+    return e3_max(usual, least_limit * e3_max(search->tolerance / E3_LEAST_NEAR_REACH, 1));
 }
 
 double e3_screen(const e3_field *field, const e3_group *group) {

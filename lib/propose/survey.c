@@ -36,7 +36,7 @@ static void find_round_axis(const e3_search *search, e3_survey *survey) {
     if (survey->isotropic)
         e3_sweep_sphere(search, &survey->field,
                         e3_group_of_rotation((vec3){0, 0, 1}, surface->centroid, 0), 1, &guesses);
-    double least = e3_max(round_limit, search->tolerance);
+    double least = e3_max(round_limit, e3_screen_limit(search));
     for (int i = 0; i < guesses.count; i++) {
         double miss = e3_screen(&survey->field, &guesses.groups[i]);
         if (miss < least) {
