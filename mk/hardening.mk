@@ -24,12 +24,13 @@ sanitize-thread:
 
 LEAST_COVERAGE := 90
 
-# Atomic counters, the default with OpenMP, are many times slower. A race only spoils a count.
-COVERAGE_FLAGS := -O1 --coverage -fprofile-update=single
+# Atomic counters, the default with OpenMP, are many times slower. Plain ones race, which changes
+# results where gcc runs a loop on its counter. So it may not, and OpenMP keeps to one thread here.
+COVERAGE_FLAGS := -O1 --coverage -fprofile-update=single -fno-tree-loop-im -fno-ivopts
 
 coverage: $(TOOLS)/installed ## measure the lines of lib/ that the tests run
 	[ ! -d $(BUILD)/coverage ] || find $(BUILD)/coverage -name '*.gcda' -delete
-	$(MAKE) $(call variant,coverage,gcc,g++,$(COVERAGE_FLAGS)) test-programs
+	OMP_THREAD_LIMIT=1 $(MAKE) $(call variant,coverage,gcc,g++,$(COVERAGE_FLAGS)) test-programs
 	$(TOOLS)/gcovr $(BUILD)/coverage/obj/lib --filter lib/ -j $$(nproc) \
 	    --gcov-ignore-parse-errors negative_hits.warn_once_per_file --gcov-suspicious-hits-threshold 0 \
 	    --txt $(BUILD)/coverage/lines.txt --print-summary --fail-under-line $(LEAST_COVERAGE)
