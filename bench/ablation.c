@@ -1,7 +1,7 @@
 /* The paper's ablations, on generated shapes that training has not seen: its pipeline alone, with
  * one thing changed in each row. docs/training.md has the table. */
 #include "e3sym.h"
-#include "shapes/parts.h"
+#include "samples/parts.h"
 #include "support/detect.h"
 #include "support/forms.h"
 #include "support/require.h"

@@ -1,9 +1,9 @@
 /* The network on one thread: its kernels, its ball query, and a training step beside a detection.
  */
 #include "support/network.h"
-#include "cloud/cloud.h"
-#include "net/clustering.h"
-#include "net/election.h"
+#include "propose/e3sym/clustering.h"
+#include "propose/e3sym/election.h"
+#include "shape/cloud.h"
 #include "support/detect.h"
 #include "support/forms.h"
 #include "support/require.h"

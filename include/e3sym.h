@@ -100,6 +100,23 @@ typedef struct e3sym_shape {
 /* Sets the defaults. `size` is sizeof *shape. */
 E3SYM_API void e3sym_shape_init(e3sym_shape *shape, size_t size);
 
+typedef struct e3sym_texture {
+    int width, height;
+    const uint8_t *pixels; /* red, green and blue, top row first */
+} e3sym_texture;
+
+/* The colours of a mesh that are not those of its points. Each array follows the shape's triangles,
+ * and may be NULL. A texture goes before a triangle's colour, and that before its points'. */
+typedef struct e3sym_paint {
+    size_t size;
+    const uint8_t *triangle_colors; /* red, green, blue */
+    /* u and v at each of the three corners. v runs up from a texture's bottom row; both repeat. */
+    const float *triangle_uvs;
+    const int32_t *triangle_textures; /* an index, or -1 for none; NULL gives them all the first */
+    const e3sym_texture *textures;
+    size_t texture_count;
+} e3sym_paint;
+
 /* ---- Options ---- */
 
 typedef enum e3sym_method {
@@ -119,6 +136,13 @@ typedef enum e3sym_clustering {
     E3SYM_CLUSTER_DBSCAN = 1,
     E3SYM_CLUSTER_MEAN_SHIFT = 2
 } e3sym_clustering;
+
+/* A part of space, in the input's coordinates. In 2D, z is not read. */
+typedef struct e3sym_region {
+    int exclude;            /* 0 keeps only what lies in such regions; 1 leaves this one out */
+    double low[3], high[3]; /* the opposite corners of a box; for a ball, both are its centre */
+    double radius;          /* of a ball; 0 for a box */
+} e3sym_region;
 
 typedef struct e3sym_options {
     size_t size;
@@ -147,6 +171,16 @@ typedef struct e3sym_options {
     int frame_averaging;         /* default 1 */
     double error_limit;          /* section 3.3's mean squared distance; default 4e-4 */
     double inlier_ratio;         /* section 3.3's limit for a partial shape; 0 for the default */
+
+    double within;    /* a tolerance as a length, in place of `tolerance`; default 0 */
+    const double *up; /* a direction (x, y, z) in which the object stands upright, or NULL */
+
+    /* Read when a cloud is made. What they leave out is unknown: it neither shows nor breaks a
+     * symmetry. */
+    const e3sym_region *regions;
+    size_t region_count;
+
+    const e3sym_paint *paint; /* of the same shape, or NULL. Read wherever its colours are. */
 } e3sym_options;
 
 /* Sets the defaults. `size` is sizeof *options. NULL in place of options means the defaults. */
@@ -187,6 +221,10 @@ typedef struct e3sym_result e3sym_result;
 E3SYM_API e3sym_status e3sym_detect(const e3sym_cloud *cloud, const e3sym_model *model,
                                     const e3sym_options *options, e3sym_result **result,
                                     e3sym_error *error);
+
+/* e3sym_cloud_create and e3sym_detect in one call, with the built-in weights. */
+E3SYM_API e3sym_status e3sym_detect_shape(const e3sym_shape *shape, const e3sym_options *options,
+                                          e3sym_result **result, e3sym_error *error);
 E3SYM_API void e3sym_result_free(e3sym_result *result);
 
 /* How far the moved shape lands from itself. Distances are shares of the diameter. */
@@ -195,8 +233,8 @@ typedef struct e3sym_fit {
     double largest;
     double matched;    /* the share of the shape that lands within the tolerance */
     double tolerance;  /* the least tolerance that accepts this symmetry */
-    double confidence; /* for a partial shape, from 0 to 1; otherwise 1 if it holds and 0 if not */
-    int holds;
+    double confidence; /* the chance, from 0 to 1, that the object has this symmetry */
+    int holds;         /* 1 if it is in the summary's group */
 } e3sym_fit;
 
 /* Vectors have as many numbers as the input has dimensions; the rest are 0. */
@@ -204,6 +242,7 @@ typedef struct e3sym_plane {
     double normal[E3SYM_MAX_DIMENSIONS];
     double offset;
     e3sym_fit fit;
+    double ends[2][2]; /* in a picture, of the part of the line that the pixels support */
 } e3sym_plane;
 
 /* In 2D the direction is 0, and the point is the centre of rotation. */
@@ -213,6 +252,7 @@ typedef struct e3sym_axis {
     int order;          /* 0 for a continuous axis */
     int improper_order; /* of the rotoreflection about this axis, or 0 if it has none */
     e3sym_fit fit;
+    double radius; /* in a picture, of the disc that the pixels support */
 } e3sym_axis;
 
 typedef enum e3sym_operation {
@@ -260,17 +300,51 @@ typedef struct e3sym_summary {
     const double *eigenvalues; /* of the affinity matrix, largest first */
     size_t eigengap;           /* how many eigenvalues come before the widest gap */
     e3sym_cloud_info cloud;
+    size_t symmetry_number; /* the rotations of the group; 1 or 2 for a line, and 1 for a point */
 } e3sym_summary;
 
 E3SYM_API const e3sym_summary *e3sym_result_summary(const e3sym_result *result);
 
+typedef enum e3sym_exception_kind {
+    E3SYM_EXCEPTION_FEATURE = 0, /* a hole, a mark or a swelling */
+    E3SYM_EXCEPTION_EXTRA = 1,   /* a prop, or clutter */
+    E3SYM_EXCEPTION_GROUND = 2,  /* what the object stands on */
+    E3SYM_EXCEPTION_MISSING = 3  /* a part that is gone, or was not seen */
+} e3sym_exception_kind;
+
+/* A place where the data lacks the overall symmetry. It is listed once, without its images. */
+typedef struct e3sym_exception {
+    e3sym_exception_kind kind;
+    double center[3];
+    double radius;
+    double share; /* of the surface, or of the points of a discrete set */
+    double depth; /* how far it lies from the symmetric shape */
+} e3sym_exception;
+
+/* The symmetry of the object, but for its exceptions and its natural unevenness. It contains the
+ * summary's group, which is what holds for all of the data. */
+typedef struct e3sym_overall {
+    char group[32];
+    size_t order; /* 0 for a continuous group */
+    double center[E3SYM_MAX_DIMENSIONS];
+    double confidence; /* the chance that the object has it, from 0 to 1 */
+    double asymmetry;  /* the RMS distance by which the rest misses, as a share of the diameter */
+    size_t exception_count;
+    size_t symmetry_number;
+} e3sym_overall;
+
+E3SYM_API const e3sym_overall *e3sym_result_overall(const e3sym_result *result);
+
+/* Largest first. NULL for an index past the count. */
+E3SYM_API const e3sym_exception *e3sym_result_exception(const e3sym_result *result, size_t index);
+
 /* Each of these gives NULL for an index past the summary's count.
  *
- * Planes: the mirrors that hold, best first, with one member of a continuous family. Where none
- * holds, the best mirror with fit.holds = 0, if its RMS is within 2% or the shape is discrete or
- * partial. Axes: highest order first. Elements: the whole group, identity first; of a continuous
- * group, one element for each of its connected parts; of one with over 50,000, the identity and
- * generators. Near misses: closest first. */
+ * Planes and axes are those of the overall group. Planes: best first, with one member of a
+ * continuous family. Where it has none, the best mirror with fit.holds = 0, if its RMS is within 2%
+ * or the shape is discrete or partial. Axes: highest order first. Elements: the whole group,
+ * identity first; of a continuous group, one element for each of its connected parts; of one with
+ * over 50,000, the identity and generators. Near misses: closest first. */
 E3SYM_API const e3sym_plane *e3sym_result_plane(const e3sym_result *result, size_t index);
 E3SYM_API const e3sym_axis *e3sym_result_axis(const e3sym_result *result, size_t index);
 E3SYM_API const e3sym_element *e3sym_result_element(const e3sym_result *result, size_t index);

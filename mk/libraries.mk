@@ -1,6 +1,6 @@
 # The two libraries, static and shared, and the command.
 .PHONY: shared
-CORE_OBJECTS := $(call objects,$(filter-out lib/io/%,$(wildcard lib/*/*.c)))
+CORE_OBJECTS := $(call objects,$(filter-out lib/io/%,$(wildcard lib/*/*.c lib/*/*/*.c)))
 IO_OBJECTS := $(call objects,$(wildcard lib/io/*.c lib/io/*/*.c))
 COMMAND_OBJECTS := $(call objects,$(wildcard src/*.c src/*/*.c))
 CORE_LIBS = $(LAPACK_LIBS) -fopenmp -lm

@@ -1,4 +1,4 @@
-# The weights that ship. models/default.inc is the same numbers as C, which lib/net/model.c includes.
+# The weights that ship. models/default.inc is the same numbers as C, which lib/propose/e3sym/model.c includes.
 .PHONY: model
 
 model: $(BUILD)/e3sym ## train the built-in weights again, into models/

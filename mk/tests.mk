@@ -1,5 +1,5 @@
 # Each tests/test_NAME.c is a program of its own: `make test-NAME` runs one, and `make test` all.
-.PHONY: test test-programs test-exports
+.PHONY: test test-programs test-exports test-layers
 TEST_SOURCES := $(wildcard tests/test_*.c)
 TEST_NAMES := $(TEST_SOURCES:tests/test_%.c=%)
 TEST_ARCHIVES := $(BUILD)/libtest-support.a $(BUILD)/libe3sym-io.a $(BUILD)/libe3sym.a
@@ -24,8 +24,11 @@ $(BUILD)/tests/test_%: $(BUILD)/obj/tests/test_%.o $(TEST_ARCHIVES)
 test-%: $(BUILD)/tests/test_%
 	OMP_WAIT_POLICY=passive $(TEST_RUNNER) $<
 
-test: test-programs test-exports ## run the tests; test-NAME runs tests/test_NAME.c alone
+test: test-programs test-exports test-layers ## run the tests; test-NAME runs tests/test_NAME.c alone
 test-programs: $(TEST_NAMES:%=test-%)
 
 test-exports: shared $(BUILD)/libe3sym.a $(BUILD)/libe3sym-io.a
 	tests/exports.sh $(BUILD)
+
+test-layers:
+	tests/layers.sh

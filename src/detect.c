@@ -29,7 +29,8 @@ static int run(int argc, char **argv) {
         {"alignments", NULL, "list its self-alignments", .flag = &asked.extras.alignments},
         {"csv", NULL, "print one row of CSV for each file", .flag = &asked.csv},
         {0}};
-    const option_group groups[] = {{"Options", own}, DETECTION_GROUPS, {0}};
+    const option_group groups[] = {
+        {"Options", own}, {NULL, upright_options}, DETECTION_GROUPS, {0}};
     operand_list files = parse_settings(&detect_verb, groups, argc, argv);
     if (asked.csv && (settings.json || asked.extras.elements || asked.extras.spectrum ||
                       asked.extras.alignments))

@@ -12,7 +12,7 @@ shared_settings settings;
 static struct {
     bool partial, no_refine, colors, no_frame_averaging;
     int kind, method, clustering;
-    number_list sensor, patch_radius;
+    number_list sensor, upright, patch_radius;
     const char *model;
 } given;
 
@@ -36,6 +36,7 @@ const option reading_options[] = {{"format", "EXTENSION",
 const option matching_options[] = {
     {"tolerance", "T", "a share of the diameter, as 0.02 or 2% (default: measured)",
      .number = &settings.options.tolerance},
+    {"within", "LENGTH", "the same, in the file's units", .number = &settings.options.within},
     {"partial", NULL, "part of the shape is missing, as in a scan", .flag = &given.partial},
     {"sensor", "X,Y,Z", "where the scan was seen from; implies --partial",
      .numbers = &given.sensor},
@@ -47,6 +48,10 @@ const option matching_options[] = {
 const option searching_options[] = {
     {"method", "auto|e3sym|spectral", "where the candidates come from", .choice = &given.method},
     {"no-refine", NULL, "leave each candidate as it was proposed", .flag = &given.no_refine},
+    {0}};
+
+const option upright_options[] = {
+    {"up", "X,Y,Z", "the direction in which the object stands upright", .numbers = &given.upright},
     {0}};
 
 const option model_options[] = {
@@ -75,6 +80,8 @@ const option paper_options[] = {
 static void apply_given(const verb *self, e3sym_options *options) {
     if (given.sensor.count && given.sensor.count != 3)
         usage_error(self, "--sensor takes three numbers");
+    if (given.upright.count && given.upright.count != 3)
+        usage_error(self, "--up takes three numbers");
     if (given.patch_radius.count > 2)
         usage_error(self, "--patch-radius takes one or two numbers");
     options->kind = (e3sym_kind)given.kind;
@@ -85,6 +92,7 @@ static void apply_given(const verb *self, e3sym_options *options) {
     options->frame_averaging = !given.no_frame_averaging;
     options->partial = given.partial || given.sensor.count;
     options->sensor = given.sensor.count ? given.sensor.values : NULL;
+    options->up = given.upright.count ? given.upright.values : NULL;
     if (given.patch_radius.count) {
         options->patch_radius[0] = given.patch_radius.values[0];
         options->patch_radius[1] = given.patch_radius.values[given.patch_radius.count - 1];

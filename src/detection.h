@@ -19,6 +19,7 @@ extern const option thread_options[];    /* --threads */
 extern const option reading_options[];   /* --format, --dimensions, --labels, --weights */
 extern const option matching_options[];  /* what it means for a symmetry to hold */
 extern const option searching_options[]; /* --method, --no-refine */
+extern const option upright_options[];   /* --up, for a verb that has no other use for the word */
 extern const option model_options[];     /* --model */
 extern const option paper_options[];
 

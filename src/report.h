@@ -25,4 +25,5 @@ void print_result(FILE *out, const char *path, const subject_file *detected, rep
 void print_plane(FILE *out, const double *normal, double offset, const e3sym_cloud_info *cloud);
 void print_fit(FILE *out, const e3sym_fit *fit, bool partial);
 const char *operation_name(e3sym_operation operation);
+const char *exception_name(e3sym_exception_kind kind);
 const char *kind_name(e3sym_kind kind);

@@ -62,12 +62,31 @@ static json_t *alignment_at(const e3sym_result *result, size_t index, size_t dim
     return object;
 }
 
+static json_t *exception_at(const e3sym_result *result, size_t index, size_t dimensions) {
+    const e3sym_exception *exception = e3sym_result_exception(result, index);
+    return json_pack("{ss so so so so}", "kind", exception_name(exception->kind), "center",
+                     json_vector(exception->center, dimensions), "radius",
+                     json_number(exception->radius), "share", json_number(exception->share),
+                     "depth", json_number(exception->depth));
+}
+
 static json_t *list_of(const e3sym_result *result, member_fn *member, size_t count) {
     size_t dimensions = (size_t)e3sym_result_summary(result)->cloud.dimensions;
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++)
         json_array_append_new(list, member(result, i, dimensions));
     return list;
+}
+
+static json_t *overall_as_json(const e3sym_result *result) {
+    const e3sym_overall *overall = e3sym_result_overall(result);
+    size_t dimensions = (size_t)e3sym_result_summary(result)->cloud.dimensions;
+    return json_pack("{ss sI sI so so so so}", "group", overall->group, "order",
+                     (json_int_t)overall->order, "symmetry_number",
+                     (json_int_t)overall->symmetry_number, "center",
+                     json_vector(overall->center, dimensions), "confidence",
+                     json_number(overall->confidence), "asymmetry", json_number(overall->asymmetry),
+                     "exceptions", list_of(result, exception_at, overall->exception_count));
 }
 
 static json_t *cloud_as_json(const e3sym_cloud_info *cloud) {
@@ -82,8 +101,9 @@ json_t *result_as_json(const char *path, const subject_file *detected, report_ex
     const e3sym_result *result = detected->result;
     const e3sym_summary *summary = e3sym_result_summary(result);
     json_t *object = json_pack(
-        "{so ss sI so so so so so so sb sb so s{sf sf}}", "file", json_text(path), "group",
-        summary->group, "order", (json_int_t)summary->order, "center",
+        "{so ss sI sI so so so so so so so sb sb so s{sf sf}}", "file", json_text(path), "group",
+        summary->group, "order", (json_int_t)summary->order, "symmetry_number",
+        (json_int_t)summary->symmetry_number, "overall", overall_as_json(result), "center",
         json_vector(summary->center, (size_t)summary->cloud.dimensions), "diameter",
         json_number(summary->cloud.diameter), "tolerance", json_number(summary->tolerance),
         "planes", list_of(result, plane_at, summary->plane_count), "axes",

@@ -11,6 +11,11 @@ const char *operation_name(e3sym_operation operation) {
     return names[operation];
 }
 
+const char *exception_name(e3sym_exception_kind kind) {
+    static const char *const names[] = {"feature", "extra", "ground", "missing"};
+    return names[kind];
+}
+
 const char *kind_name(e3sym_kind kind) {
     return kind == E3SYM_KIND_DISCRETE ? "discrete" : "surface";
 }

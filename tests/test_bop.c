@@ -1,5 +1,5 @@
 #include "base/matrix.h"
-#include "shapes/parts.h"
+#include "samples/parts.h"
 #include "support/detect.h"
 #include "support/forms.h"
 #include "support/operations.h"

@@ -1,6 +1,6 @@
 /* SymGroup and its two rivals, on votes whose clusters are known. */
 #include "base/random.h"
-#include "net/clustering.h"
+#include "propose/e3sym/clustering.h"
 #include "support/network.h"
 #include "support/suite.h"
 

@@ -1,5 +1,5 @@
 /* Degenerate shapes get the right answer or a clear error: never a hang, a crash or a NaN. */
-#include "shapes/parts.h"
+#include "samples/parts.h"
 #include "support/calls.h"
 #include "support/detect.h"
 #include "support/forms.h"

@@ -1,6 +1,6 @@
 /* Scale, pose, mirror image, point order and subdivision leave the group unchanged, and move the
  * planes only with the shape. E3SYM_TEST_SEEDS=N tries N seeds in place of one. */
-#include "shapes/parts.h"
+#include "samples/parts.h"
 #include "support/detect.h"
 #include "support/forms.h"
 #include "support/suite.h"

@@ -1,6 +1,6 @@
 /* The model file. */
-#include "net/model.h"
-#include "net/sealed_file.h"
+#include "propose/e3sym/model.h"
+#include "propose/e3sym/sealed_file.h"
 #include "support/folder.h"
 #include "support/require.h"
 #include "support/suite.h"

@@ -1,7 +1,7 @@
 /* Models, features and training, out of memory at each allocation and cancelled at each step. */
 #include "e3sym.h"
 #include "faults/faults.h"
-#include "shapes/parts.h"
+#include "samples/parts.h"
 #include "support/folder.h"
 #include "support/scenes.h"
 #include "support/suite.h"

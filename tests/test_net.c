@@ -1,6 +1,6 @@
 /* The E3Sym method and its features, through the public calls. */
 #include "e3sym.h"
-#include "net/votes.h"
+#include "propose/e3sym/votes.h"
 #include "support/detect.h"
 #include "support/forms.h"
 #include "support/network.h"

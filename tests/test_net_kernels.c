@@ -1,7 +1,7 @@
 /* Each stage of the network, and each tuned kernel against its reference. */
 #include "base/random.h"
-#include "net/ballot.h"
-#include "net/top_k.h"
+#include "propose/e3sym/ballot.h"
+#include "propose/e3sym/top_k.h"
 #include "support/network.h"
 #include "support/suite.h"
 

@@ -1,4 +1,4 @@
-#include "shapes/parts.h"
+#include "samples/parts.h"
 #include "support/damaged.h"
 #include "support/detect.h"
 #include "support/require.h"

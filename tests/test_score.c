@@ -1,6 +1,6 @@
 /* The paper's metrics, on a box whose answers can be worked out. */
 #include "e3sym.h"
-#include "shapes/parts.h"
+#include "samples/parts.h"
 #include "support/require.h"
 #include "support/suite.h"
 

@@ -1,6 +1,6 @@
 /* The generated shapes have the symmetry that they claim, which other tests take on trust. */
 #include "e3sym.h"
-#include "shapes/parts.h"
+#include "samples/parts.h"
 #include "support/forms.h"
 #include "support/suite.h"
 

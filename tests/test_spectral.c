@@ -1,7 +1,7 @@
 /* The parts of spectral self-alignment, and the method on surfaces. */
-#include "points/one_to_one.h"
-#include "spectral/affinity.h"
-#include "spectral/lapack.h"
+#include "base/lapack.h"
+#include "fit/one_to_one.h"
+#include "propose/spectral/affinity.h"
 #include "support/detect.h"
 #include "support/forms.h"
 #include "support/require.h"

@@ -1,5 +1,5 @@
 /* Training through the public calls, on few and small samples. */
-#include "net/model.h"
+#include "propose/e3sym/model.h"
 #include "support/detect.h"
 #include "support/folder.h"
 #include "support/forms.h"

@@ -1,8 +1,8 @@
-/* Fits the weights in lib/partial/odds.c, and prints them. It is logistic regression by Newton's
- * method, on the finalists of generated scans, each labelled by its shape's true group. */
+/* Fits the weights in lib/fit/partial/odds.c, and prints them. It is logistic regression by
+ * Newton's method, on the finalists of generated scans, each labelled by its shape's true group. */
 #include "base/solve.h"
-#include "partial/metric.h"
-#include "partial/mirrors.h"
+#include "detect/partial_metric.h"
+#include "propose/partial/mirrors.h"
 #include "support/damaged.h"
 #include "support/detect.h"
 #include "support/require.h"

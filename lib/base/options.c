@@ -4,8 +4,14 @@
 #include "base/ranges.h"
 #include "base/sized.h"
 
+#include <float.h>
 #include <limits.h>
 #include <math.h>
+#include <stdbool.h>
+
+enum {
+    MOST_REGIONS = 64
+};
 
 static const e3sym_options defaults = {
     .size = sizeof defaults,
@@ -34,6 +40,8 @@ e3sym_status e3_options_read(const e3sym_options *theirs, e3sym_options *ours, e
         {"kind", ours->kind, E3SYM_KIND_AUTO, E3SYM_KIND_DISCRETE},
         {"method", ours->method, E3SYM_METHOD_AUTO, E3SYM_METHOD_SPECTRAL},
         {"tolerance", ours->tolerance, 0, 1},
+        {"within", ours->within, 0, DBL_MAX},
+        {"region_count", (double)ours->region_count, 0, ours->regions ? MOST_REGIONS : 0},
         {"sample_count", ours->sample_count, 16, E3_MAX_SAMPLE_COUNT},
         {"patch_size", ours->patch_size, 4, E3_MAX_PATCH_SIZE},
         {"patch_radius", ours->patch_radius[0], 0.001, 1},
@@ -47,5 +55,20 @@ e3sym_status e3_options_read(const e3sym_options *theirs, e3sym_options *ours, e
     E3_TRY(e3_check_ranges(ranges, sizeof ranges / sizeof *ranges, error));
     if (ours->sensor && !isfinite(ours->sensor[0] + ours->sensor[1] + ours->sensor[2]))
         return e3_fail(error, E3SYM_ERROR_ARGUMENT, "the sensor's position is not finite");
+    if (ours->up && !isnormal(fabs(ours->up[0]) + fabs(ours->up[1]) + fabs(ours->up[2])))
+        return e3_fail(error, E3SYM_ERROR_ARGUMENT, "the up direction is zero or not finite");
+    if (ours->within > 0 && ours->tolerance > 0)
+        return e3_fail(error, E3SYM_ERROR_ARGUMENT,
+                       "give a tolerance or a length within which to match, but not both");
+    for (size_t i = 0; i < ours->region_count; i++) {
+        const e3sym_region *region = &ours->regions[i];
+        bool valid = region->radius >= 0 && isfinite(region->radius);
+        for (int axis = 0; axis < 3; axis++)
+            valid &= region->low[axis] <= region->high[axis];
+        if (!valid)
+            return e3_fail(
+                error, E3SYM_ERROR_ARGUMENT,
+                "region %zu needs a radius that is not negative, and its low corner first", i + 1);
+    }
     return E3SYM_OK;
 }

@@ -26,3 +26,16 @@ e3sym_status e3_task_end(e3_task *task, e3sym_status status);
 
 /* Tells the caller's callback, and fails if it cancels. Never call it in a parallel region. */
 e3sym_status e3_task_progress(e3_task *task, const char *stage, double done);
+
+/* Fails, and names `what`, if the caller gave NULL for it. */
+#define E3_REQUIRE(task, pointer, what)                                                            \
+    do {                                                                                           \
+        if (!(pointer))                                                                            \
+            return e3_fail((task)->error, E3SYM_ERROR_ARGUMENT, what " is NULL");                  \
+    } while (0)
+
+/* The whole of a public function: `call` takes `&task`. */
+#define E3_RUN_TASK(options, error, call)                                                          \
+    e3_task task;                                                                                  \
+    e3sym_status begun = e3_task_begin(&task, options, error);                                     \
+    return e3_task_end(&task, begun == E3SYM_OK ? (call) : begun)

@@ -38,6 +38,15 @@ static inline int e3_min_int(int a, int b) {
 static inline int e3_max_int(int a, int b) {
     return a > b ? a : b;
 }
+static inline int e3_common_divisor(int a, int b) {
+    while (b) {
+        int rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
 static inline double e3_clamp(double x, double low, double high) {
     return e3_min(e3_max(x, low), high);
 }

@@ -1,9 +1,8 @@
 /* Scoring an isometry that the caller gives. */
 #include "base/matrix.h"
-#include "detect/whole.h"
-#include "partial/partial.h"
-#include "points/detect.h"
-#include "result/report.h"
+#include "detect/kinds.h"
+#include "detect/points.h"
+#include "detect/report.h"
 
 static e3_isometry to_own_frame(const e3_frame *frame, const e3_isometry *given) {
     return (e3_isometry){
@@ -69,7 +68,7 @@ static e3sym_status check(e3_search *search, const double *matrix, double *refin
     E3_TRY(e3_matrix_require_isometry(matrix, cloud->info.dimensions, search->task->error));
     if (cloud->points)
         return e3_check_points(search, matrix, refined, fit);
-    E3_TRY(search->task->options.partial ? e3_partial_metric(search) : e3_whole_metric(search));
+    E3_TRY(e3_kind_of(cloud)->set_metric(search));
     e3_isometry given = e3_matrix_load(matrix, cloud->info.dimensions);
     e3_isometry move = to_own_frame(&cloud->frame, &given);
     if (!e3_frame_reaches(move.shift))

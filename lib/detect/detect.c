@@ -1,30 +1,31 @@
-#include "points/detect.h"
-#include "detect/whole.h"
-#include "partial/partial.h"
-#include "result/result.h"
+/* The driver: every kind of shape goes from a cloud to findings, and from those to a result. */
+#include "base/error.h"
+#include "detect/kinds.h"
+#include "detect/points.h"
+#include "detect/report.h"
+#include "detect/result.h"
 
-e3sym_status e3_search_begin(e3_search *search, const e3sym_cloud *cloud, e3_task *task) {
-    if (!cloud)
-        return e3_fail(task->error, E3SYM_ERROR_ARGUMENT, "the cloud is NULL");
-    double given = task->options.tolerance;
-    *search = (e3_search){
-        .cloud = cloud, .task = task, .tolerance = given > 0 ? given : cloud->tolerance};
-    return e3_task_progress(task, "propose", 0);
+const e3_kind *e3_kind_of(const e3sym_cloud *cloud) {
+    return cloud->points ? &e3_point_set_kind : &e3_surface_kind;
 }
 
 static e3sym_status detect(e3_search *search, const e3sym_cloud *cloud, const e3sym_model *model,
                            e3_task *task) {
     E3_TRY(e3_search_begin(search, cloud, task));
     search->model = model;
-    if (task->options.method == E3SYM_METHOD_E3SYM && cloud->surface && cloud->info.dimensions == 2)
-        return e3_fail(task->error, E3SYM_ERROR_ARGUMENT, "the E3Sym method needs a 3D shape");
-    search->result = e3_result_new(search->cloud);
-    if (!search->result)
-        return e3_out_of_memory(search->task->error);
-    if (search->cloud->points)
-        E3_TRY(e3_detect_points(search));
-    else
-        E3_TRY(search->task->options.partial ? e3_detect_partial(search) : e3_detect_whole(search));
+    search->publish = e3_report_alignments;
+    search->result = e3_result_new(cloud);
+    e3_findings *findings = E3_NEW(&task->scratch, e3_findings, 1);
+    if (!search->result || !findings)
+        return e3_out_of_memory(task->error);
+    e3_findings_init(findings);
+    if (cloud->info.dimensions > 3) {
+        E3_TRY(e3_detect_any_dimension(search));
+    } else {
+        E3_TRY(e3_kind_of(cloud)->find(search, findings));
+        E3_TRY(e3_report(search, findings));
+    }
+    e3_result_finish(search->result);
     return e3_task_progress(search->task, "report", 1);
 }
 
@@ -42,4 +43,15 @@ e3sym_status e3sym_detect(const e3sym_cloud *cloud, const e3sym_model *model,
     else
         e3sym_result_free(search.result);
     return e3_task_end(&task, status);
+}
+
+e3sym_status e3sym_detect_shape(const e3sym_shape *shape, const e3sym_options *options,
+                                e3sym_result **result, e3sym_error *error) {
+    e3sym_cloud *cloud;
+    if (result)
+        *result = NULL;
+    E3_TRY(e3sym_cloud_create(shape, options, &cloud, error));
+    e3sym_status status = e3sym_detect(cloud, NULL, options, result, error);
+    e3sym_cloud_free(cloud);
+    return status;
 }

@@ -1,16 +1,13 @@
 /* Cheap sources go first, and a costly one runs only where it could still add something. */
 #include "detect/whole.h"
 
-#include "net/votes.h"
-#include "partial/partial.h"
+#include "detect/closure.h"
+#include "fit/icp.h"
+#include "fit/verify.h"
+#include "propose/e3sym/votes.h"
 #include "propose/geometric.h"
+#include "propose/spectral/spectral.h"
 #include "propose/survey.h"
-#include "refine/icp.h"
-#include "result/report.h"
-#include "spectral/spectral.h"
-#include "verify/verify.h"
-
-static const double nearly_a_mirror = 0.015; /* an RMS */
 
 static e3_fit verify(const e3_search *search, const e3_isometry *moves, int count, double effort) {
     const e3_survey *survey = search->metric_data;
@@ -114,22 +111,4 @@ e3sym_status e3_search_whole(e3_search *search, e3_findings *findings) {
     else
         E3_TRY(options->refine ? search_one_source(p, e3_propose_votes) : list_paper_planes(p));
     return e3_settle(search, findings);
-}
-
-/* Looking for a missing part costs more than all the rest. A shape with a symmetry has none, and
- * nor has a mesh that nearly has a mirror, since its distances are exact. */
-static bool may_be_incomplete(const e3_search *search, const e3_findings *findings) {
-    for (int i = 0; search->cloud->surface->mesh && i < findings->miss_count; i++)
-        if (e3_group_is_mirror(&findings->misses[i].group) &&
-            findings->misses[i].fit.rms < nearly_a_mirror)
-            return false;
-    return e3_group_size(&findings->group) == 1;
-}
-
-e3sym_status e3_detect_whole(e3_search *search) {
-    e3_findings findings;
-    E3_TRY(e3_search_whole(search, &findings));
-    if (may_be_incomplete(search, &findings))
-        E3_TRY(e3_looks_incomplete(search, &findings.incomplete));
-    return e3_report(search, &findings);
 }

@@ -8,10 +8,6 @@ typedef struct {
     int fold, steps, sign;
 } element;
 
-static int common_divisor(int a, int b) {
-    return b ? common_divisor(b, a % b) : a;
-}
-
 /* The rotations are numbered axis by axis after the identity. In a centric group their negatives
  * follow. The parts of a continuous group are those with no turn about z. */
 static element element_at(const e3_group *group, int index) {
@@ -46,7 +42,7 @@ static e3_isometry isometry_of(const e3_group *group, element e) {
 }
 
 static int order_of(element e) {
-    int order = e.fold / common_divisor(e.fold, e.steps);
+    int order = e.fold / e3_common_divisor(e.fold, e.steps);
     return e.sign < 0 && order % 2 ? 2 * order : order;
 }
 
@@ -131,7 +127,7 @@ static int continuous_witnesses(const e3_group *group, int most, e3_isometry *el
 static int long_stride(e3_turn turn) {
     int period = turn.sign < 0 ? 2 * turn.fold : turn.fold;
     int steps = e3_max_int(1, turn.fold * 3 / 8);
-    while (common_divisor(period, steps) != 1)
+    while (e3_common_divisor(period, steps) != 1)
         steps--;
     return steps;
 }

@@ -77,6 +77,12 @@ int e3_group_parts(const e3_group *group) {
     return factors[group->family] * (group->family < E3_T ? group->order : 1);
 }
 
+int e3_group_symmetry_number(const e3_group *group) {
+    e3_structure structure = e3_structure_of(group->family, group->order);
+    bool improper = structure.centric || structure.z_sign < 0 || structure.x_sign < 0;
+    return e3_group_parts(group) / (improper ? 2 : 1);
+}
+
 bool e3_group_has_inversion(const e3_group *group) {
     return e3_structure_of(group->family, group->order).centric;
 }

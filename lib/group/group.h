@@ -59,6 +59,10 @@ int e3_group_size(const e3_group *group);
 /* The number of connected parts, which for a finite group is its size. */
 int e3_group_parts(const e3_group *group);
 
+/* How many of its elements are rotations, as in a molecule's rotational entropy. Of a continuous
+ * group, those that turn its axis: 2 for Dinfh, and otherwise 1. */
+int e3_group_symmetry_number(const e3_group *group);
+
 /* An element of part `index`, and how many times it is applied to give the identity. Element 0 is
  * the identity. */
 e3_isometry e3_group_element(const e3_group *group, int index);

@@ -1,6 +1,6 @@
 #include "base/error.h"
-#include "cloud/shape.h"
 #include "e3sym_io.h"
+#include "shape/shape.h"
 
 static void cover(const e3sym_shape *shape, size_t point, e3sym_measures *measures) {
     for (int axis = 0; axis < shape->dimensions; axis++) {

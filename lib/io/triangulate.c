@@ -3,7 +3,7 @@
  * face becomes a fan about its first corner. */
 #include "io/triangulate.h"
 
-#include "cloud/shape.h"
+#include "shape/shape.h"
 
 #include <stdlib.h>
 

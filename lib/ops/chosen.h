@@ -3,7 +3,7 @@
 
 #include "e3sym.h"
 #include "group/group.h"
-#include "ops/body.h"
+#include "shape/body.h"
 
 /* All in the body's frame. */
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "e3sym.h"
-#include "ops/body.h"
+#include "shape/body.h"
 
 typedef struct {
     vec3 point;      /* in the body's frame */

@@ -1,7 +1,7 @@
 /* Branch and bound over pairs of boxes, in a binary tree over the kd-tree's order of the points. */
 #include "e3sym.h"
 #include "index/kdtree.h"
-#include "ops/body.h"
+#include "shape/body.h"
 
 /* Past this many pairs of leaves, the search tells the caller that it is still going. */
 enum {

@@ -20,8 +20,8 @@ static double hole_width(const e3_hole_search *job, const e3_scrap *scrap) {
                           : e3_max(job->tolerance, WIDEST_CHANCE_GAP * scrap->radius);
 }
 
-static e3_landing landing_at(const e3_hole_search *job, const e3_scrap *scrap, vec3f query,
-                             vec3f nearest) {
+static e3_cover landing_at(const e3_hole_search *job, const e3_scrap *scrap, vec3f query,
+                           vec3f nearest) {
     vec3 offset = vec3_sub(vec3_widen(query), vec3_widen(nearest));
     if (vec3_length(offset) > hole_width(job, scrap))
         return E3_FAR;
@@ -66,7 +66,7 @@ static void land_on(const e3_hole_search *job, const e3_skin *skin, int first, i
         if ((skin->mesh ? feet[k].triangle : found[k].index) < 0)
             continue;
         vec3f nearest = skin->mesh ? feet[k].point : skin->body->points[found[k].index];
-        e3_landing here = landing_at(job, &job->scraps[asked[k]], queries[k], nearest);
+        e3_cover here = landing_at(job, &job->scraps[asked[k]], queries[k], nearest);
         if (here == E3_FAR && skin->reaches &&
             is_among_sparser(skin, &job->scraps[asked[k]], found[k]))
             here = E3_BESIDE;

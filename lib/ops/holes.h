@@ -10,7 +10,7 @@ typedef enum {
     E3_COVERED,
     E3_BESIDE, /* near the data, but past its rim */
     E3_FAR
-} e3_landing;
+} e3_cover;
 
 typedef struct {
     const e3_body *body;
@@ -18,7 +18,7 @@ typedef struct {
     e3_skin skin;
     e3_scrap *scraps;
     int scrap_count;
-    uint8_t *landings; /* an e3_landing for each scrap */
+    uint8_t *landings; /* an e3_cover for each scrap */
 
     e3_isometry move;
     e3_skin earlier; /* of what has filled holes before; its body is NULL if that is nothing */

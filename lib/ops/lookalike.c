@@ -4,8 +4,8 @@
 
 #include "base/eigen3.h"
 #include "base/matrix.h"
+#include "base/parallel.h"
 #include "index/triangle_tree.h"
-#include "ops/blocks.h"
 #include "ops/visible.h"
 
 enum {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "group/group.h"
-#include "ops/body.h"
+#include "shape/body.h"
 
 /* A rotation counts if it changes no more than this share of a view. */
 #define E3_CHANGE_LIMIT 0.2

@@ -1,8 +1,8 @@
 /* Making and applying the matrices that the other calls take. */
 #include "base/matrix.h"
+#include "base/parallel.h"
 #include "e3sym.h"
-#include "ops/blocks.h"
-#include "ops/body.h"
+#include "shape/body.h"
 
 static const double MIRROR_SLACK = 1e-3;
 

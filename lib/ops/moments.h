@@ -2,7 +2,7 @@
  * exactly, as no sample of it would. */
 #pragma once
 
-#include "ops/body.h"
+#include "shape/body.h"
 
 enum {
     E3_MOST_SUMS = 32

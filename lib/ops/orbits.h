@@ -2,7 +2,7 @@
 #pragma once
 
 #include "group/group.h"
-#include "ops/body.h"
+#include "shape/body.h"
 
 /* Sets *paired and, if that is true, a place for each site. An orbit goes to its mean or, given a
  * `side`, to the copies of its member that lies farthest that way. The group is finite. */

@@ -3,8 +3,8 @@
  * (Xie et al., 2003), which also holds round a sharp edge and across a thin wall. */
 #include "ops/orient.h"
 
+#include "base/parallel.h"
 #include "base/radix_sort.h"
-#include "ops/blocks.h"
 
 enum {
     MOST_SAMPLES = 40000,

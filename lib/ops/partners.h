@@ -1,9 +1,9 @@
 /* Which site an isometry takes each site to. */
 #pragma once
 
+#include "base/parallel.h"
 #include "index/kdtree.h"
-#include "ops/blocks.h"
-#include "ops/body.h"
+#include "shape/body.h"
 
 /* No partner is farther than this from a site's image. */
 #define E3_PARTNER_REACH 0.2F

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "group/group.h"
-#include "ops/body.h"
+#include "shape/body.h"
 
 enum {
     E3_MAX_WALLS = 16,

@@ -1,10 +1,10 @@
 /* The nearest point of a body's surface, and which way is out there. */
 #pragma once
 
-#include "cloud/patches.h"
+#include "base/parallel.h"
 #include "index/triangle_tree.h"
-#include "ops/blocks.h"
-#include "ops/body.h"
+#include "shape/body.h"
+#include "shape/patches.h"
 
 /* It lives in the task's scratch. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "ops/visible.h"
 
 #include "base/random.h"
-#include "render/raster.h"
+#include "index/depth_buffer.h"
 
 enum {
     VIEWS = 96,
@@ -23,8 +23,9 @@ e3sym_status e3_visible_points(const e3_body *body, vec3f **points, int *count, 
 #pragma omp parallel for num_threads(task->threads)
     for (int view = 0; view < VIEWS; view++) {
         e3_lens lens = lens_of(view);
-        e3_raster_clear(&lens, pictures[view]);
-        e3_raster_mesh(&lens, body, pictures[view]);
+        e3_depth_clear(&lens, pictures[view]);
+        e3_depth_draw_mesh(&lens, body->points, body->triangles[0], body->triangle_count,
+                           pictures[view]);
     }
     e3_random random = {0};
     *count = 0;

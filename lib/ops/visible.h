@@ -1,7 +1,7 @@
 /* The surface of a mesh that can be seen from outside. */
 #pragma once
 
-#include "ops/body.h"
+#include "shape/body.h"
 
 /* The pixels of depth pictures from all round, as points in the body's frame, so that each piece of
  * surface counts by how much of a view it fills. They live in the task's scratch, and are in an

@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "cloud/farthest.h"
-#include "cloud/surface.h"
+#include "index/farthest.h"
+#include "shape/surface.h"
 
 enum {
     E3_FIELD_REACH = 4, /* in cells; what lies farther counts as E3_FIELD_FAR */

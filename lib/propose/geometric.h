@@ -3,7 +3,7 @@
  * Each is an e3_source, and takes the survey from search->metric_data. */
 #pragma once
 
-#include "detect/search.h"
+#include "fit/search.h"
 
 /* Round shapes and gears: the continuous axis, the strongest harmonics and the teeth's phase. */
 e3_source e3_propose_round;

@@ -1,7 +1,7 @@
 /* Trying guesses in the distance field, so that only the promising ones are refined. */
 #pragma once
 
-#include "detect/search.h"
+#include "fit/search.h"
 #include "propose/field.h"
 
 /* A guess that misses by more than this, in the field, cannot even be a near miss. */

@@ -2,8 +2,8 @@
  * are too close to give axes, and whether it is nearly round about one. */
 #pragma once
 
+#include "fit/teeth.h"
 #include "propose/screen.h"
-#include "verify/teeth.h"
 
 typedef struct {
     e3_field field;

@@ -1,7 +1,7 @@
 /* One panel of a picture while it is being drawn. A colour is a vec3 from 0 to 255. */
 #pragma once
 
-#include "render/raster.h"
+#include "index/depth_buffer.h"
 
 typedef struct {
     e3_lens lens;

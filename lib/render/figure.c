@@ -70,7 +70,7 @@ static e3sym_status find_upright(e3_figure *figure, const e3_chosen *chosen, e3_
 
 /* Brings `most` marks to the front: each time, the one least parallel to those before it, and most
  * square to the view. An axis of the first one's order stays first. */
-static int keep_unlike(e3_mark *marks, size_t count, size_t most, mat3 upright) {
+static int keep_unlike(e3_figure_mark *marks, size_t count, size_t most, mat3 upright) {
     if (count <= most)
         return (int)count;
     for (size_t kept = 0; kept < most; kept++) {
@@ -86,7 +86,7 @@ static int keep_unlike(e3_mark *marks, size_t count, size_t most, mat3 upright) 
             best = likeness < least - 1e-6 ? i : best;
             least = e3_min(least, likeness);
         }
-        e3_mark chosen = marks[best];
+        e3_figure_mark chosen = marks[best];
         marks[best] = marks[kept];
         marks[kept] = chosen;
     }
@@ -102,7 +102,7 @@ static void reach_past(const e3_figure *figure, vec3 point, vec3 direction, doub
     ends[1] = vec3_step(vec3_across(point, direction), span[1] + margin, direction);
 }
 
-static void size_plane(const e3_figure *figure, const e3sym_plane *plane, e3_mark *mark) {
+static void size_plane(const e3_figure *figure, const e3sym_plane *plane, e3_figure_mark *mark) {
     const e3_body *body = &figure->body;
     vec3 normal = mark->direction, up = figure->upright.row[2], sides[2], ends[2];
     vec3 point = vec3_scale(normal, -(vec3_dot(normal, body->center) + plane->offset) / body->size);
@@ -127,12 +127,12 @@ static void mark_planes(e3_figure *figure, const e3sym_result *result, size_t mo
         count = 0;
     for (size_t i = 0; i < count; i++) {
         const e3sym_plane *plane = e3sym_result_plane(result, i);
-        figure->planes[i] = (e3_mark){
+        figure->planes[i] = (e3_figure_mark){
             .index = i, .holds = plane->fit.holds, .direction = vec3_load(plane->normal, 3)};
     }
     figure->plane_count = keep_unlike(figure->planes, count, most, figure->upright);
     for (int i = 0; i < figure->plane_count; i++) {
-        e3_mark *mark = &figure->planes[i];
+        e3_figure_mark *mark = &figure->planes[i];
         bool many = (size_t)figure->plane_count > sizeof PLANE_COLORS / sizeof *PLANE_COLORS;
         memcpy(mark->color, mark->holds ? PLANE_COLORS[many ? 0 : i] : FAILED_COLOR,
                sizeof mark->color);
@@ -146,16 +146,16 @@ static void mark_axes(e3_figure *figure, const e3sym_result *result, size_t most
     for (size_t i = 0; i < count; i++) {
         const e3sym_axis *axis = e3sym_result_axis(result, i);
         vec3 direction = vec3_load(axis->direction, 3);
-        figure->axes[i] =
-            (e3_mark){.index = i,
-                      .holds = axis->fit.holds,
-                      .direction = vec3_scale(
-                          direction, vec3_dot(direction, figure->upright.row[2]) < 0 ? -1 : 1),
-                      .order = axis->order};
+        figure->axes[i] = (e3_figure_mark){
+            .index = i,
+            .holds = axis->fit.holds,
+            .direction =
+                vec3_scale(direction, vec3_dot(direction, figure->upright.row[2]) < 0 ? -1 : 1),
+            .order = axis->order};
     }
     figure->axis_count = keep_unlike(figure->axes, count, most, figure->upright);
     for (int i = 0; i < figure->axis_count; i++) {
-        e3_mark *mark = &figure->axes[i];
+        e3_figure_mark *mark = &figure->axes[i];
         const double *point = e3sym_result_axis(result, mark->index)->point;
         memcpy(mark->color, mark->order == figure->axes[0].order ? MAIN_AXIS_COLOR : AXIS_COLOR,
                sizeof mark->color);
@@ -172,8 +172,8 @@ e3sym_status e3_figure_create(e3_figure *figure, const e3sym_shape *shape,
                      task));
     const e3sym_summary *summary = e3sym_result_summary(result);
     *figure = (e3_figure){.body = chosen.body,
-                          .planes = E3_NEW(&task->scratch, e3_mark, summary->plane_count),
-                          .axes = E3_NEW(&task->scratch, e3_mark, summary->axis_count)};
+                          .planes = E3_NEW(&task->scratch, e3_figure_mark, summary->plane_count),
+                          .axes = E3_NEW(&task->scratch, e3_figure_mark, summary->axis_count)};
     if (!figure->planes || !figure->axes)
         return e3_out_of_memory(task->error);
     E3_TRY(e3_task_progress(task, "pose", 0.1));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "e3sym.h"
-#include "ops/body.h"
+#include "shape/body.h"
 
 typedef struct {
     size_t index; /* in the result */
@@ -11,14 +11,14 @@ typedef struct {
     vec3 direction;  /* a plane's normal, or along an axis */
     vec3 corners[4]; /* a plane's rectangle. The first two are the ends of an axis or a 2D line. */
     int order;
-} e3_mark;
+} e3_figure_mark;
 
 /* It lives in the task's scratch. */
 typedef struct {
     e3_body body;
     mat3 upright; /* its rows point right, away and up; in 2D it is the identity */
     int plane_count, axis_count;
-    e3_mark *planes, *axes;
+    e3_figure_mark *planes, *axes;
 } e3_figure;
 
 /* With at most `most` planes and as many axes: chosen to be as unlike as can be. */

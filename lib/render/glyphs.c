@@ -33,7 +33,7 @@ static void add_triangle(stored_glyph *item, uint32_t a, uint32_t b, uint32_t c)
            sizeof *item->triangles);
 }
 
-static void begin_glyph(stored_glyph *item, const e3_body *body, const e3_mark *mark,
+static void begin_glyph(stored_glyph *item, const e3_body *body, const e3_figure_mark *mark,
                         e3sym_operation operation) {
     e3sym_glyph *glyph = &item->glyph;
     *glyph = (e3sym_glyph){.operation = operation, .index = mark->index};
@@ -45,7 +45,7 @@ static void begin_glyph(stored_glyph *item, const e3_body *body, const e3_mark *
     glyph->shape.triangles = item->triangles[0];
 }
 
-static void make_plane(stored_glyph *item, const e3_body *body, const e3_mark *mark) {
+static void make_plane(stored_glyph *item, const e3_body *body, const e3_figure_mark *mark) {
     begin_glyph(item, body, mark, E3SYM_MIRROR);
     snprintf(item->glyph.name, sizeof item->glyph.name, "mirror %d", (int)mark->index + 1);
     for (int i = 0; i < 4; i++)
@@ -60,7 +60,7 @@ static void make_plane(stored_glyph *item, const e3_body *body, const e3_mark *m
         item->glyph.color[3] = UINT8_MAX;
 }
 
-static void make_axis(stored_glyph *item, const e3_body *body, const e3_mark *mark) {
+static void make_axis(stored_glyph *item, const e3_body *body, const e3_figure_mark *mark) {
     begin_glyph(item, body, mark, E3SYM_ROTATION);
     char *name = item->glyph.name;
     if (mark->order)

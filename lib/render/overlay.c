@@ -42,7 +42,7 @@ static void draw_sheet(const e3_canvas *canvas, const vec3 corners[4], vec3 colo
         }
 }
 
-static void draw_plane(const e3_canvas *canvas, const e3_body *body, const e3_mark *mark) {
+static void draw_plane(const e3_canvas *canvas, const e3_body *body, const e3_figure_mark *mark) {
     vec3 corners[4], color = e3_color_of(mark->color);
     for (int i = 0; i < 4; i++)
         corners[i] = e3_lens_project(&canvas->lens, mark->corners[i]);
@@ -56,7 +56,7 @@ static void draw_plane(const e3_canvas *canvas, const e3_body *body, const e3_ma
         e3_canvas_line(canvas, corners[i], corners[(i + 1) % 4], canvas->pen, color);
 }
 
-static void draw_axis(const e3_canvas *canvas, const e3_mark *mark) {
+static void draw_axis(const e3_canvas *canvas, const e3_figure_mark *mark) {
     vec3 from = e3_lens_project(&canvas->lens, mark->corners[0]), color = e3_color_of(mark->color);
     vec3 to = e3_lens_project(&canvas->lens, mark->corners[1]);
     vec3 outward = {to.x - from.x, to.y - from.y, 0};

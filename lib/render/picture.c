@@ -23,7 +23,7 @@ static mat3 view_frame(const e3_figure *figure, int panel) {
     return mat3_multiply(mat3_frame(eye, (vec3){cos(round), sin(round), 0}), figure->upright);
 }
 
-static void widen_by_marks(const e3_mark *marks, int count, int corners, vec3 direction,
+static void widen_by_marks(const e3_figure_mark *marks, int count, int corners, vec3 direction,
                            double span[2]) {
     for (int i = 0; i < count; i++)
         for (int k = 0; k < corners; k++) {

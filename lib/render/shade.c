@@ -121,11 +121,12 @@ static vec3 lit_color(const e3_canvas *canvas, const e3_finish *finish, int x, i
 void e3_shade_body(const e3_canvas *canvas, const e3_finish *finish) {
     const e3_lens *lens = &canvas->lens;
     const e3_body *body = finish->body;
-    e3_raster_clear(lens, canvas->fragments);
-    e3_raster_mesh(lens, body, canvas->fragments);
+    e3_depth_clear(lens, canvas->fragments);
+    e3_depth_draw_mesh(lens, body->points, body->triangles[0], body->triangle_count,
+                       canvas->fragments);
     double radius = e3_max(finish->radius * lens->zoom, 0.5 * canvas->pen);
     for (int i = 0; body->kind != E3_BODY_MESH && i < body->count; i++)
-        e3_raster_ball(lens, vec3_widen(body->points[i]), radius, i, canvas->fragments);
+        e3_depth_draw_ball(lens, vec3_widen(body->points[i]), radius, i, canvas->fragments);
     memset(canvas->pixels, UINT8_MAX,
            (size_t)lens->width * (size_t)lens->height * sizeof *canvas->pixels);
     for (int y = 0; y < lens->height; y++)

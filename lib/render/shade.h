@@ -2,6 +2,7 @@
 #pragma once
 
 #include "render/canvas.h"
+#include "shape/body.h"
 
 /* How the sites of a body without triangles are drawn. It lives in the task's scratch. */
 typedef struct {

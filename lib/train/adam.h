@@ -1,7 +1,7 @@
 /* The Adam optimiser (Kingma and Ba, 2014), with its usual constants. */
 #pragma once
 
-#include "net/model.h"
+#include "propose/e3sym/model.h"
 
 /* Zero is the state before the first step. */
 typedef struct {

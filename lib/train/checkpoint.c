@@ -1,7 +1,7 @@
 #include "train/checkpoint.h"
 
 #include "base/error.h"
-#include "net/sealed_file.h"
+#include "propose/e3sym/sealed_file.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* The loss of one point that seeks its own place among candidates, by feature distance alone. */
 #pragma once
 
-#include "net/samples.h"
+#include "propose/e3sym/samples.h"
 
 /* A candidate's nearness is (1 - (d / E3_PLACE_RADIUS)^2)^2 at a distance d from the place. */
 #define E3_PLACE_RADIUS 0.05F

@@ -1,5 +1,5 @@
 #include "base/options.h"
-#include "net/lanes.h"
+#include "propose/e3sym/lanes.h"
 #include "train/contrast.h"
 
 /* e^x for x <= 0, to 1e-5, and 0 from where it no longer counts beside 1. */

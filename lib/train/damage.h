@@ -1,7 +1,7 @@
 /* Copies of a specimen as detection would meet it: whole, or noisy and seen from one side. */
 #pragma once
 
-#include "net/samples.h"
+#include "propose/e3sym/samples.h"
 #include "train/specimen.h"
 
 /* An undamaged copy, turned at random. */

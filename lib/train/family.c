@@ -1,6 +1,6 @@
 /* Random assemblies of slabs, rods, turned parts and bent tubes. Most are built with one mirror,
  * some with more or with none, as made things are. Training is never told which. */
-#include "shapes/parts.h"
+#include "samples/parts.h"
 #include "train/specimen.h"
 
 enum {

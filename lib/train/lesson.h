@@ -1,7 +1,7 @@
 /* What one shape teaches under each recipe. */
 #pragma once
 
-#include "net/model.h"
+#include "propose/e3sym/model.h"
 #include "train/perturbed_top_k.h"
 #include "train/specimen.h"
 

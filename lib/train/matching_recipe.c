@@ -1,6 +1,6 @@
 /* The recipe that makes the encoders learn: a point of one damaged copy of a shape must find its
  * own place in another, reflected copy, by its feature alone. */
-#include "net/top_k.h"
+#include "propose/e3sym/top_k.h"
 #include "train/backward.h"
 #include "train/contrast.h"
 #include "train/damage.h"

@@ -1,6 +1,6 @@
 /* The paper's training: detect planes, and make each one's symmetry distance small. */
-#include "net/clustering.h"
-#include "net/top_k.h"
+#include "propose/e3sym/clustering.h"
+#include "propose/e3sym/top_k.h"
 #include "train/backward.h"
 #include "train/damage.h"
 #include "train/lesson.h"

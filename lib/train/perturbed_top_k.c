@@ -1,6 +1,6 @@
 #include "train/perturbed_top_k.h"
 
-#include "net/top_k.h"
+#include "propose/e3sym/top_k.h"
 
 #include <string.h>
 

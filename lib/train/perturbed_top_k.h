@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "net/samples.h"
+#include "propose/e3sym/samples.h"
 
 enum {
     E3_MAX_DRAWS = 1024

@@ -1,9 +1,9 @@
 /* The F-score and the symmetry distance error of the paper's section 4.2. */
 #include "base/sized.h"
-#include "cloud/shape.h"
 #include "e3sym.h"
-#include "net/box.h"
-#include "net/planes.h"
+#include "propose/e3sym/box.h"
+#include "propose/e3sym/planes.h"
+#include "shape/shape.h"
 #include "train/surface_cloud.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "train/specimen.h"
 
-#include "net/box.h"
+#include "propose/e3sym/box.h"
 
 void e3_specimen_normalize(e3_specimen *specimen) {
     e3_box box = e3_box_of(specimen->points, specimen->count);

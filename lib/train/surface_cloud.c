@@ -1,6 +1,6 @@
 #include "train/surface_cloud.h"
 
-#include "cloud/shape.h"
+#include "shape/shape.h"
 
 e3sym_status e3_surface_cloud(const e3sym_shape *shape, e3sym_cloud **cloud, e3sym_error *error) {
     e3sym_shape own;

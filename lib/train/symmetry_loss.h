@@ -1,8 +1,8 @@
 /* The paper's loss on a plane, and its way back to the pair of points that voted for it. */
 #pragma once
 
-#include "net/planes.h"
-#include "net/samples.h"
+#include "propose/e3sym/planes.h"
+#include "propose/e3sym/samples.h"
 
 /* Equations 11 and 12, for samples, their tree and a normal of any length. It sets *slope to the
  * derivative by each of the plane's four numbers. */

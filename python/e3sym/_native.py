@@ -37,6 +37,8 @@ CORE_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "detect": (STATUS, _p, _p, _options, _p),
     "result_free": (None, _p),
     "result_summary": (POINTER(c.summary), _p),
+    "result_overall": (POINTER(c.overall), _p),
+    "result_exception": (POINTER(c.exception), _p, c_size_t),
     "result_plane": (POINTER(c.plane), _p, c_size_t),
     "result_axis": (POINTER(c.axis), _p, c_size_t),
     "result_element": (POINTER(c.element), _p, c_size_t),

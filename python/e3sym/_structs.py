@@ -32,6 +32,7 @@ ENUMS = {
     "CLUSTER": ("symgroup", "dbscan", "mean_shift"),
     "CHOOSE": ("best", "group", "plane", "axis", "element", "near", "matrix"),
     "BLEND": ("average", "keep_side", "move_only"),
+    "EXCEPTION": ("feature", "extra", "ground", "missing"),
     "RECIPE": ("matching", "paper"),
 }
 SCALARS = ("float64", "float32")
@@ -63,6 +64,19 @@ shape = _struct(
     weights=c_void_p,
     colors=c_void_p,
 )
+texture = _struct("e3sym_texture", width=c_int, height=c_int, pixels=c_void_p)
+paint = _struct(
+    "e3sym_paint",
+    size=c_size_t,
+    triangle_colors=c_void_p,
+    triangle_uvs=c_void_p,
+    triangle_textures=c_void_p,
+    textures=POINTER(texture),
+    texture_count=c_size_t,
+)
+region = _struct(
+    "e3sym_region", exclude=c_int, low=c_double * 3, high=c_double * 3, radius=c_double
+)
 options = _struct(
     "e3sym_options",
     size=c_size_t,
@@ -85,6 +99,11 @@ options = _struct(
     frame_averaging=c_int,
     error_limit=c_double,
     inlier_ratio=c_double,
+    within=c_double,
+    up=_doubles,
+    regions=POINTER(region),
+    region_count=c_size_t,
+    paint=POINTER(paint),
 )
 cloud_info = _struct(
     "e3sym_cloud_info",
@@ -107,7 +126,7 @@ fit = _struct(
     confidence=c_double,
     holds=c_int,
 )
-plane = _struct("e3sym_plane", normal=_vector, offset=c_double, fit=fit)
+plane = _struct("e3sym_plane", normal=_vector, offset=c_double, fit=fit, ends=c_double * 2 * 2)
 axis = _struct(
     "e3sym_axis",
     direction=c_double * 3,
@@ -115,6 +134,7 @@ axis = _struct(
     order=c_int,
     improper_order=c_int,
     fit=fit,
+    radius=c_double,
 )
 element = _struct(
     "e3sym_element",
@@ -151,6 +171,25 @@ summary = _struct(
     eigenvalues=_doubles,
     eigengap=c_size_t,
     cloud=cloud_info,
+    symmetry_number=c_size_t,
+)
+exception = _struct(
+    "e3sym_exception",
+    kind=c_int,
+    center=c_double * 3,
+    radius=c_double,
+    share=c_double,
+    depth=c_double,
+)
+overall = _struct(
+    "e3sym_overall",
+    group=c_char * 32,
+    order=c_size_t,
+    center=_vector,
+    confidence=c_double,
+    asymmetry=c_double,
+    exception_count=c_size_t,
+    symmetry_number=c_size_t,
 )
 symmetry = _struct(
     "e3sym_symmetry", size=c_size_t, result=c_void_p, choice=c_int, index=c_size_t, matrix=c_void_p

@@ -1,7 +1,7 @@
 /* Any bytes are a model that the encoder can run, or a clear error. */
-#include "net/embedding.h"
-#include "net/sealed_file.h"
-#include "net/top_k.h"
+#include "propose/e3sym/embedding.h"
+#include "propose/e3sym/sealed_file.h"
+#include "propose/e3sym/top_k.h"
 
 #include <stdlib.h>
 #include <string.h>

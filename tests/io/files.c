@@ -1,6 +1,6 @@
 #include "io/files.h"
 
-#include "cloud/shape.h"
+#include "shape/shape.h"
 
 const box_file boxes[BOX_COUNT] = {
     {"tests/fuzz/ply/text.ply", true, true, true},

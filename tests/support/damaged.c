@@ -1,7 +1,7 @@
 #include "support/damaged.h"
 
 #include "base/select.h"
-#include "shapes/recipe.h"
+#include "samples/recipe.h"
 #include "support/require.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Detection in one call. `options` may be NULL, and a failure ends the program. */
 #pragma once
 
-#include "shapes/solid.h"
+#include "samples/solid.h"
 
 e3sym_options default_options(void);
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "shapes/shapes.h"
+#include "samples/shapes.h"
 
 /* A name that e3sym_sample_create takes, such as "chair", "gear:47" or "D5h". */
 e3_solid make_shape(const char *name, uint64_t seed);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "e3sym.h"
-#include "shapes/solid.h"
+#include "samples/solid.h"
 
 e3sym_symmetry symmetry_of(const e3sym_result *result);
 e3sym_symmetry symmetry_of_matrix(const double *matrix);

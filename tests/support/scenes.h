@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "shapes/solid.h"
+#include "samples/solid.h"
 #include "support/calls.h"
 
 typedef enum {

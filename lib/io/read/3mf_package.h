@@ -17,12 +17,12 @@ typedef struct {
 
 typedef struct {
     size_t first, count;
-} e3_range;
+} e3_span;
 
 /* A part's build is an object too, with the id E3_3MF_BUILD. */
 typedef struct {
     e3_3mf_key key;
-    e3_range vertices, corners, uses;
+    e3_span vertices, corners, uses;
     bool is_aid; /* a support or a slicer's modifier, which is no part of the shape */
 
     int height;   /* of its tree of components, once that is measured; -1 meanwhile */

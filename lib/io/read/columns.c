@@ -19,7 +19,7 @@ static const char *const color_names[] = {"red r diffuse_red", "green g diffuse_
                                           "blue b diffuse_blue"};
 static const char *const texture_names[] = {"s u texture_u texture_s", "t v texture_v texture_t"};
 
-int e3_columns_find(const e3_columns *columns, const char *name) {
+int e3_columns_find(const e3_column_plan *columns, const char *name) {
     if (!name)
         return -1;
     for (int i = 0; i < columns->count; i++)
@@ -31,7 +31,8 @@ int e3_columns_find(const e3_columns *columns, const char *name) {
 }
 
 /* Finds unused columns for as many of the names as it can, in order, and returns how many. */
-static int find_all(const e3_columns *columns, const char *const *names, int count, int *found) {
+static int find_all(const e3_column_plan *columns, const char *const *names, int count,
+                    int *found) {
     for (int name = 0; name < count; name++) {
         found[name] = -1;
         for (int i = columns->count - 1; i >= 0; i--) {
@@ -46,14 +47,15 @@ static int find_all(const e3_columns *columns, const char *const *names, int cou
     return count;
 }
 
-static bool all_have_type(const e3_columns *columns, const int *found, int count, e3_type type) {
+static bool all_have_type(const e3_column_plan *columns, const int *found, int count,
+                          e3_type type) {
     bool same = true;
     for (int i = 0; i < count; i++)
         same &= columns->columns[found[i]].type == type;
     return same;
 }
 
-static void add_route(e3_columns *columns, e3_list *list, e3_type type, const int *from,
+static void add_route(e3_column_plan *columns, e3_list *list, e3_type type, const int *from,
                       int width) {
     e3_route *route = &columns->routes[columns->route_count++];
     *route = (e3_route){list, type, width, {0}};
@@ -63,7 +65,7 @@ static void add_route(e3_columns *columns, e3_list *list, e3_type type, const in
     }
 }
 
-static e3sym_status route_points(e3_reader *reader, e3_columns *columns) {
+static e3sym_status route_points(e3_reader *reader, e3_column_plan *columns) {
     if (!columns->dimensions)
         columns->dimensions = find_all(columns, axis_names, 3, columns->axes);
     if (columns->dimensions < 2)
@@ -85,7 +87,7 @@ static e3sym_status route_points(e3_reader *reader, e3_columns *columns) {
     return E3SYM_OK;
 }
 
-static e3sym_status route_asked(e3_reader *reader, e3_columns *columns, const char *name,
+static e3sym_status route_asked(e3_reader *reader, e3_column_plan *columns, const char *name,
                                 e3_list *list, e3_type type) {
     int found = e3_columns_find(columns, name);
     if (name && (found < 0 || !columns->columns[found].name))
@@ -95,7 +97,7 @@ static e3sym_status route_asked(e3_reader *reader, e3_columns *columns, const ch
     return E3SYM_OK;
 }
 
-static void route_colors(e3_reader *reader, e3_columns *columns) {
+static void route_colors(e3_reader *reader, e3_column_plan *columns) {
     int found[3];
     if (find_all(columns, color_names, 3, found) < 3)
         return;
@@ -106,7 +108,7 @@ static void route_colors(e3_reader *reader, e3_columns *columns) {
     columns->route_count -= !e3_wants_colors(reader); /* and yet they are no plain properties */
 }
 
-static e3sym_status route_attributes(e3_reader *reader, e3_columns *columns) {
+static e3sym_status route_attributes(e3_reader *reader, e3_column_plan *columns) {
     e3sym_file *file = reader->file;
     int found[3];
     if (find_all(columns, normal_names, 3, found) == 3)
@@ -130,7 +132,7 @@ static e3sym_status route_attributes(e3_reader *reader, e3_columns *columns) {
     return E3SYM_OK;
 }
 
-e3sym_status e3_columns_plan(e3_reader *reader, e3_columns *columns, size_t expected) {
+e3sym_status e3_columns_plan(e3_reader *reader, e3_column_plan *columns, size_t expected) {
     e3sym_file *file = reader->file;
     const char *labels = reader->options.labels ? reader->options.labels : columns->labels;
     columns->routes = E3_NEW(&reader->scratch, e3_route, columns->count + NAMED_ROUTES);
@@ -172,7 +174,8 @@ static e3sym_status misfit(e3_reader *reader, const e3_route *route, double valu
                                               : "a whole number, as a label must be");
 }
 
-e3sym_status e3_columns_add_row(e3_reader *reader, const e3_columns *columns, const double *row) {
+e3sym_status e3_columns_add_row(e3_reader *reader, const e3_column_plan *columns,
+                                const double *row) {
     for (const e3_route *route = columns->routes; route < columns->routes + columns->route_count;
          route++) {
         void *to = e3_list_grow(route->list, (size_t)route->width, e3_type_size(route->type));
@@ -212,7 +215,7 @@ static e3sym_status copy_column(e3_reader *reader, const e3_route *route, char *
     return E3SYM_OK;
 }
 
-e3sym_status e3_columns_add_records(e3_reader *reader, const e3_columns *columns,
+e3sym_status e3_columns_add_records(e3_reader *reader, const e3_column_plan *columns,
                                     const char *records, size_t count) {
     for (const e3_route *route = columns->routes; route < columns->routes + columns->route_count;
          route++) {
@@ -231,7 +234,7 @@ e3sym_status e3_columns_add_records(e3_reader *reader, const e3_columns *columns
     return E3SYM_OK;
 }
 
-e3sym_status e3_columns_read(e3_reader *reader, const e3_columns *columns, size_t size,
+e3sym_status e3_columns_read(e3_reader *reader, const e3_column_plan *columns, size_t size,
                              size_t count) {
     for (size_t done = 0, taken; done < count; done += taken) {
         const char *records;

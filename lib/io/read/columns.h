@@ -26,18 +26,19 @@ typedef struct {
     e3_route *routes;
     int route_count;
     bool is_bare; /* a record is just a point, as the file handle keeps it */
-} e3_columns;
+} e3_column_plan;
 
 /* The column that a name or a number from 1 stands for, or -1. `name` may be NULL. */
-int e3_columns_find(const e3_columns *columns, const char *name);
+int e3_columns_find(const e3_column_plan *columns, const char *name);
 
 /* Decides where each column goes, and makes room for `expected` points. */
-e3sym_status e3_columns_plan(e3_reader *reader, e3_columns *columns, size_t expected);
+e3sym_status e3_columns_plan(e3_reader *reader, e3_column_plan *columns, size_t expected);
 
-e3sym_status e3_columns_add_row(e3_reader *reader, const e3_columns *columns, const double *row);
-e3sym_status e3_columns_add_records(e3_reader *reader, const e3_columns *columns,
+e3sym_status e3_columns_add_row(e3_reader *reader, const e3_column_plan *columns,
+                                const double *row);
+e3sym_status e3_columns_add_records(e3_reader *reader, const e3_column_plan *columns,
                                     const char *records, size_t count);
 
 /* Reads `count` binary records of `size` bytes from the source. */
-e3sym_status e3_columns_read(e3_reader *reader, const e3_columns *columns, size_t size,
+e3sym_status e3_columns_read(e3_reader *reader, const e3_column_plan *columns, size_t size,
                              size_t count);

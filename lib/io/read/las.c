@@ -94,9 +94,9 @@ e3sym_status e3_read_las(e3_reader *reader) {
                                          {.name = "red", .type = E3_UINT16},
                                          {.name = "green", .type = E3_UINT16},
                                          {.name = "blue", .type = E3_UINT16}};
-    e3_columns columns = {.columns = described,
-                          .count = point_formats[header.format].color_at ? COLUMN_COUNT : RED,
-                          .is_parsed = true};
+    e3_column_plan columns = {.columns = described,
+                              .count = point_formats[header.format].color_at ? COLUMN_COUNT : RED,
+                              .is_parsed = true};
     reader->file->unread |= E3_OTHER_DATA;
     E3_TRY(e3_columns_plan(reader, &columns, header.count));
     for (uint64_t point = 0; point < header.count; point++) {

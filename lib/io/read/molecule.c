@@ -68,7 +68,7 @@ bool e3_holds_molecule(e3_source *source) {
            (starts_with_letter(line) ? is_atom(line, 1) : !has_numbers && is_atom(line, 3));
 }
 
-static e3sym_status plan_columns(e3_reader *reader, e3_columns *columns, e3_text first_atom) {
+static e3sym_status plan_columns(e3_reader *reader, e3_column_plan *columns, e3_text first_atom) {
     static const char *const names[MOST_COLUMNS] = {"element", "x",       "y",       "z",
                                                     "column5", "column6", "column7", "column8"};
     double row[MOST_COLUMNS];
@@ -84,7 +84,7 @@ static e3sym_status plan_columns(e3_reader *reader, e3_columns *columns, e3_text
     return e3_columns_plan(reader, columns, 0);
 }
 
-static e3sym_status read_atom(e3_reader *reader, const e3_columns *columns, e3_text line) {
+static e3sym_status read_atom(e3_reader *reader, const e3_column_plan *columns, e3_text line) {
     double row[MOST_COLUMNS];
     e3_text element = e3_element_of(e3_take_word(&line));
     int count = 1 + e3_take_numbers(&line, row + 1, MOST_COLUMNS - 1);
@@ -102,7 +102,7 @@ static e3sym_status read_atom(e3_reader *reader, const e3_columns *columns, e3_t
 e3sym_status e3_read_molecule(e3_reader *reader) {
     e3_source *source = reader->source;
     e3_column described[MOST_COLUMNS];
-    e3_columns columns = {.columns = described, .is_parsed = true, .labels = "element"};
+    e3_column_plan columns = {.columns = described, .is_parsed = true, .labels = "element"};
     int64_t count = 0;
     e3_text line;
     reader->file->info.format = E3_MOLECULE_FORMAT;

@@ -15,7 +15,7 @@ typedef struct {
     e3_text fields, sizes, types, counts; /* the header's lists, one word a field */
     int64_t width, height, points;
     bool is_text, is_compressed;
-    e3_columns columns;
+    e3_column_plan columns;
     int value_count;  /* in a row of text */
     int color_column; /* of a packed colour, or -1. Its green and blue are the last two columns. */
     size_t record_size;
@@ -138,10 +138,10 @@ static void unpack_color_column(pcd *in) {
 }
 
 static e3sym_status describe_columns(pcd *in) {
-    e3_columns *columns = &in->columns;
+    e3_column_plan *columns = &in->columns;
     *columns =
-        (e3_columns){.columns = E3_NEW(&in->reader->scratch, e3_column, E3SYM_MAX_COLUMNS + 2),
-                     .is_parsed = in->is_text};
+        (e3_column_plan){.columns = E3_NEW(&in->reader->scratch, e3_column, E3SYM_MAX_COLUMNS + 2),
+                         .is_parsed = in->is_text};
     if (!columns->columns)
         return e3_no_memory(in->reader->source);
     while (e3_skip_blanks(&in->fields))

@@ -78,7 +78,7 @@ static e3sym_status skip_property(ply *in, const e3_ply_property *property) {
     return E3SYM_OK;
 }
 
-static e3sym_status read_vertex_rows(ply *in, const e3_columns *columns) {
+static e3sym_status read_vertex_rows(ply *in, const e3_column_plan *columns) {
     double *row = E3_ZEROED(&in->reader->scratch, double, columns->count);
     if (!row)
         return e3_no_memory(in->reader->source);
@@ -95,9 +95,10 @@ static e3sym_status read_vertex_rows(ply *in, const e3_columns *columns) {
 static e3sym_status read_vertices(ply *in) {
     e3_reader *reader = in->reader;
     const e3_ply_element *element = in->element;
-    e3_columns columns = {.columns = E3_NEW(&reader->scratch, e3_column, element->property_count),
-                          .is_parsed = in->header.is_text || element->has_lists,
-                          .is_big_endian = in->header.is_big_endian};
+    e3_column_plan columns = {.columns =
+                                  E3_NEW(&reader->scratch, e3_column, element->property_count),
+                              .is_parsed = in->header.is_text || element->has_lists,
+                              .is_big_endian = in->header.is_big_endian};
     if (!columns.columns)
         return e3_no_memory(reader->source);
     size_t offset = 0;

@@ -48,7 +48,7 @@ static e3sym_status check_marks(table *in) {
 static e3sym_status check_row(table *in, int count) {
     e3_source *source = in->reader->source;
     const e3_table_layout *layout = &in->layout;
-    const e3_columns *columns = &in->meaning.columns;
+    const e3_column_plan *columns = &in->meaning.columns;
     int extra = count - layout->width;
     if (count < in->meaning.least_width ||
         (extra > 0 && e3_count_cells(layout->cells + layout->width, extra, E3_CELL_NUMBER)))

@@ -44,7 +44,7 @@ static void gather(const e3_table_layout *layout, evidence *seen) {
 }
 
 static e3sym_status name_columns(e3_reader *reader, const e3_table_layout *layout,
-                                 e3_columns *columns) {
+                                 e3_column_plan *columns) {
     for (int i = 0; i < layout->width; i++) {
         char numbered[NAME_BYTES];
         (void)snprintf(numbered, sizeof numbered, "column%d", i + 1);
@@ -79,7 +79,7 @@ static bool is_index(const e3_table_layout *layout, int column) {
 }
 
 static e3sym_status choose_axes(e3_reader *reader, const e3_table_layout *layout,
-                                const evidence *seen, e3_columns *columns) {
+                                const evidence *seen, e3_column_plan *columns) {
     bool is_free[E3SYM_MAX_COLUMNS];
     int weights = e3_columns_find(columns, reader->options.weights);
     int labels = e3_columns_find(columns, reader->options.labels);
@@ -108,7 +108,7 @@ static bool starts_color(const evidence *seen) {
 /* Without a header, scanners follow x, y and z with a colour and a normal in either order. A PTS
  * file, which starts with a count, has an intensity first. */
 static void guess_attributes(const e3_reader *reader, const e3_table_layout *layout,
-                             const evidence *seen, e3_columns *columns) {
+                             const evidence *seen, e3_column_plan *columns) {
     static const char *const names[2][3] = {{"red", "green", "blue"}, {"nx", "ny", "nz"}};
     bool is_found[2] = {false, false};
     int weights = e3_columns_find(columns, reader->options.weights);
@@ -130,7 +130,7 @@ static void guess_attributes(const e3_reader *reader, const e3_table_layout *lay
 /* A column of text is kept only as labels: those asked for, or else the symbols of elements. */
 static void sort_out_text(e3_reader *reader, const e3_table_layout *layout, const evidence *seen,
                           e3_table_columns *table) {
-    e3_columns *columns = &table->columns;
+    e3_column_plan *columns = &table->columns;
     int labels = e3_columns_find(columns, reader->options.labels);
     table->text_labels = labels >= 0 && seen[labels].has_text ? labels : -1;
     for (int i = 0; i < layout->width; i++) {
@@ -154,7 +154,7 @@ e3sym_status e3_find_table_columns(e3_reader *reader, const e3_table_layout *lay
         .columns = {.columns = E3_NEW(&reader->scratch, e3_column, layout->width),
                     .count = layout->width,
                     .is_parsed = true}};
-    e3_columns *columns = &table->columns;
+    e3_column_plan *columns = &table->columns;
     evidence *seen = E3_ZEROED(&reader->scratch, evidence, layout->width);
     if (!columns->columns || !seen)
         return e3_no_memory(reader->source);

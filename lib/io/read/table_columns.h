@@ -5,7 +5,7 @@
 #include "io/read/table_layout.h"
 
 typedef struct {
-    e3_columns columns;
+    e3_column_plan columns;
     int text_labels;  /* the column whose text gives the labels, or -1 */
     bool are_symbols; /* of chemical elements */
     int least_width;  /* of a whole row */

@@ -1,8 +1,8 @@
 #include "io/write/gltf.h"
 
-#include "cloud/shape.h"
 #include "io/color.h"
 #include "io/glb.h"
+#include "shape/shape.h"
 
 /* OpenGL's numbers, which glTF uses. */
 enum {

@@ -1,7 +1,7 @@
 /* Reading a prepared output, a point or a face at a time. */
 #include "io/write/output.h"
 
-#include "cloud/shape.h"
+#include "shape/shape.h"
 
 static const uint8_t grey[3] = {E3_GREY, E3_GREY, E3_GREY};
 

@@ -1,7 +1,7 @@
 /* Decides what an edited shape can still take from its source file. */
-#include "cloud/shape.h"
 #include "io/text.h"
 #include "io/write/output.h"
+#include "shape/shape.h"
 
 /* The share of a shape's size by which rounding to float32 may move a point. */
 static const double unnoticed = 1e-6;

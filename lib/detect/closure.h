@@ -1,0 +1,13 @@
+/* Closing a group from candidates, for any kind of shape. */
+#pragma once
+
+#include "fit/search.h"
+
+/* Refines and verifies the candidates. Those that plainly hold grow findings->group, and the others
+ * that come near are kept as misses. It may be called again with more candidates. */
+e3sym_status e3_grow(const e3_search *search, const e3_candidates *candidates,
+                     e3_findings *findings);
+
+/* After the last e3_grow: adds the misses that the search's tolerance accepts, and finds the
+ * tolerance that would accept the next ones. */
+e3sym_status e3_settle(const e3_search *search, e3_findings *findings);

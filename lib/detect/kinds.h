@@ -1,0 +1,15 @@
+/* What the driver asks of each kind of shape. */
+#pragma once
+
+#include "fit/search.h"
+
+typedef struct {
+    /* Sets search->metric, so that a given isometry can be refined and verified. */
+    e3sym_status (*set_metric)(e3_search *search);
+    /* Fills empty findings, and leaves the search with the metric that describes them. */
+    e3sym_status (*find)(e3_search *search, e3_findings *findings);
+} e3_kind;
+
+extern const e3_kind e3_surface_kind, e3_point_set_kind;
+
+const e3_kind *e3_kind_of(const e3sym_cloud *cloud);

@@ -1,0 +1,175 @@
+#include "fit/icp.h"
+
+#include "base/parallel.h"
+#include "base/solve.h"
+
+enum {
+    UNKNOWNS = 6,
+    MOST_WITNESSES = 8,
+    MOST_BATCHES = E3_MAX_PROBES / E3_LANDING_BATCH
+};
+
+static const double farthest_match = 0.1;
+
+/* ---- One step ---- */
+
+/* Damping holds still what the symmetry or the shape leaves free, such as a slide along a tube. A
+ * turn gets less, since that of a needle about its axis is weak but real. */
+static const double turn_damping = 1e-6, shift_damping = 1e-4;
+
+/* With D x = x + w cross x + v, the residual n . (T p - q) changes by
+ * w . (T p cross n - p cross R^T n) + v . (n - R^T n), where R is the linear part of T. */
+void e3_pose_step_add(e3_pose_step *step, const e3_isometry *move, vec3 point, vec3 target,
+                      vec3 normal, double weight) {
+    vec3 moved = e3_move(move, point), back = mat3_apply_transposed(move->linear, normal);
+    vec3 turn = vec3_sub(vec3_cross(moved, normal), vec3_cross(point, back));
+    vec3 shift = vec3_sub(normal, back);
+    double slope[UNKNOWNS] = {turn.x, turn.y, turn.z, shift.x, shift.y, shift.z};
+    double residual = vec3_dot(normal, vec3_sub(moved, target));
+    for (int i = 0; i < UNKNOWNS; i++) {
+        step->rhs[i] -= weight * slope[i] * residual;
+        for (int j = 0; j < UNKNOWNS; j++)
+            step->lhs[i][j] += weight * slope[i] * slope[j];
+    }
+}
+
+void e3_pose_step_merge(e3_pose_step *step, const e3_pose_step *other) {
+    for (int i = 0; i < UNKNOWNS; i++) {
+        step->rhs[i] += other->rhs[i];
+        for (int j = 0; j < UNKNOWNS; j++)
+            step->lhs[i][j] += other->lhs[i][j];
+    }
+}
+
+double e3_pose_step_apply(const e3_pose_step *step, int dimensions, e3_group *group) {
+    e3_pose_step system = *step;
+    double trace = 0;
+    for (int i = 0; i < UNKNOWNS; i++)
+        trace += system.lhs[i][i];
+    if (!(trace > 1e-30))
+        return 0;
+
+    for (int i = 0; i < UNKNOWNS; i++) {
+        bool leaves_plane = dimensions == 2 && (i == 0 || i == 1 || i == 5);
+        for (int j = 0; leaves_plane && j < UNKNOWNS; j++)
+            system.lhs[i][j] = system.lhs[j][i] = system.rhs[i] = 0;
+        system.lhs[i][i] += (i < 3 ? turn_damping : shift_damping) * trace;
+    }
+    e3_solve_definite(UNKNOWNS, &system.lhs[0][0], system.rhs);
+    const double *motion = system.rhs;
+
+    vec3 turn = {motion[0], motion[1], motion[2]}, shift = {motion[3], motion[4], motion[5]};
+    double angle = vec3_length(turn);
+    mat3 rotation = mat3_rotation(vec3_unit(turn), angle);
+    group->frame = mat3_frame(mat3_apply(rotation, group->frame.row[2]),
+                              mat3_apply(rotation, group->frame.row[0]));
+    group->center = vec3_add(mat3_apply(rotation, group->center), shift);
+    return angle + 2 * vec3_length(shift);
+}
+
+/* ---- The iteration ---- */
+
+static void add_landing(e3_pull *sum, const e3_isometry *move, const e3_landing *landing,
+                        double scale) {
+    vec3 moved = e3_move(move, landing->from), offset = vec3_sub(moved, landing->target);
+    bool is_point = vec3_dot(landing->normal, landing->normal) == 0;
+    double height = is_point ? vec3_length(offset) : vec3_dot(offset, landing->normal);
+    double slip = vec3_length(landing->slip), spread = scale * scale + 2 * landing->variance;
+    double weight =
+        e3_square(spread / (spread + height * height + slip * slip)) * scale * scale / spread;
+    weight *= landing->weight * (1 - 0.7 * landing->tilt);
+    for (int axis = 0; axis < (is_point ? 3 : 1); axis++)
+        e3_pose_step_add(&sum->step, move, landing->from, landing->target,
+                         is_point ? mat3_identity().row[axis] : landing->normal, weight);
+    if (slip > 0)
+        e3_pose_step_add(&sum->step, move, landing->from, vec3_sub(moved, landing->slip),
+                         vec3_scale(landing->slip, 1 / slip), 0.5 * weight);
+    sum->weight += weight;
+    sum->squares += weight * e3_square(landing->distance);
+}
+
+static void merge(e3_pull *sum, const e3_pull *part) {
+    e3_pose_step_merge(&sum->step, &part->step);
+    sum->weight += part->weight;
+    sum->squares += part->squares;
+}
+
+typedef struct {
+    const e3_icp_plan *plan;
+    e3_isometry moves[MOST_WITNESSES];
+    int move_count, batch_size;
+    double scale;
+    e3_pull *parts;
+} iteration;
+
+static e3_pull pull_of(const iteration *it, const e3_isometry *move, int first, int count) {
+    const e3_icp_plan *plan = it->plan;
+    if (plan->pull)
+        return plan->pull(plan->shape, move, first, count, it->scale);
+    e3_landing landings[E3_LANDING_BATCH];
+    double cap = e3_min(4 * it->scale, farthest_match);
+    plan->land(plan->shape, move, first, count, cap, landings);
+    e3_pull sum = {0};
+    for (int i = 0; i < count; i++)
+        if (landings[i].distance < cap && landings[i].weight > 0)
+            add_landing(&sum, move, &landings[i], it->scale);
+    return sum;
+}
+
+/* The batches take the moves in turn. */
+static void pull_batch(const void *context, int first, int count) {
+    const iteration *it = context;
+    int batch = first / it->batch_size;
+    it->parts[batch] = pull_of(it, &it->moves[batch % it->move_count], first, count);
+    for (int k = 1; it->plan->every_probe && k < it->move_count; k++) {
+        e3_pull more = pull_of(it, &it->moves[(batch + k) % it->move_count], first, count);
+        merge(&it->parts[batch], &more);
+    }
+}
+
+void e3_icp(const e3_icp_plan *plan, e3_group *group, int threads) {
+    e3_pull parts[MOST_BATCHES];
+    iteration it = {.plan = plan, .scale = plan->first_scale, .parts = parts};
+    it.batch_size = plan->probes < 4 * E3_LANDING_BATCH ? E3_LANDING_BATCH / 2 : E3_LANDING_BATCH;
+    for (int round = 0; round < plan->rounds; round++) {
+        it.move_count = e3_group_witnesses(group, plan->witnesses, it.moves);
+        if (!it.move_count)
+            return;
+        e3_parallel(pull_batch, &it, plan->probes, it.batch_size,
+                    plan->probes >= E3_PARALLEL_LANDINGS ? threads : 1);
+        e3_pull sum = {0};
+        for (int batch = 0; batch < e3_block_count(plan->probes, it.batch_size); batch++)
+            merge(&sum, &parts[batch]);
+        if (!(sum.weight > 0) ||
+            e3_pose_step_apply(&sum.step, plan->dimensions, group) < plan->settled)
+            return;
+        it.scale = e3_clamp(2.5 * sqrt(sum.squares / sum.weight),
+                            e3_max(plan->least_scale, 0.5 * it.scale), it.scale);
+    }
+}
+
+/* A scan's matches are noisier than a mesh's: it needs more of them, and never settles as far. */
+void e3_refine_on_surface(const e3_search *search, e3_group *group, double effort) {
+    static const double flat_depth = 0.008;
+    const e3_surface *surface = search->cloud->surface;
+    int probes = e3_max_int((int)(effort * (surface->mesh ? 256 : 512)), E3_LANDING_BATCH);
+    /* Only its rim holds a flat shape in its plane, and few probes fall there. */
+    if (surface->moments.values[2] < e3_square(flat_depth))
+        probes *= 4;
+    double jitter = surface->mesh ? 0 : surface->spacing;
+    bool rough = effort < 1;
+    e3_icp_plan plan = {
+        .shape = surface,
+        .land = e3_land_on_surface,
+        .dimensions = search->cloud->info.dimensions,
+        .probes = e3_min_int(probes, surface->probe_count),
+        .rounds = rough ? 8 : 6,
+        .witnesses = MOST_WITNESSES,
+        .first_scale = rough ? 0.04 : 0.01,
+        .least_scale = 0.004,
+        .settled = rough           ? e3_max(4e-3, 0.3 * jitter)
+                   : surface->mesh ? 3e-4
+                                   : e3_max(1e-3, 0.15 * jitter),
+    };
+    e3_icp(&plan, group, search->task->threads);
+}

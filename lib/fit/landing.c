@@ -1,0 +1,116 @@
+#include "fit/landing.h"
+
+#include "shape/marks.h"
+
+enum {
+    MARK_NEIGHBOURS = 24
+};
+
+/* Nearer than this, rounding decides the direction to a triangle. */
+static const float touching = 2e-6F;
+
+/* A close hit may be on any of the triangles that cross there, or on the far side of a wire. So its
+ * tilt counts in full only from a distance of about 0.8%. */
+static const double tilt_per_distance = 125;
+
+/* A scan explains a miss of this many deviations across its surface. */
+static const double explained_deviations = 1.6;
+
+/* A probe in the widest hole of an even scan then stays just within the least tolerance. */
+static const double hole_margin = 0.0078;
+
+static double sine_between(vec3 a, vec3 b) {
+    return sqrt(e3_max(1 - e3_square(vec3_dot(a, b)), 0));
+}
+
+static e3_landing land_on_triangle(const e3_surface *surface, vec3 moved, vec3 moved_normal,
+                                   e3_foot foot) {
+    vec3 target = vec3_widen(foot.point), facet = vec3_widen(surface->facet_normals[foot.triangle]);
+    vec3 offset = vec3_sub(moved, target);
+    double distance = vec3_length(offset);
+    bool on_edge = distance > 10 * touching && fabs(vec3_dot(offset, facet)) < 0.99 * distance;
+    return (e3_landing){
+        .target = target,
+        .normal = on_edge ? vec3_scale(offset, 1 / distance) : facet,
+        .distance = distance,
+        .tilt = e3_min(sine_between(facet, moved_normal), tilt_per_distance * distance),
+    };
+}
+
+static e3_landing land_on_disc(const e3_surfel *from, vec3 moved, vec3 moved_normal,
+                               const e3_surfel *disc, double hole) {
+    vec3 target = vec3_widen(disc->point), normal = vec3_widen(disc->normal);
+    double agreement = vec3_dot(normal, moved_normal);
+    double tilt = sine_between(normal, moved_normal) - from->roughness - disc->roughness;
+    /* Between two points of a curved surface, the chord is square to the mean of their normals. */
+    if (fabs(agreement) > 0.7)
+        normal = vec3_unit(vec3_step(normal, copysign(1, agreement), moved_normal));
+    vec3 offset = vec3_sub(moved, target), sideways = vec3_across(offset, normal);
+    double aside = vec3_length(sideways), past_edge = e3_max(aside - disc->radius, 0);
+    double above =
+        e3_max(fabs(vec3_dot(offset, normal)) - explained_deviations * disc->thickness, 0);
+    double past_hole = vec3_length(offset) - e3_max(hole - hole_margin, 0.7 * hole);
+    return (e3_landing){
+        .target = target,
+        .normal = normal,
+        .slip = vec3_scale(sideways, past_edge > 0 ? past_edge / aside : 0),
+        .variance = e3_square(from->thickness) + e3_square(disc->thickness),
+        .distance = e3_max(sqrt(above * above + past_edge * past_edge), past_hole),
+        .tilt = e3_max(tilt, 0),
+    };
+}
+
+/* With labels or colours, a probe has landed only when it is near a sample that matches its own. */
+static void require_mark(const e3_surface *surface, e3_mark mark, vec3f moved, double cap,
+                         e3_landing *landing) {
+    e3_neighbour near[MARK_NEIGHBOURS];
+    int count = e3_kdtree_k_nearest(&surface->tree, moved, MARK_NEIGHBOURS, (float)cap, near),
+        k = 0;
+    while (k < count && !e3_marks_match(mark, surface->marks[near[k].index]))
+        k++;
+    if (k == count) {
+        landing->distance = count ? cap : landing->distance;
+        return;
+    }
+    const e3_surfel *disc = &surface->surfels[near[k].index];
+    double past_edge = sqrtf(near[k].squared_distance) - 1.5 * disc->radius;
+    if (k > 0 && past_edge > landing->distance) {
+        landing->slip =
+            vec3_scale(vec3_unit(vec3_sub(vec3_widen(moved), vec3_widen(disc->point))), past_edge);
+        landing->distance = past_edge;
+    }
+}
+
+void e3_land_on_surface(const void *shape, const e3_isometry *move, int first, int count,
+                        double cap, e3_landing *landings) {
+    const e3_surface *surface = shape;
+    const int32_t *probes = surface->probes + first;
+
+    vec3f moved[E3_LANDING_BATCH] = {{0, 0, 0}};
+    for (int i = 0; i < count; i++)
+        moved[i] = vec3_narrow(e3_move(move, vec3_widen(surface->surfels[probes[i]].point)));
+    e3_foot feet[E3_LANDING_BATCH];
+    e3_neighbour nearest[E3_LANDING_BATCH];
+    if (surface->mesh)
+        e3_triangle_tree_nearest(surface->mesh, moved, count, (float)cap, touching, feet);
+    else
+        e3_kdtree_nearest(&surface->tree, moved, count, (float)(cap + surface->spacing), nearest);
+
+    for (int i = 0; i < count; i++) {
+        const e3_surfel *from = &surface->surfels[probes[i]];
+        vec3 at = vec3_widen(moved[i]), normal = mat3_apply(move->linear, vec3_widen(from->normal));
+        if (surface->mesh ? feet[i].triangle < 0 : nearest[i].index < 0) {
+            landings[i] = (e3_landing){
+                .from = vec3_widen(from->point), .distance = cap, .tilt = 1, .weight = 1};
+            continue;
+        }
+        landings[i] = surface->mesh
+                          ? land_on_triangle(surface, at, normal, feet[i])
+                          : land_on_disc(from, at, normal, &surface->surfels[nearest[i].index],
+                                         surface->hole);
+        landings[i].from = vec3_widen(from->point);
+        landings[i].weight = 1;
+        if (surface->marks)
+            require_mark(surface, surface->marks[probes[i]], moved[i], cap, &landings[i]);
+    }
+}

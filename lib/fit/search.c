@@ -1,0 +1,45 @@
+#include "fit/search.h"
+
+#include "base/error.h"
+
+enum {
+    MOST_WITNESSES = 6
+};
+
+e3sym_status e3_search_begin(e3_search *search, const e3sym_cloud *cloud, e3_task *task) {
+    if (!cloud)
+        return e3_fail(task->error, E3SYM_ERROR_ARGUMENT, "the cloud is NULL");
+    const e3sym_options *options = &task->options;
+    double given = options->within > 0 ? e3_min(options->within / cloud->frame.diameter, 1)
+                                       : options->tolerance;
+    *search = (e3_search){
+        .cloud = cloud, .task = task, .tolerance = given > 0 ? given : cloud->tolerance};
+    return e3_task_progress(task, "propose", 0);
+}
+
+void e3_findings_init(e3_findings *findings) {
+    findings->group = findings->overall = e3_group_trivial();
+    findings->confidence = 1;
+    findings->asymmetry = 0;
+    findings->miss_count = findings->plane_count = findings->join_count = 0;
+    findings->exception_count = 0;
+    findings->designed = findings->incomplete = false;
+}
+
+e3_fit e3_measure(const e3_search *search, const e3_group *group, double effort) {
+    e3_isometry moves[MOST_WITNESSES];
+    int count = e3_group_witnesses(group, MOST_WITNESSES, moves);
+    if (!count)
+        return (e3_fit){.matched = 1, .confidence = 1};
+    return search->metric->verify(search, moves, count, effort);
+}
+
+void e3_findings_add_exception(e3_findings *findings, e3_exception exception) {
+    int at = findings->exception_count;
+    for (; at > 0 && findings->exceptions[at - 1].share < exception.share; at--)
+        if (at < E3_MAX_EXCEPTIONS)
+            findings->exceptions[at] = findings->exceptions[at - 1];
+    if (at < E3_MAX_EXCEPTIONS)
+        findings->exceptions[at] = exception;
+    findings->exception_count = e3_min_int(findings->exception_count + 1, E3_MAX_EXCEPTIONS);
+}

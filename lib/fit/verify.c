@@ -1,0 +1,114 @@
+/* A symmetry holds when nearly all of the shape lands within the tolerance, and most of it with
+ * normals that agree. Both become one number: the least tolerance that accepts it. */
+#include "fit/verify.h"
+
+#include "base/select.h"
+#include "fit/landing.h"
+
+enum {
+    FIRST_PROBES = 128,
+    NEAR_MISS_PROBES = 256
+};
+
+static const double landing_share = 0.99, agreeing_share = 0.85;
+static const double quiet_noise = 0.002;
+
+/* The facets of a 24-sided cylinder differ by 15 degrees, which a mesh's 0.75% must accept. */
+static const double tolerance_per_radian = 0.0075 / (17 * E3_PI / 180);
+
+/* No search looks farther than this, and a probe that finds nothing counts as this far. */
+static double cap_for(const e3_search *search) {
+    return e3_max(0.1, 2 * search->tolerance);
+}
+
+double e3_tolerance_for_tilt(double sine) {
+    return asin(e3_min(sine, 1)) * tolerance_per_radian;
+}
+
+typedef struct {
+    float distances[E3_MAX_PROBES], tilts[E3_MAX_PROBES];
+    int count;
+} evidence;
+
+static void gather(const e3_search *search, const e3_isometry *move, int end, evidence *seen) {
+#pragma omp parallel for num_threads(search->task->threads)                                        \
+    schedule(static, 1) if (end - seen->count >= E3_PARALLEL_LANDINGS)
+    for (int first = seen->count; first < end; first += E3_LANDING_BATCH) {
+        e3_landing landings[E3_LANDING_BATCH];
+        int count = e3_min_int(E3_LANDING_BATCH, end - first);
+        e3_land_on_surface(search->cloud->surface, move, first, count, cap_for(search), landings);
+        for (int i = 0; i < count; i++) {
+            seen->distances[first + i] = (float)landings[i].distance;
+            seen->tilts[first + i] = (float)landings[i].tilt;
+        }
+    }
+    seen->count = end;
+}
+
+/* A carved or scanned object is a little off everywhere, and its worst 1% only continues that. So
+ * they count from three times the median on, unless a noisy scan's discs already allow for as much.
+ */
+static double need_for_distances(const e3_surface *surface, evidence *seen) {
+    double nearly_all = e3_quantile(seen->distances, seen->count, landing_share - surface->doubt);
+    if (surface->noise > quiet_noise)
+        return nearly_all;
+    double warp = 3 * e3_quantile(seen->distances, seen->count, 0.5);
+    return e3_max(e3_quantile(seen->distances, seen->count, 0.9), nearly_all - warp);
+}
+
+static e3_fit weigh(const e3_search *search, evidence *seen) {
+    e3_fit fit = {0};
+    for (int i = 0; i < seen->count; i++) {
+        fit.rms += e3_square(seen->distances[i]);
+        fit.largest = e3_max(fit.largest, seen->distances[i]);
+        fit.matched += seen->distances[i] <= search->tolerance;
+    }
+    fit.rank = fit.rms = sqrt(fit.rms / seen->count);
+    fit.matched /= seen->count;
+    fit.need = e3_max(need_for_distances(search->cloud->surface, seen),
+                      e3_tolerance_for_tilt(e3_quantile(seen->tilts, seen->count, agreeing_share)));
+    return fit;
+}
+
+/* Whether more probes could no longer change the verdict at the default tolerance. The count of
+ * those that miss is about Poisson. */
+static bool is_plain(const e3_search *search, const evidence *seen, e3_fit fit) {
+    double usual = search->cloud->tolerance;
+    int missed = 0;
+    for (int i = 0; i < seen->count; i++)
+        missed += seen->distances[i] > usual;
+    double allowed = (1 - landing_share + search->cloud->surface->doubt) * seen->count;
+    if (missed > allowed + 3 * sqrt(allowed) + 1)
+        return seen->count >= NEAR_MISS_PROBES || fit.need > e3_near_reach(search);
+    if (fit.largest < usual * e3_min(0.25 * seen->count / FIRST_PROBES, 1))
+        return true;
+    return missed < allowed - 2 * sqrt(allowed) && fit.need < 0.8 * usual;
+}
+
+static e3_fit verify_one(const e3_search *search, const e3_isometry *move, int most) {
+    evidence seen;
+    seen.count = 0;
+    for (int end = FIRST_PROBES;; end *= 2) {
+        gather(search, move, e3_min_int(end, most), &seen);
+        e3_fit fit = weigh(search, &seen);
+        if (end >= most || is_plain(search, &seen, fit))
+            return fit;
+    }
+}
+
+e3_fit e3_verify_surface(const e3_search *search, const e3_teeth *teeth, const e3_isometry *moves,
+                         int count, double effort) {
+    int most = e3_min_int(search->cloud->surface->probe_count,
+                          (int)e3_max(effort * effort * E3_MAX_PROBES, FIRST_PROBES));
+    e3_fit worst = {.matched = 1};
+    /* One move that is not even near settles it for all. */
+    for (int i = 0; i < count && worst.need <= e3_near_reach(search); i++) {
+        e3_fit fit = verify_one(search, &moves[i], most);
+        if (teeth)
+            fit.need = e3_max(fit.need, e3_teeth_need(teeth, &moves[i]));
+        worst = (e3_fit){e3_max(worst.rms, fit.rms),         e3_max(worst.largest, fit.largest),
+                         e3_min(worst.matched, fit.matched), e3_max(worst.need, fit.need),
+                         e3_max(worst.rank, fit.rank),       0};
+    }
+    return worst;
+}

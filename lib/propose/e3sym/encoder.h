@@ -1,0 +1,60 @@
+/* The shared MLP, max-pooling over a patch and the mean over its frames: the paper's equation 7.
+ *
+ * It runs in integers. Hidden units have 7 bits and second-layer weights at most 8, scaled so that
+ * no channel's sum can leave 16 bits. Every kernel therefore gives the same bits. */
+#pragma once
+
+#include "propose/e3sym/frames.h"
+#include "propose/e3sym/model.h"
+
+enum {
+    E3_HIDDEN_FRACTION = 4 /* bits that the first layer carries beyond those it keeps */
+};
+
+typedef struct {
+    /* Three weights and a bias for each unit, then the same with the first axis reversed. */
+    _Alignas(64) int16_t first[4][2 * E3_HIDDEN];
+    int8_t second[E3_HIDDEN / 2][E3_CHANNELS][2];
+    int16_t floor[E3_CHANNELS]; /* the sum at which the second ReLU is 0 */
+    float step[E3_CHANNELS];    /* what one unit of the sum is worth */
+    float excess[E3_CHANNELS];  /* the part of the bias that `floor` has no room for */
+    int frames;                 /* E3_FRAMES, or 1 without frame averaging */
+} e3_encoder;
+
+void e3_encoder_prepare(e3_encoder *encoder, const e3_layers *layers, bool frame_averaging);
+
+/* Frame f reverses each axis whose bit is set in f. */
+static inline int e3_frame_sign(int frame, int axis) {
+    return frame >> axis & 1 ? -1 : 1;
+}
+
+/* The point that set each maximum, or -1 where the ReLU did. */
+typedef struct {
+    int16_t point[E3_FRAMES][E3_CHANNELS];
+} e3_winners;
+
+/* Each pair of hidden units, written twice over so that one load fills a vector with it. */
+typedef struct {
+    _Alignas(64) uint32_t pairs[E3_MAX_PATCH_SIZE][E3_FRAMES * E3_HIDDEN / 2];
+} e3_hidden_space;
+
+/* Fills each channel's total, over the frames, of its maximum over the points. `winners` may be
+ * NULL. */
+typedef void e3_pool_patch_fn(const e3_encoder *encoder, const e3_aligned_ball *patch,
+                              e3_hidden_space *space, int32_t totals[E3_CHANNELS],
+                              e3_winners *winners);
+E3_DECLARE_KERNEL(e3_pool_patch_fn, e3_pool_patch);
+
+/* The last step of each version, inline so that it takes that version's instructions. */
+static inline void e3_add_frames(int16_t peaks[][E3_CHANNELS], int frames, int32_t *totals) {
+    int32_t sums[E3_CHANNELS] = {0};
+    for (int frame = 0; frame < frames; frame++)
+        for (int channel = 0; channel < E3_CHANNELS; channel++)
+            sums[channel] += peaks[frame][channel];
+    for (int channel = 0; channel < E3_CHANNELS; channel++)
+        totals[channel] = sums[channel];
+}
+
+/* Fills the E3_CHANNELS numbers of a patch's feature. */
+void e3_encode_patch(const e3_encoder *encoder, const e3_aligned_ball *patch, e3_simd simd,
+                     e3_hidden_space *space, float *feature, e3_winners *winners);

@@ -1,0 +1,57 @@
+#include "propose/e3sym/samples.h"
+
+#include "index/farthest.h"
+
+#include <float.h>
+
+static const vec3f far_away = {1e6F, 1e6F, 1e6F};
+
+static e3sym_status order_farthest_first(const vec3f *points, int count, int wanted, int32_t *order,
+                                         e3_task *task) {
+    e3_arena mark = task->scratch;
+    e3_columns pool;
+    float *gaps = E3_NEW(&task->scratch, float, count);
+    if (!gaps || !e3_columns_new(&pool, count, &task->scratch))
+        return e3_out_of_memory(task->error);
+    for (int i = 0; i < count; i++) {
+        e3_columns_set(&pool, i, points[i]);
+        gaps[i] = FLT_MAX;
+    }
+    e3_farthest_fn *farthest = E3_KERNEL(task->simd, e3_farthest);
+    for (int i = 0, next = 0; i < wanted; i++) {
+        order[i] = next;
+        gaps[next] = -1;
+        next = farthest(&pool, points[next], gaps);
+    }
+    e3_arena_rewind(&task->scratch, mark);
+    return E3SYM_OK;
+}
+
+e3sym_status e3_samples_pick(e3_samples *samples, const vec3f *points, int count, int wanted,
+                             double unit, e3_task *task) {
+    wanted = e3_min_int(wanted, count);
+    int padded = e3_padded(wanted);
+    e3_columns own;
+    int32_t *order = E3_NEW(&task->scratch, int32_t, wanted);
+    if (!order || !e3_columns_new(&own, padded, &task->scratch))
+        return e3_out_of_memory(task->error);
+    E3_TRY(order_farthest_first(points, count, wanted, order, task));
+    *samples = (e3_samples){wanted, own.x, own.y, own.z, .source = order, .unit = unit};
+    for (int i = 0; i < wanted; i++)
+        samples->center = vec3_step(samples->center, 1.0 / wanted, vec3_widen(points[order[i]]));
+    for (int i = 0; i < wanted; i++)
+        e3_columns_set(&own, i,
+                       vec3_narrow(e3_samples_inward(samples, vec3_widen(points[order[i]]))));
+    for (int i = wanted; i < padded; i++)
+        e3_columns_set(&own, i, far_away);
+    return E3SYM_OK;
+}
+
+e3sym_status e3_samples_tree(const e3_samples *samples, e3_kdtree *tree, e3_task *task) {
+    vec3f *points = E3_NEW(&task->scratch, vec3f, samples->count);
+    if (!points)
+        return e3_out_of_memory(task->error);
+    for (int i = 0; i < samples->count; i++)
+        points[i] = e3_sample(samples, i);
+    return e3_kdtree_build(tree, points, samples->count, &task->scratch, task);
+}

@@ -1,0 +1,62 @@
+/* The caller's shape at full resolution, as the operations see it.
+ *
+ * A site is a point that takes part. Positions are in the body's frame, where the bounding box is
+ * centred and has a diagonal of 1. */
+#pragma once
+
+#include "base/task.h"
+#include "shape/shape.h"
+
+typedef enum {
+    E3_BODY_MESH,
+    E3_BODY_SCAN,
+    E3_BODY_DISCRETE
+} e3_body_kind;
+
+typedef struct {
+    e3sym_shape shape; /* from e3_shape_read */
+    e3_body_kind kind;
+    vec3 center; /* input = center + size * own */
+    double size;
+
+    int count;
+    vec3f *points;
+    uint32_t *sources; /* the shape's first point at each site */
+    int32_t *site_of;  /* for each of the shape's points, or -1 */
+
+    int triangle_count;
+    uint32_t (*triangles)[3]; /* of sites */
+    uint32_t *triangle_sources;
+} e3_body;
+
+/* It lives in the task's scratch. A result, which may be NULL, settles whether points are discrete.
+ */
+e3sym_status e3_body_create(e3_body *body, const e3sym_shape *shape, const e3sym_result *result,
+                            e3_task *task);
+
+/* Makes one site of equal points with equal labels, as along a texture's seam. */
+e3sym_status e3_body_weld(e3_body *body, e3_task *task);
+
+static inline vec3 e3_body_inward(const e3_body *body, vec3 input) {
+    return vec3_scale(vec3_sub(input, body->center), 1 / body->size);
+}
+
+static inline vec3 e3_body_outward(const e3_body *body, vec3 own) {
+    return vec3_step(body->center, body->size, own);
+}
+
+/* With all the precision of the input. */
+static inline vec3 e3_body_exact(const e3_body *body, size_t site) {
+    return e3_body_inward(body, e3_shape_point(&body->shape, body->sources[site]));
+}
+
+static inline vec3 e3_body_corner(const e3_body *body, int triangle, int corner) {
+    return vec3_widen(body->points[body->triangles[triangle][corner]]);
+}
+
+/* Along the normal, and twice as long as the area. */
+static inline vec3 e3_body_area_vector(const e3_body *body, int triangle) {
+    vec3 first = e3_body_corner(body, triangle, 0);
+    return vec3_cross(vec3_sub(e3_body_corner(body, triangle, 1), first),
+                      vec3_sub(e3_body_corner(body, triangle, 2), first));
+}

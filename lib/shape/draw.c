@@ -1,0 +1,141 @@
+#include "shape/draw.h"
+
+#include "base/random.h"
+#include "shape/marks.h"
+#include "shape/prepare.h"
+#include "shape/shape.h"
+
+enum {
+    MOST_SAMPLES = 32768, /* enough to count the teeth of a fine gear */
+    WATCHED_DRAWS = 2048,
+    ROUND = 16384
+};
+
+/* Of the heaviest point. Less would vanish in the sums of floats. */
+static const double least_weight = 1e-12;
+
+static void count_points(e3sym_cloud_info *info, const e3sym_shape *shape, const e3_task *task) {
+    const e3sym_shape s = *shape;
+    size_t finite = 0, used = 0;
+#pragma omp parallel for num_threads(task->threads) if (s.point_count > E3_PARALLEL_SAMPLES) reduction(+ : finite, used)
+    for (size_t i = 0; i < s.point_count; i++) {
+        bool is_finite = e3_shape_is_finite(&s, i);
+        finite += is_finite;
+        used += is_finite && (!s.weights || s.weights[i] > 0);
+    }
+    info->points = used;
+    info->skipped = s.point_count - finite;
+}
+
+/* A permutation of the numbers below 2^bits: each step can be undone. */
+static size_t scramble(size_t number, int bits) {
+    uint64_t x = number, mask = ((uint64_t)1 << bits) - 1;
+    for (int round = 0; round < 3; round++) {
+        x = (x * 0x9e3779b97f4a7c15U + 0x632be59bd9b4e019U) & mask;
+        x ^= x >> (bits / 2 + 1);
+    }
+    return (size_t)x;
+}
+
+static int bits_for(size_t count) {
+    int bits = 1;
+    while ((size_t)1 << bits < count)
+        bits++;
+    return bits;
+}
+
+/* An open hash table of sample numbers, counted from 1. */
+typedef struct {
+    uint16_t *slots;
+    size_t mask;
+} seen_points;
+
+static bool is_new(seen_points seen, const vec3f *points, int latest) {
+    vec3f point = points[latest];
+    size_t slot = e3_hash_point(point);
+    for (; seen.slots[slot &= seen.mask]; slot++) {
+        vec3f other = points[seen.slots[slot] - 1];
+        if (other.x == point.x && other.y == point.y && other.z == point.z)
+            return false;
+    }
+    seen.slots[slot] = (uint16_t)(latest + 1);
+    return true;
+}
+
+/* The points of some consecutive draws, in the cloud's first frame. */
+typedef struct {
+    uint32_t indices[ROUND]; /* UINT32_MAX where a draw gave no usable point */
+    vec3f points[ROUND];
+} round_of_draws;
+
+/* In a large scan each draw misses the cache, so many are made at once. */
+static void draw_round(const e3sym_cloud *cloud, const e3sym_shape *shape, int bits, size_t first,
+                       int count, round_of_draws *round, const e3_task *task) {
+    const e3sym_shape s = *shape;
+    const vec3 center = e3_frame_outward(&cloud->frame, (vec3){0, 0, 0});
+    const double scale = 1 / cloud->frame.diameter;
+#pragma omp parallel for num_threads(task->threads) if (count > E3_PARALLEL_SAMPLES)
+    for (int i = 0; i < count; i++) {
+        size_t index = scramble(first + (size_t)i, bits);
+        /* Scrambling again until the number is in range keeps the permutation. */
+        while (index >= s.point_count)
+            index = scramble(index, bits);
+        vec3 own = vec3_scale(vec3_sub(e3_shape_point(&s, index), center), scale);
+        bool usable = e3_frame_reaches(own) && (!s.weights || s.weights[index] > 0);
+        round->indices[i] = usable ? (uint32_t)index : UINT32_MAX;
+        round->points[i] = usable ? vec3_narrow(own) : (vec3f){0, 0, 0};
+    }
+}
+
+e3sym_status e3_draw_samples(e3sym_cloud *cloud, const e3sym_shape *shape, e3_task *task) {
+    count_points(&cloud->info, shape, task);
+    int wanted = cloud->info.points < MOST_SAMPLES ? (int)cloud->info.points : MOST_SAMPLES;
+    E3_TRY(e3_surface_reserve(cloud, shape, wanted, task));
+    e3_surface *surface = cloud->surface;
+    surface->sources = E3_NEW(&cloud->arena, uint32_t, wanted);
+    size_t slot_count = (size_t)8 << bits_for((size_t)wanted);
+    seen_points seen = {E3_ZEROED(&task->scratch, uint16_t, slot_count), slot_count - 1};
+    round_of_draws *round = E3_NEW(&task->scratch, round_of_draws, 1);
+    if (!surface->sources || !seen.slots || !round)
+        return e3_out_of_memory(task->error);
+
+    double heaviest = e3_shape_heaviest(shape);
+    bool repeats = false;
+    int count = 0, bits = bits_for(shape->point_count);
+    for (size_t first = 0; first < shape->point_count && count < wanted; first += ROUND) {
+        int drawn = shape->point_count - first < ROUND ? (int)(shape->point_count - first) : ROUND;
+        draw_round(cloud, shape, bits, first, drawn, round, task);
+        for (int i = 0; i < drawn && count < wanted; i++) {
+            uint32_t index = round->indices[i];
+            surface->points[count] = round->points[i];
+            if (index == UINT32_MAX)
+                continue;
+            /* If the first draws repeat no point, the rest repeat too few to matter. */
+            if ((repeats || count < WATCHED_DRAWS) && !is_new(seen, surface->points, count)) {
+                repeats = true;
+                continue;
+            }
+            if (surface->marks)
+                surface->marks[count] = e3_mark_of(shape, index, &task->options);
+            surface->shares[count] =
+                shape->weights ? (float)e3_max(shape->weights[index] / heaviest, least_weight) : 1;
+            surface->sources[count++] = index;
+        }
+    }
+    surface->count = count;
+    return E3SYM_OK;
+}
+
+void e3_drop_samples(e3_surface *surface) {
+    int kept = 0;
+    for (int i = 0; i < surface->count; i++) {
+        if (surface->shares[i] == 0)
+            continue;
+        surface->points[kept] = surface->points[i];
+        surface->shares[kept] = surface->shares[i];
+        if (surface->marks)
+            surface->marks[kept] = surface->marks[i];
+        surface->sources[kept++] = surface->sources[i];
+    }
+    surface->count = kept;
+}

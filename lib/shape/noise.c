@@ -1,0 +1,80 @@
+/* Through a window of deviation w, a sheet with noise s has the thickness t = s w / sqrt(s^2 +
+ * w^2). The window grows until the flatter patches look flat, and then s = t / sqrt(1 - t^2 / w^2).
+ */
+#include "shape/noise.h"
+
+enum {
+    SMOOTHING_PASSES = 2
+};
+
+/* Edges and double walls look thick too, so only the flatter patches tell of noise. */
+static const double flatter_share = 0.2;
+
+/* Of thickness to length: from the first, noise hides the surface; at the second, it shows again.
+ */
+static const double hidden_ratio = 0.38, resolved_ratio = 0.48;
+static const double window_growth = 1.4, widest_window = 0.12;
+
+/* With samples farther apart than this allows, noise cannot be told from the shape itself. */
+static const double coarsest_start = 0.055;
+
+/* Less noise than this fits in the tolerance, and may be two walls that smoothing would merge. */
+static const double least_smoothed_noise = 0.0065;
+
+static float flatness_ratio(const e3_patch *patch) {
+    return patch->thickness / (patch->length + 1e-20F);
+}
+
+static double noise_of(const e3_patch *patches, int count) {
+    double ratio = e3_min(e3_patch_quantile(patches, count, flatness_ratio, flatter_share), 0.8);
+    return e3_patch_quantile(patches, count, e3_patch_thickness, flatter_share) /
+           sqrt(1 - ratio * ratio);
+}
+
+/* Along a sheet, a shift to the mean would only gather the points into clumps. */
+static void shift_to_means(vec3f *points, const e3_patch *patches, int count) {
+    for (int i = 0; i < count; i++) {
+        const e3_patch *patch = &patches[i];
+        vec3 shift = vec3_widen(patch->shift),
+             along = vec3_across(shift, vec3_widen(patch->normal));
+        double sheet = 1 - e3_square(patch->thickness / (patch->width + 1e-20));
+        points[i] = vec3_narrow(vec3_add(vec3_widen(points[i]), vec3_step(shift, -sheet, along)));
+    }
+}
+
+static e3sym_status widen_window(const e3_surface *surface, int dimensions, e3_patch *patches,
+                                 double *window, e3_task *task) {
+    double too_thick = hidden_ratio;
+    if (*window > coarsest_start)
+        return E3SYM_OK;
+    while (*window * window_growth < widest_window &&
+           e3_patch_quantile(patches, surface->count, flatness_ratio, flatter_share) > too_thick) {
+        *window *= window_growth;
+        too_thick = resolved_ratio;
+        E3_TRY(e3_fit_patches(&surface->tree, dimensions, (float)*window, patches, task));
+        E3_TRY(e3_task_progress(task, "prepare", 0.7));
+    }
+    return E3SYM_OK;
+}
+
+e3sym_status e3_remove_noise(e3_surface *surface, int dimensions, e3_patch *patches, vec3f *points,
+                             bool *smoothed, e3_arena *arena, e3_task *task) {
+    int count = surface->count;
+    double narrowest = E3_RADIUS_PER_REACH * e3_patch_quantile(patches, count, e3_patch_reach, 0.5),
+           window = narrowest;
+    E3_TRY(widen_window(surface, dimensions, patches, &window, task));
+    surface->noise = noise_of(patches, count);
+    *smoothed = window > narrowest && surface->noise >= least_smoothed_noise;
+    if (!*smoothed)
+        return E3SYM_OK;
+    for (int pass = 0; pass < SMOOTHING_PASSES; pass++) {
+        shift_to_means(points, patches, count);
+        E3_TRY(e3_kdtree_build(&surface->tree, points, count, arena, task));
+        E3_TRY(e3_fit_patches(&surface->tree, dimensions, (float)(0.6 * window), patches, task));
+    }
+    /* The smoothed sheet is thin, but only as sure as a mean of so many noisy points. */
+    for (int i = 0; i < count; i++)
+        patches[i].thickness = (float)sqrt(0.3 * e3_square(patches[i].thickness) +
+                                           e3_square(surface->noise) / patches[i].weight);
+    return E3SYM_OK;
+}

@@ -1,0 +1,128 @@
+/* The points of a leaf share their neighbours, so one search serves them all. */
+#include "shape/patches.h"
+
+#include "base/eigen3.h"
+#include "base/select.h"
+#include "shape/frame.h"
+
+#include <omp.h>
+
+enum {
+    QUANTILE_PATCHES = 512
+};
+
+/* A patch on a surface reaches about 2.2 times as far as the third nearest point. */
+static const float range_per_spacing = 2.2F;
+static const float widest_range = 0.3F;
+
+static vec3 tree_point(const e3_kdtree *tree, int i) {
+    return (vec3){tree->x[i], tree->y[i], tree->z[i]};
+}
+
+static void insert_sorted(double *least, int count, double value) {
+    for (int k = 0; k < count; k++) {
+        double lower = e3_min(least[k], value);
+        value = e3_max(least[k], value);
+        least[k] = lower;
+    }
+}
+
+float e3_leaf_spacing_reference(const e3_kdtree *tree, int leaf) {
+    int first = tree->leaf_start[leaf], end = tree->leaf_start[leaf + 1];
+    double sum = 0;
+    for (int i = first; i < end && end - first >= 4; i++) {
+        double least[4] = {INFINITY, INFINITY, INFINITY, INFINITY};
+        for (int j = first; j < end; j++)
+            insert_sorted(least, 4, vec3_distance(tree_point(tree, i), tree_point(tree, j)));
+        sum += least[3];
+    }
+    return (float)(sum / (end - first));
+}
+
+static e3_patch patch_about(const e3_patch_job *job, vec3 center, int count) {
+    double least[E3_PATCH_NEIGHBOURS + 1];
+    for (int k = 0; k <= E3_PATCH_NEIGHBOURS; k++)
+        least[k] = E3_LONGEST_REACH;
+    for (int j = 0; j < count; j++)
+        insert_sorted(least, E3_PATCH_NEIGHBOURS + 1,
+                      vec3_distance(center, vec3_widen(e3_columns_get(&job->nearby, j))));
+    double reach = e3_max(least[E3_PATCH_NEIGHBOURS], 1e-9);
+    double radius = e3_max(E3_RADIUS_PER_REACH * reach, job->least_radius);
+
+    e3_moments moments = {0};
+    for (int j = 0; j < count; j++) {
+        vec3 offset = vec3_sub(vec3_widen(e3_columns_get(&job->nearby, j)), center);
+        e3_moments_add(&moments, offset,
+                       e3_square(e3_max(1 - vec3_dot(offset, offset) / (radius * radius), 0)));
+    }
+    mat3 covariance = e3_moments_covariance(&moments);
+    if (job->dimensions == 2) /* an outline is a wall seen from above */
+        covariance.row[2].z = radius * radius;
+    e3_eigen3 eigen = e3_eigen3_of(covariance);
+    float spread[3];
+    for (int k = 0; k < 3; k++)
+        spread[k] = (float)sqrt(e3_max(eigen.values[k], 0));
+    return (e3_patch){vec3_narrow(e3_moments_mean(&moments)),
+                      vec3_narrow(eigen.vectors.row[2]),
+                      spread[0],
+                      spread[1],
+                      spread[2],
+                      (float)least[1],
+                      (float)reach,
+                      (float)moments.weight};
+}
+
+void e3_leaf_patches_reference(const e3_patch_job *job, int leaf, float range) {
+    const e3_kdtree *tree = job->tree;
+    vec3f low, high;
+    e3_leaf_box(tree, leaf, &low, &high);
+    int count = 0, leaf_count = e3_leaves_around(job, low, high, range);
+    for (int k = 0; k < leaf_count; k++)
+        for (int i = tree->leaf_start[job->leaves[k]]; i < tree->leaf_start[job->leaves[k] + 1];
+             i++) {
+            vec3 point = tree_point(tree, i);
+            vec3 inside = {e3_clamp(point.x, low.x, high.x), e3_clamp(point.y, low.y, high.y),
+                           e3_clamp(point.z, low.z, high.z)};
+            if (vec3_distance(point, inside) < range)
+                e3_columns_set(&job->nearby, count++, vec3_narrow(point));
+        }
+    for (int i = tree->leaf_start[leaf]; i < tree->leaf_start[leaf + 1]; i++)
+        job->patches[tree->source[i]] = patch_about(job, tree_point(tree, i), count);
+}
+
+e3sym_status e3_fit_patches(const e3_kdtree *tree, int dimensions, float least_radius,
+                            e3_patch *patches, e3_task *task) {
+    e3_arena mark = task->scratch;
+    e3_patch_job *jobs = E3_NEW(&task->scratch, e3_patch_job, task->threads);
+    if (!jobs)
+        return e3_out_of_memory(task->error);
+    for (int thread = 0; thread < task->threads; thread++) {
+        int32_t *leaves = E3_NEW(&task->scratch, int32_t, tree->leaf_count);
+        jobs[thread] = (e3_patch_job){tree, dimensions, least_radius, leaves, {0}, patches};
+        if (!leaves ||
+            !e3_columns_new(&jobs[thread].nearby, tree->count + E3_LEAF_SIZE, &task->scratch))
+            return e3_out_of_memory(task->error);
+    }
+    e3_leaf_spacing_fn *leaf_spacing = E3_KERNEL(task->simd, e3_leaf_spacing);
+    e3_leaf_patches_fn *leaf_patches = E3_KERNEL(task->simd, e3_leaf_patches);
+    /* Along an outline, distance grows with the count and not with its root. */
+    float scale = dimensions == 2 ? 1.6F * range_per_spacing : range_per_spacing;
+#pragma omp parallel for num_threads(task->threads) schedule(dynamic, 8)
+    for (int leaf = 0; leaf < tree->leaf_count; leaf++) {
+        float range = scale * leaf_spacing(tree, leaf);
+        range = range > 0 && range < widest_range ? range : widest_range;
+        leaf_patches(&jobs[omp_get_thread_num()], leaf,
+                     range > least_radius ? range : least_radius);
+    }
+    e3_arena_rewind(&task->scratch, mark);
+    return E3SYM_OK;
+}
+
+float e3_patch_quantile(const e3_patch *patches, int count, float (*property)(const e3_patch *),
+                        double share) {
+    float values[QUANTILE_PATCHES];
+    count = e3_min_int(count, QUANTILE_PATCHES);
+    for (int i = 0; i < count; i++)
+        values[i] = property(&patches[i]);
+    return e3_quantile(values, count, share);
+}
