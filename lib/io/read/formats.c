@@ -1,7 +1,10 @@
 #include "io/read/formats.h"
 
+#include "io/read/gzip.h"
+
 enum {
-    SIGNATURE_BYTES = 32
+    SIGNATURE_BYTES = 32,
+    KNOWN_BYTES = 300
 };
 
 static const e3_format formats[] = {
@@ -19,11 +22,22 @@ static const e3_format formats[] = {
 };
 static const e3_format *const formats_end = formats + sizeof formats / sizeof *formats;
 
+static e3_text after_last_dot(e3_text path) {
+    const char *at = path.end;
+    while (at > path.at && !strchr("./\\", at[-1]))
+        at--;
+    return (e3_text){at > path.at && at[-1] == '.' ? at : path.end, path.end};
+}
+
 e3_text e3_extension(const char *path, const char *stated) {
-    if (stated)
-        return e3_text_of(stated + (*stated == '.'));
-    const char *dot = strrchr(path, '.');
-    return e3_text_of(dot && !strchr(dot, '/') ? dot + 1 : "");
+    return stated ? e3_text_of(stated + (*stated == '.')) : after_last_dot(e3_text_of(path));
+}
+
+e3_text e3_input_extension(const char *path, const char *stated) {
+    e3_text name = stated ? e3_extension(path, stated) : e3_text_of(path);
+    if (e3_is(after_last_dot(name), "gz"))
+        name.end -= strlen(".gz");
+    return stated ? name : after_last_dot(name);
 }
 
 const e3_format *e3_format_named(e3_text extension) {
@@ -33,21 +47,27 @@ const e3_format *e3_format_named(e3_text extension) {
     return NULL;
 }
 
+static e3sym_status refuse_extension(e3_source *source, e3_text extension) {
+    char known[KNOWN_BYTES];
+    size_t length = 0;
+    for (const e3_format *at = formats; at < formats_end && length < sizeof known; at++)
+        length += (size_t)snprintf(known + length, sizeof known - length, " %s", at->extensions);
+    return e3_damaged(source, "unknown format \"%.*s\": the known ones are%s", E3_QUOTED(extension),
+                      known);
+}
+
 e3sym_status e3_choose_format(e3_source *source, const char *stated, const e3_format **format) {
+    if (e3_at_gzip(source))
+        E3_TRY(e3_gunzip(source));
     if (!source->size)
         return e3_damaged(source, "the file is empty");
     e3_source_load(source, source->size < SIGNATURE_BYTES ? (size_t)source->size : SIGNATURE_BYTES);
     if (e3_starts_with(source->window, "version https://git-lfs"))
         return e3_damaged(source, "it is a Git LFS pointer, not the file itself");
-    e3_text extension = e3_extension(source->name, stated);
+    e3_text extension = e3_input_extension(source->name, stated);
     *format = e3_format_named(extension);
     for (const e3_format *at = formats; !*format && !stated && at < formats_end; at++)
         if (at->signature && e3_starts_with(source->window, at->signature))
             *format = at;
-    if (!*format)
-        return e3_damaged(source,
-                          "unknown format \"%.*s\": the known ones are ply, obj, stl, off, pcd, "
-                          "las, xyz, pts, csv, tsv, txt, asc, gltf, glb, 3mf, fbx and dae",
-                          E3_QUOTED(extension));
-    return source->status;
+    return *format ? source->status : refuse_extension(source, extension);
 }

@@ -30,9 +30,9 @@ static e3sym_status begin(e3_reader *reader, const e3sym_read_options *theirs, e
 
 static e3sym_status read_all(e3_reader *reader) {
     const e3_format *format;
+    reader->file->identity = reader->source->identity;
     E3_TRY(e3_choose_format(reader->source, reader->options.format, &format));
     reader->file->info.format = format->name;
-    reader->file->identity = reader->source->identity;
     E3_TRY(format->read(reader));
     E3_TRY(reader->source->status);
     return e3_finish_file(reader);
