@@ -71,17 +71,16 @@ static char *report_failure(const batch *work, const batch_job *failed) {
 
 static outcome run_one(const batch *work, const file_list *files, size_t index, bool alone) {
     outcome result = {.done = true};
-    size_t length;
+    e3_memory_stream report;
     batch_job one = {.index = index,
                      .path = files->paths[index],
-                     .out = needed(open_memstream(&result.report, &length)),
+                     .out = needed(e3_memory_open(&report)),
                      .progress = alone ? show_progress : NULL};
     if (work->run(work->context, &one) != E3SYM_OK) {
         result.complaint = report_failure(work, &one);
         one.exit_status = EXIT_FAILURE;
     }
-    fclose(one.out);
-    ((char *)needed(result.report))[length] = '\0';
+    result.report = needed(e3_memory_close(&report));
     result.exit_status = one.exit_status;
     return result;
 }

@@ -1,6 +1,7 @@
 /* Runs a verb on many files at once, and prints their reports in the order of the arguments. */
 #pragma once
 
+#include "base/os.h"
 #include "e3sym.h"
 #include "files.h"
 
@@ -29,8 +30,7 @@ int run_batch(const batch *work, const file_list *files);
 char *failure_message(const batch_job *failed);
 
 /* Fills the job's error, and returns `status`. */
-__attribute__((format(printf, 3, 4))) e3sym_status fail_job(batch_job *job, e3sym_status status,
-                                                            const char *format, ...);
+E3_PRINTF(3, 4) e3sym_status fail_job(batch_job *job, e3sym_status status, const char *format, ...);
 
 #define TRY(call)                                                                                  \
     do {                                                                                           \

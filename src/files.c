@@ -1,11 +1,11 @@
 #include "files.h"
 
+#include "base/os.h"
 #include "e3sym_io.h"
 #include "output.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static void append(file_list *files, const char *path) {
     if (!(files->count & (files->count + 1))) /* the room is always a power of two, less one */
@@ -33,8 +33,7 @@ static void append_folder(file_list *files, const char *folder) {
 file_list list_files(operand_list arguments) {
     file_list files = {0};
     for (int i = 0; i < arguments.count; i++) {
-        struct stat status;
-        if (!stat(arguments.values[i], &status) && S_ISDIR(status.st_mode))
+        if (e3_stat(arguments.values[i]).kind == E3_PATH_FOLDER)
             append_folder(&files, arguments.values[i]);
         else
             append(&files, arguments.values[i]);
@@ -50,8 +49,7 @@ void free_files(file_list *files) {
 }
 
 bool same_file(const char *one, const char *other) {
-    struct stat a, b;
-    return !stat(one, &a) && !stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    return e3_same_file(e3_stat(one), e3_stat(other));
 }
 
 bool has_extension(const char *path, const char *extension) {

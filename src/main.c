@@ -1,3 +1,4 @@
+#include "base/os.h"
 #include "e3sym.h"
 #include "output.h"
 #include "verbs.h"
@@ -69,6 +70,7 @@ static int run(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+    e3_begin_program(&argc, &argv);
     keep_freed_memory();
     json_set_alloc_funcs(allocate_for_json, free);
     json_object_seed(1); /* else it reads /dev/urandom; no key comes from outside */

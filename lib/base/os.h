@@ -1,6 +1,6 @@
-/* All that differs between operating systems: os_posix.c has it for Linux and macOS, and
- * os_windows.c for Windows. Paths are UTF-8, streams are binary and no child inherits them, and a
- * call that fails sets errno. */
+/* All that differs between operating systems; os/ has the code for Linux, macOS and Windows.
+ * Paths are UTF-8, streams are binary and no child inherits them, and a call that fails sets errno.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -11,9 +11,11 @@
 #ifdef _WIN32
 #define E3_SEPARATORS "/\\:"
 #define E3_PROGRAM_SUFFIX ".exe"
+#define E3_PRINTF(text, first) __attribute__((format(gnu_printf, text, first)))
 #else
 #define E3_SEPARATORS "/"
 #define E3_PROGRAM_SUFFIX ""
+#define E3_PRINTF(text, first) __attribute__((format(printf, text, first)))
 #endif
 
 /* ---- Files ---- */
@@ -54,6 +56,15 @@ static inline const char *e3_base_name(const char *path) {
  * fseeko and ftello. */
 FILE *e3_open(const char *path);
 bool e3_remove(const char *path);
+
+/* For a stream that one thread uses. A failure shows in ferror. */
+static inline void e3_write_unlocked(FILE *stream, const void *bytes, size_t count) {
+#ifdef __GLIBC__
+    (void)fwrite_unlocked(bytes, 1, count, stream);
+#else
+    (void)fwrite(bytes, 1, count, stream);
+#endif
+}
 
 /* Calls `visit` with each name but . and .., until it returns false, which is no failure.
  * `is_link` is also true of a junction. */

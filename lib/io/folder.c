@@ -1,8 +1,8 @@
 /* The shape files in a tree of folders. */
 #include "io/read/formats.h"
+#include "io/read/gzip.h"
 #include "io/read/table_layout.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 
@@ -14,7 +14,7 @@ struct e3sym_listing {
 /* Notes and logs share these extensions with tables. One that cannot be read is listed, so that
  * reading it tells why. */
 static e3sym_status is_shape_file(const char *path, bool *is_shape, e3sym_error *error) {
-    e3_text extension = e3_extension(path, NULL);
+    e3_text extension = e3_input_extension(path, NULL);
     *is_shape = e3_format_named(extension) != NULL;
     if (!e3_is_among(extension, "txt csv tsv asc"))
         return E3SYM_OK;
@@ -22,6 +22,8 @@ static e3sym_status is_shape_file(const char *path, bool *is_shape, e3sym_error 
     e3_arena arena = {0};
     e3_table_layout layout = {0};
     e3sym_status status = e3_source_open(&source);
+    if (!status && e3_at_gzip(&source))
+        status = e3_gunzip(&source);
     status = status ? status : e3_find_table_layout(&source, &arena, &layout);
     *is_shape = status != E3SYM_ERROR_FORMAT || layout.width;
     e3_arena_free(&arena);
@@ -29,42 +31,46 @@ static e3sym_status is_shape_file(const char *path, bool *is_shape, e3sym_error 
     return status == E3SYM_ERROR_MEMORY ? e3_out_of_memory(error) : E3SYM_OK;
 }
 
-static e3sym_status add_entry(e3sym_listing *listing, e3_list *folders, const char *folder,
-                              const char *name, e3sym_error *error) {
-    size_t length = strlen(folder), size = length + strlen(name) + 2;
-    char *path = E3_NEW(&listing->text, char, size);
+typedef struct {
+    e3sym_listing *listing;
+    e3_list folders; /* const char * */
+    const char *folder;
+    e3sym_status status;
+    e3sym_error *error;
+} walk;
+
+/* A link to a folder is not followed, since it may lead in a circle. */
+static e3sym_status add_entry(walk *tree, const char *name, bool is_link) {
+    size_t size = strlen(tree->folder) + strlen(name) + 2;
+    char *path = E3_NEW(&tree->listing->text, char, size);
     if (!path)
-        return e3_out_of_memory(error);
-    (void)snprintf(path, size, "%s%s%s", folder, folder[length - 1] == '/' ? "" : "/", name);
-    struct stat about;
-    bool is_folder = !lstat(path, &about) && S_ISDIR(about.st_mode), is_shape = false;
-    if (!is_folder && (stat(path, &about) || S_ISREG(about.st_mode)))
-        E3_TRY(is_shape_file(path, &is_shape, error));
+        return e3_out_of_memory(tree->error);
+    (void)snprintf(path, size, "%s%s%s", tree->folder, *e3_base_name(tree->folder) ? "/" : "",
+                   name);
+    e3_path_kind kind = e3_stat(path).kind;
+    bool is_folder = kind == E3_PATH_FOLDER && !is_link, is_shape = false;
+    if (kind == E3_PATH_NONE || kind == E3_PATH_FILE)
+        E3_TRY(is_shape_file(path, &is_shape, tree->error));
     if ((is_folder || is_shape) &&
-        !e3_list_append(is_folder ? folders : &listing->paths, &path, 1, sizeof path))
-        return e3_out_of_memory(error);
+        !e3_list_append(is_folder ? &tree->folders : &tree->listing->paths, &path, 1, sizeof path))
+        return e3_out_of_memory(tree->error);
     return E3SYM_OK;
 }
 
-static e3sym_status cannot_list(const char *folder, e3sym_error *error) {
-    if (errno == ENOMEM)
-        return e3_out_of_memory(error);
-    return e3_fail(error, E3SYM_ERROR_FILE, "%.600s: cannot list it: %s", folder, strerror(errno));
+static bool visit(void *context, const char *name, bool is_link) {
+    walk *tree = context;
+    tree->status = *name == '.' ? E3SYM_OK : add_entry(tree, name, is_link);
+    return !tree->status;
 }
 
-static e3sym_status add_folder(e3sym_listing *listing, e3_list *folders, const char *folder,
-                               e3sym_error *error) {
-    DIR *entries = opendir(folder);
-    if (!entries)
-        return cannot_list(folder, error);
-    e3sym_status status = E3SYM_OK;
-    for (const struct dirent *entry; !status && (errno = 0, entry = readdir(entries));)
-        if (*entry->d_name != '.')
-            status = add_entry(listing, folders, folder, entry->d_name, error);
-    if (!status && errno)
-        status = cannot_list(folder, error);
-    closedir(entries);
-    return status;
+static e3sym_status add_folder(walk *tree, const char *folder) {
+    tree->folder = folder;
+    if (e3_list_folder(folder, visit, tree))
+        return tree->status;
+    if (errno == ENOMEM)
+        return e3_out_of_memory(tree->error);
+    return e3_fail(tree->error, E3SYM_ERROR_FILE, "%.600s: cannot list it: %s", folder,
+                   strerror(errno));
 }
 
 static int by_bytes(const void *a, const void *b) {
@@ -79,11 +85,11 @@ e3sym_status e3sym_folder_list(const char *folder, e3sym_listing **listing, e3sy
     e3sym_listing *made = calloc(1, sizeof *made);
     if (!made)
         return e3_out_of_memory(error);
-    e3_list folders = {0};
-    e3sym_status status = add_folder(made, &folders, folder, error);
-    for (size_t i = 0; !status && i < folders.count; i++)
-        status = add_folder(made, &folders, ((const char **)folders.items)[i], error);
-    e3_list_free(&folders);
+    walk tree = {.listing = made, .error = error};
+    e3sym_status status = add_folder(&tree, folder);
+    for (size_t i = 0; !status && i < tree.folders.count; i++)
+        status = add_folder(&tree, ((const char **)tree.folders.items)[i]);
+    e3_list_free(&tree.folders);
     if (status) {
         e3sym_listing_free(made);
         return status;

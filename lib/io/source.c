@@ -1,7 +1,6 @@
 #include "io/source.h"
 
 #include <errno.h>
-#include <iconv.h>
 #include <stdarg.h>
 
 enum {
@@ -87,20 +86,21 @@ e3sym_status e3_source_adopt(e3_source *source, FILE *stream) {
     source->stream = stream;
     if (!stream || fstat(fileno(stream), &source->identity))
         return cannot_read(source);
+    source->origin = e3_stat_stream(stream);
     (void)setvbuf(stream, NULL, _IONBF, 0);
-    if (S_ISFIFO(source->identity.st_mode))
+    if (source->origin.kind == E3_PATH_PIPE)
         return load_pipe(source);
-    if (!S_ISREG(source->identity.st_mode))
+    if (source->origin.kind != E3_PATH_FILE)
         return e3_refuse(source, E3SYM_ERROR_FILE, "it is a %s, not a file",
-                         S_ISDIR(source->identity.st_mode) ? "folder" : "device");
-    source->size = (uint64_t)source->identity.st_size;
+                         source->origin.kind == E3_PATH_FOLDER ? "folder" : "device");
+    source->size = source->origin.size;
     source->window = e3_text_of("");
     source->loaded = 0;
     return E3SYM_OK;
 }
 
 e3sym_status e3_source_open(e3_source *source) {
-    return e3_source_adopt(source, fopen(source->name, "rbe"));
+    return e3_source_adopt(source, e3_open(source->name));
 }
 
 void e3_source_close(e3_source *source) {
@@ -164,21 +164,16 @@ bool e3_source_skip(e3_source *source, uint64_t count) {
 }
 
 static e3sym_status convert_utf16(e3_source *source) {
-    size_t left = source->size, room = left / 2 * 3;
-    char *from = (char *)e3_source_take(source, left);
+    const char *from = e3_source_take(source, source->size);
     e3_list converted = {0};
-    char *to = from ? E3_GROW(&converted, char, room) : NULL;
+    char *to = from ? E3_GROW(&converted, char, source->size / 2 * 3) : NULL;
     if (!to)
         return e3_no_memory(source);
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    bool opened = (intptr_t)converter != -1;
-    bool done = opened && iconv(converter, &from, &left, &to, &room) != (size_t)-1;
-    e3sym_status status = done ? E3SYM_OK : cannot_read(source);
-    if (opened)
-        iconv_close(converter);
+    size_t length = e3_utf16_to_utf8(from, source->size, to);
+    e3sym_status status = length == SIZE_MAX ? cannot_read(source) : E3SYM_OK;
     e3_list_free(&source->buffer);
     source->buffer = converted;
-    e3_source_borrow(source, converted.items, converted.count - room);
+    e3_source_borrow(source, to, status ? 0 : length);
     return status;
 }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/os.h"
 #include "e3sym_io.h"
 #include "io/list.h"
 #include "io/text.h"
@@ -27,9 +28,10 @@ typedef struct {
     void *progress_user;
 
     e3sym_status status;
-    size_t line;          /* the number of the last one taken; 0 leaves it out of messages */
-    uint64_t size;        /* of the whole input */
-    struct stat identity; /* zero unless it came from a path */
+    size_t line;         /* the number of the last one taken; 0 leaves it out of messages */
+    uint64_t size;       /* of the whole input */
+    e3_path_info origin; /* zero unless it came from a path */
+    struct stat identity;
 
     FILE *stream; /* NULL if all of the input is in `memory` */
     e3_text memory;
@@ -76,8 +78,8 @@ bool e3_source_line(e3_source *source, e3_text *line);
 bool e3_source_filled_line(e3_source *source, e3_text *line);
 
 /* Sets an error that starts with the input's name and line. It keeps an earlier failure's. */
-__attribute__((format(printf, 3, 4))) void e3_source_report(e3_source *source, e3sym_status status,
-                                                            const char *format, ...);
+E3_PRINTF(3, 4)
+void e3_source_report(e3_source *source, e3sym_status status, const char *format, ...);
 
 #define e3_refuse(source, status, ...)                                                             \
     (e3_source_report(source, status, __VA_ARGS__), (e3sym_status)(status))

@@ -15,7 +15,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -233,36 +232,6 @@ e3_child_end e3_run_child(const e3_child *child) {
     (void)restart(child->output);
     errno = cause;
     return end;
-}
-
-/* The address space in use, which the limit counts; 0 on macOS, which enforces no such limit. */
-static rlim_t mapped_bytes(void) {
-    char pages[32] = "0";
-    FILE *stream = e3_open("/proc/self/statm");
-    if (!stream)
-        return 0;
-    bool is_read = fgets(pages, sizeof pages, stream);
-    (void)fclose(stream);
-    return is_read ? strtoull(pages, NULL, 10) * (rlim_t)sysconf(_SC_PAGESIZE) : 0;
-}
-
-void e3_limit_process(uint64_t bytes, unsigned seconds) {
-    static rlim_t allowed;
-    allowed = allowed ? allowed : mapped_bytes();
-    struct rlimit limit;
-    if (allowed && !getrlimit(RLIMIT_AS, &limit)) {
-        allowed = bytes < limit.rlim_max - allowed ? allowed + bytes : limit.rlim_max;
-        limit.rlim_cur = allowed;
-        (void)setrlimit(RLIMIT_AS, &limit);
-    }
-    (void)setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    (void)signal(SIGALRM, SIG_DFL); /* the host may have ignored it */
-    alarm(alarm(0) + seconds);
-}
-
-void e3_begin_program(int *argc, char ***argv) {
-    (void)argc;
-    (void)argv;
 }
 
 #endif
