@@ -360,19 +360,23 @@ E3SYM_API e3sym_status e3sym_check(const e3sym_cloud *cloud, const double *matri
 /* ======== Operations: align, measure, repair, draw and label ========
  *
  * Each takes the shape itself, of 2 or 3 dimensions, and works at its full resolution. Of
- * `options`, which may be NULL, it reads threads, progress, kind and tolerance. A point that is not
- * finite or has no weight takes no part, and stays where it is. */
+ * `options`, which may be NULL, it reads threads, progress, kind, tolerance and within. A point
+ * that is not finite or has no weight takes no part, and stays where it is. */
 
 /* ---- Which symmetry an operation uses ---- */
 
 typedef enum e3sym_choice {
-    E3SYM_CHOOSE_BEST = 0,    /* the group; if nothing holds, the first plane or near miss */
+    /* The overall group, or failing that the first plane or near miss. e3sym_symmetrize and
+     * e3sym_sector take all that holds, unless that is C1. */
+    E3SYM_CHOOSE_BEST = 0,
     E3SYM_CHOOSE_GROUP = 1,   /* all that holds */
     E3SYM_CHOOSE_PLANE = 2,   /* the result's plane `index` */
     E3SYM_CHOOSE_AXIS = 3,    /* every rotation about its axis `index` */
     E3SYM_CHOOSE_ELEMENT = 4, /* its element `index`, and the powers of that */
     E3SYM_CHOOSE_NEAR = 5,    /* its near miss `index`, and the powers of that */
-    E3SYM_CHOOSE_MATRIX = 6   /* `matrix`, and the powers of that */
+    E3SYM_CHOOSE_MATRIX = 6,  /* `matrix`, and the powers of that */
+    E3SYM_CHOOSE_OVERALL = 7, /* the overall group */
+    E3SYM_CHOOSE_NAMED = 8    /* the group `name`, in the pose in which it fits the shape best */
 } e3sym_choice;
 
 /* An operation fails with E3SYM_ERROR_NO_SYMMETRY if the result lacks what is chosen. */
@@ -382,6 +386,7 @@ typedef struct e3sym_symmetry {
     e3sym_choice choice;
     size_t index;
     const double *matrix; /* an isometry: homogeneous, row-major, (dimensions + 1) squared */
+    const char *name;     /* a Schoenflies name, such as "C2v" */
 } e3sym_symmetry;
 
 /* Sets the defaults. `size` is sizeof *symmetry. */
@@ -421,6 +426,9 @@ typedef struct e3sym_pose {
     e3sym_direction up;     /* where the main axis points; default Z. Not read in 2D. */
     e3sym_direction mirror; /* the main mirror's normal; default X */
     int ground;             /* 1 rests the shape's lowest point at 0 along `up`; default 0 */
+    /* 1 gives the least motion that puts the symmetry on the axes, whichever those are. `up` is
+     * then read only for `ground`, and `mirror` not at all. Default 0. */
+    int nearest;
 } e3sym_pose;
 
 /* Sets the defaults. `size` is sizeof *pose. */
@@ -436,16 +444,16 @@ E3SYM_API e3sym_status e3sym_align(const e3sym_shape *shape, const e3sym_symmetr
 /* ---- Measure ---- */
 
 typedef struct e3sym_spread {
-    double rms;           /* over the points, in the input's units */
-    double largest;       /* the largest magnitude */
-    size_t largest_point; /* where that is */
+    double rms;           /* over the points that have a distance, in the input's units */
+    double largest;       /* the largest magnitude, at a point or inside a triangle */
+    size_t largest_point; /* that point, or the nearest corner of that triangle */
     double color_limit;   /* a limit for e3sym_color_ramp that suits these distances */
 } e3sym_spread;
 
 /* Each point's signed distance from the symmetric copy: positive where the shape stands out of the
  * copy, and negative in a dent. With several copies it is the median, so that a defect shows only
  * where it is. `distances` has room for point_count numbers, and gets NaN for a point that takes no
- * part. `spread` may be NULL. */
+ * part, or whose copies all land past a rim or in a missing part. `spread` may be NULL. */
 E3SYM_API e3sym_status e3sym_deviation(const e3sym_shape *shape, const e3sym_symmetry *symmetry,
                                        const e3sym_options *options, double *distances,
                                        e3sym_spread *spread, e3sym_error *error);
@@ -476,10 +484,24 @@ typedef struct e3sym_repair {
     const uint32_t *sources;
     /* For each triangle, the input's triangle that it is a copy of, or is part of or next to. */
     const uint32_t *triangle_sources;
-    int only_moved;      /* 1 if the points' number and order and the triangles are the input's */
-    size_t added_points; /* by e3sym_complete: they and their triangles come last */
+    int only_moved; /* 1 if the points' number and order and the triangles are the input's */
+    size_t
+        added_points; /* they come last, as do the added triangles: patches, or a sector's caps */
     size_t added_triangles;
-    double largest_move; /* by e3sym_symmetrize, in the input's units */
+    double largest_move; /* by e3sym_symmetrize: the largest distance between the two surfaces */
+    /* For each corner of each triangle, its three barycentric weights in the source triangle, for
+     * texture coordinates and the like. NULL if only_moved, or without triangles. */
+    const float *corner_weights;
+    /* For each point, which of `matrices` took its source there, for normals and forces; or NULL
+     * if none was copied. Each matrix is an element of the group, and the first is the identity. */
+    const uint16_t *copies;
+    const double *matrices; /* homogeneous, row-major, (dimensions + 1) squared numbers each */
+    size_t matrix_count;
+    char group[32];           /* the name of the group that was used */
+    double side[3];           /* the unit direction of the side that was copied or cut out, or 0 */
+    size_t removed_triangles; /* by e3sym_complete: the faces of a break */
+    size_t filled_points;     /* by e3sym_complete: lost landmarks, each in its own place */
+    size_t open_edges;        /* of the new mesh; 0 if it is closed */
 } e3sym_repair;
 
 E3SYM_API void e3sym_repair_free(e3sym_repair *repair);
@@ -496,18 +518,32 @@ typedef enum e3sym_blend {
 } e3sym_blend;
 
 /* Makes a nearly symmetric shape exactly so. `side` is a direction from the centre towards the side
- * to keep, or NULL for the side with the most points. The caller frees *repair. */
+ * to keep, or NULL for the most complete side. The caller frees *repair. */
 E3SYM_API e3sym_status e3sym_symmetrize(const e3sym_shape *shape, const e3sym_symmetry *symmetry,
                                         e3sym_blend blend, const double *side,
                                         const e3sym_options *options, e3sym_repair **repair,
                                         e3sym_error *error);
 
-/* Fills what a partial shape lacks from its symmetric copies, and adds nothing where there is data.
- * A hole counts if it is wider than the tolerance and the spacing of the points. The input's points
- * and triangles come first, unchanged. The caller frees *repair. */
+/* Fills what is missing from the symmetric copies, and leaves a whole shape as it is. A patch is
+ * bent to meet the rim of its hole, and stitched to it. The input's points come first, in order,
+ * and then its triangles, less the faces of a break. The caller frees *repair. */
 E3SYM_API e3sym_status e3sym_complete(const e3sym_shape *shape, const e3sym_symmetry *symmetry,
                                       const e3sym_options *options, e3sym_repair **repair,
                                       e3sym_error *error);
+
+/* The same for the one defect nearest the point `at`, or for all if that is NULL. With `patch_only`
+ * it gives just the new piece, closed by the faces of the break or by a cap. */
+E3SYM_API e3sym_status e3sym_complete_at(const e3sym_shape *shape, const e3sym_symmetry *symmetry,
+                                         const double *at, int patch_only,
+                                         const e3sym_options *options, e3sym_repair **repair,
+                                         e3sym_error *error);
+
+/* The least piece whose copies by repair->matrices make the shape. That of a closed mesh is closed.
+ * `side` is a direction from the centre that lies in the piece, or NULL. The caller frees *repair.
+ */
+E3SYM_API e3sym_status e3sym_sector(const e3sym_shape *shape, const e3sym_symmetry *symmetry,
+                                    const double *side, const e3sym_options *options,
+                                    e3sym_repair **repair, e3sym_error *error);
 
 /* ---- Draw ---- */
 

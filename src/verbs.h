@@ -9,6 +9,7 @@ extern const verb align_verb;
 extern const verb deviation_verb;
 extern const verb symmetrize_verb;
 extern const verb complete_verb;
+extern const verb sector_verb;
 extern const verb pairs_verb;
 extern const verb check_verb;
 extern const verb bop_verb;

@@ -57,6 +57,8 @@ CORE_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "pairs": (STATUS, _shape, _symmetry, _options, _p, _p),
     "symmetrize": (STATUS, _shape, _symmetry, c_int, _p, _options, _p),
     "complete": (STATUS, _shape, _symmetry, _options, _p),
+    "complete_at": (STATUS, _shape, _symmetry, _p, c_int, _options, _p),
+    "sector": (STATUS, _shape, _symmetry, _p, _options, _p),
     "repair_free": (None, _p),
     "glyphs_create": (STATUS, _shape, _p, c_size_t, _options, _p),
     "glyphs_free": (None, _p),

@@ -30,7 +30,7 @@ ENUMS = {
     "KIND": ("auto", "surface", "discrete"),
     "METHOD": ("auto", "e3sym", "spectral"),
     "CLUSTER": ("symgroup", "dbscan", "mean_shift"),
-    "CHOOSE": ("best", "group", "plane", "axis", "element", "near", "matrix"),
+    "CHOOSE": ("best", "group", "plane", "axis", "element", "near", "matrix", "overall", "named"),
     "BLEND": ("average", "keep_side", "move_only"),
     "EXCEPTION": ("feature", "extra", "ground", "missing"),
     "RECIPE": ("matching", "paper"),
@@ -192,9 +192,15 @@ overall = _struct(
     symmetry_number=c_size_t,
 )
 symmetry = _struct(
-    "e3sym_symmetry", size=c_size_t, result=c_void_p, choice=c_int, index=c_size_t, matrix=c_void_p
+    "e3sym_symmetry",
+    size=c_size_t,
+    result=c_void_p,
+    choice=c_int,
+    index=c_size_t,
+    matrix=c_void_p,
+    name=c_char_p,
 )
-pose = _struct("e3sym_pose", size=c_size_t, up=c_int, mirror=c_int, ground=c_int)
+pose = _struct("e3sym_pose", size=c_size_t, up=c_int, mirror=c_int, ground=c_int, nearest=c_int)
 spread = _struct(
     "e3sym_spread", rms=c_double, largest=c_double, largest_point=c_size_t, color_limit=c_double
 )
@@ -207,6 +213,15 @@ repair = _struct(
     added_points=c_size_t,
     added_triangles=c_size_t,
     largest_move=c_double,
+    corner_weights=c_void_p,
+    copies=c_void_p,
+    matrices=c_void_p,
+    matrix_count=c_size_t,
+    group=c_char * 32,
+    side=c_double * 3,
+    removed_triangles=c_size_t,
+    filled_points=c_size_t,
+    open_edges=c_size_t,
 )
 glyph = _struct(
     "e3sym_glyph",
