@@ -1,6 +1,7 @@
 #include "io/read/formats.h"
 
 #include "io/read/gzip.h"
+#include "io/read/protein.h"
 
 enum {
     SIGNATURE_BYTES = 32,
@@ -15,6 +16,8 @@ static const e3_format formats[] = {
     {"PCD", "pcd", "# .PCD", e3_read_pcd},
     {"LAS", "las", "LASF", e3_read_las},
     {"table", "xyz xyzn xyzrgb extxyz pts csv tsv txt asc", NULL, e3_read_table},
+    {"PDB", "pdb ent pdb1", "HEADER    ", e3_read_pdb},
+    {"mmCIF", "cif mmcif", "data_", e3_read_mmcif},
     {"glTF", "gltf glb", "glTF", e3_read_gltf},
     {"3MF", "3mf", NULL, e3_read_3mf},
     {"FBX", "fbx", "Kaydara FBX", e3_read_fbx},
