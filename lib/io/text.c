@@ -1,5 +1,14 @@
 #include "io/text.h"
 
+e3_text e3_take_letters(e3_text *text) {
+    while (text->at < text->end && !e3_is_letter(*text->at))
+        text->at++;
+    const char *start = text->at;
+    while (text->at < text->end && e3_is_letter(*text->at))
+        text->at++;
+    return (e3_text){start, text->at};
+}
+
 e3_text e3_trimmed(e3_text text) {
     e3_skip_blanks(&text);
     while (text.end > text.at && e3_is_blank(text.end[-1]))

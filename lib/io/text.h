@@ -51,6 +51,9 @@ static inline e3_text e3_take_word(e3_text *text) {
     return (e3_text){start, text->at};
 }
 
+/* The next run of letters; empty if there is none. */
+e3_text e3_take_letters(e3_text *text);
+
 e3_text e3_trimmed(e3_text text);
 
 /* The text before the first `mark`. */
