@@ -25,7 +25,7 @@ extern "C" {
 typedef struct e3sym_file e3sym_file;
 
 typedef enum e3sym_skip {
-    E3SYM_SKIP_COLORS = 1,
+    E3SYM_SKIP_COLORS = 1,     /* those of the points, and all that e3sym_file_paint gives */
     E3SYM_SKIP_ATTRIBUTES = 2, /* all in e3sym_file_info from `normals` on */
     E3SYM_SKIP_WELDING = 4,    /* STL, FBX and COLLADA then give each face vertices of its own */
     E3SYM_SKIP_ALL = 7         /* enough for detection, unless it uses colours */
@@ -96,6 +96,14 @@ typedef struct e3sym_file_info {
 
 E3SYM_API const e3sym_file_info *e3sym_file_get_info(const e3sym_file *file);
 
+/* The file's textures and the colours of its faces and materials, for e3sym_options.paint; *paint
+ * is NULL if it has none. Only this call opens the PNG, JPEG and MTL files that it names, and it
+ * fails, naming it, if one is missing or damaged. The caller frees *paint, which may outlive the
+ * file. */
+E3SYM_API e3sym_status e3sym_file_paint(const e3sym_file *file, e3sym_paint **paint,
+                                        e3sym_error *error);
+E3SYM_API void e3sym_paint_free(e3sym_paint *paint);
+
 /* ---- Measures ---- */
 
 typedef struct e3sym_measures {
@@ -110,6 +118,13 @@ typedef struct e3sym_measures {
 /* Fails with E3SYM_ERROR_SHAPE if no point is finite. */
 E3SYM_API e3sym_status e3sym_measure(const e3sym_shape *shape, e3sym_measures *measures,
                                      e3sym_error *error);
+
+/* Splits polygons, concave ones too, as the readers do. Face i has sizes[i] corners, which follow
+ * those of the face before in `corners`, and gives sizes[i] - 2 `triangles` that are wound as it
+ * is. The shape gives only the points. */
+E3SYM_API e3sym_status e3sym_triangulate(const e3sym_shape *shape, const uint32_t *sizes,
+                                         size_t face_count, const uint32_t *corners,
+                                         uint32_t *triangles, e3sym_error *error);
 
 /* ---- Writing ---- */
 
@@ -133,6 +148,10 @@ typedef struct e3sym_write_options {
     const char *property_name; /* one more property, or NULL: letters, digits and underscores */
     const double *property;    /* its value for each point */
     int replace_source;        /* 1 lets the path be the source's own file; default 0 */
+
+    /* The operation's result that the shape is, or NULL; it stands in for `origins`. Copied and cut
+     * faces then bring their materials and texture coordinates, and copied vectors are turned. */
+    const e3sym_repair *repair;
 } e3sym_write_options;
 
 /* Sets the defaults. `size` is sizeof *options. */

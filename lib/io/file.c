@@ -26,6 +26,9 @@ void e3sym_file_free(e3sym_file *file) {
                         &file->face_colors,
                         &file->triangles,
                         &file->statements,
+                        &file->images,
+                        &file->materials,
+                        &file->face_materials,
                         &file->normals.values,
                         &file->normals.indices,
                         &file->texture_coordinates.values,
@@ -35,6 +38,46 @@ void e3sym_file_free(e3sym_file *file) {
         e3_list_free(*list);
     e3_arena_free(&file->arena);
     free(file);
+}
+
+bool e3_use_material(e3_list *face_materials, size_t face, uint32_t material) {
+    size_t known = face_materials->count;
+    if (known <= face && !e3_list_pad(face_materials, face + 1, sizeof material, UINT8_MAX))
+        return false;
+    uint32_t *materials = face_materials->items;
+    for (size_t at = known; known && at < face; at++)
+        materials[at] = materials[known - 1];
+    materials[face] = material;
+    return true;
+}
+
+bool e3_keep_statement(e3sym_file *file, e3_text line, e3_feature feature) {
+    e3_statement statement = {file->face_count, e3_copy_text(&file->arena, e3_trimmed(line)),
+                              feature};
+    return statement.text && e3_list_append(&file->statements, &statement, 1, sizeof statement);
+}
+
+e3_triangle_origin *e3_triangle_origins(const e3sym_file *file, e3_arena *arena) {
+    e3_triangle_origin *origins = E3_NEW(arena, e3_triangle_origin, file->shape.triangle_count);
+    uint32_t *corner_at =
+        E3_NEW(arena, uint32_t, file->face_sizes.count ? file->shape.point_count : 0);
+    if (!origins || !corner_at)
+        return NULL;
+    const uint32_t *corners = file->corners.items;
+    for (uint32_t face = 0, first = 0, triangle = 0; face < file->face_count; face++) {
+        uint32_t size = (uint32_t)e3_face_size(file, face);
+        for (uint32_t corner = first; size > 3 && corner < first + size; corner++)
+            corner_at[corners[corner]] = corner;
+        for (uint32_t end = triangle + size - 2; triangle < end; triangle++) {
+            origins[triangle].face = face;
+            for (uint32_t i = 0; i < 3; i++)
+                origins[triangle].corners[i] =
+                    size > 3 ? corner_at[file->shape.triangles[(size_t)3 * triangle + i]]
+                             : first + i;
+        }
+        first += size;
+    }
+    return origins;
 }
 
 static const void *items_of(const e3_list *list) {

@@ -2,9 +2,12 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/os.h"
+#include "base/vec3.h"
 #include "e3sym_io.h"
 #include "io/binary.h"
 #include "io/list.h"
+#include "io/text.h"
 
 #include <sys/stat.h>
 
@@ -30,7 +33,8 @@ typedef enum {
     E3_PROPERTIES = 1 << 13,
     E3_SENSOR = 1 << 14,
     E3_ANIMATION = 1 << 15,
-    E3_OTHER_DATA = 1 << 16
+    E3_OTHER_DATA = 1 << 16,
+    E3_COMMENTS = 1 << 17
 } e3_feature;
 
 typedef struct {
@@ -51,6 +55,27 @@ typedef struct {
     e3_feature feature;
 } e3_statement;
 
+/* A PNG or JPEG picture. It is opened and decoded only when its colours are asked for. */
+typedef struct {
+    const char *name;    /* for messages; without `bytes`, also its path from the file's folder */
+    e3_text bytes;       /* if the file holds it; they last as long as the file's handle */
+    const char *problem; /* why it cannot be had, to follow its name in a message; or NULL */
+} e3_image_source;
+
+/* What a texture shows past its edges. */
+typedef enum {
+    E3_WRAP_REPEAT,
+    E3_WRAP_CLAMP,
+    E3_WRAP_MIRROR
+} e3_wrap;
+
+typedef struct {
+    uint32_t image; /* among the file's, or E3_NO_INDEX; the texture coordinates say where */
+    bool has_color;
+    uint8_t color[3]; /* sRGB. It tints the image, if there is one. */
+    e3_wrap wrap[2];
+} e3_material;
+
 /* Each list counts single numbers. */
 struct e3sym_file {
     e3sym_shape shape;
@@ -69,11 +94,18 @@ struct e3sym_file {
     e3_list triangles;   /* uint32_t; empty if the corners serve */
     e3_list statements;  /* e3_statement */
     e3_attribute_lists normals, texture_coordinates;
+    e3_list images;         /* e3_image_source */
+    e3_list materials;      /* e3_material */
+    e3_list face_materials; /* uint32_t, or E3_NO_INDEX; the last one holds for all later faces */
 
     size_t face_count;
     double sensor[3];
     unsigned unread; /* e3_feature flags for what the file had and this lacks */
     struct stat identity;
+    const char *name; /* the path, or what stood for it */
+    e3_path_info origin;
+    int skipped;                        /* the e3sym_skip flags that it was read with */
+    const struct e3_original *original; /* the text of a table or the like, for an edit of it */
 };
 
 /* NULL if memory runs out. */
@@ -81,6 +113,28 @@ e3sym_file *e3_file_create(void);
 
 /* Points the shape and the info at the lists. False if memory runs out. */
 bool e3_file_publish(e3sym_file *file, bool with_attributes);
+
+/* From face number `face` on, faces have this material. False if memory runs out. */
+bool e3_use_material(e3_list *face_materials, size_t face, uint32_t material);
+
+/* Adds a line, trimmed, before the next point and face. False if memory runs out. */
+bool e3_keep_statement(e3sym_file *file, e3_text line, e3_feature feature);
+
+/* The face that a triangle is part of, and its corners among those of all faces. */
+typedef struct {
+    uint32_t face, corners[3];
+} e3_triangle_origin;
+
+/* One for each triangle of a published file, or NULL if memory runs out. */
+e3_triangle_origin *e3_triangle_origins(const e3sym_file *file, e3_arena *arena);
+
+static inline uint8_t e3_color_byte(double level) {
+    return (uint8_t)(level > 0 ? e3_min(level, 1) * UINT8_MAX + 0.5 : 0);
+}
+
+static inline size_t e3_face_size(const e3sym_file *file, size_t face) {
+    return file->face_sizes.count ? ((const uint32_t *)file->face_sizes.items)[face] : 3;
+}
 
 static inline size_t e3_file_point_count(const e3sym_file *file) {
     return file->points.count / (size_t)file->shape.dimensions;

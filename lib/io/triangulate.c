@@ -3,6 +3,8 @@
  * face becomes a fan about its first corner. */
 #include "io/triangulate.h"
 
+#include "base/error.h"
+#include "e3sym_io.h"
 #include "shape/shape.h"
 
 #include <stdlib.h>
@@ -158,4 +160,28 @@ e3sym_status e3_triangulate(const e3sym_shape *shape, const uint32_t *sizes, siz
     free(face.corners);
     free(face.blockers);
     return status;
+}
+
+e3sym_status e3sym_triangulate(const e3sym_shape *shape, const uint32_t *sizes, size_t face_count,
+                               const uint32_t *corners, uint32_t *triangles, e3sym_error *error) {
+    e3sym_shape whole;
+    E3_TRY(e3_shape_read(shape, &whole, error));
+    if (face_count && !(sizes && corners && triangles))
+        return e3_fail(error, E3SYM_ERROR_ARGUMENT, "the sizes, corners or triangles are NULL");
+    const uint32_t *point = corners;
+    for (size_t face = 0; face < face_count; face++) {
+        if (sizes[face] < 3 || sizes[face] > E3SYM_MAX_FACE_CORNERS)
+            return e3_fail(error, E3SYM_ERROR_ARGUMENT,
+                           "face %zu has %u corners, but must have from 3 to %d", face, sizes[face],
+                           E3SYM_MAX_FACE_CORNERS);
+        for (const uint32_t *end = point + sizes[face]; point < end; point++)
+            if (*point >= whole.point_count)
+                return e3_fail(error, E3SYM_ERROR_ARGUMENT,
+                               "face %zu uses point %u, but there are %zu", face, *point,
+                               whole.point_count);
+    }
+    e3sym_status status = e3_triangulate(&whole, sizes, face_count, corners, triangles);
+    if (status == E3SYM_ERROR_LIMIT)
+        return e3_fail(error, status, "the concave faces are too intricate to triangulate");
+    return status ? e3_out_of_memory(error) : E3SYM_OK;
 }

@@ -83,6 +83,11 @@ static void drop_z(e3sym_file *file) {
 e3sym_status e3_finish_file(e3_reader *reader) {
     e3sym_file *file = reader->file;
     reader->source->line = 0;
+    file->skipped = reader->options.skip;
+    file->origin = reader->source->origin;
+    file->name = e3_copy_text(&file->arena, e3_text_of(reader->source->name));
+    if (!file->name)
+        return e3_no_memory(reader->source);
     E3_TRY(check_counts(reader));
     E3_TRY(check_options_were_met(reader));
     bool welds =

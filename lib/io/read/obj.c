@@ -1,4 +1,4 @@
-/* Wavefront OBJ: vertices and polygons. Material libraries are named, but never opened. */
+/* Wavefront OBJ: vertices and polygons. Material libraries are only named; paint.c opens them. */
 #include "io/read/reader.h"
 
 /* A face may use an item that comes later in the file, so the highest is checked at the end. */
@@ -6,6 +6,7 @@ typedef struct {
     size_t count;
     int64_t highest;
     size_t highest_line;
+    bool is_wanted;
 } numbering;
 
 typedef struct {
@@ -38,7 +39,7 @@ static e3sym_status read_vertex(obj *in, e3_text line) {
 static e3sym_status read_attribute(obj *in, e3_text line, numbering *items, e3_list *list,
                                    int width) {
     items->count++;
-    if (!e3_wants_attributes(in->reader))
+    if (!items->is_wanted)
         return E3SYM_OK;
     double values[3] = {0};
     e3_take_numbers(&line, values, width);
@@ -64,7 +65,7 @@ static inline bool take_attribute_index(obj *in, e3_text *line, numbering *items
     int64_t index;
     const char *end = e3_scan_integer(*line, &index);
     line->at = end ? end : line->at;
-    if (!end || !e3_wants_attributes(in->reader))
+    if (!end || !items->is_wanted)
         return true;
     size_t corner = in->reader->file->corners.count - 1;
     if (indices->count < corner && !e3_list_pad(indices, corner, sizeof(uint32_t), UINT8_MAX))
@@ -105,11 +106,20 @@ static e3sym_status read_face(obj *in, e3_text line) {
     return e3_end_face(in->reader, first);
 }
 
+static e3sym_status keep(obj *in, e3_text line, e3_feature feature) {
+    e3_reader *reader = in->reader;
+    bool is_wanted =
+        e3_wants_attributes(reader) || (feature == E3_MATERIALS && e3_wants_colors(reader));
+    return !is_wanted || e3_keep_statement(reader->file, line, feature)
+               ? E3SYM_OK
+               : e3_no_memory(reader->source);
+}
+
 static e3sym_status read_other(obj *in, e3_text keyword, e3_text line) {
     if (e3_is_among(keyword, "mtllib usemtl"))
-        return e3_add_statement(in->reader, line, E3_MATERIALS);
+        return keep(in, line, E3_MATERIALS);
     if (e3_is_among(keyword, "o g s"))
-        return e3_add_statement(in->reader, line, E3_GROUPS);
+        return keep(in, line, E3_GROUPS);
     if (e3_is(keyword, "surf"))
         return e3_damaged(in->reader->source, "it has free-form surfaces: export it as polygons");
     if (e3_is_among(keyword, "l curv"))
@@ -173,7 +183,10 @@ static void drop_missing(e3_attribute_lists *attribute, const numbering *items) 
 }
 
 e3sym_status e3_read_obj(e3_reader *reader) {
-    obj in = {.reader = reader};
+    obj in = {.reader = reader,
+              .texture_coordinates.is_wanted =
+                  e3_wants_attributes(reader) || e3_wants_colors(reader),
+              .normals.is_wanted = e3_wants_attributes(reader)};
     E3_TRY(e3_source_start_text(reader->source));
     e3sym_status status = read_lines(&in);
     e3_list_free(&in.joined);

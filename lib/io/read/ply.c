@@ -9,7 +9,8 @@ typedef enum {
     BLUE,
     CORNERS,
     STRIP,
-    TEXTURE
+    TEXTURE,
+    TEXTURE_NUMBER
 } role;
 
 typedef struct {
@@ -173,19 +174,30 @@ static e3sym_status read_texture(ply *in, const e3_ply_property *list, size_t fi
     return E3SYM_OK;
 }
 
+static e3sym_status read_texture_number(ply *in, const e3_ply_property *property) {
+    e3sym_file *file = in->reader->file;
+    double number;
+    E3_TRY(take_value(in, property->type, &number));
+    uint32_t material = number >= 0 && number < E3_NO_INDEX ? (uint32_t)number : E3_NO_INDEX;
+    return e3_use_material(&file->face_materials, file->face_count, material)
+               ? E3SYM_OK
+               : e3_no_memory(in->reader->source);
+}
+
 static role role_of(const ply *in, const e3_ply_property *property) {
     e3_text element = e3_text_of(in->element->name), name = e3_text_of(property->name);
     bool is_face = e3_is(element, "face");
     if (property->is_list && e3_is_among(name, "vertex_indices vertex_index"))
         return is_face ? CORNERS : e3_is(element, "tristrips") ? STRIP : IGNORED;
-    if (!is_face || !e3_wants_attributes(in->reader))
+    if (!is_face || !(e3_wants_attributes(in->reader) || e3_wants_colors(in->reader)))
         return IGNORED;
     if (property->is_list)
         return e3_is(name, "texcoord") ? TEXTURE : IGNORED;
-    return e3_is(name, "red")     ? RED
-           : e3_is(name, "green") ? GREEN
-           : e3_is(name, "blue")  ? BLUE
-                                  : IGNORED;
+    return e3_is(name, "texnumber") ? TEXTURE_NUMBER
+           : e3_is(name, "red")     ? RED
+           : e3_is(name, "green")   ? GREEN
+           : e3_is(name, "blue")    ? BLUE
+                                    : IGNORED;
 }
 
 static e3sym_status read_record(ply *in, const role *roles) {
@@ -196,11 +208,12 @@ static e3sym_status read_record(ply *in, const role *roles) {
     for (const e3_ply_property *at = in->element->properties; at; at = at->next, roles++) {
         is_face |= *roles == CORNERS;
         has_color |= *roles == RED;
-        E3_TRY(*roles == CORNERS   ? read_corners(in, at)
-               : *roles == STRIP   ? read_strip(in, at)
-               : *roles == TEXTURE ? read_texture(in, at, first)
-               : *roles == IGNORED ? skip_property(in, at)
-                                   : take_value(in, at->type, &rgb[*roles - RED]));
+        E3_TRY(*roles == CORNERS          ? read_corners(in, at)
+               : *roles == STRIP          ? read_strip(in, at)
+               : *roles == TEXTURE        ? read_texture(in, at, first)
+               : *roles == TEXTURE_NUMBER ? read_texture_number(in, at)
+               : *roles == IGNORED        ? skip_property(in, at)
+                                          : take_value(in, at->type, &rgb[*roles - RED]));
     }
     E3_TRY(end_record(in));
     if (is_face && has_color)
@@ -248,7 +261,7 @@ static e3sym_status read_records(ply *in) {
     for (const e3_ply_property *at = element->properties; at; at = at->next, next++) {
         *next = role_of(in, at);
         has_corners |= *next == CORNERS;
-        reader->file->unread |= *next == IGNORED ? E3_OTHER_DATA : 0;
+        reader->file->unread |= *next == IGNORED || *next == TEXTURE_NUMBER ? E3_OTHER_DATA : 0;
     }
     if (!has_corners && e3_is(e3_text_of(element->name), "face"))
         return e3_damaged(reader->source, "the header gives the faces no list of vertex_indices");
@@ -282,6 +295,8 @@ static e3sym_status check_header(ply *in) {
 e3sym_status e3_read_ply(e3_reader *reader) {
     ply in = {.reader = reader, .line = e3_text_of("")};
     E3_TRY(e3_read_ply_header(reader, &in.header));
+    if (reader->file->images.count && e3_wants_colors(reader)) /* a texture needs its coordinates */
+        reader->options.skip &= ~E3SYM_SKIP_ATTRIBUTES;
     size_t header_lines = reader->source->line;
     reader->source->line = 0;
     E3_TRY(check_header(&in));

@@ -72,6 +72,18 @@ static e3sym_status add_property(builder *build, e3_text line) {
     return property->name ? E3SYM_OK : e3_no_memory(reader->source);
 }
 
+/* MeshLab's convention. Faces have the first texture, unless their "texnumber" gives another. */
+static e3sym_status add_texture(e3_reader *reader, e3_text line, e3_text name) {
+    e3sym_file *file = reader->file;
+    e3_material material = {.image = (uint32_t)file->images.count};
+    e3_image_source image = {.name = e3_copy_text(&file->arena, e3_trimmed(name))};
+    bool done = image.name && e3_keep_statement(file, line, E3_MATERIALS) &&
+                e3_list_append(&file->images, &image, 1, sizeof image) &&
+                e3_list_append(&file->materials, &material, 1, sizeof material) &&
+                e3_use_material(&file->face_materials, 0, 0);
+    return done ? E3SYM_OK : e3_no_memory(reader->source);
+}
+
 static e3sym_status read_line(builder *build, e3_text line, e3_ply_header *header) {
     e3_text rest = line, keyword = e3_take_word(&rest);
     if (e3_is(keyword, "property"))
@@ -83,7 +95,7 @@ static e3sym_status read_line(builder *build, e3_text line, e3_ply_header *heade
         return read_format(build->reader->source, rest, header);
     }
     if (e3_is(keyword, "comment") && e3_is(e3_take_word(&rest), "TextureFile"))
-        return e3_add_statement(build->reader, line, E3_MATERIALS);
+        return add_texture(build->reader, line, rest);
     /* Some writers leave out the word "comment" above the elements. Among them, a line that is
      * passed over could have been one. */
     if (build->element && e3_length(keyword) && !e3_is_among(keyword, "comment obj_info"))

@@ -39,7 +39,8 @@ static const char *const feature_names[] = {"faces",
                                             "vertex properties",
                                             "the sensor's position",
                                             "animation",
-                                            "other data"};
+                                            "other data",
+                                            "comments"};
 
 static const e3sym_write_options defaults = {.size = sizeof defaults};
 

@@ -1,0 +1,20 @@
+/* The files that a shape's file names: textures, material libraries and buffers. */
+#pragma once
+
+#include "io/source.h"
+
+/* Whether a name leads only to the folder that it starts from, or below. */
+bool e3_stays_inside(const char *name);
+
+/* Where the file is that the one at `path` calls `name`; NULL if memory runs out. Backslashes
+ * separate folders. Exporters write the paths of their own machine, so where the name is absolute
+ * or leads nowhere, its last part is looked for beside `path`. */
+const char *e3_linked_path(e3_arena *arena, const char *path, const char *name);
+
+/* Opens it, or fails with an error that names both files and calls it a `kind`. The caller gives
+ * a source that is zero but for its `error`, and closes it whatever happens. */
+e3sym_status e3_open_linked(e3_source *source, e3_arena *arena, const char *path, const char *kind,
+                            const char *name);
+
+/* All of an open source, valid until it is closed. */
+e3sym_status e3_take_all(e3_source *source, e3_text *bytes);
