@@ -55,6 +55,8 @@ static inline const char *e3_base_name(const char *path) {
 /* For reading. To write a file, see replace_file.h. `long` has 32 bits on Windows, so seek with
  * fseeko and ftello. */
 FILE *e3_open(const char *path);
+
+/* A file, or an empty folder. */
 bool e3_remove(const char *path);
 
 /* For a stream that one thread uses. A failure shows in ferror. */
@@ -71,8 +73,24 @@ static inline void e3_write_unlocked(FILE *stream, const void *bytes, size_t cou
 typedef bool e3_entry_fn(void *context, const char *name, bool is_link);
 bool e3_list_folder(const char *folder, e3_entry_fn *visit, void *context);
 
+/* The path from the root, past every link, of a file that exists. To be freed, or NULL. */
+char *e3_full_path(const char *path);
+
 /* The file of the library or program that holds this code, to be freed, or NULL. */
 char *e3_module_path(void);
+
+/* A file that takes its name only when it is whole and on the disk. It keeps the permissions of the
+ * one that it replaces, and a link to that stays a link. A device or a pipe is written in place. */
+typedef struct {
+    FILE *stream;
+    char *target, *temporary; /* NULL if it is written in place */
+    int mode, slot;           /* the system's own */
+} e3_pending_file;
+
+bool e3_pending_open(e3_pending_file *file, const char *path);
+
+/* Returns whether the file has its name now. Unless it is to `keep`, it is removed. */
+bool e3_pending_close(e3_pending_file *file, bool keep);
 
 /* ---- Streams with no name ---- */
 
@@ -132,5 +150,6 @@ e3_child_end e3_run_child(const e3_child *child);
  * and makes a crash silent. Each later call adds to both. */
 void e3_limit_process(uint64_t bytes, unsigned seconds);
 
-/* First in any main(): makes the arguments UTF-8 and the standard streams binary. */
+/* First in any main(): makes the arguments UTF-8, with wildcards expanded, and the standard streams
+ * binary, and has Ctrl-C remove each pending file. */
 void e3_begin_program(int *argc, char ***argv);

@@ -1,5 +1,5 @@
-/* Writes a file so that a failure or a kill leaves the earlier one whole: the bytes go to a hidden
- * file beside it, reach the disk, and only then take its name. */
+/* Writes a file so that a failure or a kill leaves the earlier one whole: the bytes go to a pending
+ * file (os.h), reach the disk, and only then take its name. */
 #pragma once
 
 #include "e3sym.h"
@@ -9,8 +9,6 @@
 /* Writes the contents. It need not check its writes: the stream's error flag is read afterwards. */
 typedef e3sym_status e3_contents_fn(FILE *stream, const void *context, e3sym_error *error);
 
-/* The new file keeps the earlier one's permissions, and a link to it stays a link. A device or a
- * pipe is written in place. */
 e3sym_status e3_replace_file(const char *path, e3_contents_fn *contents, const void *context,
                              e3sym_error *error);
 

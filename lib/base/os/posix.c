@@ -56,7 +56,7 @@ FILE *e3_open(const char *path) {
 }
 
 bool e3_remove(const char *path) {
-    return !unlink(path);
+    return !remove(path);
 }
 
 bool e3_list_folder(const char *folder, e3_entry_fn *visit, void *context) {
@@ -77,6 +77,10 @@ bool e3_list_folder(const char *folder, e3_entry_fn *visit, void *context) {
     closedir(entries);
     errno = cause;
     return !cause;
+}
+
+char *e3_full_path(const char *path) {
+    return realpath(path, NULL);
 }
 
 char *e3_module_path(void) {

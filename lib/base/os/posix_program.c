@@ -4,6 +4,8 @@
 
 #ifndef _WIN32
 
+#include "base/os/posix_pending.h"
+
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -34,9 +36,19 @@ void e3_limit_process(uint64_t bytes, unsigned seconds) {
     alarm(alarm(0) + seconds);
 }
 
+static void end_by_signal(int number) {
+    e3_remove_pending_files();
+    (void)signal(number, SIG_DFL);
+    (void)raise(number);
+}
+
 void e3_begin_program(int *argc, char ***argv) {
     (void)argc;
     (void)argv;
+    const int endings[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM, SIGXFSZ};
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
+        if (signal(endings[i], end_by_signal) == SIG_IGN) /* as under nohup */
+            (void)signal(endings[i], SIG_IGN);
 }
 
 #endif
