@@ -25,7 +25,7 @@ static double sine_between(vec3 a, vec3 b) {
 
 static e3_landing land_on_triangle(const e3_surface *surface, vec3 moved, vec3 moved_normal,
                                    e3_foot foot) {
-    vec3 target = vec3_widen(foot.point), facet = vec3_widen(surface->facet_normals[foot.triangle]);
+    vec3 target = vec3_widen(foot.point), facet = vec3_widen(surface->mesh->normals[foot.triangle]);
     vec3 offset = vec3_sub(moved, target);
     double distance = vec3_length(offset);
     bool on_edge = distance > 10 * touching && fabs(vec3_dot(offset, facet)) < 0.99 * distance;
@@ -92,7 +92,7 @@ void e3_land_on_surface(const void *shape, const e3_isometry *move, int first, i
     e3_foot feet[E3_LANDING_BATCH];
     e3_neighbour nearest[E3_LANDING_BATCH];
     if (surface->mesh)
-        e3_triangle_tree_nearest(surface->mesh, moved, count, (float)cap, touching, feet);
+        e3_triangle_tree_nearest(surface->mesh->tree, moved, count, (float)cap, touching, feet);
     else
         e3_kdtree_nearest(&surface->tree, moved, count, (float)(cap + surface->spacing), nearest);
 

@@ -13,7 +13,7 @@ enum {
 e3sym_status e3_surface_reserve(e3sym_cloud *cloud, const e3sym_shape *shape, int count,
                                 e3_task *task) {
     e3_surface *surface = cloud->surface;
-    bool marked = shape->labels || (shape->colors && task->options.use_colors);
+    bool marked = shape->labels || task->options.use_colors;
     surface->count = count;
     surface->points = E3_NEW(&cloud->arena, vec3f, count);
     surface->surfels = E3_NEW(&cloud->arena, e3_surfel, count);
@@ -78,6 +78,7 @@ static e3sym_status prepare_surface(e3sym_cloud *cloud, const e3sym_shape *shape
 static e3sym_status prepare(e3sym_cloud *cloud, const e3sym_shape *theirs, e3_task *task) {
     e3sym_shape shape;
     E3_TRY(e3_shape_read(theirs, &shape, task->error));
+    E3_TRY(e3_colors_require(&shape, task));
     E3_TRY(e3_task_progress(task, "prepare", 0));
     bool discrete = task->options.kind == E3SYM_KIND_DISCRETE;
     if (task->options.kind == E3SYM_KIND_AUTO && !shape.triangle_count)

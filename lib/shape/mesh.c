@@ -1,70 +1,223 @@
 /* A mesh becomes an exact index of its triangles, and samples spread by area. */
+#include "shape/mesh.h"
+
+#include "base/parallel.h"
 #include "base/random.h"
-#include "shape/facets.h"
+#include "base/table.h"
 #include "shape/marks.h"
 #include "shape/prepare.h"
 #include "shape/shape.h"
 
+#include <float.h>
+
 enum {
     SAMPLE_BITS = 13,
-    SAMPLES = 1 << SAMPLE_BITS
+    SAMPLES = 1 << SAMPLE_BITS,
+    BLOCK = 2048
 };
 
 static const double mesh_tolerance = 0.0075;
 
-static void read_vertices(e3_facets *m, e3sym_cloud *cloud, const e3_task *task) {
-    const e3sym_shape shape = *m->shape;
-    const vec3 center = e3_frame_outward(&cloud->frame, (vec3){0, 0, 0});
-    const double scale = 1 / cloud->frame.diameter;
-    size_t skipped = 0;
-#pragma omp parallel for num_threads(task->threads) if (shape.point_count > E3_PARALLEL_SAMPLES) reduction(+ : skipped)
-    for (size_t i = 0; i < shape.point_count; i++) {
+/* In the first frame, where the usual corner is 1 from the origin. */
+static const double speck_distance = 30, speck_share = 1e-3;
+
+typedef struct {
+    e3_moments moments;
+    double area, far_mass;
+} totals;
+
+typedef struct {
+    e3sym_cloud *cloud;
+    const e3sym_shape *shape;
+    e3_mesh *mesh; /* until the end, its shares are masses: area times weight */
+    e3_task *task;
+    e3_colors colors;
+    double heaviest;
+    bool drop_far;
+    totals *parts, sum;
+    int32_t *triangles; /* of the samples, along the mesh */
+} preparation;
+
+/* x is NaN for a vertex that cannot be used. */
+static void read_vertices(const void *context, int first, int count) {
+    const preparation *p = context;
+    const e3sym_shape shape = *p->shape;
+    const vec3 center = e3_frame_outward(&p->cloud->frame, (vec3){0, 0, 0});
+    const double scale = 1 / p->cloud->frame.diameter;
+    for (size_t i = (size_t)first; count--; i++) {
         vec3 own = vec3_scale(vec3_sub(e3_shape_point(&shape, i), center), scale);
-        if (e3_frame_reaches(own) && (!shape.weights || shape.weights[i] > 0)) {
-            m->vertices[i] = vec3_narrow(own);
-        } else {
-            m->vertices[i] = (vec3f){NAN, 0, 0};
-            skipped += !e3_shape_is_finite(&shape, i);
-        }
+        bool usable = e3_frame_reaches(own) && (!shape.weights || shape.weights[i] > 0);
+        p->mesh->vertices[i] = usable ? vec3_narrow(own) : (vec3f){NAN, 0, 0};
     }
-    cloud->info.skipped = skipped;
 }
+
+/* ---- Which triangles count ---- */
+
+typedef struct {
+    const uint64_t *names;
+    uint64_t name;
+} named;
+
+static bool has_name(const void *wanted, uint32_t triangle) {
+    const named *query = wanted;
+    return query->names[triangle] == query->name;
+}
+
+/* Models often list a face once for each side, but not every face. Counting those twice would drag
+ * the centroid off the symmetry. A triangle is named by its corners' places, in any order. */
+static e3sym_status unmark_repeats(const e3_mesh *mesh, e3_task *task) {
+    e3_arena mark = task->scratch;
+    e3_table table;
+    uint64_t *places = E3_NEW(&task->scratch, uint64_t, mesh->vertex_count);
+    uint64_t *names = E3_NEW(&task->scratch, uint64_t, mesh->count);
+    if (!places || !names || !e3_table_new(&table, (size_t)mesh->count, &task->scratch))
+        return e3_out_of_memory(task->error);
+    for (int i = 0; i < mesh->vertex_count; i++)
+        places[i] = e3_hash_point(mesh->vertices[i]);
+    for (int t = 0; t < mesh->count; t++) {
+        const uint32_t *corner = e3_mesh_corners(mesh, t);
+        names[t] = places[corner[0]] + places[corner[1]] + places[corner[2]];
+    }
+    for (uint32_t t = 0; t < (uint32_t)mesh->count; t++)
+        if (e3_table_intern(&table, names[t], has_name, &(named){names, names[t]}, t) != t)
+            mesh->shares[t] = 0;
+    e3_arena_rewind(&task->scratch, mark);
+    return E3SYM_OK;
+}
+
+static bool is_far(vec3 a, vec3 b, vec3 c) {
+    return e3_min(vec3_dot(a, a), e3_min(vec3_dot(b, b), vec3_dot(c, c))) >
+           e3_square(speck_distance);
+}
+
+/* Only the triangles that still have a mass are weighed. */
+static void weigh_block(const void *context, int first, int count) {
+    const preparation *p = context;
+    const e3_mesh mesh = *p->mesh;
+    const float *w = p->shape->weights;
+    totals sum = {0};
+    for (int t = first; t < first + count; t++) {
+        if (mesh.shares[t] == 0)
+            continue;
+        const uint32_t *corner = e3_mesh_corners(&mesh, t);
+        vec3 a = e3_mesh_corner(&mesh, t, 0), b = e3_mesh_corner(&mesh, t, 1),
+             c = e3_mesh_corner(&mesh, t, 2);
+        vec3 normal = vec3_cross(vec3_sub(b, a), vec3_sub(c, a));
+        double length = vec3_length(normal);
+        double weight =
+            w ? ((double)w[corner[0]] + w[corner[1]] + w[corner[2]]) / (3 * p->heaviest) : 1;
+        float mass = (float)(length / 2 * weight);
+        bool far = is_far(a, b, c), kept = mass > 0 && !(far && p->drop_far);
+        mesh.shares[t] = kept ? mass : 0;
+        if (!kept)
+            continue;
+        mesh.normals[t] = vec3_narrow(vec3_scale(normal, 1 / length));
+        sum.area += length / 2;
+        sum.far_mass += far ? mass : 0;
+        e3_moments_add_triangle(&sum.moments, a, b, c, mass);
+    }
+    p->parts[first / BLOCK] = sum;
+}
+
+static void weigh(preparation *p) {
+    e3_parallel(weigh_block, p, p->mesh->count, BLOCK, p->task->threads);
+    p->sum = (totals){0};
+    for (int block = 0; block < e3_block_count(p->mesh->count, BLOCK); block++) {
+        p->sum.area += p->parts[block].area;
+        p->sum.far_mass += p->parts[block].far_mass;
+        e3_moments_merge(&p->sum.moments, &p->parts[block].moments);
+    }
+}
+
+static e3sym_status drop_massless(preparation *p) {
+    e3_mesh *mesh = p->mesh;
+    int kept = 0;
+    while (kept < mesh->count && mesh->shares[kept] > 0)
+        kept++;
+    if (kept == mesh->count)
+        return E3SYM_OK;
+    mesh->sources = E3_NEW(&p->cloud->arena, uint32_t, mesh->count);
+    if (!mesh->sources)
+        return e3_out_of_memory(p->task->error);
+    kept = 0;
+    for (int t = 0; t < mesh->count; t++)
+        if (mesh->shares[t] > 0) {
+            memmove(mesh->corners + 3 * (size_t)kept, e3_mesh_corners(mesh, t),
+                    3 * sizeof *mesh->corners);
+            mesh->shares[kept] = mesh->shares[t];
+            mesh->normals[kept] = mesh->normals[t];
+            mesh->sources[kept++] = (uint32_t)t;
+        }
+    mesh->count = kept;
+    return E3SYM_OK;
+}
+
+static e3sym_status select_triangles(preparation *p) {
+    e3_mesh *mesh = p->mesh;
+    p->parts = E3_NEW(&p->task->scratch, totals, e3_block_count(mesh->count, BLOCK));
+    if (!p->parts)
+        return e3_out_of_memory(p->task->error);
+    for (int t = 0; t < mesh->count; t++)
+        mesh->shares[t] = 1;
+    if (mesh->count <= E3_MOST_MODELLED_TRIANGLES)
+        E3_TRY(unmark_repeats(mesh, p->task));
+    p->heaviest = e3_shape_heaviest(p->shape);
+    weigh(p);
+    p->drop_far = p->sum.far_mass > 0 && p->sum.far_mass < speck_share * p->sum.moments.weight;
+    if (p->drop_far)
+        weigh(p);
+    if (!(p->sum.moments.weight > 0))
+        return e3_fail(p->task->error, E3SYM_ERROR_SHAPE, "no triangle of the mesh has any area");
+    return drop_massless(p);
+}
+
+/* ---- The frame ---- */
 
 /* Moves each vertex that no triangle uses onto one that is used, out of the diameter's way. */
-static e3sym_status hide_unused_vertices(const e3_facets *m, e3sym_cloud *cloud, e3_task *task) {
-    bool *used = E3_ZEROED(&task->scratch, bool, m->shape->point_count);
+static e3sym_status hide_unused_vertices(const preparation *p) {
+    const e3_mesh *mesh = p->mesh;
+    e3sym_cloud_info *info = &p->cloud->info;
+    bool *used = E3_ZEROED(&p->task->scratch, bool, mesh->vertex_count);
     if (!used)
-        return e3_out_of_memory(task->error);
-    for (size_t corner = 0; corner < 3 * (size_t)m->count; corner++)
-        used[m->corners[corner]] = true;
-    size_t used_count = 0;
-#pragma omp parallel for num_threads(task->threads) if (m->shape->point_count > E3_PARALLEL_SAMPLES) reduction(+ : used_count)
-    for (size_t i = 0; i < m->shape->point_count; i++) {
-        used_count += used[i];
-        if (!used[i])
-            m->vertices[i] = m->vertices[m->corners[0]];
-    }
-    cloud->info.points = used_count;
+        return e3_out_of_memory(p->task->error);
+    for (size_t corner = 0; corner < 3 * (size_t)mesh->count; corner++)
+        used[mesh->corners[corner]] = true;
+    info->points = (size_t)mesh->vertex_count;
+    for (int i = 0; i < mesh->vertex_count; i++)
+        if (!used[i]) {
+            info->points--;
+            info->skipped += !e3_shape_is_finite(p->shape, (size_t)i);
+            mesh->vertices[i] = mesh->vertices[mesh->corners[0]];
+        }
     return E3SYM_OK;
 }
 
-static e3sym_status move_to_own_frame(e3_facets *m, e3sym_cloud *cloud, e3_task *task) {
-    e3_surface *surface = cloud->surface;
-    int vertex_count = (int)m->shape->point_count;
-    e3_frame change;
-    E3_TRY(hide_unused_vertices(m, cloud, task));
-    E3_TRY(e3_frame_settle(&cloud->frame, m->vertices, vertex_count, &m->moments,
-                           m->shape->dimensions, &change, task));
-    e3_frame_apply(&change, m->vertices, vertex_count, task);
-    e3_frame_apply(&(e3_frame){.diameter = 1, .turn = change.turn}, m->normals, m->count, task);
-
+static e3sym_status move_to_own_frame(const preparation *p) {
+    e3_mesh *mesh = p->mesh;
+    e3_frame change, *frame = &p->cloud->frame;
+    E3_TRY(hide_unused_vertices(p));
+    E3_TRY(e3_frame_settle(frame, mesh->vertices, mesh->vertex_count, &p->sum.moments,
+                           p->shape->dimensions, &change, p->task));
+    e3_frame_apply(&change, mesh->vertices, mesh->vertex_count, p->task);
+    e3_frame_apply(&(e3_frame){.diameter = 1, .turn = change.turn}, mesh->normals, mesh->count,
+                   p->task);
     mat3 scaled = mat3_scale(change.turn, 1 / change.diameter);
-    mat3 covariance = mat3_multiply(scaled, e3_moments_covariance(&m->moments));
+    mat3 covariance = mat3_multiply(scaled, e3_moments_covariance(&p->sum.moments));
     e3_surface_set_moments(
-        surface,
+        p->cloud->surface,
         &(e3_moments){.weight = 1, .second = mat3_multiply(covariance, mat3_transposed(scaled))});
+    p->cloud->surface->spacing = sqrt(p->sum.area / SAMPLES) / change.diameter;
+
+    float scale = (float)(1 / p->sum.moments.weight);
+    for (int t = 0; t < mesh->count; t++)
+        mesh->shares[t] *= scale;
+    vec3 place = vec3_scale(e3_frame_outward(frame, (vec3){0, 0, 0}), 1 / frame->diameter);
+    mesh->rounding =
+        (p->shape->scalar == E3SYM_FLOAT32 ? FLT_EPSILON : DBL_EPSILON) * (1 + vec3_length(place));
     return E3SYM_OK;
 }
+
+/* ---- Samples ---- */
 
 static int reverse_bits(int index) {
     unsigned x = (unsigned)index;
@@ -74,72 +227,100 @@ static int reverse_bits(int index) {
     return (int)(((x & 0xff) << 8 | x >> 8) >> (16 - SAMPLE_BITS));
 }
 
-static void place_sample(const e3_facets *m, int triangle, uint64_t bits, int slot,
-                         e3_surface *surface, const e3sym_options *options) {
-    double u = (double)(bits & 0xfffff) * 0x1p-20, v = (double)(bits >> 20 & 0xfffff) * 0x1p-20;
-    double low = e3_min(u, v), high = e3_max(u, v), weights[3] = {low, high - low, 1 - high};
-    const uint32_t *corner = m->corners + 3 * (size_t)triangle;
-    vec3 point = {0, 0, 0};
-    for (int k = 0; k < 3; k++)
-        point = vec3_step(point, weights[k], vec3_widen(m->vertices[corner[k]]));
-    surface->points[slot] = vec3_narrow(point);
-    surface->surfels[slot] =
-        (e3_surfel){vec3_narrow(point), m->normals[triangle], (float)surface->spacing, 0, 0};
-    surface->shares[slot] = 1;
-    if (surface->marks) {
-        e3_mark marks[3];
+static void place_samples(const void *context, int first, int count) {
+    const preparation *p = context;
+    const e3_mesh *mesh = p->mesh;
+    e3_surface *surface = p->cloud->surface;
+    for (int slot = first; slot < first + count; slot++) {
+        int part = reverse_bits(slot), triangle = p->triangles[part];
+        uint64_t bits = e3_hash((uint64_t)part + 1);
+        double u = (double)(bits & 0xfffff) * 0x1p-20, v = (double)(bits >> 20 & 0xfffff) * 0x1p-20;
+        double low = e3_min(u, v), high = e3_max(u, v), weights[3] = {low, high - low, 1 - high};
+        vec3 point = {0, 0, 0};
         for (int k = 0; k < 3; k++)
-            marks[k] = e3_mark_of(m->shape, corner[k], options);
-        surface->marks[slot] = e3_mark_between(marks, weights);
+            point = vec3_step(point, weights[k], e3_mesh_corner(mesh, triangle, k));
+        mesh->sample_triangles[slot] = triangle;
+        surface->points[slot] = vec3_narrow(point);
+        surface->surfels[slot] =
+            (e3_surfel){vec3_narrow(point), mesh->normals[triangle], (float)surface->spacing, 0, 0};
+        surface->shares[slot] = 1;
+        if (surface->marks)
+            surface->marks[slot] =
+                e3_mark_at(&p->colors, e3_mesh_source(mesh, triangle), weights, &p->task->options);
     }
 }
 
 /* One sample at a random place in each of SAMPLES equal parts of the mass. Reversing the bits of
  * the part's number spreads every prefix evenly too. */
-static e3sym_status sample_by_area(const e3_facets *m, e3_surface *surface, e3_task *task) {
-    int32_t *triangles = E3_NEW(&task->scratch, int32_t, SAMPLES);
-    if (!triangles)
-        return e3_out_of_memory(task->error);
-    double part = m->moments.weight / SAMPLES, passed = m->masses[0];
+static e3sym_status sample_by_area(preparation *p) {
+    e3_mesh *mesh = p->mesh;
+    e3_surface *surface = p->cloud->surface;
+    E3_TRY(e3_surface_reserve(p->cloud, p->shape, SAMPLES, p->task));
+    p->triangles = E3_NEW(&p->task->scratch, int32_t, SAMPLES);
+    mesh->sample_triangles = E3_NEW(&p->cloud->arena, int32_t, SAMPLES);
+    if (!p->triangles || !mesh->sample_triangles)
+        return e3_out_of_memory(p->task->error);
+    E3_TRY(e3_colors_read(&p->colors, p->shape, p->task));
+    double passed = mesh->shares[0];
     for (int i = 0, triangle = 0; i < SAMPLES; i++) {
-        double place = (i + (double)(e3_hash((uint64_t)i + 1) >> 40) * 0x1p-24) * part;
-        while (passed <= place && triangle + 1 < m->count)
-            passed += m->masses[++triangle];
-        triangles[i] = triangle;
+        double place = (i + (double)(e3_hash((uint64_t)i + 1) >> 40) * 0x1p-24) / SAMPLES;
+        while (passed <= place && triangle + 1 < mesh->count)
+            passed += mesh->shares[++triangle];
+        p->triangles[i] = triangle;
     }
-#pragma omp parallel for num_threads(task->threads)
-    for (int slot = 0; slot < SAMPLES; slot++) {
-        int i = reverse_bits(slot);
-        place_sample(m, triangles[i], e3_hash((uint64_t)i + 1), slot, surface, &task->options);
-    }
+    e3_parallel(place_samples, p, SAMPLES, BLOCK, p->task->threads);
     surface->probe_count = E3_MAX_PROBES;
     for (int i = 0; i < E3_MAX_PROBES; i++)
         surface->probes[i] = i;
     return E3SYM_OK;
 }
 
+static e3sym_status copy_mesh(const e3sym_shape *shape, e3_mesh *mesh, e3_arena *arena,
+                              e3sym_error *error) {
+    size_t packed = (size_t)shape->dimensions *
+                    (shape->scalar == E3SYM_FLOAT32 ? sizeof(float) : sizeof(double));
+    char *points = e3_arena_alloc(arena, shape->point_count, packed);
+    *mesh = (e3_mesh){
+        .vertex_count = (int)shape->point_count,
+        .count = (int)shape->triangle_count,
+        .vertices = E3_NEW(arena, vec3f, shape->point_count),
+        .given = {.points = points,
+                  .point_stride = packed,
+                  .scalar = shape->scalar,
+                  .dimensions = shape->dimensions},
+        .corners = E3_NEW(arena, uint32_t, 3 * shape->triangle_count),
+        .shares = E3_NEW(arena, float, shape->triangle_count),
+        .normals = E3_NEW(arena, vec3f, shape->triangle_count),
+    };
+    if (!points || !mesh->vertices || !mesh->corners || !mesh->shares || !mesh->normals)
+        return e3_out_of_memory(error);
+    size_t run = shape->point_stride == packed ? shape->point_count : 1;
+    for (size_t i = 0; i < shape->point_count; i += run)
+        memcpy(points + i * packed, (const char *)shape->points + i * shape->point_stride,
+               run * packed);
+    memcpy(mesh->corners, shape->triangles, 3 * shape->triangle_count * sizeof *mesh->corners);
+    return E3SYM_OK;
+}
+
 e3sym_status e3_mesh_prepare(e3sym_cloud *cloud, const e3sym_shape *shape, e3_task *task) {
     e3_surface *surface = cloud->surface;
-    e3_facets m = {.shape = shape, .vertices = E3_NEW(&task->scratch, vec3f, shape->point_count)};
-    m.normals = surface->facet_normals = E3_NEW(&cloud->arena, vec3f, shape->triangle_count);
-    if (!m.vertices || !m.normals)
+    e3_mesh *mesh = surface->mesh = E3_NEW(&cloud->arena, e3_mesh, 1);
+    if (!mesh)
         return e3_out_of_memory(task->error);
-    read_vertices(&m, cloud, task);
-    E3_TRY(e3_select_facets(&m, task));
-    double first_unit = cloud->frame.diameter;
-    E3_TRY(move_to_own_frame(&m, cloud, task));
+    E3_TRY(copy_mesh(shape, mesh, &cloud->arena, task->error));
+    preparation p = {.cloud = cloud, .shape = shape, .mesh = mesh, .task = task};
+    e3_parallel(read_vertices, &p, mesh->vertex_count, BLOCK, task->threads);
+    E3_TRY(select_triangles(&p));
+    E3_TRY(move_to_own_frame(&p));
     E3_TRY(e3_task_progress(task, "prepare", 0.4));
-
-    surface->spacing = sqrt(m.area / SAMPLES) * first_unit / cloud->frame.diameter;
-    E3_TRY(e3_surface_reserve(cloud, shape, SAMPLES, task));
-    E3_TRY(sample_by_area(&m, surface, task));
+    E3_TRY(sample_by_area(&p));
     if (surface->marks) {
         e3_moments tinted = e3_surface_moments(surface, task);
         e3_surface_set_moments(surface, &tinted);
         E3_TRY(e3_kdtree_build(&surface->tree, surface->points, SAMPLES, &cloud->arena, task));
     }
-    cloud->info.triangles = (size_t)m.count;
+    cloud->info.triangles = (size_t)mesh->count;
     cloud->tolerance = mesh_tolerance;
-    return e3_triangle_tree_build(&surface->mesh, m.vertices, m.corners, m.count, &cloud->arena,
-                                  task);
+    return e3_triangle_tree_build(&mesh->tree, mesh->vertices, mesh->corners, mesh->count,
+                                  &cloud->arena, task);
 }

@@ -3,7 +3,7 @@
 
 #include "base/eigen3.h"
 #include "index/kdtree.h"
-#include "index/triangle_tree.h"
+#include "shape/mesh.h"
 
 /* A small disc of the surface. */
 typedef struct {
@@ -38,9 +38,8 @@ typedef struct {
     int probe_count;
     int32_t probes[E3_MAX_PROBES];
 
-    e3_kdtree tree;         /* of the surfels' points; empty for a mesh without marks */
-    e3_triangle_tree *mesh; /* NULL for a scan */
-    vec3f *facet_normals;   /* of the mesh's triangles */
+    e3_kdtree tree; /* of the surfels' points; empty for a mesh without marks */
+    e3_mesh *mesh;  /* NULL for a scan */
 
     vec3f low, high;       /* the samples' bounding box */
     double spacing, noise; /* 0 noise for a mesh */

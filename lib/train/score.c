@@ -63,7 +63,7 @@ static double distance_error(const e3sym_cloud *cloud, e3_box box, e3_plane plan
         e3_foot foot;
         e3_neighbour nearest;
         if (surface->mesh)
-            e3_triangle_tree_nearest(surface->mesh, &image, 1, anywhere, 0, &foot);
+            e3_triangle_tree_nearest(surface->mesh->tree, &image, 1, anywhere, 0, &foot);
         else
             e3_kdtree_nearest(&surface->tree, &image, 1, anywhere, &nearest);
         sum += surface->mesh ? foot.squared_distance : nearest.squared_distance;
