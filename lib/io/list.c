@@ -1,23 +1,14 @@
 #include "io/list.h"
 
-#include <malloc.h>
-#include <stdint.h>
+#include "base/os.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum {
     LEAST_CAPACITY = 64,
-    WORTH_HUGE_PAGES = 8 << 20
+    WORTH_HUGE_PAGES = 8 << 20 /* faulting in small ones costs more than reading a file into them */
 };
-
-/* Faulting in small pages costs more than reading a binary file into them. The advice covers the
- * whole block, since a split mapping cannot be grown in place. */
-static void advise_huge_pages(void *block) {
-    size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
-    (void)madvise((char *)block - before, before + malloc_usable_size(block), MADV_HUGEPAGE);
-}
 
 bool e3_list_reserve(e3_list *list, size_t more, size_t size) {
     if (list->items && list->capacity - list->count >= more)
@@ -30,7 +21,7 @@ bool e3_list_reserve(e3_list *list, size_t more, size_t size) {
     if (!items)
         return false;
     if (capacity * size >= WORTH_HUGE_PAGES)
-        advise_huge_pages(items);
+        e3_advise_huge_pages(items);
     list->items = items;
     list->capacity = capacity;
     return true;

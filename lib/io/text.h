@@ -109,5 +109,20 @@ static inline int e3_take_numbers(e3_text *text, double *values, int most) {
     return count;
 }
 
+/* Whether the text is one number and nothing else. */
+static inline bool e3_read_number(e3_text text, double *value) {
+    return e3_length(text) && e3_scan_number(text, value) == text.end;
+}
+
+/* From 0 to 63, or -1. */
+static inline int e3_base64_digit(char c) {
+    return c >= 'A' && c <= 'Z'   ? c - 'A'
+           : c >= 'a' && c <= 'z' ? c - 'a' + 26
+           : e3_is_digit(c)       ? c - '0' + 52
+           : c == '+'             ? 62
+           : c == '/'             ? 63
+                                  : -1;
+}
+
 /* Whether the text is one integer, not negative, and nothing else. */
 bool e3_is_count(e3_text text, int64_t *count);

@@ -1,20 +1,20 @@
 /* An input that is no archive becomes the model inside one, or the checksum would stop nearly every
- * change to the XML. */
+ * change to the XML. It is the slicer's settings too. */
 #include "fuzz/reader.h"
-#include "support/folder.h"
+#include "io/zip.h"
 
-#include <zip.h>
+#include <stdlib.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    if (size && *data == 'P')
+    if (!size || *data == 'P')
         return fuzz_reader("input.3mf", data, size);
-    static const char *path;
-    path = path ? path : temporary_path("input.3mf");
-    zipFile archive = zipOpen(path, APPEND_STATUS_CREATE);
-    REQUIRE(!zipOpenNewFileInZip(archive, "3D/3dmodel.model", NULL, NULL, 0, NULL, 0, NULL, 0, 0));
-    REQUIRE(!zipWriteInFileInZip(archive, data, (unsigned)size) && !zipClose(archive, NULL));
-    char *bytes = contents_of(path, &size);
-    fuzz_reader("input.3mf", (const uint8_t *)bytes, size);
-    free(bytes);
+    e3_text text = {(const char *)data, (const char *)data + size};
+    const e3_zip_part parts[] = {{"3D/3dmodel.model", text},
+                                 {"Metadata/Slic3r_PE_model.config", text}};
+    e3_memory_stream archive;
+    REQUIRE(e3_memory_open(&archive) && !e3_zip_write(archive.stream, parts, 2, NULL));
+    REQUIRE(e3_memory_close(&archive));
+    fuzz_reader("input.3mf", (const uint8_t *)archive.text, archive.length);
+    free(archive.text);
     return 0;
 }

@@ -33,7 +33,7 @@ static void classify(e3_cell *cell) {
     bool is_negated =
         e3_length(text) && *text.at == *typeset_minus && e3_starts_with(text, typeset_minus);
     text.at += is_negated ? strlen(typeset_minus) : 0;
-    if (e3_scan_number(text, &cell->value) == text.end) {
+    if (e3_read_number(text, &cell->value)) {
         cell->kind = E3_CELL_NUMBER;
         cell->value = is_negated ? -cell->value : cell->value;
         return;
@@ -69,20 +69,27 @@ static void take_cell(e3_text *line, char separator, e3_cell *cell) {
             line->at++;
     cell->text = e3_trimmed(quote ? (e3_text){start + 1, quote} : (e3_text){start, line->at});
     cell->is_quoted = quote != NULL;
-    line->at += line->at < line->end;
     classify(cell);
 }
 
 int e3_split_cells(e3_text line, char separator, e3_cell *cells, int most) {
-    int count = 0, filled = 0;
-    while (count < most && line.at < line.end) {
+    int count = 0;
+    line.end -= e3_length(line) && line.end[-1] == '\r';
+    for (; count < most; line.at++) {
         if (separator == ' ' &&
             (!e3_skip_blanks(&line) || (*line.at == '#' && !starts_with_failed_formula(line))))
             break;
         take_cell(&line, separator, &cells[count++]);
-        filled = e3_length(cells[count - 1].text) ? count : filled;
+        if (line.at == line.end)
+            break;
     }
-    return filled;
+    return count;
+}
+
+int e3_filled_width(const e3_cell *cells, int count) {
+    while (count && !e3_length(cells[count - 1].text))
+        count--;
+    return count;
 }
 
 int e3_count_cells(const e3_cell *cells, int count, e3_cell_kind kind) {

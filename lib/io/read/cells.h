@@ -17,9 +17,12 @@ typedef struct {
     bool is_quoted;
 } e3_cell;
 
-/* Fills up to `most` cells, and returns how many there are before the empty ones at the end. A
- * `separator` of ' ' stands for any run of blanks. */
+/* Fills up to `most` cells, and returns how many. A `separator` of ' ' stands for any run of
+ * blanks. */
 int e3_split_cells(e3_text line, char separator, e3_cell *cells, int most);
+
+/* How many there are before the empty ones at the end. */
+int e3_filled_width(const e3_cell *cells, int count);
 
 int e3_count_cells(const e3_cell *cells, int count, e3_cell_kind kind);
 

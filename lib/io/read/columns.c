@@ -1,5 +1,7 @@
 #include "io/read/columns.h"
 
+#include <math.h>
+
 /* Neighbouring values of a list, `width` to a point, and the column that each comes from. */
 struct e3_route {
     e3_list *list;
@@ -28,6 +30,38 @@ int e3_columns_find(const e3_column_plan *columns, const char *name) {
     int64_t number;
     bool is_number = e3_is_count(e3_text_of(name), &number) && number <= columns->count;
     return is_number ? (int)number - 1 : -1;
+}
+
+void e3_gather_hints(const double *row, int count, e3_column_hint *hints) {
+    const double slack = 0.02; /* normals are often rounded to two decimals */
+    for (int i = 0; i < count; i++) {
+        double square = i + 3 <= count
+                            ? row[i] * row[i] + row[i + 1] * row[i + 1] + row[i + 2] * row[i + 2]
+                            : NAN;
+        hints[i].has_non_bytes |= !(row[i] >= 0 && row[i] <= UINT8_MAX && row[i] == floor(row[i]));
+        hints[i].has_non_normals |= !(fabs(square - 1) < slack || square == 0);
+    }
+}
+
+void e3_guess_attributes(const e3_reader *reader, e3_column_plan *columns,
+                         const e3_column_hint *hints, int skipped) {
+    static const char *const names[2][3] = {{"red", "green", "blue"}, {"nx", "ny", "nz"}};
+    bool is_found[2] = {false, false};
+    int weights = e3_columns_find(columns, reader->options.weights);
+    int labels = e3_columns_find(columns, reader->options.labels);
+    for (int at = columns->axes[2] + 1 + skipped;
+         columns->dimensions == 3 && at + 3 <= columns->count; at++) {
+        bool is_normal = !hints[at].has_non_normals;
+        bool is_color = !hints[at].has_non_bytes && !hints[at + 1].has_non_bytes &&
+                        !hints[at + 2].has_non_bytes;
+        bool is_asked = (weights >= at && weights < at + 3) || (labels >= at && labels < at + 3);
+        if (is_asked || is_found[is_normal] || !(is_normal || is_color))
+            continue;
+        for (int i = 0; i < 3; i++)
+            columns->columns[at + i].name = names[is_normal][i];
+        is_found[is_normal] = true;
+        at += 2;
+    }
 }
 
 /* Finds unused columns for as many of the names as it can, in order, and returns how many. */

@@ -31,6 +31,19 @@ typedef struct {
 /* The column that a name or a number from 1 stands for, or -1. `name` may be NULL. */
 int e3_columns_find(const e3_column_plan *columns, const char *name);
 
+/* What some rows show of a column that has no name. Zero is before any row. */
+typedef struct {
+    bool has_non_bytes;
+    bool has_non_normals; /* it and the next two are not always a unit vector */
+} e3_column_hint;
+
+void e3_gather_hints(const double *row, int count, e3_column_hint *hints);
+
+/* Scanners follow x, y and z, and then `skipped` columns, with a colour and a normal in either
+ * order. This gives those their names. */
+void e3_guess_attributes(const e3_reader *reader, e3_column_plan *columns,
+                         const e3_column_hint *hints, int skipped);
+
 /* Decides where each column goes, and makes room for `expected` points. */
 e3sym_status e3_columns_plan(e3_reader *reader, e3_column_plan *columns, size_t expected);
 

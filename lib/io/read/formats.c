@@ -16,6 +16,13 @@ static const e3_format formats[] = {
     {"PCD", "pcd", "# .PCD", e3_read_pcd},
     {"LAS", "las", "LASF", e3_read_las},
     {"table", "xyz xyzn xyzrgb extxyz pts csv tsv txt asc", NULL, e3_read_table},
+    {"molfile", "sdf mol", NULL, e3_read_molfile},
+    {"FCSV", "fcsv", "# Markups fiducial", e3_read_fcsv},
+    {"markups", "mrk.json", NULL, e3_read_markups},
+    {"TPS", "tps", NULL, e3_read_tps},
+    {"NPY", "npy", "\x93NUMPY", e3_read_npy},
+    {"PTX", "ptx", NULL, e3_read_ptx},
+    {"VTK", "vtk vtp vtu", "# vtk DataFile", e3_read_vtk},
     {"PDB", "pdb ent pdb1", "HEADER    ", e3_read_pdb},
     {"mmCIF", "cif mmcif", "data_", e3_read_mmcif},
     {"glTF", "gltf glb", "glTF", e3_read_gltf},
@@ -25,7 +32,11 @@ static const e3_format formats[] = {
 };
 static const e3_format *const formats_end = formats + sizeof formats / sizeof *formats;
 
+/* Slicer's markups have two, which tell them from all other JSON. */
 static e3_text after_last_dot(e3_text path) {
+    const size_t markups = strlen(".mrk.json");
+    if (e3_length(path) >= markups && e3_is((e3_text){path.end - markups, path.end}, ".mrk.json"))
+        return (e3_text){path.end - markups + 1, path.end};
     const char *at = path.end;
     while (at > path.at && !strchr("./\\", at[-1]))
         at--;

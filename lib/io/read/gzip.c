@@ -6,8 +6,7 @@
 enum {
     /* A mask of 512 cubed doubles is this large, and packs as tightly as deflate can. */
     BASE_INFLATED_BYTES = 1 << 30,
-    STEP_BYTES = 256 << 10,
-    GZIP_WINDOW = 16 + MAX_WBITS
+    STEP_BYTES = 256 << 10
 };
 
 bool e3_at_gzip(e3_source *source) {
@@ -43,7 +42,7 @@ static e3sym_status inflate_member(e3_source *source, z_stream *stream, e3_list 
 e3sym_status e3_gunzip(e3_source *source) {
     z_stream stream = {0};
     e3_list inflated = {0};
-    if (inflateInit2(&stream, GZIP_WINDOW) != Z_OK)
+    if (inflateInit2(&stream, E3_GZIP_WINDOW) != Z_OK)
         return e3_no_memory(source);
     /* bgzip and `cat` make several members. What follows the last is padding. */
     while (!inflate_member(source, &stream, &inflated) && e3_at_gzip(source))

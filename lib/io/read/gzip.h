@@ -3,6 +3,8 @@
 
 #include "io/source.h"
 
+#define E3_GZIP_WINDOW (16 + 15) /* how zlib is asked for gzip */
+
 /* Whether the bytes that come next start a gzip stream. */
 bool e3_at_gzip(e3_source *source);
 

@@ -1,4 +1,4 @@
-/* Chemistry's XYZ: a count, a line of comment, then an element and x, y, z for each atom. */
+/* Chemistry's XYZ, which shares its extension with tables, and the elements. */
 #pragma once
 
 #include "io/read/reader.h"

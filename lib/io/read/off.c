@@ -70,7 +70,7 @@ static e3sym_status read_face(e3_reader *reader, const off_header *header, e3_te
         E3_TRY(e3_add_corner(reader, (double)point, (uint64_t)header->vertex_count));
     }
     double rgb[3];
-    if (e3_wants_attributes(reader) && e3_take_numbers(&line, rgb, 3) == 3)
+    if (e3_wants_colors(reader) && e3_take_numbers(&line, rgb, 3) == 3)
         E3_TRY(e3_add_color(reader, &reader->face_color_levels, reader->file->face_count, rgb));
     return e3_end_face(reader, first);
 }

@@ -43,11 +43,7 @@ static e3sym_status end(e3_reader *reader, e3sym_status status, e3sym_file **fil
         e3sym_file_free(reader->file);
     else
         *file = reader->file;
-    e3_list_free(&reader->color_levels);
-    e3_list_free(&reader->face_color_levels);
-    e3_list_free(&reader->label_slots);
-    e3_arena_free(&reader->scratch);
-    e3_source_close(reader->source);
+    e3_end_reading(reader);
     return reader->source->status ? reader->source->status : status;
 }
 

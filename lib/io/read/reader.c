@@ -77,54 +77,46 @@ e3sym_status e3_end_face(e3_reader *reader, size_t first) {
     return E3SYM_OK;
 }
 
-e3sym_status e3_add_statement(e3_reader *reader, e3_text line, e3_feature feature) {
-    if (!e3_wants_attributes(reader))
-        return E3SYM_OK;
-    e3sym_file *file = reader->file;
-    e3_statement statement = {file->face_count, e3_copy_text(&file->arena, e3_trimmed(line)),
-                              feature};
-    if (!statement.text || !e3_list_append(&file->statements, &statement, 1, sizeof statement))
-        return e3_no_memory(reader->source);
-    return E3SYM_OK;
+typedef struct {
+    const char *const *names;
+    e3_text name;
+} label_query;
+
+static bool has_name(const void *wanted, uint32_t label) {
+    const label_query *query = wanted;
+    size_t length = e3_length(query->name);
+    return !strncmp(query->names[label], query->name.at, length) && !query->names[label][length];
 }
 
-/* A slot holds a label plus one, or 0 if it is free. */
-static uint32_t *slot_for(const e3_reader *reader, e3_text name) {
+static uint32_t intern_label(const e3_reader *reader, e3_text name, size_t label) {
     uint64_t hash = 0;
     for (const char *at = name.at; at < name.end; at++)
         hash = e3_hash(hash + (uint8_t)*at);
-    const char *const *names = reader->file->label_names.items;
-    for (uint32_t *slots = reader->label_slots.items;; hash++) {
-        uint32_t *slot = &slots[hash % reader->label_slots.count];
-        if (!*slot || (strlen(names[*slot - 1]) == e3_length(name) &&
-                       !memcmp(names[*slot - 1], name.at, e3_length(name))))
-            return slot;
-    }
-}
-
-static bool make_room_for_label(e3_reader *reader) {
-    const e3_list *names = &reader->file->label_names;
-    if (2 * names->count < reader->label_slots.count)
-        return true;
-    reader->label_slots.count = 0;
-    if (!e3_list_pad(&reader->label_slots, 4 * (names->count + 1), sizeof(uint32_t), 0))
-        return false;
-    for (uint32_t label = 0; label < names->count; label++)
-        *slot_for(reader, e3_text_of(((const char **)names->items)[label])) = label + 1;
-    return true;
+    return e3_table_intern(&reader->label_table, hash, has_name,
+                           &(label_query){reader->file->label_names.items, name}, (uint32_t)label);
 }
 
 e3sym_status e3_name_label(e3_reader *reader, e3_text name, int32_t *label) {
-    if (!make_room_for_label(reader))
-        return e3_no_memory(reader->source);
-    name = e3_before(name, '\0');
-    uint32_t *slot = slot_for(reader, name);
-    if (!*slot) {
-        const char *copy = e3_copy_text(&reader->file->arena, name);
-        if (!copy || !e3_list_append(&reader->file->label_names, &copy, 1, sizeof copy))
+    e3_list *names = &reader->file->label_names;
+    if (2 * names->count >= reader->label_table.mask) {
+        if (!e3_table_new(&reader->label_table, 2 * names->count, &reader->scratch))
             return e3_no_memory(reader->source);
-        *slot = (uint32_t)reader->file->label_names.count;
+        for (size_t i = 0; i < names->count; i++)
+            intern_label(reader, e3_text_of(((const char **)names->items)[i]), i);
     }
-    *label = (int32_t)(*slot - 1);
-    return E3SYM_OK;
+    name = e3_before(name, '\0');
+    *label = (int32_t)intern_label(reader, name, names->count);
+    if ((size_t)*label < names->count)
+        return E3SYM_OK;
+    const char *copy = e3_copy_text(&reader->file->arena, name);
+    return copy && e3_list_append(names, (const void *)&copy, 1, sizeof copy)
+               ? E3SYM_OK
+               : e3_no_memory(reader->source);
+}
+
+void e3_end_reading(e3_reader *reader) {
+    e3_list_free(&reader->color_levels);
+    e3_list_free(&reader->face_color_levels);
+    e3_arena_free(&reader->scratch);
+    e3_source_close(reader->source);
 }

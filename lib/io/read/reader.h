@@ -1,6 +1,7 @@
 /* What the reader of each format works with. */
 #pragma once
 
+#include "base/table.h"
 #include "io/file.h"
 #include "io/source.h"
 
@@ -11,13 +12,15 @@ typedef struct {
     e3_arena scratch;
     e3_list color_levels; /* float, three a point, on a scale that only the whole file shows */
     e3_list face_color_levels;
-    e3_list label_slots; /* uint32_t: a hash table of the labels' names */
+    e3_table label_table; /* of the labels' names */
+    struct e3_edit *edit; /* NULL unless it reads again, to write an edit; see original.h */
     bool needs_welding;
 } e3_reader;
 
 typedef e3sym_status e3_read_fn(e3_reader *reader);
 e3_read_fn e3_read_ply, e3_read_obj, e3_read_stl, e3_read_off, e3_read_pcd, e3_read_las,
-    e3_read_table, e3_read_gltf, e3_read_3mf, e3_read_fbx, e3_read_collada;
+    e3_read_table, e3_read_gltf, e3_read_3mf, e3_read_fbx, e3_read_collada, e3_read_vtk,
+    e3_read_npy, e3_read_ptx, e3_read_molfile, e3_read_fcsv, e3_read_markups, e3_read_tps;
 
 static inline bool e3_wants_colors(const e3_reader *reader) {
     return !(reader->options.skip & E3SYM_SKIP_COLORS);
@@ -45,10 +48,11 @@ static inline e3sym_status e3_add_corner(e3_reader *reader, double point, uint64
     return e3_add_index(reader, &reader->file->corners, point, point_count);
 }
 
-e3sym_status e3_add_statement(e3_reader *reader, e3_text line, e3_feature feature);
-
 /* The number of a label that is text. Numbers are given in order of first use. */
 e3sym_status e3_name_label(e3_reader *reader, e3_text name, int32_t *label);
 
 /* Checks what the reader added, scales colours, welds, triangulates and publishes. */
 e3sym_status e3_finish_file(e3_reader *reader);
+
+/* Frees all but the file, and closes the source. */
+void e3_end_reading(e3_reader *reader);

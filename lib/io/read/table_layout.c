@@ -16,6 +16,7 @@ typedef struct {
     e3_sample_line *lines;
     size_t count;
     int numbers, first_number; /* of the fullest row: how many it has, and the first's column */
+    bool has_number[E3_MOST_CELLS];
 } sample;
 
 static e3sym_status take_sample(sample *head) {
@@ -40,7 +41,9 @@ static e3sym_status take_sample(sample *head) {
 }
 
 static int split(const sample *head, size_t line, char separator) {
-    return e3_split_cells(head->lines[line].text, separator, head->layout->cells, E3_MOST_CELLS);
+    e3_cell *cells = head->layout->cells;
+    return e3_filled_width(cells,
+                           e3_split_cells(head->lines[line].text, separator, cells, E3_MOST_CELLS));
 }
 
 static int count_kind(const sample *head, int width, e3_cell_kind kind) {
@@ -61,12 +64,12 @@ static int row_width(const sample *head, size_t line, char separator) {
 
 /* Rows agree if they are equally wide. Tabs that only line columns up leave empty cells in other
  * places in each row, so between tabs those must agree too. */
-static int ballot_of(const sample *head, int width, char separator) {
-    int ballot = width;
+static int pattern_of(const sample *head, int width, char separator) {
+    int pattern = width;
     for (int i = 0; separator == '\t' && i < width; i++)
         if (!e3_length(head->layout->cells[i].text))
-            ballot = (ballot * 31 + i + 1) % E3_MOST_CELLS;
-    return ballot;
+            pattern = (pattern * 31 + i + 1) % E3_MOST_CELLS;
+    return pattern;
 }
 
 /* Takes the separator and width that the most lines agree on, and returns how many do. Of two
@@ -77,7 +80,7 @@ static size_t choose_separator(const sample *head) {
         uint16_t votes[E3_MOST_CELLS + 1] = {0};
         for (size_t line = 0; line < head->count; line++) {
             int width = row_width(head, line, *separator);
-            size_t count = width ? ++votes[ballot_of(head, width, *separator)] : 0;
+            size_t count = width ? ++votes[pattern_of(head, width, *separator)] : 0;
             if (count && count + (*separator == head->layout->separator) > best) {
                 best = count;
                 head->layout->separator = *separator;
@@ -108,11 +111,7 @@ int e3_axis_named(e3_text name) {
     static const char *const words[] = {"x easting east", "y northing north",
                                         "z elevation elev height altitude alt depth"};
     int axis = -1;
-    while (name.at < name.end) {
-        e3_text word = {name.at, name.at};
-        while (word.end < name.end && e3_is_letter(*word.end))
-            word.end++;
-        name.at = word.end + (word.end < name.end);
+    for (e3_text word; e3_length(word = e3_take_letters(&name));) {
         if (e3_is_among(word, "normal normals n norm scalar error err std sd sigma dev"))
             return -1;
         for (int i = 0; i < 3 && axis < 0; i++)
@@ -164,9 +163,30 @@ static bool is_wording(const e3_cell *cell) {
     return has_letter && cell->kind == E3_CELL_TEXT;
 }
 
+/* Whether a line has no value wherever the fullest row has a number, but for an index, and yet is
+ * neither empty nor a title that a spreadsheet has padded. */
+static bool is_lost_point(const sample *head, size_t line) {
+    const e3_table_layout *layout = head->layout;
+    e3_cell *cells = layout->cells;
+    int count = e3_split_cells(head->lines[line].text, layout->separator, cells, E3_MOST_CELLS);
+    if (count < layout->width || count_kind(head, count, E3_CELL_MISSING) < 2)
+        return false;
+    bool is_spelled = false, is_named = false;
+    for (int i = 0; i < count; i++) {
+        bool is_missing = cells[i].kind == E3_CELL_MISSING;
+        if (i < layout->width && head->has_number[i] && cells[i].kind == E3_CELL_TEXT)
+            return false;
+        is_spelled |= is_missing && e3_length(cells[i].text) > 1;
+        is_named |= !is_missing;
+    }
+    return is_spelled || (is_named && layout->names);
+}
+
 /* A damaged first row must be reported, and not passed over as a title. */
 static bool could_be_row(const sample *head, size_t line) {
-    int count = head->lines[line].is_comment ? 0 : split(head, line, head->layout->separator);
+    if (head->lines[line].is_comment || is_lost_point(head, line))
+        return !head->lines[line].is_comment;
+    int count = split(head, line, head->layout->separator);
     int numbers =
         count_kind(head, count, E3_CELL_NUMBER) + count_kind(head, count, E3_CELL_NUMERAL);
     if (count != head->layout->width)
@@ -214,6 +234,8 @@ static e3sym_status find_header(sample *head, size_t *first) {
     e3_table_layout *layout = head->layout;
     size_t fullest = find_fullest_row(head), below = fullest;
     split(head, fullest, layout->separator);
+    for (int i = 0; i < layout->width; i++)
+        head->has_number[i] = layout->cells[i].kind == E3_CELL_NUMBER;
     bool rows_are_named = layout->cells[0].is_quoted && !layout->cells[1].is_quoted;
     while (below && !layout->names)
         E3_TRY(try_named_header(head, --below, rows_are_named));
@@ -227,7 +249,7 @@ static e3sym_status find_header(sample *head, size_t *first) {
 
 e3sym_status e3_find_table_layout(e3_source *source, e3_arena *arena, e3_table_layout *layout) {
     *layout = (e3_table_layout){.cells = E3_NEW(arena, e3_cell, E3_MOST_CELLS), .promised = -1};
-    sample head = {source, arena, layout, E3_NEW(arena, e3_sample_line, SAMPLE_LINES), 0, 0, 0};
+    sample head = {source, arena, layout, .lines = E3_NEW(arena, e3_sample_line, SAMPLE_LINES)};
     if (!layout->cells || !head.lines)
         return e3_no_memory(source);
     E3_TRY(take_sample(&head));
@@ -243,5 +265,7 @@ e3sym_status e3_find_table_layout(e3_source *source, e3_arena *arena, e3_table_l
     if (first && !head.lines[first - 1].is_comment &&
         e3_is_count(head.lines[first - 1].text, &count))
         layout->promised = count;
+    layout->count_line = layout->promised < 0 ? 0 : head.lines[first - 1].number;
+    layout->has_titles = first > (size_t)(layout->names != NULL) + (layout->promised >= 0);
     return E3SYM_OK;
 }

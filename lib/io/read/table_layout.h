@@ -17,8 +17,10 @@ typedef struct {
 typedef struct {
     char separator;
     int width;
-    e3_text *names;   /* one a column, any of which may be empty; NULL if there is no header */
-    int64_t promised; /* the count of rows, if one stands above them; otherwise -1 */
+    e3_text *names;    /* one a column, any of which may be empty; NULL if there is no header */
+    int64_t promised;  /* the count of rows, if one stands above them; otherwise -1 */
+    size_t count_line; /* where it stands, or 0 */
+    bool has_titles;   /* or comments, above the rows */
 
     const e3_sample_line *rows; /* the first ones, with any comments among them */
     size_t row_count;

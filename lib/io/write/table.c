@@ -1,5 +1,5 @@
 /* Text tables of points, and chemistry's XYZ. */
-#include "io/text.h"
+#include "io/read/molecule.h"
 #include "io/write/writer.h"
 
 typedef struct {
@@ -92,13 +92,32 @@ e3sym_status e3_write_txt(e3_writer *writer) {
     return write_table(writer, " ");
 }
 
+e3sym_status e3_write_tsv(e3_writer *writer) {
+    return write_table(writer, "\t");
+}
+
+/* A table that names its elements stays a table. */
+static bool is_molecule(const e3_output *output) {
+    const e3sym_file_info *info = output->source ? &output->source->info : NULL;
+    if (!info || !info->label_count || !output->labels || output->shape.dimensions != 3)
+        return false;
+    bool are_elements = strcmp(info->format, "table") != 0;
+    for (size_t label = 0; are_elements && label < info->label_count; label++)
+        are_elements = e3_is_element(e3_text_of(info->label_names[label]));
+    return are_elements || !strcmp(info->format, E3_MOLECULE_FORMAT);
+}
+
 e3sym_status e3_write_xyz(e3_writer *writer) {
     const e3_output *output = writer->output;
-    if (!output->source || strcmp(output->source->info.format, E3_MOLECULE_FORMAT) != 0 ||
-        !output->labels || output->shape.dimensions != 3)
+    if (!is_molecule(output))
         return e3_write_txt(writer);
     writer->written |= any_table;
-    e3_print(writer, "%zu\n\n", output->shape.point_count);
+    e3_print(writer, "%zu\n%s", output->shape.point_count,
+             output->property_count > 1 ? "Properties=species:S:1:pos:R:3" : "");
+    for (size_t i = 0; i < output->property_count; i++)
+        if (&output->properties[i] != output->labels)
+            e3_print(writer, ":%s:R:1", output->properties[i].name);
+    e3_put(writer, "\n", 1);
     for (size_t point = 0; point < output->shape.point_count; point++) {
         put_value(writer, "", output->labels, point);
         e3_print_point(writer, " ", " ", point, 3);

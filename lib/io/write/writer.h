@@ -8,11 +8,16 @@ typedef struct {
     FILE *stream;
     e3sym_error *error;
     unsigned written; /* the e3_feature flags of what the writer put in the file */
+    unsigned kept;    /* those that it kept by itself, though the output has none at hand */
+    unsigned lost;    /* those that it could not keep, whatever the above say */
 } e3_writer;
 
 typedef e3sym_status e3_write_fn(e3_writer *writer);
 e3_write_fn e3_write_ply, e3_write_obj, e3_write_stl, e3_write_off, e3_write_glb, e3_write_xyz,
-    e3_write_txt, e3_write_csv;
+    e3_write_txt, e3_write_csv, e3_write_tsv, e3_write_pcd, e3_write_3mf;
+
+/* Runs a writer into memory. If it succeeds, the caller frees memory->text. */
+e3sym_status e3_write_to_memory(e3_write_fn *write, e3_writer *writer, e3_memory_stream *memory);
 
 /* Whether the output has a feature to give. The writer then answers for writing it. */
 static inline bool e3_take_feature(e3_writer *writer, unsigned feature) {
@@ -28,9 +33,26 @@ static inline bool e3_take_by_point(e3_writer *writer, const e3_output_attribute
 
 /* Errors stay in the stream's flag. */
 static inline void e3_put(e3_writer *writer, const void *bytes, size_t size) {
-    (void)fwrite_unlocked(bytes, 1, size, writer->stream);
+    e3_write_unlocked(writer->stream, bytes, size);
 }
 #define e3_print(writer, ...) ((void)fprintf((writer)->stream, __VA_ARGS__))
+
+/* In binary. The low bytes of an integer come first. */
+static inline void e3_put_value(e3_writer *writer, double value, e3_type type) {
+    if (type == E3_FLOAT64)
+        e3_put(writer, &value, sizeof value);
+    else if (type == E3_FLOAT32)
+        e3_put(writer, &(float){(float)value}, sizeof(float));
+    else
+        e3_put(writer, &(int64_t){(int64_t)value}, e3_type_size(type));
+}
+
+#define E3_NUMBER_BYTES 32
+
+/* As "%g" does, with as many digits as read back to the same value. Returns the length. */
+size_t e3_format_number(char *text, double value, bool is_single);
+
+void e3_print_index(e3_writer *writer, const char *before, size_t index);
 
 /* Each prints `before`, then as many digits as read back to the same value. */
 void e3_print_number(e3_writer *writer, const char *before, double value, bool is_single);
