@@ -140,5 +140,10 @@ e3sym_status e3_triangle_tree_build(e3_triangle_tree **tree, const vec3f *vertic
 void e3_triangle_tree_nearest(const e3_triangle_tree *tree, const vec3f *queries, int count,
                               float cap, float enough, e3_foot *found) {
     enough = (float)e3_max(enough, rounding);
-    E3_KERNEL(tree->simd, e3_triangle_search)(tree, queries, count, cap, enough, found);
+    E3_KERNEL(tree->simd, e3_triangle_search)(tree, queries, NULL, count, cap, enough, found);
+}
+
+void e3_triangle_tree_facing(const e3_triangle_tree *tree, const vec3f *queries,
+                             const vec3f *facings, int count, float cap, e3_foot *found) {
+    E3_KERNEL(tree->simd, e3_triangle_search)(tree, queries, facings, count, cap, rounding, found);
 }

@@ -29,3 +29,8 @@ e3sym_status e3_triangle_tree_build(e3_triangle_tree **tree, const vec3f *vertic
  * together. */
 void e3_triangle_tree_nearest(const e3_triangle_tree *tree, const vec3f *queries, int count,
                               float cap, float enough, e3_foot *found);
+
+/* The same, among the triangles whose normals are within 60 degrees of each query's unit vector in
+ * `facings`. That keeps a query to its own side of a thin wall. */
+void e3_triangle_tree_facing(const e3_triangle_tree *tree, const vec3f *queries,
+                             const vec3f *facings, int count, float cap, e3_foot *found);

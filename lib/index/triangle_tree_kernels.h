@@ -30,6 +30,8 @@ struct e3_triangle_tree {
     e3_simd simd;
 };
 
+/* `facings` may be NULL. */
 typedef void e3_triangle_search_kernel(const e3_triangle_tree *tree, const vec3f *queries,
-                                       int count, float cap, float enough, e3_foot *found);
+                                       const vec3f *facings, int count, float cap, float enough,
+                                       e3_foot *found);
 E3_DECLARE_KERNEL(e3_triangle_search_kernel, e3_triangle_search);

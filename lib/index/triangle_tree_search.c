@@ -24,11 +24,15 @@ static vec3 nearest_on_triangle(vec3 point, const vec3 corner[3]) {
     return inside ? vec3_add(corner[0], vec3_across(vec3_sub(point, corner[0]), normal)) : nearest;
 }
 
-static void search_leaf(const e3_triangle_leaf *leaf, vec3 query, e3_foot *best) {
+static void search_leaf(const e3_triangle_leaf *leaf, vec3 query, const vec3f *facing,
+                        e3_foot *best) {
     for (int i = 0; i < E3_FAN; i++) {
         vec3 corner[3];
         for (int k = 0; k < 3; k++)
             corner[k] = (vec3){leaf->corner[k][0][i], leaf->corner[k][1][i], leaf->corner[k][2][i]};
+        vec3 normal = vec3_cross(vec3_sub(corner[1], corner[0]), vec3_sub(corner[2], corner[0]));
+        if (facing && 2 * vec3_dot(normal, vec3_widen(*facing)) <= vec3_length(normal))
+            continue;
         vec3 foot = nearest_on_triangle(query, corner);
         float squared = (float)e3_square(vec3_distance(foot, query));
         if (squared < best->squared_distance)
@@ -45,7 +49,7 @@ static double squared_gap(const e3_triangle_node *node, int child, vec3 query) {
 }
 
 static void search_node(const e3_triangle_tree *tree, int level, int number, vec3 query,
-                        float enough, e3_foot *best) {
+                        const vec3f *facing, float enough, e3_foot *best) {
     double gaps[E3_FAN];
     for (int i = 0; i < E3_FAN; i++)
         gaps[i] = squared_gap(&tree->nodes[level][number], i, query);
@@ -57,16 +61,19 @@ static void search_node(const e3_triangle_tree *tree, int level, int number, vec
             return;
         gaps[next] = INFINITY;
         if (level == 0)
-            search_leaf(&tree->leaves[tree->firsts[level][number] + next], query, best);
+            search_leaf(&tree->leaves[tree->firsts[level][number] + next], query, facing, best);
         else
-            search_node(tree, level - 1, tree->firsts[level][number] + next, query, enough, best);
+            search_node(tree, level - 1, tree->firsts[level][number] + next, query, facing, enough,
+                        best);
     }
 }
 
-void e3_triangle_search_reference(const e3_triangle_tree *tree, const vec3f *queries, int count,
-                                  float cap, float enough, e3_foot *found) {
+void e3_triangle_search_reference(const e3_triangle_tree *tree, const vec3f *queries,
+                                  const vec3f *facings, int count, float cap, float enough,
+                                  e3_foot *found) {
     for (int i = 0; i < count; i++) {
         found[i] = (e3_foot){queries[i], cap * cap, -1};
-        search_node(tree, tree->top_level, 0, vec3_widen(queries[i]), enough, &found[i]);
+        search_node(tree, tree->top_level, 0, vec3_widen(queries[i]), facings ? &facings[i] : NULL,
+                    enough, &found[i]);
     }
 }

@@ -81,10 +81,11 @@ __attribute__((always_inline)) static inline reach reach_triangles(const e3_tria
 
 typedef struct {
     vec3f query;
-    float bound; /* the least squared distance so far */
-    int best;    /* the part of a leaf that it was found in, counted over all leaves; or -1 */
-    int level;   /* where the search is: -1 at a leaf */
-    int number;  /* of the node or leaf that it has just gone down to */
+    const vec3f *facing; /* or NULL */
+    float bound;         /* the least squared distance so far */
+    int best;   /* the part of a leaf that it was found in, counted over all leaves; or -1 */
+    int level;  /* where the search is: -1 at a leaf */
+    int number; /* of the node or leaf that it has just gone down to */
     int firsts[E3_MOST_TREE_LEVELS];
     /* The squared gap to each child of each node on the way there. Its lowest bits hold the child's
      * number, so that one minimum gives both. */
@@ -116,10 +117,24 @@ static inline void open_node(const e3_triangle_tree *tree, search *s) {
     }
 }
 
+/* Puts out of reach the triangles that do not face the search's way. */
+static inline vfloat if_facing(const search *s, const e3_triangle_leaf *leaf, int first,
+                               vfloat squared) {
+    if (!s->facing)
+        return squared;
+    vpoint a = load_point(leaf->corner[0], first);
+    vpoint u = minus(load_point(leaf->corner[1], first), a);
+    vpoint v = minus(load_point(leaf->corner[2], first), a);
+    vpoint normal = {u.y * v.z - u.z * v.y, u.z * v.x - u.x * v.z, u.x * v.y - u.y * v.x};
+    vfloat along = vmax(dot(normal, splat_point(*s->facing)), vsplat(0));
+    return vselect(4 * along * along > dot(normal, normal), squared, vsplat(CLOSED));
+}
+
 static inline void open_leaf(const e3_triangle_tree *tree, search *s) {
     for (int first = 0; first < E3_FAN; first += LANES) {
-        float least =
-            vleast(reach_triangles(&tree->leaves[s->number], first, splat_point(s->query)).squared);
+        const e3_triangle_leaf *leaf = &tree->leaves[s->number];
+        reach r = reach_triangles(leaf, first, splat_point(s->query));
+        float least = vleast(if_facing(s, leaf, first, r.squared));
         s->best += (least < s->bound) * (s->number * PARTS + first / LANES - s->best);
         s->bound = least < s->bound ? least : s->bound;
     }
@@ -172,6 +187,7 @@ static inline e3_foot foot_of(const e3_triangle_tree *tree, const search *s) {
     const e3_triangle_leaf *leaf = &tree->leaves[s->best / PARTS];
     vpoint query = splat_point(s->query);
     reach r = reach_triangles(leaf, s->best % PARTS * LANES, query);
+    r.squared = if_facing(s, leaf, s->best % PARTS * LANES, r.squared);
     int lane = __builtin_ctz(~vless_bits(vsplat(vleast(r.squared)), r.squared));
     vpoint foot = minus(query, r.offset);
     return (e3_foot){{foot.x[lane], foot.y[lane], foot.z[lane]},
@@ -179,14 +195,16 @@ static inline e3_foot foot_of(const e3_triangle_tree *tree, const search *s) {
                      leaf->triangle[s->best % PARTS * LANES + lane]};
 }
 
-void SIMD_NAME(e3_triangle_search)(const e3_triangle_tree *tree, const vec3f *queries, int count,
-                                   float cap, float enough, e3_foot *found) {
+void SIMD_NAME(e3_triangle_search)(const e3_triangle_tree *tree, const vec3f *queries,
+                                   const vec3f *facings, int count, float cap, float enough,
+                                   e3_foot *found) {
     search searches[BATCH];
     for (int first = 0; first < count; first += BATCH) {
         int size = e3_min_int(BATCH, count - first);
         for (int i = 0; i < size; i++) {
             search *s = &searches[i];
             s->query = queries[first + i];
+            s->facing = facings ? &facings[first + i] : NULL;
             s->bound = (float)e3_min(cap * cap, CLOSED / 2);
             s->best = -1;
             s->level = tree->top_level;
