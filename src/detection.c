@@ -42,7 +42,7 @@ const option matching_options[] = {
      .numbers = &given.sensor},
     {"kind", "auto|surface|discrete", "samples of a surface, or points that match one to one",
      .choice = &given.kind},
-    {"colors", NULL, "let the points' colours break a symmetry", .flag = &given.colors},
+    {"colors", NULL, "let colours and textures break a symmetry", .flag = &given.colors},
     {0}};
 
 const option searching_options[] = {
@@ -122,10 +122,13 @@ e3sym_status read_subject(subject_file *subject, batch_job *job, int skip) {
     reading.progress = job->progress;
     double start = omp_get_wtime();
     TRY(e3sym_file_read(job->path, &reading, &subject->file, &job->error));
+    if (settings.options.use_colors)
+        TRY(e3sym_file_paint(subject->file, &subject->paint, &job->error));
     subject->read_seconds = omp_get_wtime() - start;
     subject->shape = e3sym_file_shape(subject->file);
     subject->options = settings.options;
     subject->options.progress = job->progress;
+    subject->options.paint = subject->paint;
     if (subject->options.partial && !subject->options.sensor)
         subject->options.sensor = e3sym_file_get_info(subject->file)->sensor;
     return E3SYM_OK;
@@ -158,6 +161,7 @@ e3sym_status detect_subject(subject_file *subject, batch_job *job) {
 void free_subject(subject_file *subject) {
     e3sym_result_free(subject->result);
     e3sym_cloud_free(subject->cloud);
+    e3sym_paint_free(subject->paint);
     e3sym_file_free(subject->file);
 }
 

@@ -38,6 +38,7 @@ typedef struct {
     e3sym_options options; /* the settings, with the job's progress and the file's sensor */
     e3sym_file *file;
     const e3sym_shape *shape;
+    e3sym_paint *paint; /* only if detection uses colours */
     e3sym_cloud *cloud;
     e3sym_result *result;
     double read_seconds, detect_seconds;

@@ -37,6 +37,7 @@ from .operations import (
     transform,
 )
 from .options import Options
+from .paint import Paint
 from .pictures import Glyph, glyphs, render, view
 from .pose_labels import Bop, bop, models_info
 from .result import Result
@@ -69,6 +70,7 @@ __all__ = [
     "NoSymmetryError",
     "Options",
     "OutOfMemoryError",
+    "Paint",
     "Pairs",
     "Plane",
     "Pose",

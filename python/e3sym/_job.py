@@ -9,7 +9,7 @@ from ._callbacks import Callbacks
 from ._inputs import ShapeLike, as_shape
 from ._native import address, core, doubles, initialized
 from .elements import Choice
-from .options import Options, c_options
+from .options import Options, c_options, check_names
 from .result import Result, Search
 from .shape import c_shape
 
@@ -37,8 +37,9 @@ class Job(Callbacks):
         self._options = options
         if self._choice:
             self._options = {**self._choice.search.options, **options}
-        self.options = c_options(self._options, self)
+        check_names(self._options)
         self.shape = as_shape(given, self._options)
+        self.options = c_options(self._options, self, self.shape)
         self.c_shape = c_shape(self.shape)
 
     def result(self) -> Handle:

@@ -93,6 +93,9 @@ IO_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "file_free": (None, _p),
     "file_shape": (_shape, _p),
     "file_get_info": (POINTER(c.file_info), _p),
+    "file_paint": (STATUS, _p, _p),
+    "paint_free": (None, _p),
+    "triangulate": (STATUS, _shape, _p, c_size_t, _p, _p),
     "measure": (STATUS, _shape, POINTER(c.measures)),
     "write_options_init": (None, _p, c_size_t),
     "file_write": (STATUS, _text, _shape, POINTER(c.write_options), POINTER(c.losses)),
@@ -162,6 +165,10 @@ class Handle:
         memory: Any = (ctypes.c_char * size).from_address(address)
         memory.owner = self
         return np.frombuffer(memory, dtype).reshape(shape)
+
+    def optional(self, address: int | None, dtype: DTypeLike, *shape: int) -> Any:
+        """The same, or None for a null pointer."""
+        return self.view(address, dtype, *shape) if address else None
 
 
 def initialized(struct: Any, init: Any) -> Any:

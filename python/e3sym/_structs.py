@@ -328,6 +328,7 @@ write_options = _struct(
     property_name=c_char_p,
     property=c_void_p,
     replace_source=c_int,
+    repair=c_void_p,
 )
 losses = _struct("e3sym_losses", text=c_char * 512)
 part = _struct("e3sym_part", name=c_char_p, shape=POINTER(shape), color=c_float * 4)

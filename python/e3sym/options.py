@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from ctypes import c_double, c_int
+from ctypes import c_double, c_int, pointer
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from . import _structs as c
@@ -12,6 +12,7 @@ from ._native import Path, core, doubles, initialized, integer, member
 if TYPE_CHECKING:
     from ._callbacks import Callbacks, Progress
     from .model import Model
+    from .shape import Shape
 
 
 class ReadOptions(TypedDict, total=False):
@@ -66,14 +67,16 @@ def _field(name: str, value: Any) -> Any:
     return integer(value, name) if _FIELDS[name] is c_int else float(value)
 
 
-def c_options(options: Options, callbacks: Callbacks, sensor: Sequence[float] | None = None) -> Any:
-    """`sensor` is the shape's own, for when it is partial and the options give none."""
+def c_options(options: Options, callbacks: Callbacks, shape: Shape | None = None) -> Any:
+    """The shape adds its paint if colours are used, and its sensor if it is partial."""
     check_names(options)
     struct = initialized(c.options, core.options_init)
     if options.get("sensor") is not None:
         struct.partial = True
-    elif sensor and options.get("partial"):
-        struct.sensor = _field("sensor", sensor)
+    elif shape and shape.sensor and options.get("partial"):
+        struct.sensor = _field("sensor", shape.sensor)
+    if shape and options.get("use_colors") and (paint := shape._c_paint()):
+        struct.paint = pointer(paint)
     for name, value in options.items():
         if value is not None and name in _FIELDS:
             setattr(struct, name, _field(name, value))

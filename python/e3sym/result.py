@@ -57,7 +57,7 @@ class Search:
             found = Handle(core.result_free)
             with Callbacks() as callbacks:
                 wanted: Options = {**self.options, "progress": options.get("progress")}
-                struct = c_options(wanted, callbacks, shape.sensor)
+                struct = c_options(wanted, callbacks, shape)
                 model = as_model(wanted.get("model"))
                 core.detect(make_cloud(shape, struct), model, struct, found.out)
             self._handle = found

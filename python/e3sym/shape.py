@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from . import _structs as c
-from ._native import Handle, address, core, initialized
+from ._native import Handle, address, core, initialized, io
 from .errors import ArgumentError
+from .paint import Paint, c_paint, read_paint
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -22,6 +24,7 @@ class Origin(NamedTuple):
     point_count: int  # of the shape, so that an edit which changes it is noticed
     indices: NDArray[np.uint32] | None = None  # the file's point for each of the shape's
     turn: NDArray[np.float64] | None = None  # how the shape has been turned since
+    repair: Handle | None = None  # what made the shape from the file's, before any turn
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +32,12 @@ class Shape:
     """Points, with or without triangles. It shares the caller's arrays where C can read them."""
 
     points: NDArray[Any]
-    faces: NDArray[Any] | None = None
+    faces: NDArray[Any] | None = None  # quads and other polygons become triangles
     labels: NDArray[Any] | None = None  # integers or text. A point matches only its own label.
     weights: NDArray[Any] | None = None  # zero masks a point out
     colors: NDArray[Any] | None = None  # RGB or RGBA: bytes, or floats from 0 to 1
     sensor: tuple[float, ...] | None = None  # where a scan was seen from
+    paint: Paint | None = None  # by default its file's, which is read when colours are used
     _origin: Origin | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
@@ -42,7 +46,7 @@ class Shape:
         if self._origin and self._origin.point_count != len(self.points):
             fields["_origin"] = None
         if self.faces is not None:
-            fields["faces"] = _faces(self.faces)
+            fields["faces"] = _faces(self.faces, self.points)
         for name, convert in _PER_POINT:
             if fields[name] is not None:
                 fields[name] = convert(np.asarray(fields[name]), len(self.points))
@@ -56,7 +60,24 @@ class Shape:
         return f"<e3sym.Shape: {len(self.points):,} points in {self.dimensions}D{faces}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Shape, (self.points, self.faces, self.labels, self.weights, self.colors, self.sensor)
+        paint = self.paint or vars(self).get("_files_paint")
+        per_point = self.labels, self.weights, self.colors
+        return Shape, (self.points, self.faces, *per_point, self.sensor, paint)
+
+    @cached_property
+    def _files_paint(self) -> Paint | None:
+        """It holds while the triangles are the file's, and no other colours have been given."""
+        if self._origin is None or self.faces is None:
+            return None
+        file = self._origin.file
+        theirs = shape_in(file, io.file_shape(file)[0])
+        pairs: Any = (self.faces, theirs.faces), (self.colors, theirs.colors)
+        return read_paint(file) if all(np.array_equal(*pair) for pair in pairs) else None
+
+    def _c_paint(self) -> Any:
+        """The struct for a call that uses colours, or None."""
+        paint = self.paint or self._files_paint
+        return None if paint is None or self.faces is None else c_paint(paint, len(self.faces))
 
 
 def _points(given: Any) -> NDArray[Any]:
@@ -98,13 +119,27 @@ def _whole_numbers(array: NDArray[Any], name: str, dtype: Any) -> NDArray[Any]:
     return packed.view(dtype) if packed.dtype == np.int32 else packed.astype(dtype)
 
 
-def _faces(given: Any) -> NDArray[np.uint32] | None:
-    faces = np.asarray(given)
+def _faces(given: Any, points: NDArray[Any]) -> NDArray[np.uint32] | None:
+    try:
+        faces = np.asarray(given)
+    except ValueError:  # their sizes differ
+        faces = np.fromiter(given, object)
     if not faces.size:
         return None
-    if faces.ndim != 2 or faces.shape[1] != 3:
-        raise ArgumentError(f"faces must be triangles, of shape (M, 3), not {faces.shape}")
-    return _whole_numbers(faces, "faces", np.uint32)
+    if faces.dtype == object:
+        sizes, faces = np.fromiter(map(len, faces), np.uint32), np.concatenate(list(faces))
+    elif faces.ndim != 2 or faces.shape[1] < 3:
+        raise ArgumentError(f"faces must be rows of three or more indices, not shape {faces.shape}")
+    elif faces.shape[1] == 3:
+        return _whole_numbers(faces, "faces", np.uint32)
+    else:
+        sizes = np.full(len(faces), faces.shape[1], np.uint32)
+    corners = _whole_numbers(faces, "faces", np.uint32)
+    triangles = np.empty((max(corners.size - 2 * len(sizes), 0), 3), np.uint32)
+    io.triangulate(
+        c_shape(Shape(points)), address(sizes), len(sizes), address(corners), address(triangles)
+    )
+    return triangles
 
 
 def _one_a_point(array: NDArray[Any], name: str, *shape: int) -> NDArray[Any]:
@@ -155,15 +190,11 @@ def c_shape(shape: Shape) -> Any:
 def shape_in(owner: Handle, struct: Any, **others: Any) -> Shape:
     """A shape over the packed arrays that a handle owns."""
     count = struct.point_count
-
-    def optional(where: int | None, dtype: Any, *shape: int) -> Any:
-        return owner.view(where, dtype, *shape) if where else None
-
     return Shape(
         owner.view(struct.points, c.SCALARS[struct.scalar], count, struct.dimensions),
-        optional(struct.triangles, np.uint32, struct.triangle_count, 3),
-        optional(struct.labels, np.int32, count),
-        optional(struct.weights, np.float32, count),
-        optional(struct.colors, np.uint8, count, 3),
+        owner.optional(struct.triangles, np.uint32, struct.triangle_count, 3),
+        owner.optional(struct.labels, np.int32, count),
+        owner.optional(struct.weights, np.float32, count),
+        owner.optional(struct.colors, np.uint8, count, 3),
         **others,
     )
