@@ -127,6 +127,11 @@ static void *allocate_for_png(png_structp png, png_alloc_size_t size) {
     return memory;
 }
 
+static void free_for_png(png_structp png, png_voidp memory) {
+    (void)png;
+    free(memory);
+}
+
 static void take_png_bytes(png_structp png, png_bytep to, size_t count) {
     codec *c = png_get_io_ptr(png);
     if (count > c->count)
@@ -200,7 +205,7 @@ static void guard_png(void (*use)(codec *, png_structp, png_infop), codec *c, pn
 
 static void decode_png(codec *c) {
     png_structp png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, c, on_png_error,
-                                               on_png_warning, c, allocate_for_png, NULL);
+                                               on_png_warning, c, allocate_for_png, free_for_png);
     png_infop info = png_create_info_struct(png);
     guard_png(read_png, c, png, info);
     png_destroy_read_struct(&png, &info, NULL);
@@ -209,7 +214,7 @@ static void decode_png(codec *c) {
 e3sym_status e3_png_encode(FILE *stream, const void *pixels, e3sym_error *error) {
     codec c = {.name = "PNG", .error = error, .pixels = *(const e3_pixels *)pixels};
     png_structp png = png_create_write_struct_2(PNG_LIBPNG_VER_STRING, &c, on_png_error,
-                                                on_png_warning, &c, allocate_for_png, NULL);
+                                                on_png_warning, &c, allocate_for_png, free_for_png);
     png_infop info = png_create_info_struct(png);
     png_set_write_fn(png, stream, put_png_bytes, flush_nothing);
     guard_png(write_png, &c, png, info);
