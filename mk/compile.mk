@@ -1,14 +1,17 @@
 # How C becomes objects. A file named *_simd.c is compiled once for each instruction set.
 # WERROR=1 makes warnings errors.
+MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
+SYSTEM := $(if $(findstring mingw,$(MACHINE)),windows,$(if $(findstring apple,$(MACHINE)),macos,linux))
+include mk/system/$(SYSTEM).mk
+
 CFLAGS ?= -O3 -g
 WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
 C_WARNINGS := $(WARNINGS) -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 E3_CPPFLAGS := -Iinclude -Ilib -D_GNU_SOURCE -DE3SYM_BUILDING
-E3_CFLAGS := -std=c11 $(C_WARNINGS) -fopenmp -fPIC -fvisibility=hidden -fno-math-errno
+E3_CFLAGS := -std=c11 $(C_WARNINGS) $(SYSTEM_CFLAGS) -fPIC -fvisibility=hidden -fno-math-errno
 COMPILE = $(CC) $(E3_CPPFLAGS) $(CPPFLAGS) $(E3_CFLAGS) $(CFLAGS) -MMD -MP
 
-MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
-SIMD_SETS := $(if $(filter x86_64%,$(MACHINE)),avx2 avx512,$(if $(filter aarch64%,$(MACHINE)),neon))
+SIMD_SETS := $(if $(filter x86_64%,$(MACHINE)),avx2 avx512,$(if $(filter aarch64% arm64%,$(MACHINE)),neon))
 SIMD_FLAGS_avx2 := -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
 SIMD_FLAGS_avx512 := $(SIMD_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
 

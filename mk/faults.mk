@@ -15,5 +15,11 @@ $(BUILD)/locales/de_DE.UTF-8:
 	localedef -i de_DE -f UTF-8 $@.part
 	mv $@.part $@
 
-test-host: $(BUILD)/locales/de_DE.UTF-8
-test-host: export LOCPATH = $(abspath $(BUILD))/locales
+test-host test-os: $(BUILD)/locales/de_DE.UTF-8
+test-host test-os: export LOCPATH = $(abspath $(BUILD))/locales
+
+# The program that test_os.c starts.
+CHILD_FLAGS_linux := -Wl,--wrap=open
+$(BUILD)/tests/child: $(BUILD)/obj/tests/children/child.o $(BUILD)/libe3sym.a
+	$(call link_program,$^ $(CHILD_FLAGS_$(SYSTEM)) $(CORE_LIBS))
+test-os: $(BUILD)/tests/child

@@ -25,7 +25,7 @@ $(HOSTS)/assimp.o: lib/io/scene/assimp.c $(BUILD)/obj/lib/io/scene/assimp.o
 	@mkdir -p $(@D)
 	$(COMPILE) -DE3_BUNDLE_ASSIMP -c $< -o $@
 $(HOSTS)/libe3sym-io.so.$(VERSION): $(BUNDLING_IO) $(CORE_SHARED) $(BUILD)/libe3sym.a
-	$(call link_shared,$^ $(FIND_BESIDE) $(BUNDLING_LIBS))
+	$(call link_shared,e3sym-io,$^ $(FIND_BESIDE) $(BUNDLING_LIBS))
 
 $(NATIVE_CORE): $(CORE_SHARED)
 	install -D -s $< $@

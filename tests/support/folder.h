@@ -3,9 +3,16 @@
 
 #include <stddef.h>
 
-/* A path in this process's own folder, which is made on first use and removed at exit. Check runs
- * each test in a process of its own. The text lives until exit. */
+/* A path in this test's own folder, which is made on first use. The folder and the text live until
+ * the test ends. */
 const char *temporary_path(const char *name);
+void remove_temporary_folder(void);
+
+/* Makes a folder in that one, and returns its path. */
+const char *temporary_folder(const char *name);
+
+/* How many files and folders it holds, hidden ones too. */
+int temporary_count(void);
 
 /* Writes a file in that folder, and returns its path. */
 const char *temporary_file(const char *name, const void *bytes, size_t size);
