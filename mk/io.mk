@@ -1,8 +1,8 @@
 # What libe3sym-io needs. Linking assimp would add 1.5 ms to every start of a program, so it is
 # loaded when a file first needs it. A package that bundles its libraries, such as a wheel, sets
 # BUNDLE_ASSIMP=1 to link it after all, so that the bundler sees it.
-PACKAGES += libassimp-dev libexpat1-dev libjansson-dev liblzf-dev libminizip-dev libstb-dev zlib1g-dev
-IO_PACKAGES := expat jansson liblzf minizip zlib
+PACKAGES += libassimp-dev libexpat1-dev libjansson-dev liblzf-dev libstb-dev zlib1g-dev
+IO_PACKAGES := expat jansson liblzf zlib
 IO_CPPFLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(IO_PACKAGES) assimp))
 IO_LIBS := $(shell pkg-config --silence-errors --libs $(IO_PACKAGES)) -ldl $(if $(BUNDLE_ASSIMP),-lassimp)
 

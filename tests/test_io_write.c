@@ -61,7 +61,7 @@ static const struct {
     {"tests/fuzz/ply/binary.ply", "out.stl", "the order of the vertices"},
     {"tests/fuzz/stl/text.stl", "out.stl", ""},
     {"tests/fuzz/molecule/box.xyz", "out.xyz", ""},
-    {"tests/fuzz/molecule/box.xyz", "out.ply", "the names of labels"},
+    {"tests/fuzz/molecule/box.xyz", "out.ply", "the names of labels, comments"},
     {"tests/fuzz/pcd/binary.pcd", "out.ply", "the sensor's position"},
     {"tests/files/unpadded.glb", "out.glb", "materials"},
 };
@@ -158,7 +158,7 @@ START_TEST(added_points_take_after_their_origins) {
 }
 
 START_TEST(labels_stay_text_in_a_spreadsheet) {
-    e3sym_file *source = parse_text("a.csv", "x;y;part\n1;2;=SUM(A1)\n3;4;left, top\n",
+    e3sym_file *source = parse_text("a.txt", "x;y;part\n1;2;=SUM(A1)\n3;4;left, top\n",
                                     &(e3sym_read_options){.labels = "part"});
     e3sym_file_free(write_and_read("out.csv", NULL, (e3sym_write_options){.source = source}));
     char *text = contents_of(temporary_path("out.csv"), NULL);

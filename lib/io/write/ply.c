@@ -11,16 +11,6 @@ static const char *const type_names[E3_TYPE_COUNT] = {
 static const char color_properties[] =
     "property uchar red\nproperty uchar green\nproperty uchar blue\n";
 
-/* The low bytes of an integer come first. */
-static void put_value(e3_writer *writer, double value, e3_type type) {
-    if (type == E3_FLOAT64)
-        e3_put(writer, &value, sizeof value);
-    else if (type == E3_FLOAT32)
-        e3_put(writer, &(float){(float)value}, sizeof(float));
-    else
-        e3_put(writer, &(int64_t){(int64_t)value}, e3_type_size(type));
-}
-
 static ply_contents choose_contents(e3_writer *writer) {
     const e3_output *output = writer->output;
     ply_contents has = {.normals = e3_take_by_point(writer, &output->normals, E3_NORMALS),
@@ -68,7 +58,7 @@ static void put_vertex(e3_writer *writer, const ply_contents *has, size_t point)
     double place[3];
     e3_output_point(output, point, place);
     for (int axis = 0; axis < 3; axis++)
-        put_value(writer, place[axis], output->is_single ? E3_FLOAT32 : E3_FLOAT64);
+        e3_put_value(writer, place[axis], output->is_single ? E3_FLOAT32 : E3_FLOAT64);
     if (has->normals) {
         vec3f normal = e3_output_normal(output, output->normals.by_point[point]);
         e3_put(writer, &normal, sizeof normal);
@@ -79,17 +69,17 @@ static void put_vertex(e3_writer *writer, const ply_contents *has, size_t point)
     if (has->colors)
         e3_put(writer, e3_output_color(output, point), 3);
     for (size_t i = 0; i < output->property_count; i++)
-        put_value(writer, e3_output_value(output, &output->properties[i], point),
-                  output->properties[i].type);
+        e3_put_value(writer, e3_output_value(output, &output->properties[i], point),
+                     output->properties[i].type);
 }
 
 static void put_face(e3_writer *writer, const ply_contents *has, const e3_face *face) {
     const e3_output *output = writer->output;
-    put_value(writer, (double)face->size, has->length_type);
+    e3_put_value(writer, (double)face->size, has->length_type);
     for (size_t i = 0; i < face->size; i++)
         e3_put(writer, &face->points[e3_output_corner(output, face->size, i)], sizeof(uint32_t));
     if (has->corner_texture)
-        put_value(writer, 2.0 * (double)face->size, has->length_type);
+        e3_put_value(writer, 2.0 * (double)face->size, has->length_type);
     for (size_t i = 0; has->corner_texture && i < face->size; i++) {
         uint32_t index = e3_output_index(&output->texture_coordinates, face,
                                          e3_output_corner(output, face->size, i));
