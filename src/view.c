@@ -1,3 +1,4 @@
+#include "e3sym_draw.h"
 #include "editing.h"
 #include "picture.h"
 #include "verbs.h"
@@ -7,23 +8,44 @@ typedef struct {
 } picture_size;
 
 enum {
+    MOST_EXCEPTIONS = 32,
     MOST_GLYPHS = 15 /* of each kind: all the mirrors of an icosahedron, but not those of a gear */
 };
 
-static e3sym_status write_scene(const subject_file *subject, batch_job *job) {
-    e3sym_glyphs *glyphs;
-    TRY(e3sym_glyphs_create(subject->shape, subject->result, MOST_GLYPHS, &subject->options,
-                            &glyphs, &job->error));
-    e3sym_part parts[1 + 2 * MOST_GLYPHS] = {{"shape", subject->shape, {0.84F, 0.82F, 0.78F, 1}}};
-    size_t count = 1;
-    for (const e3sym_glyph *glyph; (glyph = e3sym_glyphs_get(glyphs, count - 1)); count++) {
+/* Returns the new number of parts. */
+static size_t add_glyphs(const e3sym_glyphs *glyphs, e3sym_part *parts, size_t count) {
+    size_t first = count;
+    for (const e3sym_glyph *glyph; (glyph = e3sym_glyphs_get(glyphs, count - first)); count++) {
         parts[count] = (e3sym_part){.name = glyph->name, .shape = &glyph->shape};
         for (int channel = 0; channel < 4; channel++)
             parts[count].color[channel] = (float)glyph->color[channel] / UINT8_MAX;
     }
-    e3sym_status status = e3sym_scene_write(output_path(job), parts, count, &job->error);
-    e3sym_glyphs_free(glyphs);
+    return count;
+}
+
+static e3sym_status write_scene(const subject_file *subject, batch_job *job) {
+    e3sym_glyphs *symmetries, *exceptions;
+    TRY(e3sym_glyphs_create(subject->shape, subject->result, MOST_GLYPHS, &subject->options,
+                            &symmetries, &job->error));
+    e3sym_status status =
+        e3sym_exception_glyphs_create(subject->shape, subject->result, MOST_EXCEPTIONS,
+                                      &subject->options, &exceptions, &job->error);
+    e3sym_part parts[1 + 2 * MOST_GLYPHS + MOST_EXCEPTIONS] = {
+        {"shape", subject->shape, {0.84F, 0.82F, 0.78F, 1}}};
+    size_t count = add_glyphs(exceptions, parts, add_glyphs(symmetries, parts, 1));
+    if (status == E3SYM_OK)
+        status = e3sym_scene_write(output_path(job), parts, count, &job->error);
+    e3sym_glyphs_free(symmetries);
+    e3sym_glyphs_free(exceptions);
     return status;
+}
+
+/* The symmetry does not need the texture, so a picture goes without one that cannot be read. */
+static void read_paint(subject_file *subject) {
+    e3sym_error error;
+    if (!subject->paint && e3sym_file_paint(subject->file, &subject->paint, &error) != E3SYM_OK)
+        print_error(error.message);
+    subject->options.paint = subject->paint;
 }
 
 static e3sym_status view_one(void *context, subject_file *subject, batch_job *job) {
@@ -32,6 +54,8 @@ static e3sym_status view_one(void *context, subject_file *subject, batch_job *jo
     if (!scene && !has_extension(output_path(job), ".png"))
         return fail_job(job, E3SYM_ERROR_FORMAT, "%s must end in .png or .glb", output_path(job));
     TRY(detect_subject(subject, job));
+    if (!scene)
+        read_paint(subject);
     TRY(scene ? write_scene(subject, job)
               : write_picture(subject->shape, subject, size->width, size->height, job));
     const e3sym_summary *summary = e3sym_result_summary(subject->result);
@@ -58,5 +82,6 @@ static int run(int argc, char **argv) {
 const verb view_verb = {
     "view", "FILE", "draw the shape with its planes and axes",
     "With -o out.png it draws the shape from a corner, the front and the top, with up to three\n"
-    "planes and axes. A plane that does not hold is amber. With -o out.glb it writes a scene.",
+    "planes and axes, and a ring round each exception. A plane that does not hold for all of the\n"
+    "data is amber. With -o out.glb it writes a scene.",
     run};

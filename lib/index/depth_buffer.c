@@ -22,37 +22,70 @@ static void draw_triangle(const e3_lens *lens, vec3 a, vec3 b, vec3 c, int32_t o
     double area = u.x * v.y - u.y * v.x;
     if (window.left > window.right || area == 0)
         return;
-    for (int y = window.top; y <= window.bottom; y++)
-        for (int x = window.left; x <= window.right; x++) {
-            double right = (x + 0.5 - a.x) / area, down = (y + 0.5 - a.y) / area;
-            double s = right * v.y - down * v.x, t = down * u.x - right * u.y;
-            if (s >= -OVERLAP && t >= -OVERLAP && s + t <= 1 + OVERLAP)
-                offer(lens, x, y, a.z + s * u.z + t * v.z, owner, fragments);
+    /* The weights of b and c are linear along a row, and three limits on them leave one span. */
+    double scale = 1 / area, ds = v.y * scale, dt = -u.y * scale, dz = ds * u.z + dt * v.z;
+    const double slopes[3] = {ds, dt, -ds - dt};
+    const double inverses[3] = {1 / slopes[0], 1 / slopes[1], 1 / slopes[2]};
+    for (int y = window.top; y <= window.bottom; y++) {
+        double right = window.left + 0.5 - a.x, down = (y + 0.5 - a.y) * scale;
+        double s = right * ds - down * v.x, t = right * dt + down * u.x;
+        const double rooms[3] = {s + OVERLAP, t + OVERLAP, 1 + OVERLAP - s - t};
+        double from = 0, to = window.right - window.left, z = a.z + s * u.z + t * v.z;
+        for (int k = 0; k < 3; k++) {
+            double zero = -rooms[k] * inverses[k];
+            from = slopes[k] > 0 ? e3_max(from, zero) : from;
+            to = slopes[k] < 0 ? e3_min(to, zero) : slopes[k] == 0 && rooms[k] < 0 ? -1 : to;
         }
+        if (!(from <= to))
+            continue;
+        for (int x = (int)from + ((int)from < from); x <= (int)to; x++)
+            offer(lens, window.left + x, y, z + x * dz, owner, fragments);
+    }
 }
 
-/* Whether a column (side 0) or row of pixels' middles crosses the triangle. Of a fine mesh, few do.
- */
-static bool straddles_a_pixel(const e3_lens *lens, int side, vec3 a, vec3 b, vec3 c) {
-    static const double POSITIVE = 1 << 20, SLACK = 1e-6; /* so that a cast rounds down */
-    vec3 way = vec3_scale(lens->frame.row[side], side ? -lens->zoom : lens->zoom);
-    double start =
-        POSITIVE - 0.5 + (side ? lens->height : lens->width) / 2.0 - vec3_dot(way, lens->target);
-    double p = vec3_dot(way, a), q = vec3_dot(way, b), r = vec3_dot(way, c);
-    return (int64_t)(start - SLACK + e3_min(p, e3_min(q, r))) !=
-           (int64_t)(start + SLACK + e3_max(p, e3_max(q, r)));
+/* Whether a column or row of pixels' middles lies between three coordinates. Of a fine mesh, few
+ * triangles have both. */
+static bool straddles_a_pixel(double a, double b, double c) {
+    static const double START = (1 << 20) - 0.5, SLACK = 1e-6; /* so that a cast rounds down */
+    return (int64_t)(START - SLACK + e3_min(a, e3_min(b, c))) !=
+           (int64_t)(START + SLACK + e3_max(a, e3_max(b, c)));
+}
+
+/* Triangles are taken in batches, whose first pass has no branch to guess wrong. */
+static void draw_mesh(const e3_lens *lens, const vec3f *vertices, const uint32_t *corners,
+                      int count, bool backs, e3_fragment *fragments) {
+    enum {
+        BATCH = 64
+    };
+    const e3_lens fixed = *lens;
+    mat3 linear = mat3_scale(fixed.frame, fixed.zoom);
+    linear.row[1] = vec3_scale(linear.row[1], -1);
+    const e3_isometry project = {linear, e3_lens_project(&fixed, (vec3){0, 0, 0})};
+    for (int first = 0; first < count; first += BATCH) {
+        vec3 seen[BATCH][3];
+        int owners[BATCH], kept = 0;
+        for (int i = first; i < e3_min_int(first + BATCH, count); i++, corners += 3) {
+            vec3 a = seen[kept][0] = e3_move(&project, vec3_widen(vertices[corners[0]]));
+            vec3 b = seen[kept][1] = e3_move(&project, vec3_widen(vertices[corners[1]]));
+            vec3 c = seen[kept][2] = e3_move(&project, vec3_widen(vertices[corners[2]]));
+            int faces = (b.x - a.x) * (c.y - a.y) < (b.y - a.y) * (c.x - a.x);
+            int wide = straddles_a_pixel(a.x, b.x, c.x), high = straddles_a_pixel(a.y, b.y, c.y);
+            owners[kept] = i;
+            kept += (faces | backs) & wide & high;
+        }
+        for (int k = 0; k < kept; k++)
+            draw_triangle(&fixed, seen[k][0], seen[k][1], seen[k][2], owners[k], fragments);
+    }
 }
 
 void e3_depth_draw_mesh(const e3_lens *lens, const vec3f *vertices, const uint32_t *corners,
                         int count, e3_fragment *fragments) {
-    const e3_lens fixed = *lens;
-    for (int i = 0; i < count; i++, corners += 3) {
-        vec3 a = vec3_widen(vertices[corners[0]]), b = vec3_widen(vertices[corners[1]]),
-             c = vec3_widen(vertices[corners[2]]);
-        if (straddles_a_pixel(&fixed, 0, a, b, c) && straddles_a_pixel(&fixed, 1, a, b, c))
-            draw_triangle(&fixed, e3_lens_project(&fixed, a), e3_lens_project(&fixed, b),
-                          e3_lens_project(&fixed, c), i, fragments);
-    }
+    draw_mesh(lens, vertices, corners, count, true, fragments);
+}
+
+void e3_depth_draw_fronts(const e3_lens *lens, const vec3f *vertices, const uint32_t *corners,
+                          int count, e3_fragment *fragments) {
+    draw_mesh(lens, vertices, corners, count, false, fragments);
 }
 
 void e3_depth_draw_ball(const e3_lens *lens, vec3 center, double radius, int32_t owner,
@@ -65,4 +98,15 @@ void e3_depth_draw_ball(const e3_lens *lens, vec3 center, double radius, int32_t
             if (rise >= 0)
                 offer(lens, x, y, p.z + sqrt(rise), owner, fragments);
         }
+}
+
+void e3_triangle_weights(const vec3f *vertices, const uint32_t corners[3], vec3 point,
+                         double weights[3]) {
+    vec3 a = vec3_widen(vertices[corners[0]]), w = vec3_sub(point, a);
+    vec3 u = vec3_sub(vec3_widen(vertices[corners[1]]), a);
+    vec3 v = vec3_sub(vec3_widen(vertices[corners[2]]), a), normal = vec3_cross(u, v);
+    normal = vec3_scale(normal, 1 / vec3_dot(normal, normal));
+    weights[1] = e3_clamp(vec3_dot(vec3_cross(w, v), normal), 0, 1);
+    weights[2] = e3_clamp(vec3_dot(vec3_cross(u, w), normal), 0, 1 - weights[1]);
+    weights[0] = 1 - weights[1] - weights[2];
 }

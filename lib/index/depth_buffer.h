@@ -51,6 +51,14 @@ void e3_depth_clear(const e3_lens *lens, e3_fragment *fragments);
 void e3_depth_draw_mesh(const e3_lens *lens, const vec3f *vertices, const uint32_t *corners,
                         int count, e3_fragment *fragments);
 
+/* Only the triangles that run anticlockwise, which is all that shows of a closed mesh. */
+void e3_depth_draw_fronts(const e3_lens *lens, const vec3f *vertices, const uint32_t *corners,
+                          int count, e3_fragment *fragments);
+
 /* A ball, with its radius in pixels. */
 void e3_depth_draw_ball(const e3_lens *lens, vec3 center, double radius, int32_t owner,
                         e3_fragment *fragments);
+
+/* The barycentric weights of a point in the triangle that a fragment saw. */
+void e3_triangle_weights(const vec3f *vertices, const uint32_t corners[3], vec3 point,
+                         double weights[3]);

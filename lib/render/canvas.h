@@ -26,8 +26,8 @@ static inline void e3_canvas_blend(const e3_canvas *canvas, ptrdiff_t pixel, vec
 /* A line with round ends between two projected points. It is faint where the body hides it. */
 void e3_canvas_line(const e3_canvas *canvas, vec3 from, vec3 to, double width, vec3 color);
 
-/* Digits and the letters of groups' names, with '~' for infinity, from the left end of a baseline.
- * Returns where the next letter would start. */
+/* Digits, letters and a few signs, with '~' for infinity, from the left end of a baseline. Only the
+ * letters of groups' names have capitals. Returns where the next letter would start. */
 vec3 e3_canvas_text(const e3_canvas *canvas, const char *text, vec3 start, double height,
                     vec3 color);
 double e3_text_width(const char *text, double height);

@@ -1,7 +1,15 @@
+/* Sets a body upright, and cuts its planes, axes and exceptions to its size: for a picture, or as
+ * small meshes for a scene or an editor. */
 #include "render/figure.h"
 
 #include "base/motion.h"
+#include "detect/result.h"
+#include "e3sym_draw.h"
+#include "ops/bop.h"
 #include "ops/canonical.h"
+
+#include <stdio.h>
+#include <stdlib.h>
 
 enum {
     SPAN_SAMPLES = 50000
@@ -13,6 +21,10 @@ static const double LEVEL = 0.1; /* the sine of a slope that still counts as lev
 
 static const uint8_t PLANE_COLORS[][4] = {{0, 114, 178, 70}, {0, 158, 115, 70}, {150, 90, 190, 70}};
 static const uint8_t FAILED_COLOR[4] = {225, 160, 0, 70};
+static const uint8_t SPOT_COLORS[][4] = {
+    {215, 30, 130, 110}, {120, 80, 40, 110}, {110, 110, 110, 110}, {0, 150, 170, 110}};
+static const char *const SPOT_KINDS[] = {"feature", "extra", "ground", "missing"};
+static const double LEAST_SPOT = 0.012, LARGEST_SPOT = 0.25;
 static const uint8_t MAIN_AXIS_COLOR[4] = {205, 50, 30, 255}, AXIS_COLOR[4] = {230, 125, 20, 255};
 
 void e3_figure_span(const e3_figure *figure, vec3 direction, double span[2]) {
@@ -120,10 +132,10 @@ static void size_plane(const e3_figure *figure, const e3sym_plane *plane, e3_fig
 }
 
 static void mark_planes(e3_figure *figure, const e3sym_result *result, size_t most) {
-    const e3sym_summary *summary = e3sym_result_summary(result);
-    size_t count = summary->plane_count;
-    /* Beside symmetries that hold, a plane that does not would only distract. */
-    if (count && summary->order != 1 && !e3sym_result_plane(result, 0)->fit.holds)
+    size_t count = e3sym_result_summary(result)->plane_count;
+    /* Beside true symmetries, a plane that is only the best there is would distract. */
+    e3_group overall = e3_result_group(result, true);
+    if (e3_group_size(&overall) != 1 && !e3_group_has_mirror(&overall))
         count = 0;
     for (size_t i = 0; i < count; i++) {
         const e3sym_plane *plane = e3sym_result_plane(result, i);
@@ -140,28 +152,54 @@ static void mark_planes(e3_figure *figure, const e3sym_result *result, size_t mo
     }
 }
 
-static void mark_axes(e3_figure *figure, const e3sym_result *result, size_t most) {
-    size_t count = e3sym_result_summary(result)->axis_count;
-    int dimensions = figure->body.shape.dimensions;
-    for (size_t i = 0; i < count; i++) {
-        const e3sym_axis *axis = e3sym_result_axis(result, i);
-        vec3 direction = vec3_load(axis->direction, 3);
-        figure->axes[i] = (e3_figure_mark){
-            .index = i,
-            .holds = axis->fit.holds,
-            .direction =
-                vec3_scale(direction, vec3_dot(direction, figure->upright.row[2]) < 0 ? -1 : 1),
-            .order = axis->order};
-    }
+/* Takes `count` axes that have their index, direction and order, and a point as their first corner.
+ */
+static void size_axes(e3_figure *figure, size_t count, size_t most) {
     figure->axis_count = keep_unlike(figure->axes, count, most, figure->upright);
-    for (int i = 0; i < figure->axis_count; i++) {
-        e3_figure_mark *mark = &figure->axes[i];
-        const double *point = e3sym_result_axis(result, mark->index)->point;
+    for (e3_figure_mark *mark = figure->axes; mark < figure->axes + figure->axis_count; mark++) {
+        if (vec3_dot(mark->direction, figure->upright.row[2]) < 0)
+            mark->direction = vec3_scale(mark->direction, -1);
         memcpy(mark->color, mark->order == figure->axes[0].order ? MAIN_AXIS_COLOR : AXIS_COLOR,
                sizeof mark->color);
-        reach_past(figure, e3_body_inward(&figure->body, vec3_load(point, dimensions)),
-                   mark->direction, AXIS_MARGIN, mark->corners);
+        reach_past(figure, mark->corners[0], mark->direction, AXIS_MARGIN, mark->corners);
     }
+}
+
+static void mark_axes(e3_figure *figure, const e3sym_result *result, size_t most) {
+    size_t count = e3sym_result_summary(result)->axis_count;
+    for (size_t i = 0; i < count; i++) {
+        const e3sym_axis *axis = e3sym_result_axis(result, i);
+        vec3 point = vec3_load(axis->point, figure->body.shape.dimensions);
+        figure->axes[i] = (e3_figure_mark){.index = i,
+                                           .holds = axis->fit.holds,
+                                           .direction = vec3_load(axis->direction, 3),
+                                           .corners = {e3_body_inward(&figure->body, point)},
+                                           .order = axis->order};
+    }
+    size_axes(figure, count, most);
+}
+
+static void mark_exceptions(e3_figure *figure, const e3sym_result *result) {
+    const e3sym_overall *overall = e3sym_result_overall(result);
+    int count = figure->spot_count = (int)overall->exception_count, features = 0;
+    for (int i = 0; i < count; i++) {
+        const e3sym_exception *exception = e3sym_result_exception(result, (size_t)i);
+        figure->spots[i] = (e3_figure_spot){
+            .kind = SPOT_KINDS[exception->kind],
+            .center = e3_body_inward(&figure->body,
+                                     vec3_load(exception->center, figure->body.shape.dimensions)),
+            .radius =
+                e3_clamp(1.2 * exception->radius / figure->body.size, LEAST_SPOT, LARGEST_SPOT)};
+        memcpy(figure->spots[i].color, SPOT_COLORS[exception->kind], sizeof *SPOT_COLORS);
+        features += exception->kind == E3SYM_EXCEPTION_FEATURE;
+    }
+    figure->group = e3sym_result_summary(result)->group;
+    figure->overall = count || strcmp(figure->group, overall->group) != 0 ? overall->group : NULL;
+    if (count)
+        snprintf(figure->remark, sizeof figure->remark, "but for %d %s%s", count,
+                 features == count ? "feature" : "exception", count > 1 ? "s" : "");
+    else
+        snprintf(figure->remark, sizeof figure->remark, "overall");
 }
 
 e3sym_status e3_figure_create(e3_figure *figure, const e3sym_shape *shape,
@@ -173,18 +211,206 @@ e3sym_status e3_figure_create(e3_figure *figure, const e3sym_shape *shape,
     const e3sym_summary *summary = e3sym_result_summary(result);
     *figure = (e3_figure){.body = chosen.body,
                           .planes = E3_NEW(&task->scratch, e3_figure_mark, summary->plane_count),
-                          .axes = E3_NEW(&task->scratch, e3_figure_mark, summary->axis_count)};
-    if (!figure->planes || !figure->axes)
+                          .axes = E3_NEW(&task->scratch, e3_figure_mark, summary->axis_count),
+                          .spots = E3_NEW(&task->scratch, e3_figure_spot,
+                                          e3sym_result_overall(result)->exception_count)};
+    if (!figure->planes || !figure->axes || !figure->spots)
         return e3_out_of_memory(task->error);
     E3_TRY(e3_task_progress(task, "pose", 0.1));
     E3_TRY(find_upright(figure, &chosen, task));
     const e3sym_plane *first = e3sym_result_plane(result, 0);
-    if (first && !summary->order &&
+    if (first && !e3sym_result_overall(result)->order &&
         fabs(vec3_dot(vec3_load(first->normal, 3), figure->upright.row[2])) < LEVEL &&
         summary->cloud.dimensions == 3)
         figure->upright =
             mat3_frame(figure->upright.row[2], vec3_load(first->normal, 3)); /* any turn will do */
     mark_planes(figure, result, most);
     mark_axes(figure, result, most);
+    mark_exceptions(figure, result);
     return E3SYM_OK;
+}
+
+e3sym_status e3_figure_of_bop(e3_figure *figure, const e3sym_shape *shape, const e3sym_bop *bop,
+                              size_t most, e3_task *task) {
+    e3_chosen chosen = {.group = e3_bop_group(bop), .closed = true, .tolerance = 0.01};
+    task->options.kind = E3SYM_KIND_SURFACE;
+    E3_TRY(e3_body_create(&chosen.body, shape, NULL, task));
+    chosen.group.center = e3_body_inward(&chosen.body, chosen.group.center);
+    e3_group_axis axes[E3_MAX_AXES];
+    int count = e3_group_axes(&chosen.group, axes);
+    *figure = (e3_figure){.body = chosen.body,
+                          .axes = E3_NEW(&task->scratch, e3_figure_mark, count),
+                          .group = bop->group,
+                          .doubtful = bop->borderline};
+    if (!figure->axes)
+        return e3_out_of_memory(task->error);
+    E3_TRY(find_upright(figure, &chosen, task));
+    for (int i = 0; i < count; i++)
+        figure->axes[i] = (e3_figure_mark){.holds = true,
+                                           .direction = axes[i].direction,
+                                           .corners = {chosen.group.center},
+                                           .order = axes[i].order};
+    size_axes(figure, (size_t)count, most);
+    return E3SYM_OK;
+}
+
+/* ---- Glyphs ---- */
+
+enum {
+    ROD_SIDES = 12,
+    BALL_RINGS = 5,
+    MOST_POINTS = BALL_RINGS * ROD_SIDES + 2,
+    MOST_TRIANGLES = 2 * BALL_RINGS * ROD_SIDES
+};
+
+static const double ROD_RADIUS = 0.004, DISC_RADIUS = 0.012, STRIP_HALF_WIDTH = 0.002;
+
+typedef struct {
+    e3sym_glyph glyph;
+    double points[MOST_POINTS][3];
+    uint32_t triangles[MOST_TRIANGLES][3];
+} stored_glyph;
+
+struct e3sym_glyphs {
+    size_t count;
+    stored_glyph items[];
+};
+
+static void add_point(stored_glyph *item, const e3_body *body, vec3 point) {
+    vec3_store(e3_body_outward(body, point), 3, item->points[item->glyph.shape.point_count++]);
+}
+
+static void add_triangle(stored_glyph *item, uint32_t a, uint32_t b, uint32_t c) {
+    memcpy(item->triangles[item->glyph.shape.triangle_count++], (uint32_t[]){a, b, c},
+           sizeof *item->triangles);
+}
+
+static void begin_glyph(stored_glyph *item, const e3_body *body, const e3_figure_mark *mark,
+                        e3sym_operation operation) {
+    e3sym_glyph *glyph = &item->glyph;
+    *glyph = (e3sym_glyph){.operation = operation, .index = mark->index};
+    memcpy(glyph->color, mark->color, sizeof glyph->color);
+    for (int end = 0; end < 2; end++)
+        vec3_store(e3_body_outward(body, mark->corners[end]), 3, glyph->ends[end]);
+    e3sym_shape_init(&glyph->shape, sizeof glyph->shape);
+    glyph->shape.points = item->points;
+    glyph->shape.triangles = item->triangles[0];
+}
+
+static void make_plane(stored_glyph *item, const e3_body *body, const e3_figure_mark *mark) {
+    begin_glyph(item, body, mark, E3SYM_MIRROR);
+    snprintf(item->glyph.name, sizeof item->glyph.name, "mirror %d", (int)mark->index + 1);
+    for (int i = 0; i < 4; i++)
+        add_point(item, body,
+                  body->shape.dimensions == 3
+                      ? mark->corners[i]
+                      : vec3_step(mark->corners[i == 1 || i == 2],
+                                  i < 2 ? STRIP_HALF_WIDTH : -STRIP_HALF_WIDTH, mark->direction));
+    add_triangle(item, 0, 1, 2);
+    add_triangle(item, 0, 2, 3);
+    if (body->shape.dimensions == 2)
+        item->glyph.color[3] = UINT8_MAX;
+}
+
+static void make_axis(stored_glyph *item, const e3_body *body, const e3_figure_mark *mark) {
+    begin_glyph(item, body, mark, E3SYM_ROTATION);
+    char *name = item->glyph.name;
+    if (mark->order)
+        snprintf(name, sizeof item->glyph.name, "axis %d (%d-fold)", (int16_t)(mark->index + 1),
+                 (int16_t)mark->order);
+    else
+        snprintf(name, sizeof item->glyph.name, "axis %d (continuous)", (int16_t)(mark->index + 1));
+    bool flat = body->shape.dimensions == 2;
+    mat3 frame = flat ? mat3_identity() : mat3_frame(mark->direction, (vec3){1, 0, 0});
+    for (int end = 1; end >= flat; end--)
+        for (int i = 0; i < ROD_SIDES; i++) {
+            double angle = 2 * E3_PI * i / ROD_SIDES;
+            vec3 out = mat3_apply_transposed(frame, (vec3){cos(angle), sin(angle), 0});
+            add_point(item, body,
+                      vec3_step(mark->corners[end], flat ? DISC_RADIUS : ROD_RADIUS, out));
+        }
+    for (uint32_t i = 2; i < ROD_SIDES; i++) {
+        add_triangle(item, 0, i - 1, i);
+        if (!flat)
+            add_triangle(item, ROD_SIDES, ROD_SIDES + i, ROD_SIDES + i - 1);
+    }
+    for (uint32_t i = 0; i < ROD_SIDES && !flat; i++) {
+        uint32_t next = (i + 1) % ROD_SIDES;
+        add_triangle(item, i, ROD_SIDES + i, next);
+        add_triangle(item, next, ROD_SIDES + i, ROD_SIDES + next);
+    }
+}
+
+static void make_ball(stored_glyph *item, const e3_body *body, const e3_figure_spot *spot,
+                      int index) {
+    e3_figure_mark mark = {.index = (size_t)index, .corners = {spot->center, spot->center}};
+    memcpy(mark.color, spot->color, sizeof mark.color);
+    begin_glyph(item, body, &mark, E3SYM_IDENTITY);
+    snprintf(item->glyph.name, sizeof item->glyph.name, "exception %d (%s)", (int16_t)(index + 1),
+             spot->kind);
+    const uint32_t top = BALL_RINGS * ROD_SIDES, bottom = top + 1;
+    for (uint32_t ring = 0; ring < BALL_RINGS; ring++)
+        for (uint32_t side = 0; side < ROD_SIDES; side++) {
+            double down = E3_PI * (ring + 1) / (BALL_RINGS + 1),
+                   round = 2 * E3_PI * side / ROD_SIDES;
+            vec3 out = {sin(down) * cos(round), sin(down) * sin(round), cos(down)};
+            add_point(item, body, vec3_step(spot->center, spot->radius, out));
+            uint32_t here = ring * ROD_SIDES + side,
+                     next = ring * ROD_SIDES + (side + 1) % ROD_SIDES;
+            add_triangle(item, here, next, ring ? here - ROD_SIDES : top);
+            add_triangle(item, next, here, ring + 1 < BALL_RINGS ? next + ROD_SIDES : bottom);
+        }
+    for (int end = 1; end >= -1; end -= 2)
+        add_point(item, body, vec3_add(spot->center, (vec3){0, 0, end * spot->radius}));
+}
+
+static e3sym_status make_glyphs(const e3_figure *figure, e3sym_glyphs **glyphs, e3_task *task) {
+    size_t count =
+        (size_t)figure->plane_count + (size_t)figure->axis_count + (size_t)figure->spot_count;
+    e3sym_glyphs *made = *glyphs = malloc(sizeof *made + count * sizeof *made->items);
+    if (!made)
+        return e3_out_of_memory(task->error);
+    made->count = count;
+    stored_glyph *next = made->items;
+    for (int i = 0; i < figure->plane_count; i++)
+        make_plane(next++, &figure->body, &figure->planes[i]);
+    for (int i = 0; i < figure->axis_count; i++)
+        make_axis(next++, &figure->body, &figure->axes[i]);
+    for (int i = 0; i < figure->spot_count; i++)
+        make_ball(next++, &figure->body, &figure->spots[i], i);
+    return E3SYM_OK;
+}
+
+static e3sym_status create(const e3sym_shape *shape, const e3sym_result *result, size_t most,
+                           bool exceptions, e3sym_glyphs **glyphs, e3_task *task) {
+    E3_REQUIRE(task, glyphs, "the place for the glyphs");
+    e3_figure figure;
+    most = most ? most : SIZE_MAX;
+    E3_TRY(e3_figure_create(&figure, shape, result, exceptions ? 0 : most, task));
+    figure.spot_count = exceptions ? (int)e3_min(figure.spot_count, (double)most) : 0;
+    return make_glyphs(&figure, glyphs, task);
+}
+
+e3sym_status e3sym_glyphs_create(const e3sym_shape *shape, const e3sym_result *result, size_t most,
+                                 const e3sym_options *options, e3sym_glyphs **glyphs,
+                                 e3sym_error *error) {
+    if (glyphs)
+        *glyphs = NULL;
+    E3_RUN_TASK(options, error, create(shape, result, most, false, glyphs, &task));
+}
+
+e3sym_status e3sym_exception_glyphs_create(const e3sym_shape *shape, const e3sym_result *result,
+                                           size_t most, const e3sym_options *options,
+                                           e3sym_glyphs **glyphs, e3sym_error *error) {
+    if (glyphs)
+        *glyphs = NULL;
+    E3_RUN_TASK(options, error, create(shape, result, most, true, glyphs, &task));
+}
+
+void e3sym_glyphs_free(e3sym_glyphs *glyphs) {
+    free(glyphs);
+}
+
+const e3sym_glyph *e3sym_glyphs_get(const e3sym_glyphs *glyphs, size_t index) {
+    return glyphs && index < glyphs->count ? &glyphs->items[index].glyph : NULL;
 }

@@ -1,4 +1,5 @@
-/* A body set upright, with its planes and axes cut to its size. All is in the body's frame. */
+/* A body set upright, with its planes, axes and exceptions cut to its size. All is in the body's
+ * frame. */
 #pragma once
 
 #include "e3sym.h"
@@ -13,17 +14,35 @@ typedef struct {
     int order;
 } e3_figure_mark;
 
+typedef struct {
+    const char *kind;
+    uint8_t color[4];
+    vec3 center;
+    double radius;
+} e3_figure_spot;
+
 /* It lives in the task's scratch. */
 typedef struct {
     e3_body body;
     mat3 upright; /* its rows point right, away and up; in 2D it is the identity */
-    int plane_count, axis_count;
+    int plane_count, axis_count, spot_count;
     e3_figure_mark *planes, *axes;
+    e3_figure_spot *spots; /* the result's exceptions, in its order */
+
+    /* The title: what holds and, unless it is NULL, the overall group and a remark on it. */
+    const char *group, *overall;
+    char remark[48];
+    const char *caption; /* or NULL */
+    bool doubtful;
 } e3_figure;
 
 /* With at most `most` planes and as many axes: chosen to be as unlike as can be. */
 e3sym_status e3_figure_create(e3_figure *figure, const e3sym_shape *shape,
                               const e3sym_result *result, size_t most, e3_task *task);
+
+/* With the axes of a label for pose estimation. */
+e3sym_status e3_figure_of_bop(e3_figure *figure, const e3sym_shape *shape, const e3sym_bop *bop,
+                              size_t most, e3_task *task);
 
 /* The least and greatest of direction . site, from a large sample of the sites. */
 void e3_figure_span(const e3_figure *figure, vec3 direction, double span[2]);

@@ -7,6 +7,7 @@ import itertools
 import os
 import pathlib
 import tempfile
+import warnings
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,7 @@ from ._inputs import ShapeLike
 from ._job import Job
 from ._native import Handle, Path, address, core, integer, io, text
 from ._reading import same_file
-from .errors import ArgumentError
+from .errors import ArgumentError, Error
 from .shape import Shape, c_shape, shape_in
 
 if TYPE_CHECKING:
@@ -33,18 +34,25 @@ _SHAPE_COLOR: tuple[float, ...] = (0.8, 0.8, 0.8, 1.0)
 
 @dataclass(eq=False)
 class Glyph:
-    """A plane as a rectangle, or an axis as a rod, sized to the shape."""
+    """A plane as a rectangle, an axis as a rod or an exception as a ball, sized to the shape."""
 
     name: str
-    operation: str  # "mirror" or "rotation"
-    index: int  # among the result's planes or axes
+    operation: str  # "mirror", "rotation", or "identity" for an exception
+    index: int  # among the result's planes, axes or exceptions
     color: tuple[float, ...]  # sRGB and opacity, from 0 to 1
     shape: Shape
 
 
-def _glyphs(job: Job, most: int) -> list[Glyph]:
-    handle = Handle(core.glyphs_free)
-    core.glyphs_create(job.c_shape, job.result(), integer(most, "most", 0), job.options, handle.out)
+def _glyphs(job: Job, most: int, exceptions: bool) -> list[Glyph]:
+    drawn = []
+    for create in (core.glyphs_create, core.exception_glyphs_create)[: 1 + exceptions]:
+        handle = Handle(core.glyphs_free)
+        create(job.c_shape, job.result(), integer(most, "most", 0), job.options, handle.out)
+        drawn += _listed(handle)
+    return drawn
+
+
+def _listed(handle: Handle) -> list[Glyph]:
     pointers = itertools.takewhile(bool, (core.glyphs_get(handle, i) for i in itertools.count()))
     return [
         Glyph(
@@ -59,11 +67,25 @@ def _glyphs(job: Job, most: int) -> list[Glyph]:
 
 
 def glyphs(
-    shape: ShapeLike, result: Result | None = None, *, most: int = 0, **options: Unpack[Options]
+    shape: ShapeLike,
+    result: Result | None = None,
+    *,
+    most: int = 0,
+    exceptions: bool = False,
+    **options: Unpack[Options],
 ) -> list[Glyph]:
-    """Meshes for another viewer: the planes, then the axes, and at most `most` of each."""
+    """Meshes for another viewer: planes, axes and, if asked, exceptions: at most `most` of each."""
     with Job(shape, result, options) as job:
-        return _glyphs(job, most)
+        return _glyphs(job, most, bool(exceptions))
+
+
+def _use_paint(job: Job) -> None:
+    """The symmetry does not need the texture, so a picture goes without one that cannot be read."""
+    try:
+        if paint := job.shape._c_paint():
+            job.options.paint = ctypes.pointer(paint)
+    except Error as error:
+        warnings.warn(str(error), stacklevel=3)
 
 
 def render(
@@ -77,13 +99,14 @@ def render(
     width, height = (integer(side, "a picture's side", 1, c.MAX_PICTURE_SIDE) for side in size)
     pixels = np.empty((height, width, 3), np.uint8)
     with Job(shape, result, options) as job:
+        _use_paint(job)
         core.render(job.c_shape, job.result(), width, height, job.options, address(pixels))
     return pixels
 
 
 def _write_scene(path: Path, job: Job) -> None:
     drawn = [("shape", _SHAPE_COLOR, job.shape)]
-    drawn += [(glyph.name, glyph.color, glyph.shape) for glyph in _glyphs(job, 0)]
+    drawn += [(glyph.name, glyph.color, glyph.shape) for glyph in _glyphs(job, 0, True)]
     parts = [
         c.part(text(name), ctypes.pointer(c_shape(mesh)), color) for name, color, mesh in drawn
     ]
