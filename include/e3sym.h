@@ -127,8 +127,10 @@ typedef enum e3sym_method {
 
 typedef enum e3sym_kind {
     E3SYM_KIND_AUTO = 0,
-    E3SYM_KIND_SURFACE = 1, /* the points are samples: they match the surface between them */
-    E3SYM_KIND_DISCRETE = 2 /* the points are landmarks or atoms: they match point to point */
+    E3SYM_KIND_SURFACE = 1,  /* the points are samples: they match the surface between them */
+    E3SYM_KIND_DISCRETE = 2, /* the points are landmarks or atoms: they match point to point */
+    E3SYM_KIND_PICTURE = 3,  /* these two describe a cloud, and are not options */
+    E3SYM_KIND_VOLUME = 4
 } e3sym_kind;
 
 typedef enum e3sym_clustering {
@@ -195,7 +197,7 @@ typedef struct e3sym_cloud e3sym_cloud;
 
 typedef struct e3sym_cloud_info {
     int dimensions;
-    e3sym_kind kind; /* surface or discrete, never auto */
+    e3sym_kind kind; /* never auto */
     size_t points;   /* those that were used */
     size_t skipped;  /* those that were not finite */
     size_t triangles;

@@ -37,7 +37,8 @@ static int run(int argc, char **argv) {
         usage_error(&detect_verb, "--csv goes with no other kind of output");
     if (asked.csv)
         print_csv_header(stdout);
-    subject_task task = {detect_one, &asked, E3SYM_SKIP_ALL, asked.csv ? CSV_RESULT_COLUMNS : 0};
+    subject_task task = {detect_one, &asked, E3SYM_SKIP_ALL, asked.csv ? CSV_RESULT_COLUMNS : 0,
+                         true};
     return run_on_arguments(&task, files);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "batch.h"
-#include "e3sym_io.h"
+#include "e3sym_raster_io.h"
 
 /* Written while the arguments are parsed, and only read after that. */
 typedef struct {
@@ -17,6 +17,7 @@ extern shared_settings settings;
 extern const option json_options[];      /* --json */
 extern const option thread_options[];    /* --threads */
 extern const option reading_options[];   /* --format, --dimensions, --labels, --weights */
+extern const option raster_options[];    /* --intrinsics, --values */
 extern const option matching_options[];  /* what it means for a symmetry to hold */
 extern const option searching_options[]; /* --method, --no-refine */
 extern const option upright_options[];   /* --up, for a verb that has no other use for the word */
@@ -26,7 +27,8 @@ extern const option paper_options[];
 /* The groups for any verb that detects. Put it first after the verb's own group. */
 #define DETECTION_GROUPS                                                                           \
     {NULL, json_options}, {NULL, thread_options}, {"Detection", matching_options},                 \
-        {NULL, searching_options}, {NULL, model_options}, {"Reading", reading_options}, {          \
+        {NULL, searching_options}, {NULL, model_options}, {"Reading", reading_options},            \
+        {NULL, raster_options}, {                                                                  \
         "The E3Sym paper's parameters", paper_options                                              \
     }
 
@@ -37,6 +39,8 @@ operand_list parse_settings(const verb *self, const option_group *groups, int ar
 typedef struct {
     e3sym_options options; /* the settings, with the job's progress and the file's sensor */
     e3sym_file *file;
+    e3sym_raster_file *raster_file; /* in place of `file`; the shape then has only dimensions */
+    e3sym_raster raster;
     const e3sym_shape *shape;
     e3sym_paint *paint; /* only if detection uses colours */
     e3sym_cloud *cloud;
@@ -58,6 +62,7 @@ typedef struct {
     void *context;
     int skip;       /* as in read_subject */
     int csv_blanks; /* as in batch */
+    bool takes_rasters;
 } subject_task;
 
 /* Runs it as a batch, and returns the exit status. */

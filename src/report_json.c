@@ -22,17 +22,22 @@ typedef json_t *member_fn(const e3sym_result *result, size_t index, size_t dimen
 
 static json_t *plane_at(const e3sym_result *result, size_t index, size_t dimensions) {
     const e3sym_plane *plane = e3sym_result_plane(result, index);
-    return with_fit(json_pack("{so so}", "normal", json_vector(plane->normal, dimensions), "offset",
-                              json_number(plane->offset)),
+    bool in_picture = e3sym_result_summary(result)->cloud.kind == E3SYM_KIND_PICTURE;
+    json_t *ends = in_picture ? json_pack("[oo]", json_vector(plane->ends[0], 2),
+                                          json_vector(plane->ends[1], 2))
+                              : NULL;
+    return with_fit(json_pack("{so so so*}", "normal", json_vector(plane->normal, dimensions),
+                              "offset", json_number(plane->offset), "ends", ends),
                     &plane->fit);
 }
 
 static json_t *axis_at(const e3sym_result *result, size_t index, size_t dimensions) {
     const e3sym_axis *axis = e3sym_result_axis(result, index);
     size_t count = dimensions < 3 ? dimensions : 3;
-    return with_fit(json_pack("{so so si si}", "direction", json_vector(axis->direction, count),
+    return with_fit(json_pack("{so so si si so*}", "direction", json_vector(axis->direction, count),
                               "point", json_vector(axis->point, count), "order", axis->order,
-                              "improper_order", axis->improper_order),
+                              "improper_order", axis->improper_order, "radius",
+                              axis->radius > 0 ? json_number(axis->radius) : NULL),
                     &axis->fit);
 }
 

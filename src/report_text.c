@@ -17,7 +17,8 @@ const char *exception_name(e3sym_exception_kind kind) {
 }
 
 const char *kind_name(e3sym_kind kind) {
-    return kind == E3SYM_KIND_DISCRETE ? "discrete" : "surface";
+    static const char *const names[] = {"auto", "surface", "discrete", "picture", "volume"};
+    return names[kind];
 }
 
 void print_fit(FILE *out, const e3sym_fit *fit, bool partial) {
@@ -70,6 +71,8 @@ static void print_heading(FILE *out, const char *path, const subject_file *detec
             "shape");
     if (cloud->triangles)
         fprintf(out, "%zu triangles", cloud->triangles);
+    else if (cloud->kind >= E3SYM_KIND_PICTURE)
+        fprintf(out, "%zu %s", cloud->points, cloud->dimensions == 2 ? "pixels" : "voxels");
     else
         fprintf(out, "%zu %s points", cloud->points, kind_name(cloud->kind));
     if (cloud->skipped)

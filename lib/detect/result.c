@@ -211,6 +211,15 @@ e3sym_status e3_result_add_axis(e3sym_result *result, e3_group_axis axis, vec3 p
     return APPEND(result, axes, added, error);
 }
 
+void e3_result_set_ends(e3sym_result *result, size_t plane, vec3 from, vec3 to) {
+    vec3_store(e3_frame_outward(&result->frame, from), 2, result->planes.items[plane].ends[0]);
+    vec3_store(e3_frame_outward(&result->frame, to), 2, result->planes.items[plane].ends[1]);
+}
+
+void e3_result_set_radius(e3sym_result *result, size_t axis, double radius) {
+    result->axes.items[axis].radius = radius * result->frame.diameter;
+}
+
 e3sym_status e3_result_add_near_group(e3sym_result *result, const e3_group *group, e3sym_fit fit,
                                       e3sym_error *error) {
     int order = 0;

@@ -36,6 +36,10 @@ e3sym_status e3_result_add_mirror(e3sym_result *result, vec3 normal, vec3 point,
 e3sym_status e3_result_add_axis(e3sym_result *result, e3_group_axis axis, vec3 point, e3sym_fit fit,
                                 e3sym_error *error);
 
+/* The part of a picture that supports a plane or an axis that was added. */
+void e3_result_set_ends(e3sym_result *result, size_t plane, vec3 from, vec3 to);
+void e3_result_set_radius(e3sym_result *result, size_t axis, double radius);
+
 /* Lists a cyclic group or Cinfv as a near miss, by its generator. */
 e3sym_status e3_result_add_near_group(e3sym_result *result, const e3_group *group, e3sym_fit fit,
                                       e3sym_error *error);
