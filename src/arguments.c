@@ -114,7 +114,7 @@ typedef struct {
 } getopt_tables;
 
 static void flatten(const option_group *groups, getopt_tables *flat) {
-    char *letter = stpcpy(flat->letters, ":h");
+    char *letter = flat->letters + sprintf(flat->letters, ":h");
     for (; groups->options; groups++)
         for (const option *row = groups->options; row->name && flat->count < MOST_OPTIONS; row++) {
             int code = row->letter ? row->letter : FIRST_LONG_CODE + flat->count;

@@ -1,6 +1,8 @@
 /* Verbs and their options: one table gives both the parser and the help. */
 #pragma once
 
+#include "base/os.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -57,5 +59,4 @@ typedef struct {
 operand_list parse_arguments(const verb *self, const option_group *groups, int argc, char **argv);
 
 /* Says what is wrong and where to find help, and exits. `self` may be NULL. */
-__attribute__((format(printf, 2, 3))) _Noreturn void usage_error(const verb *self,
-                                                                 const char *format, ...);
+E3_PRINTF(2, 3) _Noreturn void usage_error(const verb *self, const char *format, ...);

@@ -1,16 +1,12 @@
 /* How a failure reaches the caller. */
 #pragma once
 
+#include "base/os.h"
 #include "e3sym.h"
 
 /* Fills `error`, which may be NULL. */
-#ifdef __MINGW32__
-__attribute__((format(gnu_printf, 3, 4)))
-#else
-__attribute__((format(printf, 3, 4)))
-#endif
-void e3_set_error(e3sym_error *error, e3sym_status status,
-                                                        const char *format, ...);
+E3_PRINTF(3, 4)
+void e3_set_error(e3sym_error *error, e3sym_status status, const char *format, ...);
 
 /* A macro, so that static analysis sees which status comes back. */
 #define e3_fail(error, status, ...)                                                                \

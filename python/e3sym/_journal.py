@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import json
 import os
 from typing import Any
 
 from ._native import Path, io, text
+from ._system import lock
 from .errors import ArgumentError, FileError, FormatError
 
 Record = dict[str, Any]
@@ -36,8 +36,7 @@ class Journal:
     def _open(self) -> None:
         self._file = open(self._path, "a+b")  # noqa: SIM115
         try:
-            # A POSIX lock, unlike flock, is not inherited by worker processes.
-            fcntl.lockf(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            lock(self._file)
         except (BlockingIOError, PermissionError):
             self.close()
             raise FileError(f"{self._path}: another run is writing to it") from None
@@ -57,8 +56,8 @@ class Journal:
         if forget_failures and any("error" in record for record in self.records.values()):
             self.records = {k: v for k, v in self.records.items() if "error" not in v}
             kept = "".join(map(line_of, self.records.values())).encode()
+            self.close()  # Windows does not replace a file that is open
             io.bytes_write(text(self._path), kept, len(kept))
-            self.close()
             self._open()
 
     def _take(self, line: bytes, where: str, settings: dict[str, Any]) -> bool:

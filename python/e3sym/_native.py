@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Union
 import numpy as np
 
 from . import _structs as c
+from ._system import library_path
 from .errors import BY_STATUS, ArgumentError, Error
 
 if TYPE_CHECKING:
@@ -121,8 +122,8 @@ def _raise_failure(function: Any, *arguments: Any) -> None:
 class Library:
     """The functions of a shared library, without their prefix. Each releases the GIL."""
 
-    def __init__(self, file: str, functions: dict[str, tuple[Any, ...]]) -> None:
-        self._path = os.path.join(os.path.dirname(os.path.abspath(__file__)), "lib", file)
+    def __init__(self, name: str, functions: dict[str, tuple[Any, ...]]) -> None:
+        self._path = library_path(name)
         self._functions = functions
 
     @functools.cached_property
@@ -144,8 +145,8 @@ class Library:
 
 
 # Each loads on first use, so the package works on arrays where only the core is shipped.
-core = Library("libe3sym.so.0", CORE_FUNCTIONS)
-io = Library("libe3sym-io.so.0", IO_FUNCTIONS)
+core = Library("e3sym", CORE_FUNCTIONS)
+io = Library("e3sym-io", IO_FUNCTIONS)
 
 
 class Handle:

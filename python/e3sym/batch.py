@@ -20,6 +20,7 @@ from ._callbacks import Callbacks
 from ._inputs import as_shape
 from ._native import Path, core
 from ._reading import is_path, with_folders_opened
+from ._system import usable_cores
 from .detection import detect
 from .errors import Error, naming
 from .model import as_model
@@ -95,7 +96,7 @@ def _started(
     with contextlib.ExitStack() as stack:
         executor: Executor
         if client is None:
-            cores = options.get("threads") or len(os.sched_getaffinity(0))
+            cores = options.get("threads") or usable_cores()
             executor, size = stack.enter_context(ThreadPoolExecutor(cores)), 1
             stop = threading.Event()
             stack.callback(stop.set)

@@ -1,6 +1,6 @@
 import json
 import subprocess
-import sys
+import sysconfig
 from pathlib import Path
 
 import e3sym
@@ -18,7 +18,7 @@ def command():
     """Runs the wheel's own e3sym command, and parses what it prints."""
 
     def run(*arguments):
-        line = [Path(sys.prefix, "bin", "e3sym"), *map(str, arguments)]
+        line = [Path(sysconfig.get_path("scripts"), "e3sym"), *map(str, arguments)]
         printed = subprocess.run(line, check=True, capture_output=True, text=True).stdout
         return json.loads(printed) if printed.startswith("{") else printed
 

@@ -4,7 +4,10 @@
 #include "support/require.h"
 
 #include <string.h>
+
+#ifndef _WIN32
 #include <sys/mman.h>
+#endif
 
 void note_bytes(trial *t, const void *bytes, size_t count) {
     for (size_t i = 0; i < count; i++)
@@ -85,6 +88,18 @@ e3sym_status checked(e3sym_status status, const void *handle_address) {
     return status;
 }
 
+#ifdef _WIN32 /* where no test starves the allocator */
+void *output_room(size_t bytes) {
+    void *room = calloc(bytes + 1, 1);
+    REQUIRE(room);
+    return room;
+}
+
+void release_room(void *room, size_t bytes) {
+    (void)bytes;
+    free(room);
+}
+#else
 void *output_room(size_t bytes) {
     void *room = mmap(NULL, bytes + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     REQUIRE(room != MAP_FAILED);
@@ -94,6 +109,7 @@ void *output_room(size_t bytes) {
 void release_room(void *room, size_t bytes) {
     REQUIRE(munmap(room, bytes + 1) == 0);
 }
+#endif
 
 e3sym_status make_cloud(trial *t, e3sym_cloud **cloud) {
     *cloud = unset_handle();
