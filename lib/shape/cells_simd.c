@@ -1,0 +1,63 @@
+#include "base/simd.h"
+#include "shape/cells.h"
+
+enum {
+    VECTORS = E3_CELL / LANES
+};
+
+/* Vector `k` of the cell with its real and imaginary parts swapped. */
+static vfloat swapped(const vfloat *cell, int k) {
+#if LANES == 16
+    return _mm512_shuffle_f32x4(cell[k], cell[k], 0x4e);
+#else
+    return cell[k ^ VECTORS / 2];
+#endif
+}
+
+void SIMD_NAME(e3_cells_along)(const e3_grid *grid, e3_cell_row row, const e3_steering *steering,
+                               e3_hog *out) {
+    const e3_grid own = *grid;
+    for (int i = 0; i < row.count; i++) {
+        const float *corners[4];
+        float weights[4];
+        vfloat mixed[VECTORS] = {0};
+        if (e3_cell_corners(&own, row.x + (float)i * row.step_x, row.y + (float)i * row.step_y,
+                            corners, weights))
+            for (int corner = 0; corner < 4; corner++)
+                for (int k = 0; k < VECTORS; k++)
+                    mixed[k] += weights[corner] * vload(corners[corner] + k * LANES);
+        for (int k = 0; k < VECTORS; k++)
+            vstore(out[i].of + k * LANES,
+                   vload(steering->same.of + k * LANES) * mixed[k] +
+                       vload(steering->other.of + k * LANES) * swapped(mixed, k));
+    }
+}
+
+void SIMD_NAME(e3_cell_dots)(const e3_hog *one, const e3_hog *others, int length, int stride,
+                             int count, float *dots) {
+    for (int i = 0; i < count; i++) {
+        const float *a = (const float *)one, *b = (const float *)(others + i * stride);
+        vfloat sum = {0};
+        for (int k = 0; k < length * E3_CELL; k += LANES)
+            sum += vload(a + k) * vload(b + k);
+        dots[i] = vsum(sum);
+    }
+}
+
+void SIMD_NAME(e3_cells_detrend)(const e3_hog *row, int count, int reach, e3_hog *out) {
+    vfloat sums[VECTORS] = {0};
+    float alpha = 0;
+    for (int i = -reach, members = 0; i < count; i++) {
+        int entering = i + reach, leaving = i - reach - 1;
+        members += (entering < count) - (leaving >= 0);
+        float share = alpha / (float)e3_max_int(members, 1);
+        for (int k = 0; k < VECTORS; k++) {
+            if (entering < count)
+                sums[k] += vload(row[entering].of + k * LANES);
+            if (leaving >= 0)
+                sums[k] -= vload(row[leaving].of + k * LANES);
+            if (i >= 0)
+                vstore(out[i].of + k * LANES, vload(row[i].of + k * LANES) - share * sums[k]);
+        }
+    }
+}
