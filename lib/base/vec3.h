@@ -86,6 +86,15 @@ static inline vec3 vec3_cross(vec3 a, vec3 b) {
     return (vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+/* Coordinate by coordinate, as for the corners of a box. */
+static inline vec3 vec3_least(vec3 a, vec3 b) {
+    return (vec3){e3_min(a.x, b.x), e3_min(a.y, b.y), e3_min(a.z, b.z)};
+}
+
+static inline vec3 vec3_greatest(vec3 a, vec3 b) {
+    return (vec3){e3_max(a.x, b.x), e3_max(a.y, b.y), e3_max(a.z, b.z)};
+}
+
 /* The zero vector stays zero. */
 static inline vec3 vec3_unit(vec3 a) {
     double length = vec3_length(a);
@@ -167,6 +176,11 @@ static inline mat3 mat3_frame(vec3 z, vec3 x_hint) {
 
 static inline vec3 e3_move(const e3_isometry *move, vec3 point) {
     return vec3_add(mat3_apply(move->linear, point), move->shift);
+}
+
+static inline e3_isometry e3_isometry_inverse(const e3_isometry *move) {
+    return (e3_isometry){mat3_transposed(move->linear),
+                         vec3_scale(mat3_apply_transposed(move->linear, move->shift), -1)};
 }
 
 static inline e3_isometry e3_isometry_about(mat3 linear, vec3 fixed_point) {

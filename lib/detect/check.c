@@ -3,6 +3,7 @@
 #include "detect/kinds.h"
 #include "detect/points.h"
 #include "detect/report.h"
+#include "fit/exact.h"
 
 static e3_isometry to_own_frame(const e3_frame *frame, const e3_isometry *given) {
     return (e3_isometry){
@@ -49,6 +50,10 @@ static e3_isometry refine_move(const e3_search *search, const e3_isometry *given
         search->metric->refine(search, &group, 0.25);
         search->metric->refine(search, &group, 0.25);
         search->metric->refine(search, &group, 1);
+        if (search->exact) {
+            e3_exact_refine(search->exact, &group);
+            e3_exact_polish(search->exact, &group);
+        }
         e3_isometry move = nearest_element(&group, given);
         double rank = search->metric->verify(search, &move, 1, 1).rank;
         if (rank < least_rank) {
@@ -57,6 +62,24 @@ static e3_isometry refine_move(const e3_search *search, const e3_isometry *given
         }
     }
     return best;
+}
+
+/* A mesh that is not designed keeps the verdict of its probes. */
+static e3sym_status check_exactly(e3_search *search, const e3_isometry *move, e3_fit *fit) {
+    e3_exact *exact = search->exact;
+    bool designed = e3_is_designed(exact, move);
+    /* Only the probes see labels and colours. */
+    double probed = fit->need,
+           marked = exact->surface->marks && probed > search->tolerance ? probed : 0;
+    if (designed)
+        e3_exact_pass(exact, move, &exact->misses);
+    fit->need = marked;
+    e3_exact_describe(exact, move, 1, fit);
+    if (!designed) {
+        fit->need = probed;
+        search->exact = NULL;
+    }
+    return e3_exact_status(exact);
 }
 
 static e3sym_status check(e3_search *search, const double *matrix, double *refined,
@@ -74,12 +97,17 @@ static e3sym_status check(e3_search *search, const double *matrix, double *refin
     if (!e3_frame_reaches(move.shift))
         return e3_fail(search->task->error, E3SYM_ERROR_LIMIT,
                        "the matrix moves the shape by more than 1e15 diameters");
+    if (cloud->surface && cloud->surface->mesh && !search->task->options.partial)
+        E3_TRY(e3_exact_new(search, &search->exact));
     if (refined) {
         move = refine_move(search, &move);
         e3_isometry fitted = to_input_frame(&cloud->frame, &move);
         e3_matrix_store(&fitted, cloud->info.dimensions, refined);
     }
-    *fit = e3_report_fit(search, search->metric->verify(search, &move, 1, 1));
+    e3_fit found = search->metric->verify(search, &move, 1, 1);
+    if (search->exact)
+        E3_TRY(check_exactly(search, &move, &found));
+    *fit = e3_report_fit(search, found);
     return E3SYM_OK;
 }
 

@@ -191,3 +191,18 @@ e3sym_status e3_settle(const e3_search *search, e3_findings *findings) {
         finish_best_mirrors(search, findings);
     return E3SYM_OK;
 }
+
+static bool comes_to_hold(const e3_search *search, e3_group *group) {
+    if (e3_measure(search, group, 1).need <= search->tolerance)
+        return true;
+    e3_finding fitted = fit_to_shape(search, *group, 1);
+    *group = fitted.group;
+    return fitted.fit.need <= search->tolerance;
+}
+
+void e3_try_join(const e3_search *search, e3_group *group, const e3_group *candidate) {
+    e3_group fitted = *candidate, joined;
+    if (comes_to_hold(search, &fitted) && e3_group_join(group, &fitted, refined_slack, &joined) &&
+        (e3_group_size(group) == 1 || comes_to_hold(search, &joined)))
+        *group = joined;
+}

@@ -11,3 +11,7 @@ e3sym_status e3_grow(const e3_search *search, const e3_candidates *candidates,
 /* After the last e3_grow: adds the misses that the search's tolerance accepts, and finds the
  * tolerance that would accept the next ones. */
 e3sym_status e3_settle(const e3_search *search, e3_findings *findings);
+
+/* One link, for a metric whose verdict is yes or no: the group becomes its join with the candidate
+ * if both hold. A pose is refined only where it fails as it is. */
+void e3_try_join(const e3_search *search, e3_group *group, const e3_group *candidate);

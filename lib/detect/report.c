@@ -2,14 +2,19 @@
 
 #include "base/parallel.h"
 #include "detect/result.h"
+#include "fit/exact.h"
 
 #include <stdlib.h>
 
 /* The paper's limit for a plane that is worth listing. */
 static const double best_mirror_rms = 0.02;
 
+static double tolerance_of(const e3_search *search) {
+    return search->exact ? search->exact->tolerance : search->tolerance;
+}
+
 e3sym_fit e3_report_fit(const e3_search *search, e3_fit fit) {
-    int holds = fit.need <= search->tolerance;
+    int holds = fit.need <= tolerance_of(search);
     double confidence = holds && !search->task->options.partial ? 1 : fit.confidence;
     return (e3sym_fit){fit.rms, fit.largest, fit.matched, fit.need, confidence, holds};
 }
@@ -41,7 +46,7 @@ typedef struct {
     const e3_search *search;
     const e3_findings *findings;
     e3_finding *members;
-    double effort;
+    double effort, tolerance;
 } member_job;
 
 static void measure_member(const void *context, int index, int count) {
@@ -54,8 +59,12 @@ static void measure_member(const void *context, int index, int count) {
         *fit = search->metric->verify(search, &move, 1, job->effort);
         bool holds =
             e3_group_contains(&job->findings->group, &member->group, member_slack(job->findings));
-        fit->need = holds ? e3_min(fit->need, search->tolerance)
-                          : e3_max(fit->need, nextafter(search->tolerance, INFINITY));
+        if (job->findings->designed && !holds) {
+            fit->need = 0;
+            e3_exact_describe(search->exact, &move, job->effort, fit);
+        }
+        fit->need = holds ? e3_min(fit->need, job->tolerance)
+                          : e3_max(fit->need, nextafter(job->tolerance, INFINITY));
         if (!search->task->options.partial || !holds)
             fit->confidence = holds ? 1 : job->findings->confidence;
     }
@@ -65,8 +74,9 @@ static void measure_member(const void *context, int index, int count) {
  * the shorter each look. */
 static void measure_members(const e3_search *search, const e3_findings *findings,
                             e3_finding *members, int count) {
-    member_job job = {search, findings, members, e3_min(0.35, 1.0 / e3_max_int(count, 1))};
-    e3_parallel(measure_member, &job, count, 1, search->task->threads);
+    member_job job = {search, findings, members, e3_min(0.35, 1.0 / e3_max_int(count, 1)),
+                      tolerance_of(search)};
+    e3_parallel(measure_member, &job, count, 1, findings->designed ? 1 : search->task->threads);
 }
 
 static e3sym_status add_planes(const e3_search *search, const e3_finding *planes, int count) {
@@ -99,13 +109,19 @@ static e3sym_status report_planes(const e3_search *search, const e3_findings *fi
     if (findings->plane_count)
         return add_planes(search, findings->planes, findings->plane_count);
     vec3 normals[E3_MAX_AXES];
-    int count = e3_group_mirrors(overall_of(findings), normals);
+    const e3_group *overall = overall_of(findings), *group = &findings->group;
+    int holding = e3_group_mirrors(group, normals), count = 0;
+    for (; count < holding; count++)
+        members[count].group = e3_group_of_mirror(normals[count], group->center);
+    for (int i = overall == group ? 0 : e3_group_mirrors(overall, normals); i-- > 0;) {
+        members[count].group = e3_group_of_mirror(normals[i], overall->center);
+        count += !e3_group_contains(group, &members[count].group, member_slack(findings));
+    }
     if (!count)
         return add_best_mirror(search, findings);
-    for (int i = 0; i < count; i++)
-        members[i].group = e3_group_of_mirror(normals[i], overall_of(findings)->center);
     measure_members(search, findings, members, count);
-    qsort(members, (size_t)count, sizeof *members, by_rank);
+    qsort(members, (size_t)holding, sizeof *members, by_rank);
+    qsort(members + holding, (size_t)(count - holding), sizeof *members, by_rank);
     return add_planes(search, members, count);
 }
 
@@ -125,11 +141,11 @@ static e3sym_status report_axes(const e3_search *search, const e3_findings *find
 
 e3sym_status e3_report(const e3_search *search, const e3_findings *findings) {
     e3sym_error *error = search->task->error;
-    e3_finding *members = E3_NEW(&search->task->scratch, e3_finding, E3_MAX_AXES);
+    e3_finding *members = E3_NEW(&search->task->scratch, e3_finding, 2 * E3_MAX_AXES);
     if (!members)
         return e3_out_of_memory(error);
     e3sym_summary *summary = e3_result_edit_summary(search->result);
-    summary->tolerance = search->tolerance;
+    summary->tolerance = tolerance_of(search);
     summary->incomplete = findings->incomplete;
     E3_TRY(e3_result_set_group(search->result, &findings->group, error));
     e3_result_set_overall(search->result, overall_of(findings), findings->confidence,
@@ -143,5 +159,5 @@ e3sym_status e3_report(const e3_search *search, const e3_findings *findings) {
         if (isfinite(miss->fit.need))
             E3_TRY(e3_result_add_near_group(search->result, &miss->group,
                                             e3_report_fit(search, miss->fit), error));
-    return E3SYM_OK;
+    return search->exact ? e3_exact_status(search->exact) : E3SYM_OK;
 }

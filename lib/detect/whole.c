@@ -2,6 +2,7 @@
 #include "detect/whole.h"
 
 #include "detect/closure.h"
+#include "detect/designed.h"
 #include "fit/icp.h"
 #include "fit/verify.h"
 #include "propose/e3sym/votes.h"
@@ -110,5 +111,8 @@ e3sym_status e3_search_whole(e3_search *search, e3_findings *findings) {
         E3_TRY(search_one_source(p, e3_propose_spectral));
     else
         E3_TRY(options->refine ? search_one_source(p, e3_propose_votes) : list_paper_planes(p));
-    return e3_settle(search, findings);
+    E3_TRY(e3_settle(search, findings));
+    /* Candidates that are left as they came are never exact. */
+    bool exact = search->cloud->surface->mesh && options->refine;
+    return exact ? e3_judge_designed(search, search->metric_data, findings) : E3SYM_OK;
 }

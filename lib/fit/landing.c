@@ -23,9 +23,8 @@ static double sine_between(vec3 a, vec3 b) {
     return sqrt(e3_max(1 - e3_square(vec3_dot(a, b)), 0));
 }
 
-static e3_landing land_on_triangle(const e3_surface *surface, vec3 moved, vec3 moved_normal,
-                                   e3_foot foot) {
-    vec3 target = vec3_widen(foot.point), facet = vec3_widen(surface->mesh->normals[foot.triangle]);
+e3_landing e3_land_on_triangle(const e3_mesh *mesh, vec3 moved, vec3 moved_normal, e3_foot foot) {
+    vec3 target = vec3_widen(foot.point), facet = vec3_widen(mesh->normals[foot.triangle]);
     vec3 offset = vec3_sub(moved, target);
     double distance = vec3_length(offset);
     bool on_edge = distance > 10 * touching && fabs(vec3_dot(offset, facet)) < 0.99 * distance;
@@ -105,7 +104,7 @@ void e3_land_on_surface(const void *shape, const e3_isometry *move, int first, i
             continue;
         }
         landings[i] = surface->mesh
-                          ? land_on_triangle(surface, at, normal, feet[i])
+                          ? e3_land_on_triangle(surface->mesh, at, normal, feet[i])
                           : land_on_disc(from, at, normal, &surface->surfels[nearest[i].index],
                                          surface->hole);
         landings[i].from = vec3_widen(from->point);

@@ -27,3 +27,6 @@ typedef void e3_land_fn(const void *shape, const e3_isometry *move, int first, i
 
 /* Of an e3_surface. */
 e3_land_fn e3_land_on_surface;
+
+/* Of one point, with the normal that it brings, whose foot is known. */
+e3_landing e3_land_on_triangle(const e3_mesh *mesh, vec3 moved, vec3 moved_normal, e3_foot foot);

@@ -6,6 +6,7 @@
 
 typedef struct e3_search e3_search;
 struct e3_alignments;
+struct e3_exact;
 
 /* How far the elements of a group move the shape from itself, in the cloud's frame. */
 typedef struct {
@@ -31,6 +32,7 @@ struct e3_search {
     double tolerance;
     const e3_metric *metric;
     const void *metric_data; /* whatever the metric prepared for this search */
+    struct e3_exact *exact;  /* the exact verdict, once the shape is known to be a designed mesh */
     e3sym_result *result;
     /* Where a source leaves its spectrum and self-alignments for the caller to read. */
     e3sym_status (*publish)(const e3_search *search, const struct e3_alignments *alignments);

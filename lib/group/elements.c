@@ -170,3 +170,28 @@ int e3_group_witnesses(const e3_group *group, int most, e3_isometry *elements) {
     }
     return count;
 }
+
+int e3_group_generating_moves(const e3_group *group, e3_isometry moves[3]) {
+    e3_turn generators[E3_MAX_GENERATORS];
+    int count = group->family < E3_CINFV    ? e3_group_generators(group, generators)
+                : group->family == E3_CINFV ? 2
+                                            : 3;
+    return count ? e3_group_witnesses(group, count, moves) : 0;
+}
+
+double e3_group_orbit_distance(const e3_group *group, vec3 from, vec3 to) {
+    vec3 a = mat3_apply(group->frame, vec3_sub(from, group->center)),
+         b = mat3_apply(group->frame, vec3_sub(to, group->center));
+    if (group->family == E3_KH)
+        return fabs(vec3_length(a) - vec3_length(b));
+    if (group->family >= E3_CINFV)
+        return hypot(hypot(a.x, a.y) - hypot(b.x, b.y),
+                     group->family == E3_CINFV ? a.z - b.z : fabs(a.z) - fabs(b.z));
+    int size = e3_group_size(group);
+    double least = INFINITY;
+    for (int i = 0; i < size; i++) {
+        e3_isometry move = e3_group_element(group, i);
+        least = e3_min(least, vec3_distance(e3_move(&move, from), to));
+    }
+    return least;
+}

@@ -92,6 +92,12 @@ int e3_group_axes(const e3_group *group, e3_group_axis axes[E3_MAX_AXES]);
  * are enough to generate any finite group, and one a cyclic group. */
 int e3_group_witnesses(const e3_group *group, int most, e3_isometry *elements);
 
+/* The fewest of those that generate the group, or a dense part of a continuous one. */
+int e3_group_generating_moves(const e3_group *group, e3_isometry moves[3]);
+
+/* From `to` to the nearest image of `from`. */
+double e3_group_orbit_distance(const e3_group *group, vec3 from, vec3 to);
+
 /* Whether every element of `part` is within `slack` of one of `whole`. The slack is an angle in
  * radians between axes or normals, and also a distance in the cloud's frame between them. */
 bool e3_group_contains(const e3_group *whole, const e3_group *part, double slack);

@@ -24,6 +24,7 @@ static const double speck_distance = 30, speck_share = 1e-3;
 typedef struct {
     e3_moments moments;
     double area, far_mass;
+    double reach; /* squared, of the triangles that are not far */
 } totals;
 
 typedef struct {
@@ -33,7 +34,7 @@ typedef struct {
     e3_task *task;
     e3_colors colors;
     double heaviest;
-    bool drop_far;
+    double farthest; /* squared; a triangle that lies wholly beyond is a speck */
     totals *parts, sum;
     int32_t *triangles; /* of the samples, along the mesh */
 } preparation;
@@ -85,11 +86,6 @@ static e3sym_status unmark_repeats(const e3_mesh *mesh, e3_task *task) {
     return E3SYM_OK;
 }
 
-static bool is_far(vec3 a, vec3 b, vec3 c) {
-    return e3_min(vec3_dot(a, a), e3_min(vec3_dot(b, b), vec3_dot(c, c))) >
-           e3_square(speck_distance);
-}
-
 /* Only the triangles that still have a mass are weighed. */
 static void weigh_block(const void *context, int first, int count) {
     const preparation *p = context;
@@ -107,13 +103,16 @@ static void weigh_block(const void *context, int first, int count) {
         double weight =
             w ? ((double)w[corner[0]] + w[corner[1]] + w[corner[2]]) / (3 * p->heaviest) : 1;
         float mass = (float)(length / 2 * weight);
-        bool far = is_far(a, b, c), kept = mass > 0 && !(far && p->drop_far);
+        double squares[] = {vec3_dot(a, a), vec3_dot(b, b), vec3_dot(c, c)};
+        double nearest = e3_min(squares[0], e3_min(squares[1], squares[2]));
+        bool far = nearest > e3_square(speck_distance), kept = mass > 0 && nearest <= p->farthest;
         mesh.shares[t] = kept ? mass : 0;
         if (!kept)
             continue;
         mesh.normals[t] = vec3_narrow(vec3_scale(normal, 1 / length));
         sum.area += length / 2;
         sum.far_mass += far ? mass : 0;
+        sum.reach = e3_max(sum.reach, far ? 0 : e3_max(squares[0], e3_max(squares[1], squares[2])));
         e3_moments_add_triangle(&sum.moments, a, b, c, mass);
     }
     p->parts[first / BLOCK] = sum;
@@ -124,6 +123,7 @@ static void weigh(preparation *p) {
     p->sum = (totals){0};
     for (int block = 0; block < e3_block_count(p->mesh->count, BLOCK); block++) {
         p->sum.area += p->parts[block].area;
+        p->sum.reach = e3_max(p->sum.reach, p->parts[block].reach);
         p->sum.far_mass += p->parts[block].far_mass;
         e3_moments_merge(&p->sum.moments, &p->parts[block].moments);
     }
@@ -162,9 +162,11 @@ static e3sym_status select_triangles(preparation *p) {
     if (mesh->count <= E3_MOST_MODELLED_TRIANGLES)
         E3_TRY(unmark_repeats(mesh, p->task));
     p->heaviest = e3_shape_heaviest(p->shape);
+    p->farthest = INFINITY;
     weigh(p);
-    p->drop_far = p->sum.far_mass > 0 && p->sum.far_mass < speck_share * p->sum.moments.weight;
-    if (p->drop_far)
+    /* The far end of a long bar is no speck: its sides reach it. */
+    p->farthest = e3_max(e3_square(speck_distance), 4 * p->sum.reach);
+    if (p->sum.far_mass > 0 && p->sum.far_mass < speck_share * p->sum.moments.weight)
         weigh(p);
     if (!(p->sum.moments.weight > 0))
         return e3_fail(p->task->error, E3SYM_ERROR_SHAPE, "no triangle of the mesh has any area");

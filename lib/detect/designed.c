@@ -1,0 +1,371 @@
+/* The probes say what a part is like, and the exact pass what it is.
+ *
+ * Both groups are grown from the same candidates, each by its own rule. The exact one is found by
+ * refutation: it is grown on a glance at the counterexamples so far, and then its generators get
+ * the whole pass. If that fails, it has left a new counterexample, and the group is grown again.
+ * So no nearly true symmetry can shut out a true one. */
+#include "detect/designed.h"
+
+#include "detect/closure.h"
+#include "propose/orbit.h"
+
+enum {
+    MOST_REFUTATIONS = 12,
+    SHARE_SAMPLES = 4 * E3_LANDING_BATCH,
+    /* Legs and arms may be a little uneven up to this order. Beyond it any round shape would do. */
+    HIGHEST_UNEVEN_ORDER = 6
+};
+
+/* Shares of the surface: what features may take up where the probes accept a symmetry, and where
+ * they do not. A mug's handle has about 8%. */
+static const double feature_share = 0.05, raising_share = 0.025;
+
+static const double pose_slack = 0.035;
+
+typedef enum {
+    EXACT,   /* nothing misses */
+    OVERALL, /* features miss, or the whole is a little uneven */
+    PATTERN  /* as overall, and most of the features repeat too */
+} rule;
+
+typedef struct {
+    e3_search search; /* with the metric below, whose data is this */
+    const e3_search *probes;
+    const e3_survey *survey;
+    const e3_findings *findings;
+    e3_exact *exact;
+    e3_group probed; /* what the probes accept */
+    rule rule;
+    e3_group group; /* so far */
+} growth;
+
+/* ---- The rules ---- */
+
+static double extent_along(const e3_surface *surface, vec3 direction) {
+    vec3 own = mat3_apply(surface->moments.vectors, direction);
+    const double *moments = surface->moments.values;
+    return sqrt(12 * e3_max(own.x * own.x * moments[0] + own.y * own.y * moments[1] +
+                                own.z * own.z * moments[2],
+                            0));
+}
+
+/* The probes' 0.75% of the diameter is about 3% of an ordinary shape's thickness. A thin shape is
+ * held to the same. */
+static const double thin_extent = 0.25, slight_share = 0.03, deep_share = 0.075;
+
+typedef struct {
+    double missed; /* beyond the faceting */
+    bool reshaped; /* too much of it lands too far off for the section there */
+} shares;
+
+static shares shares_of(e3_exact *exact, const e3_isometry *move) {
+    int missed = 0, slight = 0, deep = 0;
+    for (int first = 0; first < SHARE_SAMPLES; first += E3_LANDING_BATCH) {
+        e3_miss places[E3_LANDING_BATCH];
+        for (int i = 0; i < E3_LANDING_BATCH; i++)
+            places[i] = e3_sample_place(exact, first + i);
+        e3_exact_land(exact, move, places, E3_LANDING_BATCH);
+        for (int i = 0; i < E3_LANDING_BATCH; i++) {
+            if (!e3_is_miss(exact, &places[i]))
+                continue;
+            double extent =
+                extent_along(exact->surface, vec3_widen(exact->surface->surfels[first + i].normal));
+            missed++;
+            slight += places[i].excess > slight_share * extent;
+            deep += places[i].excess > deep_share * extent;
+        }
+    }
+    return (shares){(double)missed / SHARE_SAMPLES, slight > 3 * feature_share * SHARE_SAMPLES ||
+                                                        deep > feature_share * SHARE_SAMPLES};
+}
+
+static bool probes_accept(const growth *g, const e3_isometry *move, const e3_group *cyclic) {
+    return (cyclic && e3_group_contains(&g->probed, cyclic, pose_slack)) ||
+           g->probes->metric->verify(g->probes, move, 1, 1).need <= g->probes->tolerance;
+}
+
+static bool features_repeat(e3_exact *exact, const e3_isometry *move) {
+    e3_miss places[E3_LANDING_BATCH];
+    int missed = 0;
+    for (size_t i = 0; i < E3_LANDING_BATCH; i++)
+        places[i] = exact->misses.items[i * exact->misses.count / E3_LANDING_BATCH];
+    e3_exact_land(exact, move, places, E3_LANDING_BATCH);
+    for (int i = 0; i < E3_LANDING_BATCH; i++)
+        missed += e3_is_miss(exact, &places[i]);
+    return missed < 0.4 * E3_LANDING_BATCH;
+}
+
+static bool passes(const growth *g, const e3_isometry *move) {
+    if (g->rule == EXACT ? !e3_exact_glance(g->exact, move, 0, 0)
+                         : g->rule == PATTERN && !features_repeat(g->exact, move))
+        return false;
+    e3_group cyclic;
+    bool finite = e3_group_of_isometry(move, 1e-6, &cyclic);
+    /* Only the probes see labels and colours. */
+    if (g->exact->surface->marks && !probes_accept(g, move, finite ? &cyclic : NULL))
+        return false;
+    if (g->rule == EXACT)
+        return true;
+    shares found = shares_of(g->exact, move);
+    if (found.missed <= raising_share)
+        return true;
+    bool may_be_uneven = finite && cyclic.order <= HIGHEST_UNEVEN_ORDER && !found.reshaped;
+    return (found.missed <= feature_share || may_be_uneven) &&
+           probes_accept(g, move, finite ? &cyclic : NULL);
+}
+
+static e3_fit verify(const e3_search *search, const e3_isometry *moves, int count, double effort) {
+    (void)effort;
+    for (int i = 0; i < count; i++)
+        if (!passes(search->metric_data, &moves[i]))
+            return (e3_fit){.need = INFINITY};
+    return (e3_fit){0};
+}
+
+static void refine(const e3_search *search, e3_group *group, double effort) {
+    (void)effort;
+    e3_exact_refine(((const growth *)search->metric_data)->exact, group);
+}
+
+static const e3_metric metric = {refine, verify};
+
+/* ---- Growing ---- */
+
+/* A candidate that is near enough to be worth a fit. Among the many of a gear, it must at least
+ * halve the depth of each counterexample. */
+static void offer(growth *g, const e3_group *candidate, bool one_of_many) {
+    e3_isometry move;
+    if (e3_group_contains(&g->group, candidate, pose_slack) ||
+        !e3_group_witnesses(candidate, 1, &move))
+        return;
+    if (g->rule != EXACT ||
+        e3_exact_glance(g->exact, &move, E3_POSE_REACH, one_of_many ? 0.5 : INFINITY))
+        e3_try_join(&g->search, &g->group, candidate);
+}
+
+static void offer_elements(growth *g, const e3_group *whole) {
+    int size = e3_group_size(whole);
+    for (int i = 1; i < size && e3_group_size(&g->group) != size; i++) {
+        e3_isometry move = e3_group_element(whole, i);
+        e3_group cyclic;
+        if (e3_group_of_isometry(&move, 1e-6, &cyclic)) {
+            cyclic.center = whole->center;
+            offer(g, &cyclic, size > 8);
+        }
+    }
+}
+
+/* The wall that faces most round the axis tells best where the shape repeats. One on a feature has
+ * fewer look-alikes than one on the rest. */
+static e3_miss anchor_about(const growth *g, const e3_group *round) {
+    const e3_exact *exact = g->exact;
+    int features =
+        g->rule == OVERALL ? 0 : e3_min_int(exact->counterexample_count, E3_MOST_COUNTEREXAMPLES);
+    e3_miss best = {0};
+    double most = -1;
+    for (int i = -features; i < 2 * E3_LANDING_BATCH; i++) {
+        e3_miss place = i < 0 ? exact->counterexamples[-1 - i] : e3_sample_place(exact, i);
+        vec3 along = vec3_unit(
+            vec3_cross(round->frame.row[2], vec3_sub(vec3_widen(place.point), round->center)));
+        double facing =
+            fabs(vec3_dot(along, vec3_widen(exact->surface->mesh->normals[place.triangle])));
+        facing += i < 0 && facing > 0.2 && place.share > 0 ? 1 : 0;
+        if (facing > most && !place.outside) {
+            most = facing;
+            best = place;
+        }
+    }
+    return best;
+}
+
+static e3sym_status offer_about(growth *g, vec3 axis, vec3 center) {
+    e3_group round = e3_group_of_rotation(axis, center, 0),
+             across = e3_group_of_mirror(axis, center);
+    bool planar = g->search.cloud->info.dimensions == 2;
+    offer(g, &round, false);
+    if (!planar)
+        offer(g, &across, false);
+    if (e3_group_contains(&g->group, &round, pose_slack))
+        return E3SYM_OK;
+    e3_miss anchor = anchor_about(g, &round);
+    e3_groups found = {0};
+    E3_TRY(e3_propose_by_orbit(g->exact->surface->mesh, &round, vec3_widen(anchor.point),
+                               anchor.triangle, !planar, &found, g->search.task));
+    for (size_t i = 0; i < found.count; i++)
+        offer(g, &found.items[i], found.count > 8);
+    return E3SYM_OK;
+}
+
+/* A ball has only its features to say where its axes are: through one, or between two. */
+static e3sym_status offer_on_ball(growth *g, vec3 center) {
+    const e3_findings *findings = g->findings;
+    for (int i = 0; i < findings->exception_count; i++) {
+        vec3 first = vec3_unit(vec3_sub(findings->exceptions[0].center, center));
+        vec3 other = vec3_unit(vec3_sub(findings->exceptions[i].center, center));
+        vec3 axes[] = {vec3_add(first, other), vec3_sub(first, other), vec3_cross(first, other)};
+        for (int k = 0; k < 3; k++)
+            if (vec3_length(axes[k]) > pose_slack)
+                E3_TRY(offer_about(g, vec3_unit(axes[k]), center));
+    }
+    return E3SYM_OK;
+}
+
+/* Every exact symmetry keeps the centroid and the principal axes, whatever the probes found. */
+static e3sym_status offer_principal(growth *g) {
+    const e3_surface *surface = g->exact->surface;
+    bool planar = g->search.cloud->info.dimensions == 2;
+    for (int k = 0; k < 3; k++)
+        if (g->survey->unsure_about[k])
+            E3_TRY(offer_about(g, surface->moments.vectors.row[k], surface->centroid));
+    offer_elements(
+        g, &(e3_group){planar ? E3_CNV : E3_DNH, 2, surface->moments.vectors, surface->centroid});
+    return E3SYM_OK;
+}
+
+static e3sym_status offer_parts_of(growth *g, const e3_group *whole) {
+    if (whole->family == E3_KH)
+        return offer_on_ball(g, whole->center);
+    if (whole->family < E3_T ? whole->order > HIGHEST_UNEVEN_ORDER : whole->family >= E3_CINFV)
+        return offer_about(g, whole->frame.row[2], whole->center);
+    offer_elements(g, whole);
+    return E3SYM_OK;
+}
+
+static bool pass_generators(e3_exact *exact, const e3_group *group, e3_misses *misses) {
+    e3_isometry moves[3];
+    bool all = true;
+    int count = e3_group_generating_moves(group, moves);
+    for (int i = 0; i < count && (all || misses); i++)
+        all &= e3_exact_pass(exact, &moves[i], misses);
+    return all;
+}
+
+/* From `sure`, which has had the pass. */
+static e3sym_status grow_exact(growth *g, const e3_group *sure, const e3_group *overall) {
+    g->rule = EXACT;
+    for (int round = 0; round < MOST_REFUTATIONS; round++) {
+        g->group = *sure;
+        if (!e3_group_contains(sure, overall, pose_slack))
+            E3_TRY(offer_parts_of(g, overall));
+        E3_TRY(offer_principal(g));
+        E3_TRY(e3_task_progress(g->search.task, "verify", 0.9));
+        if (g->group.family == sure->family && g->group.order == sure->order)
+            break;
+        e3_exact_polish(g->exact, &g->group);
+        if (pass_generators(g->exact, &g->group, NULL))
+            return E3SYM_OK;
+    }
+    g->group = *sure;
+    return E3SYM_OK;
+}
+
+static e3sym_status grow_overall(growth *g) {
+    const e3_surface *surface = g->exact->surface;
+    const e3_findings *findings = g->findings;
+    g->rule = OVERALL;
+    g->group = g->probed;
+    bool plain =
+        g->probed.family < E3_CINFV && g->probed.order <= HIGHEST_UNEVEN_ORDER &&
+        extent_along(surface, surface->moments.vectors.row[g->search.cloud->info.dimensions - 1]) >
+            thin_extent;
+    if (!plain && e3_measure(&g->search, &g->group, 1).need > 0) {
+        g->group = e3_group_trivial();
+        E3_TRY(offer_parts_of(g, &g->probed));
+        E3_TRY(offer_principal(g));
+    }
+    for (const e3_finding *miss = findings->misses; miss < findings->misses + findings->miss_count;
+         miss++)
+        if (miss->fit.matched >= 1 - 1.5 * raising_share)
+            offer(g, &miss->group, false);
+    return E3SYM_OK;
+}
+
+static e3sym_status find_features(growth *g, e3_findings *findings) {
+    e3_exact *exact = g->exact;
+    exact->misses.count = 0;
+    findings->exception_count = 0;
+    e3_exact_polish(exact, &findings->overall);
+    if (pass_generators(exact, &findings->overall, &exact->misses))
+        findings->group = findings->overall;
+    return e3_exact_status(exact);
+}
+
+/* A ring of bolt holes is a part of the design, and no exception to a round flange. */
+static e3sym_status take_pattern(growth *g, e3_findings *findings) {
+    if (findings->exception_count < 3 || !g->exact->misses.count)
+        return E3SYM_OK;
+    g->rule = PATTERN;
+    g->group = findings->group;
+    E3_TRY(offer_parts_of(g, &findings->overall));
+    if ((g->group.order && g->group.order < 3) ||
+        e3_group_contains(&g->group, &findings->overall, pose_slack))
+        return E3SYM_OK;
+    findings->overall = g->group;
+    E3_TRY(find_features(g, findings));
+    return e3_list_features(g->exact, findings);
+}
+
+/* A near miss names the tolerance that its deepest feature needs, or is none. */
+static void describe_near_misses(e3_exact *exact, const e3_search *search, e3_findings *findings) {
+    for (e3_finding *miss = findings->misses; miss < findings->misses + findings->miss_count;
+         miss++) {
+        e3_isometry move;
+        if (isinf(miss->fit.need) || !e3_group_witnesses(&miss->group, 1, &move))
+            continue;
+        if (!e3_group_contains(&findings->overall, &miss->group, pose_slack))
+            e3_exact_describe(exact, &move, 0.1, &miss->fit);
+        miss->fit.need = e3_max(miss->fit.need, miss->fit.largest);
+        if (e3_group_contains(&findings->overall, &miss->group, pose_slack) ||
+            miss->fit.need > e3_near_reach(search))
+            miss->fit.need = INFINITY;
+    }
+}
+
+static e3sym_status judge(growth *g, e3_findings *findings) {
+    E3_TRY(grow_overall(g));
+    findings->overall = g->group;
+    findings->group = e3_group_trivial();
+    E3_TRY(find_features(g, findings));
+    if (findings->overall.family == E3_KH)
+        E3_TRY(e3_list_features(g->exact, findings));
+    E3_TRY(grow_exact(g, &findings->group, &findings->overall));
+    findings->group = g->group;
+    if (!e3_group_contains(&findings->overall, &findings->group, pose_slack)) {
+        g->rule = OVERALL;
+        e3_try_join(&g->search, &g->group, &findings->overall);
+        findings->overall = g->group;
+        E3_TRY(find_features(g, findings));
+    }
+    E3_TRY(e3_list_features(g->exact, findings));
+    E3_TRY(take_pattern(g, findings));
+    describe_near_misses(g->exact, g->probes, findings);
+    /* A mirror that only the probes accept is still the best one. */
+    vec3 normals[E3_MAX_AXES];
+    if (!e3_group_has_mirror(&findings->overall) && e3_group_mirrors(&g->probed, normals) &&
+        findings->miss_count < E3_MAX_FINDINGS) {
+        e3_finding *best = &findings->misses[findings->miss_count++];
+        best->group = e3_group_of_mirror(normals[0], g->probed.center);
+        best->fit = e3_measure(g->probes, &best->group, 1);
+        best->fit.need = INFINITY;
+    }
+    return e3_exact_status(g->exact);
+}
+
+e3sym_status e3_judge_designed(e3_search *search, const e3_survey *survey, e3_findings *findings) {
+    growth g = {.search = *search,
+                .probes = search,
+                .survey = survey,
+                .findings = findings,
+                .probed = findings->group};
+    g.search.metric = &metric;
+    g.search.metric_data = &g;
+    E3_TRY(e3_exact_new(search, &g.exact));
+    e3_isometry move;
+    bool any = e3_group_witnesses(&g.probed, 1, &move);
+    if (!e3_is_designed(g.exact, any ? &move : NULL))
+        return e3_exact_status(g.exact);
+    e3_exact_refine(g.exact, &g.probed);
+    search->exact = g.exact;
+    findings->designed = true;
+    return judge(&g, findings);
+}

@@ -1,0 +1,600 @@
+/* Sampled probes cannot see a feature of under 1% of the surface. But every feature has triangles
+ * of its own, so the exact pass lands the middle and the corners of each. A through hole's corners
+ * all lie on the two faces, and it shows by the middles; a sheet's edge shows by the corners; and a
+ * hole in a sheet by a place just outside each rim, which must stay off the surface.
+ *
+ * Most symmetric meshes have symmetric triangles too. One whose image is a triangle of the mesh is
+ * found by a hash of its corners, and needs no search. */
+#include "fit/exact.h"
+
+#include "base/parallel.h"
+#include "base/random.h"
+#include "fit/icp.h"
+#include "shape/shape.h"
+
+#include <stdlib.h>
+
+enum {
+    CHUNK = 2048, /* places that are searched for at once */
+    GLANCED = 32
+};
+
+/* The floor is a share of the geometric mean of the shape's three extents, which follows a thin
+ * section and not its length; and at most a share of the diameter. One real part in fifty has a
+ * face that is nearly this far from where its designer meant it. */
+static const double floor_share = 1.5e-3, highest_floor = 4e-4;
+
+/* A wall that has no partner at all is a feature from this share of the floor on. Below lie the
+ * steps of 0.01 mm by which designers keep two faces from coinciding. */
+static const double least_wall = 0.2;
+
+/* A facet lies within its sag of the true surface where it is bent one way, and twice that where it
+ * is bent in two. */
+static const double sag_margin = 2;
+
+/* No search looks farther, and a place that finds nothing counts as this far. */
+static const float farthest = 0.25F;
+
+e3sym_status e3_exact_new(const e3_search *search, e3_exact **exact) {
+    e3_task *task = search->task;
+    const e3_surface *surface = search->cloud->surface;
+    e3_exact *x = *exact = E3_ZEROED(&task->scratch, e3_exact, 1);
+    if (!x)
+        return e3_out_of_memory(task->error);
+    const double *moments = surface->moments.values;
+    /* A sheet has no thickness to follow. */
+    double least = 1e-4 * moments[1],
+           size = sqrt(12 * cbrt(moments[0] * moments[1] * e3_max(moments[2], least)));
+    *x = (e3_exact){.cloud = search->cloud,
+                    .surface = surface,
+                    .task = task,
+                    .onto = x,
+                    .floor = e3_max(e3_min(floor_share * size, highest_floor),
+                                    (4 * surface->mesh->rounding + 1e-6) / least_wall),
+                    .rims_unknown = task->options.partial,
+                    .faceting = {.mesh = surface->mesh, .arena = &task->scratch}};
+    bool given = task->options.tolerance > 0 || task->options.within > 0;
+    x->tolerance = given ? search->tolerance : x->floor;
+    return E3SYM_OK;
+}
+
+e3sym_status e3_exact_status(const e3_exact *x) {
+    return x->faceting.failed || x->onto->faceting.failed ? e3_out_of_memory(x->task->error)
+                                                          : E3SYM_OK;
+}
+
+e3_miss e3_sample_place(const e3_exact *x, int index) {
+    return (e3_miss){.point = x->surface->points[index],
+                     .triangle = x->surface->mesh->sample_triangles[index]};
+}
+
+e3_miss e3_triangle_place(const e3_exact *x, int triangle) {
+    const e3_mesh *mesh = x->surface->mesh;
+    return (e3_miss){.point = vec3_narrow(e3_mesh_middle(mesh, triangle)),
+                     .triangle = triangle,
+                     .share = mesh->shares[triangle]};
+}
+
+/* ---- Where a place lands ---- */
+
+static void find_feet(const e3_exact *x, const e3_isometry *move, const e3_miss *places, int count,
+                      double cap, double enough, e3_foot *feet) {
+    vec3f moved[E3_LANDING_BATCH] = {{0, 0, 0}};
+    for (int i = 0; i < count; i++)
+        moved[i] = vec3_narrow(e3_move(move, vec3_widen(places[i].point)));
+    e3_triangle_tree_nearest(x->onto->surface->mesh->tree, moved, count, (float)cap, (float)enough,
+                             feet);
+}
+
+static double negligible(const e3_exact *x) {
+    return e3_min(least_wall * x->floor, x->tolerance);
+}
+
+/* The vertex that a point is taken to, or -1. */
+static int64_t vertex_under(const e3_exact *x, const e3_isometry *move, vec3f point, double reach) {
+    const e3_mesh *mesh = x->onto->surface->mesh;
+    e3_foot foot;
+    find_feet(x, move, &(e3_miss){.point = point}, 1, reach, 0, &foot);
+    vec3 moved = e3_move(move, vec3_widen(point));
+    for (int corner = 0; corner < 3 && foot.triangle >= 0; corner++)
+        if (vec3_distance(e3_mesh_corner(mesh, foot.triangle, corner), moved) < reach)
+            return e3_mesh_corners(mesh, foot.triangle)[corner];
+    return -1;
+}
+
+/* Whether the triangle is half of a bent quad whose image is split the other way. */
+static bool is_split_otherwise(e3_exact *x, const e3_isometry *move, int triangle) {
+    const e3_mesh *mesh = x->surface->mesh;
+    const e3_adjacency *adjacency = e3_faceting_adjacency(&x->faceting);
+    const uint32_t *corners = e3_mesh_corners(mesh, triangle);
+    for (int corner = 0; corner < 3; corner++)
+        if (!adjacency || vertex_under(x, move, mesh->vertices[corners[corner]], x->floor) < 0)
+            return false;
+    for (int corner = 0; corner < 3; corner++) {
+        e3_across next = e3_across_edge(adjacency, triangle, corner);
+        if (next.cosine < 0.1 || vertex_under(x, move, mesh->vertices[next.apex], x->floor) < 0)
+            continue;
+        /* Off its middle, where a flat quad's two diagonals cross. */
+        vec3 own = e3_mesh_corner(mesh, triangle, (corner + 2) % 3),
+             apex = vec3_widen(mesh->vertices[next.apex]);
+        vec3 ends[] = {e3_mesh_corner(mesh, triangle, corner),
+                       e3_mesh_corner(mesh, triangle, (corner + 1) % 3)};
+        e3_miss middles[2];
+        e3_foot feet[2];
+        for (int k = 0; k < 2; k++)
+            middles[k].point =
+                vec3_narrow(vec3_scale(vec3_add(vec3_add(own, apex), ends[k]), 1.0 / 3));
+        find_feet(x, move, middles, 2, x->floor, x->floor, feet);
+        if (feet[0].triangle >= 0 && feet[1].triangle >= 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_on_rim(e3_exact *x, e3_foot foot) {
+    const e3_mesh *mesh = x->surface->mesh;
+    const e3_adjacency *adjacency = e3_faceting_adjacency(&x->faceting);
+    for (int corner = 0; adjacency && corner < 3; corner++) {
+        vec3 start = e3_mesh_corner(mesh, foot.triangle, corner);
+        vec3 along =
+            vec3_unit(vec3_sub(e3_mesh_corner(mesh, foot.triangle, (corner + 1) % 3), start));
+        if (vec3_length(vec3_across(vec3_sub(vec3_widen(foot.point), start), along)) < x->floor &&
+            e3_across_edge(adjacency, foot.triangle, corner).triangle < 0)
+            return true;
+    }
+    return false;
+}
+
+/* The nearest point within `cap` that faces the way that the place will, on either side: a mirror
+ * turns triangles inside out, and files often have some that are so already. */
+static e3_foot facing_foot(const e3_exact *x, const e3_isometry *move, const e3_miss *place,
+                           double cap) {
+    vec3 normal = mat3_apply(move->linear, vec3_widen(x->surface->mesh->normals[place->triangle]));
+    vec3f moved = vec3_narrow(e3_move(move, vec3_widen(place->point))), queries[] = {moved, moved};
+    vec3f ways[] = {vec3_narrow(normal), vec3_narrow(vec3_scale(normal, -1))};
+    e3_foot feet[2];
+    e3_triangle_tree_facing(x->onto->surface->mesh->tree, queries, ways, 2, (float)cap, feet);
+    return feet[feet[1].squared_distance < feet[0].squared_distance];
+}
+
+static bool has_partner(const e3_exact *x, const e3_isometry *move, const e3_miss *place,
+                        double cap) {
+    return facing_foot(x, move, place, cap).triangle >= 0;
+}
+
+static void judge_outside(e3_exact *x, e3_miss *place, double landed) {
+    e3_foot own;
+    e3_triangle_tree_nearest(x->surface->mesh->tree, &place->point, 1, farthest, 0, &own);
+    double gap = sqrtf(own.squared_distance);
+    place->depth = (float)(landed < gap / 2 ? gap - landed : 0);
+    place->excess =
+        (float)(place->depth - 2 * sag_margin * e3_sag_around(&x->faceting, place->triangle));
+    place->past_rim = true;
+}
+
+static void judge(e3_exact *x, const e3_isometry *move, e3_miss *place, e3_foot foot) {
+    place->excess = place->depth = sqrtf(foot.squared_distance);
+    place->past_rim = false;
+    if (place->outside) {
+        judge_outside(x, place, place->depth);
+        return;
+    }
+    if (place->depth <= negligible(x) || foot.triangle < 0)
+        return;
+    vec3 offset = vec3_sub(e3_move(move, vec3_widen(place->point)), vec3_widen(foot.point));
+    vec3 normal = vec3_widen(x->onto->surface->mesh->normals[foot.triangle]);
+    bool over_face = fabs(vec3_dot(offset, normal)) > 0.99 * place->depth;
+    double sag = e3_sag_around(&x->faceting, place->triangle) +
+                 (over_face ? e3_sag_within : e3_sag_around)(&x->onto->faceting, foot.triangle);
+    place->excess = (float)e3_max(place->depth - sag_margin * sag, 0);
+    if (place->share > 0 && place->excess > least_wall * x->floor && place->excess <= x->floor &&
+        !has_partner(x, move, place, x->floor + sag_margin * sag))
+        place->excess = nextafterf((float)x->floor, 1);
+    if (place->excess > e3_min(x->floor, x->tolerance) &&
+        is_split_otherwise(x, move, place->triangle))
+        place->excess = 0;
+    place->past_rim = place->excess > 0 && !over_face && is_on_rim(x->onto, foot);
+}
+
+void e3_exact_land(e3_exact *x, const e3_isometry *move, e3_miss *places, int count) {
+    e3_foot feet[E3_LANDING_BATCH];
+    find_feet(x, move, places, count, farthest, negligible(x), feet);
+    for (int i = 0; i < count; i++)
+        judge(x, move, &places[i], feet[i]);
+}
+
+static int kept_counterexamples(const e3_exact *x) {
+    return e3_min_int(x->counterexample_count, E3_MOST_COUNTEREXAMPLES);
+}
+
+/* The counterexamples, then in turn samples by area and triangles by number, which favours detail.
+ */
+static e3_miss telling_place(const e3_exact *x, int index) {
+    int other = index - kept_counterexamples(x);
+    if (other < 0)
+        return x->counterexamples[(x->counterexample_count - 1 - index) % E3_MOST_COUNTEREXAMPLES];
+    if (other % 2 == 0)
+        return e3_sample_place(x, other / 2);
+    return e3_triangle_place(x,
+                             (int)(e3_hash((uint64_t)other) % (uint64_t)x->surface->mesh->count));
+}
+
+bool e3_exact_glance(e3_exact *x, const e3_isometry *move, double slack, double share) {
+    int total = kept_counterexamples(x) + GLANCED;
+    for (int first = 0, count = 2; first < total; first += count, count = 16) {
+        e3_miss places[16];
+        e3_foot feet[16];
+        count = e3_min_int(count, total - first);
+        for (int i = 0; i < count; i++)
+            places[i] = telling_place(x, first + i);
+        find_feet(x, move, places, count, farthest, negligible(x), feet);
+        for (int i = 0; i < count; i++) {
+            double allowed = places[i].depth > 0 ? e3_min(slack, share * places[i].depth) : slack;
+            if (!places[i].outside && feet[i].squared_distance <= e3_square(allowed))
+                continue;
+            judge(x, move, &places[i], feet[i]);
+            places[i].excess -= (float)allowed;
+            if (e3_is_miss(x, &places[i]))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* ---- Designed or measured ---- */
+
+typedef struct {
+    const uint64_t *names;
+    uint64_t name;
+} named;
+
+static bool has_name(const void *wanted, uint32_t number) {
+    const named *query = wanted;
+    return query->names[number] == query->name;
+}
+
+/* Cells are offset so that no round number lies between two. */
+static uint64_t cell_name(vec3 point, double per_cell) {
+    uint64_t x = (uint64_t)(int64_t)(point.x * per_cell + 0x1p40 + 0.37),
+             y = (uint64_t)(int64_t)(point.y * per_cell + 0x1p40 + 0.37),
+             z = (uint64_t)(int64_t)(point.z * per_cell + 0x1p40 + 0.37);
+    return e3_hash(x + (y << 21) + (z << 42));
+}
+
+/* The share of the surface whose normal another triangle has too, to 0.02 degrees. Scans have under
+ * 0.05, and parts mostly over 0.6. */
+static double flat_share(const e3_surface *surface) {
+    enum {
+        LOOKED = 512
+    };
+    uint64_t names[LOOKED];
+    uint32_t slots[2 * LOOKED] = {0}, firsts[LOOKED];
+    bool shared[LOOKED] = {false};
+    e3_table table = {slots, 2 * LOOKED - 1};
+    const int32_t *triangles = surface->mesh->sample_triangles;
+    for (uint32_t i = 0; i < LOOKED; i++) {
+        vec3 normal = vec3_widen(surface->surfels[i].normal);
+        names[i] = cell_name(
+            vec3_scale(normal, copysign(1, vec3_dot(normal, (vec3){1, 0.71, 0.43}))), 3000);
+        firsts[i] = e3_table_intern(&table, names[i], has_name, &(named){names, names[i]}, i);
+        shared[firsts[i]] |= triangles[firsts[i]] != triangles[i];
+    }
+    int count = 0;
+    for (int i = 0; i < LOOKED; i++)
+        count += shared[firsts[i]];
+    return (double)count / LOOKED;
+}
+
+bool e3_is_designed(e3_exact *x, const e3_isometry *move) {
+    if (flat_share(x->surface) > 0.25)
+        return true;
+    /* A scan's own scatter bends its triangles, and that explains about two thirds of its misses.
+     * Those that are far off spare the look at the faceting. */
+    e3_miss places[E3_LANDING_BATCH];
+    e3_foot feet[E3_LANDING_BATCH];
+    int missed = 0;
+    for (int i = 0; move && i < E3_LANDING_BATCH; i++)
+        places[i] = e3_sample_place(x, i);
+    if (!move)
+        return false;
+    const e3_mesh *mesh = x->surface->mesh;
+    find_feet(x, move, places, E3_LANDING_BATCH, farthest, x->floor, feet);
+    for (int i = 0; i < E3_LANDING_BATCH; i++) {
+        double size = 0;
+        for (int k = 0; k < 3; k++)
+            size = e3_max(size, vec3_distance(e3_mesh_corner(mesh, places[i].triangle, k),
+                                              vec3_widen(places[i].point)));
+        missed += feet[i].squared_distance > e3_square(x->floor + 0.1 * size);
+    }
+    for (int i = 0; i < E3_LANDING_BATCH && missed <= 4; i++) {
+        judge(x, move, &places[i], feet[i]);
+        missed += places[i].excess > x->floor;
+    }
+    return missed <= 4;
+}
+
+/* ---- The pass ---- */
+
+static void name_vertices(const e3_exact *x, const e3_isometry *move) {
+    const e3_mesh *mesh = x->surface->mesh;
+    const e3_isometry fixed = *move;
+    double per_cell = 1 / negligible(x->onto);
+    for (int v = 0; v < mesh->vertex_count; v++)
+        x->vertex_names[v] = cell_name(e3_move(&fixed, vec3_widen(mesh->vertices[v])), per_cell);
+}
+
+static bool name_triangles(e3_exact *x) {
+    const e3_mesh *mesh = x->surface->mesh;
+    e3_arena *arena = &x->task->scratch;
+    if (x->names || x->faceting.failed)
+        return !x->faceting.failed;
+    x->names = E3_NEW(arena, uint64_t, mesh->count);
+    x->vertex_names = E3_NEW(arena, uint64_t, mesh->vertex_count);
+    x->faceting.failed =
+        !x->names || !x->vertex_names || !e3_table_new(&x->table, (size_t)mesh->count, arena);
+    if (x->faceting.failed)
+        return false;
+    name_vertices(x, &(e3_isometry){mat3_identity(), {0, 0, 0}});
+    uint64_t rims = 0; /* an edge that is walked both ways cancels */
+    for (uint32_t t = 0; t < (uint32_t)mesh->count; t++) {
+        const uint32_t *corner = e3_mesh_corners(mesh, (int)t);
+        uint64_t a = x->vertex_names[corner[0]], b = x->vertex_names[corner[1]],
+                 c = x->vertex_names[corner[2]];
+        rims +=
+            a * ((b >> 17) - (c >> 17)) + b * ((c >> 17) - (a >> 17)) + c * ((a >> 17) - (b >> 17));
+        x->names[t] = a + b + c;
+        e3_table_intern(&x->table, x->names[t], has_name, &(named){x->names, x->names[t]}, t);
+    }
+    x->open = rims != 0;
+    return true;
+}
+
+typedef struct {
+    e3_exact *exact;
+    const e3_isometry *move;
+    e3_misses *misses;
+    int count, missed;
+    e3_miss *places;
+    e3_foot *feet;
+    e3_miss deepest, drawn[3];
+} pass;
+
+static void search_batch(const void *context, int first, int count) {
+    const pass *p = context;
+    find_feet(p->exact, p->move, p->places + first, count, farthest, negligible(p->exact),
+              p->feet + first);
+}
+
+static void flush(pass *p) {
+    e3_exact *x = p->exact;
+    e3_parallel(search_batch, p, p->count, E3_LANDING_BATCH,
+                e3_threads_for(x->task, (size_t)p->count, CHUNK / 2));
+    for (int i = 0; i < p->count && (p->misses || p->missed < GLANCED); i++) {
+        e3_miss *place = &p->places[i];
+        judge(x, p->move, place, p->feet[i]);
+        if (!e3_is_miss(x, place))
+            continue;
+        if (p->misses && !E3_PUSH(p->misses, &x->task->scratch, *place))
+            x->faceting.failed = true;
+        if (!p->missed || place->excess > p->deepest.excess)
+            p->deepest = *place;
+        p->missed++;
+        for (int k = 0; k < 3; k++) /* a reservoir of one, three times */
+            if (e3_hash(3 * (uint64_t)p->missed + (uint64_t)k) % (uint64_t)p->missed == 0)
+                p->drawn[k] = *place;
+    }
+    p->count = 0;
+}
+
+/* Adds at most seven places. A corner that has been added loses its name. */
+static void add_places(pass *p, int triangle, bool *added) {
+    e3_exact *x = p->exact;
+    const e3_mesh *mesh = x->surface->mesh;
+    const e3_adjacency *adjacency = x->open ? e3_faceting_adjacency(&x->faceting) : NULL;
+    p->places[p->count++] = e3_triangle_place(x, triangle);
+    for (int corner = 0; corner < 3; corner++) {
+        uint32_t vertex = e3_mesh_corners(mesh, triangle)[corner];
+        if (!added[vertex])
+            p->places[p->count++] =
+                (e3_miss){.point = mesh->vertices[vertex], .triangle = triangle};
+        added[vertex] = true;
+        if (!adjacency || e3_across_edge(adjacency, triangle, corner).triangle >= 0)
+            continue;
+        vec3 start = e3_mesh_corner(mesh, triangle, corner);
+        vec3 edge = vec3_sub(e3_mesh_corner(mesh, triangle, (corner + 1) % 3), start);
+        vec3 outward = vec3_cross(edge, vec3_widen(mesh->normals[triangle]));
+        double step = e3_min(0.5, 0.02 / vec3_length(outward));
+        p->places[p->count++] =
+            (e3_miss){.point = vec3_narrow(vec3_step(vec3_step(start, 0.5, edge), step, outward)),
+                      .triangle = triangle,
+                      .outside = true};
+    }
+}
+
+bool e3_exact_pass(e3_exact *x, const e3_isometry *move, e3_misses *misses) {
+    const e3_mesh *mesh = x->surface->mesh;
+    const e3_exact *onto = x->onto;
+    e3_arena *arena = &x->task->scratch;
+    if (!name_triangles(x) || !name_triangles(x->onto))
+        return true;
+    pass p = {x, move, misses, .places = E3_NEW(arena, e3_miss, CHUNK),
+              .feet = E3_NEW(arena, e3_foot, CHUNK)};
+    bool *added = E3_ZEROED(arena, bool, mesh->vertex_count);
+    if (!p.places || !p.feet || !added)
+        return x->faceting.failed = true;
+    name_vertices(x, move);
+    for (int t = 0; t < mesh->count && (misses || !p.missed); t++) {
+        const uint32_t *corner = e3_mesh_corners(mesh, t);
+        uint64_t name =
+            x->vertex_names[corner[0]] + x->vertex_names[corner[1]] + x->vertex_names[corner[2]];
+        if (e3_table_find(&onto->table, name, has_name, &(named){onto->names, name}) < 0)
+            add_places(&p, t, added);
+        if (p.count > CHUNK - 7)
+            flush(&p);
+    }
+    flush(&p);
+    for (int k = 0; p.missed && k < 4; k++)
+        x->counterexamples[x->counterexample_count++ % E3_MOST_COUNTEREXAMPLES] =
+            k < 3 ? p.drawn[k] : p.deepest;
+    return !p.missed;
+}
+
+/* ---- The exact pose ---- */
+
+/* A place on a coarse round face tells little of the pose, and must not draw it to the facets. */
+static void land_on_faces(const void *shape, const e3_isometry *move, int first, int count,
+                          double cap, e3_landing *landings) {
+    e3_exact *x = *(e3_exact *const *)shape;
+    e3_miss places[E3_LANDING_BATCH] = {0};
+    e3_foot feet[E3_LANDING_BATCH];
+    for (int i = 0; i < count; i++)
+        places[i] = telling_place(x, first + i);
+    find_feet(x, move, places, count, cap, 0, feet);
+    for (int i = 0; i < count; i++) {
+        landings[i] = (e3_landing){.distance = cap};
+        if (feet[i].triangle < 0 || places[i].outside)
+            continue;
+        vec3 from = vec3_widen(places[i].point);
+        vec3 normal =
+            mat3_apply(move->linear, vec3_widen(x->surface->mesh->normals[places[i].triangle]));
+        /* The end of a thin bar lands nearer to the bar's side than to its other end. */
+        if (fabs(vec3_dot(normal, vec3_widen(x->onto->surface->mesh->normals[feet[i].triangle]))) <
+            0.5)
+            feet[i] = facing_foot(x, move, &places[i], cap);
+        if (feet[i].triangle < 0)
+            continue;
+        landings[i] =
+            e3_land_on_triangle(x->onto->surface->mesh, e3_move(move, from), normal, feet[i]);
+        landings[i].from = from;
+        landings[i].weight = 1;
+        if (x->faceting.facet_of)
+            landings[i].variance = e3_square(e3_sag_within(&x->faceting, places[i].triangle));
+    }
+}
+
+static void land_on_vertices(const void *shape, const e3_isometry *move, int first, int count,
+                             double cap, e3_landing *landings) {
+    const e3_exact *x = shape;
+    const e3_mesh *mesh = x->surface->mesh, *onto = x->onto->surface->mesh;
+    for (int i = 0; i < count; i++) {
+        uint32_t vertex =
+            mesh->corners[e3_hash((uint64_t)(first + i) + 1) % (3 * (uint64_t)mesh->count)];
+        int64_t partner = vertex_under(x, move, mesh->vertices[vertex], cap);
+        landings[i] = (e3_landing){.distance = cap};
+        if (partner < 0)
+            continue;
+        vec3 from = e3_frame_inward(&x->cloud->frame, e3_shape_point(&mesh->given, vertex));
+        vec3 target =
+            e3_frame_inward(&x->onto->cloud->frame, e3_shape_point(&onto->given, (size_t)partner));
+        landings[i] = (e3_landing){.from = from,
+                                   .target = target,
+                                   .weight = 1,
+                                   .distance = vec3_distance(e3_move(move, from), target)};
+    }
+}
+
+void e3_exact_refine(e3_exact *x, e3_group *group) {
+    e3_icp_plan plan = {.shape = &x,
+                        .land = land_on_faces,
+                        .dimensions = x->surface->mesh->given.dimensions,
+                        .probes = kept_counterexamples(x) + 96,
+                        .rounds = 16,
+                        .witnesses = 4,
+                        .first_scale = E3_POSE_REACH / 2,
+                        .least_scale = negligible(x) / 4,
+                        .settled = negligible(x) / 50};
+    e3_icp(&plan, group, 1);
+}
+
+void e3_exact_polish(e3_exact *x, e3_group *group) {
+    const e3_mesh *mesh = x->surface->mesh;
+    double scale = 2 * mesh->rounding + 1e-6;
+    e3_icp_plan plan = {.shape = x,
+                        .land = land_on_vertices,
+                        .dimensions = mesh->given.dimensions,
+                        .probes = 16,
+                        .rounds = 4,
+                        .witnesses = 3,
+                        .every_probe = true,
+                        .first_scale = scale,
+                        .least_scale = scale,
+                        .settled = 1e3 * mesh->rounding};
+    e3_icp(&plan, group, 1);
+}
+
+/* ---- How far a move misses ---- */
+
+/* A pattern search over the surface for the place that lands farthest off. */
+static double climb(const e3_exact *x, const e3_isometry *move, vec3 start, double step) {
+    enum {
+        WAYS = 6,
+        ROUNDS = 12
+    };
+    const e3_triangle_tree *own = x->surface->mesh->tree;
+    double best = 0;
+    mat3 ways = mat3_identity();
+    for (int round = 0; round < ROUNDS; round++) {
+        vec3f near[WAYS];
+        e3_miss places[WAYS];
+        e3_foot feet[WAYS];
+        for (int k = 0; k < WAYS; k++)
+            near[k] = vec3_narrow(vec3_step(start, k % 2 ? step : -step, ways.row[k / 2]));
+        e3_triangle_tree_nearest(own, near, WAYS, 1, 0, feet);
+        for (int k = 0; k < WAYS; k++)
+            places[k].point = feet[k].point;
+        find_feet(x, move, places, WAYS, farthest, 0, feet);
+        double before = best;
+        for (int k = 0; k < WAYS; k++)
+            if (sqrtf(feet[k].squared_distance) > best) {
+                best = sqrtf(feet[k].squared_distance);
+                start = vec3_widen(places[k].point);
+            }
+        step *= best > 1.2 * before ? 1 : 0.5;
+        ways = mat3_multiply(ways, mat3_rotation((vec3){0.6, 0.48, 0.64}, 1)); /* off any ridge */
+    }
+    return best;
+}
+
+/* The deepest of some of the misses, under another move. It adds up the share that misses. */
+static e3_miss deepest_of(e3_exact *x, const e3_isometry *move, size_t most, double *share) {
+    const e3_misses *misses = &x->misses;
+    e3_miss deepest = {0}, places[E3_LANDING_BATCH];
+    size_t stride = misses->count / most + 1;
+    for (size_t next = 0, samples = 0; next < misses->count || !samples;) {
+        int count = 0;
+        for (; count < E3_LANDING_BATCH / 2 && next < misses->count; next += stride)
+            places[count++] = misses->items[next];
+        for (; samples < E3_LANDING_BATCH / 2; samples++)
+            places[count++] = e3_sample_place(x, (int)samples);
+        e3_exact_land(x, move, places, count);
+        for (const e3_miss *place = places; place < places + count; place++) {
+            if (place->excess > deepest.excess && !(place->past_rim && x->rims_unknown))
+                deepest = *place;
+            *share += e3_is_miss(x, place) ? (double)stride * place->share : 0;
+        }
+    }
+    return deepest;
+}
+
+void e3_exact_describe(e3_exact *x, const e3_isometry *move, double effort, e3_fit *fit) {
+    size_t most = (size_t)(65536 * effort * effort * effort * effort) + 32;
+    double share = 0, unused = 0;
+    e3_miss deepest = deepest_of(x, move, most, &share);
+    fit->matched = e3_clamp(1 - share, 0, fit->matched);
+    fit->need = e3_max(fit->need, deepest.excess);
+    if (deepest.excess > negligible(x))
+        fit->largest = e3_max(e3_max(fit->largest, deepest.depth),
+                              climb(x, move, vec3_widen(deepest.point), deepest.depth));
+
+    /* A plain face may land deeper in a hole than the hole's own wall lands in that face. */
+    e3_isometry back = e3_isometry_inverse(move);
+    bool own_inverse = vec3_distance(e3_move(&back, vec3_widen(deepest.point)),
+                                     e3_move(move, vec3_widen(deepest.point))) < 1e-9;
+    if (x->onto == x && !own_inverse)
+        deepest = deepest_of(x, &back, most, &unused);
+    if (x->onto == x && deepest.excess > negligible(x)) {
+        fit->largest = e3_max(
+            fit->largest, climb(x, move, e3_move(&back, vec3_widen(deepest.point)), deepest.depth));
+        fit->need = e3_max(fit->need, deepest.excess);
+    }
+}

@@ -1,0 +1,87 @@
+/* The exact verdict: whether a move carries every triangle of a designed mesh onto the mesh, as
+ * finely as the faceting there allows. One thread uses it at a time. */
+#pragma once
+
+#include "base/table.h"
+#include "fit/faceting.h"
+#include "fit/landing.h"
+#include "fit/search.h"
+
+/* A place on a triangle that a move took off the surface. */
+typedef struct {
+    vec3f point;
+    int32_t triangle;
+    float depth;   /* how far off it landed */
+    float excess;  /* the same, less what the faceting explains */
+    float share;   /* of the surface that it stands for; 0 for a corner */
+    bool outside;  /* it lies just past the triangle's rim, and landed on the surface */
+    bool past_rim; /* it landed where the surface has ended */
+} e3_miss;
+
+typedef E3_ARRAY(e3_miss) e3_misses;
+
+enum {
+    E3_MOST_COUNTEREXAMPLES = 64
+};
+
+/* How far off a pose may be for e3_exact_refine: about what the probes leave. */
+#define E3_POSE_REACH 0.004
+
+typedef struct e3_exact {
+    const e3sym_cloud *cloud;
+    const e3_surface *surface;
+    e3_task *task;
+    struct e3_exact *onto; /* where its probes land: itself, unless two shapes are compared */
+    double floor;          /* a step smaller than this is no feature */
+    double tolerance;      /* the floor, or the caller's */
+    bool rims_unknown;     /* what lands past a rim is missing, and no miss */
+    e3_faceting faceting;
+
+    e3_misses misses; /* the features, once they are known */
+
+    /* Places that showed some move to be wrong, and are tried first on the next. A ring. */
+    int counterexample_count;
+    e3_miss counterexamples[E3_MOST_COUNTEREXAMPLES];
+
+    /* Each triangle, by the cells that its corners lie in. */
+    uint64_t *names, *vertex_names;
+    e3_table table;
+    bool open;
+} e3_exact;
+
+/* For a cloud with a mesh. It lives in the task's scratch. */
+e3sym_status e3_exact_new(const e3_search *search, e3_exact **exact);
+
+/* Fails if memory ran out in any call below. */
+e3sym_status e3_exact_status(const e3_exact *exact);
+
+/* Whether a mesh was drawn and not measured: a good part of it is flat faces, or nearly all of it
+ * matches itself to its faceting under `move`, which may be NULL. */
+bool e3_is_designed(e3_exact *exact, const e3_isometry *move);
+
+/* Lands `count` places, at most E3_LANDING_BATCH, and sets their depth, excess and past_rim. */
+void e3_exact_land(e3_exact *exact, const e3_isometry *move, e3_miss *places, int count);
+
+static inline bool e3_is_miss(const e3_exact *exact, const e3_miss *place) {
+    return place->excess > exact->tolerance && !(place->past_rim && exact->rims_unknown);
+}
+
+/* The surface's sample `index`, which are spread by area, and a triangle's middle. */
+e3_miss e3_sample_place(const e3_exact *exact, int index);
+e3_miss e3_triangle_place(const e3_exact *exact, int triangle);
+
+/* Whether the counterexamples, and a few dozen other places, land within `slack` of where they
+ * must. A counterexample gets at most `share` of its own depth. */
+bool e3_exact_glance(e3_exact *exact, const e3_isometry *move, double slack, double share);
+
+/* Lands every triangle, and appends those that miss to the list. Without a list it stops early.
+ * Either way it keeps some as counterexamples, and says whether none missed. */
+bool e3_exact_pass(e3_exact *exact, const e3_isometry *move, e3_misses *misses);
+
+/* Fits the pose to the faces that match; and then to rounding, where vertices land on vertices. */
+void e3_exact_refine(e3_exact *exact, e3_group *group);
+void e3_exact_polish(e3_exact *exact, e3_group *group);
+
+/* Raises a sampled fit to what exact->misses show under this move: its need, its matched share, and
+ * its largest distance, which is the top of a climb from the deepest of them. */
+void e3_exact_describe(e3_exact *exact, const e3_isometry *move, double effort, e3_fit *fit);
