@@ -26,6 +26,8 @@ static const char *const spellings[] = {
     "1\n1.5 -2 3 7\n1\n4 5.25 600 8\n",
     "2\n\nO 1.5 -2 3\nH 4 5.25 600\n2\nthe next frame\nO 0 0 0\nH 1 1 1\n",
     "2\n0 1 -76.4\nO 1.5 -2 3\nH 4 5.25 600\n",
+    "2\nProperties=species:S:1:id:I:1:pos:R:3\nO 7 1.5 -2 3\nH 8 4 5.25 600\n",
+    "2\na=\"Properties=x:R:1\" properties = 'f:R:3:pos:R:3'\n0 0 1 1.5 -2 3\n0 1 0 4 5.25 600\n",
     "2\nwater\n8 1.5 -2 3\n1 4 5.25 600\n",
 };
 
@@ -53,6 +55,9 @@ static const struct {
     {"1 2 3\nthe second scan\n4 5 6\n", "line 2: expected a row of numbers"},
     {"3\n1 2 3\n4 5 6\n", "before the 3 points"},
     {"x y z\n", "no rows"},
+    {"1\nProperties=species:S:1:forces:R:3\nO 0 0 0\n", "line 2: Properties has no pos"},
+    {"1\nProperties=species:S:pos:R:3\nO 0 0 0\n", "line 2: Properties gives \"species\" no"},
+    {"1\nProperties=id:I:1:pos:R:3:q:R:1\n1 0 0 0\n", "line 3: expected each of the Properties"},
     {"1\nwater\nO 0 0 0\nH 1 0 0\n", "line 4: there are more atoms than the 1"},
     {"2\nwater\nO 0 0 0.00\nH 1 0 oops\n", "line 4: expected an atom's coordinate"},
 };
@@ -67,6 +72,28 @@ START_TEST(a_missing_coordinate_is_counted) {
         parse_text("a.csv", ",2,3\n1,2,3\n#DIV/0!,2,3\n1,NA,3\n-nan(ind),1.#INF,3\n", NULL);
     ck_assert_uint_eq(measures_of(file).points, 1);
     ck_assert_uint_eq(measures_of(file).skipped, 4);
+    e3sym_file_free(file);
+}
+
+/* Each has a lost point, (1, 2, 3), another lost point and (4, 5, 6). */
+static const char *const with_lost_rows[] = {
+    "x,y,z\nNA,NA,NA\n1,2,3\nNA,NA,NA\n4,5,6\n",
+    "NA NA NA\n1 2 3\nnan nan nan\n4 5 6\n",
+    "Skull 7,,\n#N/A,#N/A,#N/A\n1,2,3\n,,\nn/a,n/a,n/a\n4,5,6\n",
+    ",x,y,z\r\n0,,,\r\n1,1,2,3\r\n2,,,\r\n3,4,5,6\r\n",
+    "name;x;y;z\nnasion;;;\nbregma;1;2;3\nleft ear;;;\nchin;4;5;6\n",
+    "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",NA,NA,NA\n\"2\",1,2,3\n\"3\",NA,NA,NA\n\"4\",4,5,6\n",
+    ",0,1,2\n0,,,\n1,1,2,3\n2,,,\n3,4,5,6\n",
+    "x\ty\tz\nmm\tmm\tmm\nNA\tNA\tNA\n1\t2\t3\nNA\tNA\tNA\n4\t5\t6\n",
+};
+
+START_TEST(a_lost_point_keeps_its_place) {
+    e3sym_file *file = parse_text("a.csv", with_lost_rows[_i], NULL);
+    ck_assert_uint_eq(e3sym_file_shape(file)->point_count, 4);
+    for (int axis = 0; axis < 3; axis++) {
+        ck_assert(isnan(coordinate_of(file, 0, axis)) && isnan(coordinate_of(file, 2, axis)));
+        ck_assert_double_eq(coordinate_of(file, 1, axis), 1 + axis);
+    }
     e3sym_file_free(file);
 }
 
@@ -135,6 +162,7 @@ Suite *test_suite(void) {
     TCase *tests = tcase_create("tables");
     tcase_add_loop_test(tests, every_spelling_gives_the_same_points, 0, COUNT_OF(spellings));
     tcase_add_loop_test(tests, what_is_unclear_is_refused_by_line, 0, COUNT_OF(unclear));
+    tcase_add_loop_test(tests, a_lost_point_keeps_its_place, 0, COUNT_OF(with_lost_rows));
     tcase_add_test(tests, a_missing_coordinate_is_counted);
     tcase_add_test(tests, the_columns_and_options_set_the_dimensions);
     tcase_add_test(tests, elements_are_labels_however_they_are_spelled);

@@ -3,6 +3,8 @@
 #include "io/read/formats.h"
 #include "shape/shape.h"
 
+#include <float.h>
+
 enum {
     FIXED_WIDTH = 10,
     TENSOR = 9,
@@ -121,6 +123,7 @@ typedef struct {
     const e3_edit *edit;
     const mark *marks, *marks_end, *last_count;
     size_t uncounted; /* of the output's points */
+    double size;      /* their largest coordinate */
     bool has_lost, has_overflowed;
 
     size_t point; /* whose row is being written, or E3_NO_INDEX */
@@ -138,24 +141,43 @@ mat3 e3_turn_at(const e3_output *output, size_t point) {
     return turn;
 }
 
+/* Drops what a move's rounding leaves past the 15 digits that a double holds of `size`. */
+static double without_dust(double value, double size) {
+    double scale = pow(10, DBL_DIG - 1 - floor(log10(size)));
+    return scale >= 1 && scale <= 1e22 ? round(value * scale) / scale : value;
+}
+
+static bool is_still(mat3 turn) {
+    bool same = true;
+    for (int row = 0; row < 3; row++)
+        same &= vec3_distance(turn.row[row], mat3_identity().row[row]) == 0;
+    return same;
+}
+
 static double turned_component(const rewriting *job, const mark *at) {
     static const uint8_t voigt_of[TENSOR] = {0, 5, 4, 5, 1, 3, 4, 3, 2},
                          entry_of[VOIGT] = {0, 4, 8, 5, 2, 1};
     const e3_output *output = job->writer->output;
     const double *given = (const double *)job->edit->values.items + at->values;
     mat3 turn = e3_turn_at(output, job->point);
-    double v[TENSOR] = {0};
-    for (int i = 0; i < (at->count == VOIGT ? TENSOR : at->count); i++)
+    double v[TENSOR] = {0}, size = 0;
+    for (int i = 0; i < (at->count == VOIGT ? TENSOR : at->count); i++) {
         v[i] = given[at->count == VOIGT ? voigt_of[i] : i];
+        size += fabs(v[i]);
+    }
+    if (is_still(turn) && (at->quantity != E3_PLACE || !output->transform))
+        return given[at->index];
     if (at->quantity == E3_TENSOR) {
         int entry = at->count == VOIGT ? entry_of[at->index] : at->index;
         mat3 tensor = {{{v[0], v[1], v[2]}, {v[3], v[4], v[5]}, {v[6], v[7], v[8]}}};
-        return vec3_dot(turn.row[entry / 3], mat3_apply(tensor, turn.row[entry % 3]));
+        return without_dust(vec3_dot(turn.row[entry / 3], mat3_apply(tensor, turn.row[entry % 3])),
+                            size);
     }
     int side = output->shape.dimensions + 1;
     bool shifts = at->quantity == E3_PLACE && output->transform && at->index < side - 1;
-    return vec3_dot(turn.row[at->index], (vec3){v[0], v[1], v[2]}) +
-           (shifts ? output->transform[(at->index + 1) * side - 1] : 0);
+    double shift = shifts ? output->transform[(at->index + 1) * side - 1] : 0;
+    return without_dust(vec3_dot(turn.row[at->index], (vec3){v[0], v[1], v[2]}) + shift,
+                        size + fabs(shift));
 }
 
 static void put_text(rewriting *job, e3_text text) {
@@ -192,7 +214,8 @@ static void put_coordinate(rewriting *job, const mark *at) {
         put_text(job,
                  e3_text_of(job->edit->separator || job->edit->respells_missing ? "NA" : "nan"));
     else
-        put_number(job, at, now);
+        put_number(job, at,
+                   output->transform ? without_dust(now, e3_max(job->size, fabs(now))) : now);
     job->has_lost |= isnan(now) && !isnan(was);
 }
 
@@ -292,6 +315,8 @@ static e3sym_status put_edit(e3_writer *writer, e3_source *source, const e3_edit
                      .marks = edit->marks.items,
                      .marks_end = (const mark *)edit->marks.items + edit->marks.count,
                      .uncounted = output->shape.point_count};
+    for (int axis = 0; axis < 3; axis++)
+        job.size = e3_max(job.size, e3_max(-output->low[axis], output->high[axis]));
     for (const mark *at = job.marks; at < job.marks_end; at++)
         job.last_count = at->role == COUNT ? at : job.last_count;
     if (source->memory.at != output->source->original->bytes.at &&

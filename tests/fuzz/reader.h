@@ -16,8 +16,9 @@ static inline void check_attribute(const e3sym_attribute *attribute, size_t corn
     REQUIRE(!attribute->values || attribute->indices || attribute->count == points);
 }
 
-static inline void check_file(const e3sym_file *file, size_t choice) {
-    static const char *const formats[] = {"ply", "obj", "stl", "off", "glb", "xyz", "csv"};
+static inline void check_file(const e3sym_file *file, const char *name, size_t choice) {
+    static const char *const formats[] = {"ply", "obj", "stl", "off", "glb",
+                                          "xyz", "csv", "pcd", "3mf"};
     const e3sym_shape *shape = e3sym_file_shape(file);
     const e3sym_file_info *info = e3sym_file_get_info(file);
     for (size_t i = 0; i < 3 * shape->triangle_count; i++)
@@ -33,6 +34,13 @@ static inline void check_file(const e3sym_file *file, size_t choice) {
     e3sym_status status =
         e3sym_file_write("/dev/null", shape, &options, &(e3sym_losses){{0}}, NULL);
     REQUIRE(status != E3SYM_ERROR_ARGUMENT && status != E3SYM_ERROR_MEMORY);
+
+    /* An edit in the file's own format reads it again. */
+    static const double turn[] = {0, -1, 0, 1, 1, 0, 0, 2, 0, 0, 1, 3, 0, 0, 0, 1};
+    options.format = strchr(name, '.') + 1;
+    options.transform = shape->dimensions == 3 ? turn : NULL;
+    status = e3sym_file_write("/dev/null", shape, &options, &(e3sym_losses){{0}}, NULL);
+    REQUIRE(status != E3SYM_ERROR_ARGUMENT && status != E3SYM_ERROR_MEMORY);
 }
 
 /* The options follow from the size, so that a seed is an ordinary file. */
@@ -44,7 +52,7 @@ static inline int fuzz_reader(const char *name, const uint8_t *data, size_t size
     e3sym_file *file;
     e3sym_error error;
     if (e3sym_file_parse(data, size, name, &options, &file, &error) == E3SYM_OK)
-        check_file(file, size);
+        check_file(file, name, size);
     else
         REQUIRE(!file && error.status != E3SYM_ERROR_MEMORY &&
                 strstr(error.message, name) == error.message);

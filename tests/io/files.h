@@ -20,8 +20,8 @@ typedef struct {
 } box_file;
 
 enum {
-    OWN_BOX_COUNT = 21, /* these come first, and the rest go through assimp */
-    BOX_COUNT = 25
+    OWN_BOX_COUNT = 38, /* these come first, and the rest go through assimp */
+    BOX_COUNT = 42
 };
 extern const box_file boxes[BOX_COUNT];
 

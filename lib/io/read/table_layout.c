@@ -179,7 +179,7 @@ static bool is_lost_point(const sample *head, size_t line) {
         is_spelled |= is_missing && e3_length(cells[i].text) > 1;
         is_named |= !is_missing;
     }
-    return is_spelled || (is_named && layout->names);
+    return is_spelled || (is_named && (layout->names || (line && cells[0].kind == E3_CELL_NUMBER)));
 }
 
 /* A damaged first row must be reported, and not passed over as a title. */
