@@ -89,6 +89,9 @@ static void name_component(const array *values, int index, char *name) {
 /* Later pieces have the first one's arrays. */
 static e3sym_status add_points(piece *in, size_t *point_count) {
     e3_reader *reader = in->reader;
+    *point_count = 0;
+    if (!in->point_arrays.count)
+        return E3SYM_OK;
     const array *points = NULL, *end = in->point_arrays.items + in->point_arrays.count;
     int64_t width = 0;
     for (const array *at = in->point_arrays.items; at < end; width += at++->width)
