@@ -16,33 +16,37 @@ enum {
 
 /* ---- Elements ---- */
 
-/* In order of atomic number, and then deuterium, tritium and the dummy atom. */
+/* Two characters each, in order of atomic number; then deuterium, tritium and the dummy atom. */
 static const char symbols[] =
-    "H He Li Be B C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn Fe Co Ni Cu Zn Ga Ge As Se "
-    "Br Kr Rb Sr Y Zr Nb Mo Tc Ru Rh Pd Ag Cd In Sn Sb Te I Xe Cs Ba La Ce Pr Nd Pm Sm Eu Gd Tb Dy "
-    "Ho Er Tm Yb Lu Hf Ta W Re Os Ir Pt Au Hg Tl Pb Bi Po At Rn Fr Ra Ac Th Pa U Np Pu Am Cm Bk Cf "
-    "Es Fm Md No Lr Rf Db Sg Bh Hs Mt Ds Rg Cn Nh Fl Mc Lv Ts Og D T X";
+    "H HeLiBeB C N O F NeNaMgAlSiP S ClArK CaScTiV CrMnFeCoNiCuZnGaGeAsSeBrKrRbSrY ZrNbMoTcRuRhPd"
+    "AgCdInSnSbTeI XeCsBaLaCePrNdPmSmEuGdTbDyHoErTmYbLuHfTaW ReOsIrPtAuHgTlPbBiPoAtRnFrRaAcThPaU "
+    "NpPuAmCmBkCfEsFmMdNoLrRfDbSgBhHsMtDsRgCnNhFlMcLvTsOgD T X ";
+
+/* NULL if the letters, in any case, are no symbol. */
+static const char *find_symbol(e3_text letters) {
+    if (!e3_length(letters) || e3_length(letters) > 2)
+        return NULL;
+    const char wanted[] = {(char)(e3_lower(*letters.at) - 'a' + 'A'),
+                           (char)(e3_length(letters) == 2 ? e3_lower(letters.at[1]) : ' ')};
+    const char *at = symbols;
+    while (*at && memcmp(at, wanted, 2) != 0)
+        at += 2;
+    return *at ? at : NULL;
+}
 
 bool e3_is_element(e3_text word) {
-    return e3_length(word) && e3_length(word) <= 2 && e3_is_letter(*word.at) &&
-           e3_is_among(word, symbols);
+    return find_symbol(word);
 }
 
 e3_text e3_element_of(e3_text word) {
-    char letters[3] = {0};
-    size_t length = 0;
-    for (; length < e3_length(word) && e3_is_letter(word.at[length]); length++)
-        if (length < 2)
-            letters[length] = word.at[length];
+    e3_text letters = {word.at, word.at};
+    while (letters.end < word.end && e3_is_letter(*letters.end))
+        letters.end++;
     int64_t number;
-    if (!e3_is_count(word, &number) || number > ELEMENT_COUNT)
-        number = 0;
-    for (e3_text rest = e3_text_of(symbols); length <= 2 && e3_skip_blanks(&rest);) {
-        e3_text symbol = e3_take_word(&rest);
-        if (--number == 0 || e3_is(symbol, letters))
-            return symbol;
-    }
-    return word;
+    const char *symbol = e3_is_count(word, &number) && number && number <= ELEMENT_COUNT
+                             ? symbols + 2 * (number - 1)
+                             : find_symbol(letters);
+    return symbol ? (e3_text){symbol, symbol + 1 + (symbol[1] != ' ')} : word;
 }
 
 /* ---- The comment line of extended XYZ ---- */
@@ -149,6 +153,7 @@ typedef struct {
     property *properties;
     int property_count, width;
     int position, element; /* their first columns, or -1 */
+    bool are_elements;     /* and not a simulation's own numbers for its kinds of atom */
 
     e3_text *cells;
     double *row;
@@ -182,8 +187,10 @@ static e3sym_status list_properties(frame *in, e3_text list) {
             added.quantity = e3_quantity_named(name, count == 3 ? E3_DIRECTION : E3_SCALARS);
         if (count == 1 && added.type != 'r' &&
             (e3_is_among(name, "species element symbols") ||
-             (in->element < 0 && e3_is_among(name, "z numbers type"))))
+             (in->element < 0 && e3_is_among(name, "z numbers type")))) {
             in->element = in->width;
+            in->are_elements = !e3_is(name, "type");
+        }
         if (in->reader->edit && e3_is_among(name, "orientation quaternion"))
             in->reader->edit->has_unturned = true;
         in->properties[in->property_count++] = added;
@@ -264,8 +271,9 @@ static e3sym_status read_atom(frame *in, e3_text line) {
     if (in->text_labels >= 0) {
         e3_text name = in->cells[in->text_labels];
         int32_t label;
-        E3_TRY(e3_name_label(reader, in->text_labels == in->element ? e3_element_of(name) : name,
-                             &label));
+        E3_TRY(e3_name_label(
+            reader, in->text_labels == in->element && in->are_elements ? e3_element_of(name) : name,
+            &label));
         in->row[in->text_labels] = label;
     }
     return e3_columns_add_row(reader, &in->columns, in->row);
