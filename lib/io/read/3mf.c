@@ -65,8 +65,9 @@ typedef struct {
 typedef struct {
     e3_reader *reader;
     e3_zip zip;
-    E3_ARRAY(part) models; /* the root is first */
-    bool *is_listed;       /* among the models, for each entry */
+    part *models; /* the root is first */
+    size_t model_count;
+    bool *is_listed; /* among the models, for each entry */
     E3_ARRAY(resource) resources;
     E3_ARRAY(use) uses;
     e3_list values;     /* vec3 */
@@ -94,16 +95,13 @@ static uint32_t index_or(const char **attributes, const char *name, uint32_t oth
     return e3_is_count(e3_xml_text(attributes, name), &index) ? (uint32_t)index : otherwise;
 }
 
-static e3sym_status find_part(package *in, const char *path, part *found) {
-    *found = e3_zip_find(&in->zip, path);
-    return *found ? E3SYM_OK : e3_damaged(in->reader->source, "its part %.100s is missing", path);
-}
-
 static e3sym_status list_model(package *in, const char *path, part *model) {
-    E3_TRY(find_part(in, path, model));
+    *model = e3_zip_find(&in->zip, path);
+    if (!*model)
+        return e3_damaged(in->reader->source, "its part %.100s is missing", path);
     bool *is_listed = &in->is_listed[*model - in->zip.entries];
-    if (!*is_listed && !E3_PUSH(&in->models, &in->reader->scratch, *model))
-        return e3_no_memory(in->reader->source);
+    if (!*is_listed)
+        in->models[in->model_count++] = *model;
     *is_listed = true;
     return E3SYM_OK;
 }
@@ -232,7 +230,7 @@ static e3sym_status begin_model(package *in, const char **attributes) {
                               e3_min_int((int)e3_length(space), 100), space.at);
     }
     e3_text unit = e3_xml_text(attributes, "unit");
-    if (in->model != in->models.items[0] || !e3_is_among(unit, "micron centimeter inch foot meter"))
+    if (in->model != in->models[0] || !e3_is_among(unit, "micron centimeter inch foot meter"))
         return E3SYM_OK;
     e3_original *original = E3_ZEROED(&file->arena, e3_original, 1);
     if (!original || !(original->unit = e3_copy_text(&file->arena, unit)))
@@ -286,7 +284,7 @@ static e3sym_status on_model_tag(void *context, const char *name, const char **a
 
 static e3sym_status on_relationship_tag(void *context, const char *name, const char **attributes) {
     package *in = context;
-    if (!attributes || in->models.count || strcmp(name, "Relationship") != 0 ||
+    if (!attributes || in->model_count || strcmp(name, "Relationship") != 0 ||
         !e3_is(e3_xml_text(attributes, "Type"),
                "http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"))
         return E3SYM_OK;
@@ -322,7 +320,7 @@ static e3sym_status on_settings_tag(void *context, const char *name, const char 
         return E3SYM_OK;
     e3_text setting = e3_xml_text(attributes, "key"), value = e3_xml_text(attributes, "value");
     if (!strcmp(name, "object"))
-        in->open = find(in, (key){in->models.items[0], index_or(attributes, "id", 0)});
+        in->open = find(in, (key){in->models[0], index_or(attributes, "id", 0)});
     if (!strcmp(name, "volume")) {
         in->volume.first = index_or(attributes, "firstid", 0);
         in->volume.count = (uint32_t)(index_or(attributes, "lastid", 0) + 1 - in->volume.first);
@@ -351,13 +349,14 @@ static e3sym_status list_resources(package *in) {
     e3_reader *reader = in->reader;
     E3_TRY(e3_zip_open(reader->source, &reader->scratch, &in->zip));
     in->is_listed = E3_ZEROED(&reader->scratch, bool, in->zip.count);
-    if (!in->is_listed)
+    in->models = E3_NEW(&reader->scratch, const e3_zip_entry *, in->zip.count);
+    if (!in->is_listed || !in->models)
         return e3_no_memory(reader->source);
     E3_TRY(parse(in, e3_zip_find(&in->zip, "_rels/.rels"), on_relationship_tag));
-    if (!in->models.count)
+    if (!in->model_count)
         E3_TRY(list_model(in, "3D/3dmodel.model", &in->model));
-    for (size_t i = 0; i < in->models.count; i++)
-        E3_TRY(parse(in, in->models.items[i], on_model_tag));
+    for (size_t i = 0; i < in->model_count; i++)
+        E3_TRY(parse(in, in->models[i], on_model_tag));
     if (!in->resources.count)
         return e3_damaged(reader->source, "the archive holds no 3MF model");
     qsort(in->resources.items, in->resources.count, sizeof(resource), by_key);
@@ -556,9 +555,9 @@ static e3sym_status place(package *in, const resource *object, const e3_isometry
 
 static e3sym_status place_build(package *in) {
     e3_reader *reader = in->reader;
-    resource *build = find(in, (key){in->models.items[0], BUILD_ID});
+    resource *build = find(in, (key){in->models[0], BUILD_ID});
     if (!build)
-        return e3_damaged(reader->source, "%.100s has no build", in->models.items[0]->name);
+        return e3_damaged(reader->source, "%.100s has no build", in->models[0]->name);
     E3_TRY(measure(in, build, 0));
     if (build->bytes > (double)(E3_BASE_MESH_BYTES + E3_MOST_EXPANSION * reader->source->size))
         return e3_too_large(reader->source,

@@ -401,7 +401,7 @@ static e3sym_status read_v3000(e3_reader *reader) {
 e3sym_status e3_read_molfile(e3_reader *reader) {
     e3_text line;
     E3_TRY(e3_keep_original(reader, e3_read_molfile, e3_rewrite_text));
-    while (reader->source->line < 4) /* a name, a program and a comment come first */
+    for (int i = 0; i < 4; i++) /* a name, a program and a comment come first */
         if (!e3_source_line(reader->source, &line))
             return e3_damaged(reader->source, "the file ends inside its header");
     line.end = e3_trimmed(line).end;
