@@ -54,17 +54,15 @@ static int run(int argc, char **argv) {
     bool refine = false;
     const option own[] = {
         {"refine", NULL, "fit it to the shape first, and print the result", .flag = &refine}, {0}};
-    const option_group groups[] = {{"Options", isometry_options},
-                                   {NULL, own},
-                                   {NULL, json_options},
-                                   {NULL, thread_options},
-                                   {"Matching", matching_options},
-                                   {"Reading", reading_options},
-                                   {0}};
+    const option_group groups[] = {{"Options", isometry_options},  {NULL, own},
+                                   {NULL, json_options},           {NULL, thread_options},
+                                   {"Matching", matching_options}, {"Reading", reading_options},
+                                   {NULL, raster_options},         {0}};
     operand_list files = parse_settings(&check_verb, groups, argc, argv);
     if (!isometry_is_given())
         usage_error(&check_verb, "check needs --plane, --rotation or --matrix");
-    subject_task task = {.run = check_one, .context = &refine, .skip = E3SYM_SKIP_ALL};
+    subject_task task = {
+        .run = check_one, .context = &refine, .skip = E3SYM_SKIP_ALL, .takes_rasters = true};
     return run_edit(&check_verb, &task, files, OUTPUT_OPTIONAL);
 }
 

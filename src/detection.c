@@ -2,6 +2,7 @@
 
 #include "e3sym.h"
 #include "output.h"
+#include "rasters.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -120,15 +121,19 @@ e3sym_status read_subject(subject_file *subject, batch_job *job, int skip) {
     e3sym_read_options reading = settings.reading;
     reading.skip = settings.options.use_colors ? skip & ~E3SYM_SKIP_COLORS : skip;
     reading.progress = job->progress;
-    double start = omp_get_wtime();
-    TRY(e3sym_file_read(job->path, &reading, &subject->file, &job->error));
-    if (settings.options.use_colors)
-        TRY(e3sym_file_paint(subject->file, &subject->paint, &job->error));
-    subject->read_seconds = omp_get_wtime() - start;
-    subject->shape = e3sym_file_shape(subject->file);
     subject->options = settings.options;
     subject->options.progress = job->progress;
+    bool is_raster = e3sym_raster_format(job->path, reading.format);
+    double start = omp_get_wtime();
+    TRY(is_raster ? read_raster(subject, &reading, job)
+                  : e3sym_file_read(job->path, &reading, &subject->file, &job->error));
+    subject->read_seconds = omp_get_wtime() - start;
+    if (is_raster)
+        return E3SYM_OK;
+    if (settings.options.use_colors)
+        TRY(e3sym_file_paint(subject->file, &subject->paint, &job->error));
     subject->options.paint = subject->paint;
+    subject->shape = e3sym_file_shape(subject->file);
     if (subject->options.partial && !subject->options.sensor)
         subject->options.sensor = e3sym_file_get_info(subject->file)->sensor;
     return E3SYM_OK;
@@ -138,7 +143,7 @@ e3sym_status read_subject(subject_file *subject, batch_job *job, int skip) {
 static e3sym_options options_for_detection(const subject_file *subject) {
     static const size_t fewest_for_threads = 300000;
     e3sym_options options = subject->options;
-    if (!options.threads &&
+    if (!options.threads && !subject->raster_file &&
         subject->shape->point_count + subject->shape->triangle_count < fewest_for_threads)
         options.threads = 1;
     return options;
@@ -146,6 +151,8 @@ static e3sym_options options_for_detection(const subject_file *subject) {
 
 e3sym_status prepare_subject(subject_file *subject, batch_job *job) {
     e3sym_options options = options_for_detection(subject);
+    if (subject->raster_file)
+        return e3sym_raster_cloud(&subject->raster, &options, &subject->cloud, &job->error);
     return e3sym_cloud_create(subject->shape, &options, &subject->cloud, &job->error);
 }
 
@@ -163,12 +170,15 @@ void free_subject(subject_file *subject) {
     e3sym_cloud_free(subject->cloud);
     e3sym_paint_free(subject->paint);
     e3sym_file_free(subject->file);
+    e3sym_raster_file_free(subject->raster_file);
 }
 
 static e3sym_status read_and_run(void *context, batch_job *job) {
     const subject_task *task = context;
     subject_file one = {0};
     e3sym_status status = read_subject(&one, job, task->skip);
+    if (status == E3SYM_OK && one.raster_file && !task->takes_rasters)
+        status = fail_job(job, E3SYM_ERROR_SHAPE, "this verb takes no picture or volume");
     if (status == E3SYM_OK)
         status = task->run(task->context, &one, job);
     free_subject(&one);

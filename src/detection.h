@@ -17,6 +17,7 @@ extern shared_settings settings;
 extern const option json_options[];      /* --json */
 extern const option thread_options[];    /* --threads */
 extern const option reading_options[];   /* --format, --dimensions, --labels, --weights */
+extern const option raster_options[];    /* --intrinsics, --values */
 extern const option matching_options[];  /* what it means for a symmetry to hold */
 extern const option searching_options[]; /* --method, --no-refine */
 extern const option upright_options[];   /* --up, for a verb that has no other use for the word */
@@ -26,7 +27,8 @@ extern const option paper_options[];
 /* The groups for any verb that detects. Put it first after the verb's own group. */
 #define DETECTION_GROUPS                                                                           \
     {NULL, json_options}, {NULL, thread_options}, {"Detection", matching_options},                 \
-        {NULL, searching_options}, {NULL, model_options}, {"Reading", reading_options}, {          \
+        {NULL, searching_options}, {NULL, model_options}, {"Reading", reading_options},            \
+        {NULL, raster_options}, {                                                                  \
         "The E3Sym paper's parameters", paper_options                                              \
     }
 

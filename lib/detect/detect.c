@@ -2,11 +2,12 @@
 #include "base/error.h"
 #include "detect/kinds.h"
 #include "detect/points.h"
+#include "detect/raster.h"
 #include "detect/report.h"
 #include "detect/result.h"
 
 const e3_kind *e3_kind_of(const e3sym_cloud *cloud) {
-    return cloud->points ? &e3_point_set_kind : &e3_surface_kind;
+    return cloud->raster ? &e3_raster_kind : cloud->points ? &e3_point_set_kind : &e3_surface_kind;
 }
 
 static e3sym_status detect(e3_search *search, const e3sym_cloud *cloud, const e3sym_model *model,
@@ -24,6 +25,8 @@ static e3sym_status detect(e3_search *search, const e3sym_cloud *cloud, const e3
     } else {
         E3_TRY(e3_kind_of(cloud)->find(search, findings));
         E3_TRY(e3_report(search, findings));
+        if (cloud->raster)
+            E3_TRY(e3_report_supports(search, findings));
     }
     e3_result_finish(search->result);
     return e3_task_progress(search->task, "report", 1);
