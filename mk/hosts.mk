@@ -4,49 +4,77 @@
 HOSTS := $(BUILD)/hosts
 PACKAGE_SOURCES := $(wildcard python/e3sym/*.py) python/e3sym/py.typed
 
-# Each python/requirements/NAME.txt has an environment of its own.
-$(HOSTS)/%/installed: python/requirements/%.txt
+# Each python/requirements/NAME.txt has an environment of its own. A cross build borrows them.
+ENVIRONMENTS ?= $(HOSTS)
+WHEEL_TOOLS := $(ENVIRONMENTS)/wheel-tools/bin
+$(ENVIRONMENTS)/%/installed: python/requirements/%.txt
 	python3 -m venv --clear $(@D)
 	$(@D)/bin/pip install --quiet --disable-pip-version-check --no-compile -r $<
 	touch $@
 
+# ---- What a package carries ----
+
+# The Debian packages whose code is linked into the core, and into the rest.
+CORE_LINKED_linux := liblapack-dev libblas-dev
+CORE_LINKED_windows := liblapack-dev gcc-mingw-w64-base mingw-w64-common
+IO_LINKED_linux := libexpat1-dev
+IO_LINKED_windows := libexpat1-dev libjansson-dev libjpeg62-turbo-dev liblzf-dev libpng-dev \
+    libz-mingw-w64-dev
+
+# $(call collect_licenses,FOLDER,LINKED PACKAGES,BINARIES)
+collect_licenses = mk/collect_licenses.sh $1 $2 $(if $(filter linux,$(SYSTEM)),$3)
+
+# $(call copy,FILE,PATH) leaves out a Linux binary's symbols.
+copy = install -m 755 $(if $(filter linux,$(SYSTEM)),-s) $1 $2
+
+# $(call lay_out,FOLDER,IO LIBRARY,COMMAND,HELPER OR NOTHING) for python/build_hook.py. The library
+# and the command each look for the helper beside themselves.
+define lay_out
+rm -rf $1 && mkdir -p $1/lib $1/bin
+$(call copy,$(CORE_SHARED),$1/lib/$(CORE_NAME))
+$(call copy,$2,$1/lib/$(IO_NAME))
+$(call copy,$3$(PROGRAM_SUFFIX),$1/bin)
+$(if $4,$(call copy,$4$(PROGRAM_SUFFIX),$1/lib) && $(call copy,$4$(PROGRAM_SUFFIX),$1/bin))
+endef
+
 # ---- Python ----
 
-NATIVE := $(HOSTS)/native
-NATIVE_CORE := $(NATIVE)/lib/libe3sym.so.$(ABI_VERSION)
-NATIVE_IO := $(NATIVE)/lib/libe3sym-io.so.$(ABI_VERSION)
-NATIVE_FILES := $(NATIVE_CORE) $(NATIVE_IO) $(NATIVE)/e3sym
+# For pip, which builds for this machine alone.
+wheel-files: shared $(BUILD)/e3sym $(BUILD)/e3sym-import
+	$(call lay_out,$(HOSTS)/native,$(IO_SHARED),$(BUILD)/e3sym,$(BUILD)/e3sym-import)
 
-# These link assimp, which is otherwise loaded by name, so that auditwheel sees and bundles it.
-# It takes expat for granted, which slim systems lack, so that is linked in whole.
-BUNDLING_IO := $(filter-out %/scene/assimp.o,$(IO_OBJECTS)) $(HOSTS)/assimp.o
-BUNDLING_LIBS = $(IO_LIBS:-lexpat=-l:libexpat.a) -lassimp $(CORE_LIBS)
-$(HOSTS)/assimp.o: lib/io/scene/assimp.c $(BUILD)/obj/lib/io/scene/assimp.o
+# A wheel for other machines. auditwheel bundles each shared library but expat, which it takes for
+# granted and slim systems lack, so that is linked in. OpenCASCADE is left out for its size.
+BUNDLE := $(HOSTS)/bundle
+ifeq ($(SYSTEM),linux)
+BUNDLED := $(HOSTS)/$(notdir $(IO_SHARED)) $(HOSTS)/e3sym $(HOSTS)/e3sym-import
+BUNDLING_LIBS = $(IO_LIBS:-lexpat=-l:libexpat.a) $(CORE_LIBS)
+finish_wheel = PATH="$(abspath $(WHEEL_TOOLS)):$$PATH" auditwheel repair -z 1 -w $2 $1
+
+$(HOSTS)/$(notdir $(IO_SHARED)): $(IO_OBJECTS) $(CORE_SHARED) $(BUILD)/libe3sym.a
 	@mkdir -p $(@D)
-	$(COMPILE) -DE3_BUNDLE_ASSIMP -c $< -o $@
-$(HOSTS)/libe3sym-io.so.$(VERSION): $(BUNDLING_IO) $(CORE_SHARED) $(BUILD)/libe3sym.a
 	$(call link_shared,e3sym-io,$^ $(FIND_BESIDE) $(BUNDLING_LIBS))
-
-$(NATIVE_CORE): $(CORE_SHARED)
-	install -D -s $< $@
-$(NATIVE_IO): $(HOSTS)/libe3sym-io.so.$(VERSION)
-	install -D -s $< $@
-$(NATIVE)/e3sym: $(COMMAND_OBJECTS) $(BUNDLING_IO) $(BUILD)/libe3sym.a
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -s $^ $(COMMAND_LIBS) $(BUNDLING_LIBS) -o $@
-
-# What python/build_hook.py asks for.
-wheel-files: $(NATIVE_FILES)
+$(HOSTS)/e3sym: $(COMMAND_OBJECTS) $(BUILD)/libe3sym-io.a $(BUILD)/libe3sym.a
+	$(call link_program,$^ $(COMMAND_LIBS) $(BUNDLING_LIBS))
+$(HOSTS)/e3sym-import: $(wildcard import/* lib/base/os/* lib/base/os.h)
+	$(MAKE) BUILD=$(HOSTS) WITH_STEP= $@
+	touch $@
+else
+BUNDLED := $(IO_SHARED) $(BUILD)/e3sym
+finish_wheel = mkdir -p $2 && mv $1 $2
+endif
 
 # The wheel's own name depends on this machine's C library.
 WHEEL := $(BUILD)/wheel/e3sym-$(VERSION)-*.whl
 wheel: $(HOSTS)/wheel.made ## a wheel that holds every library it needs, in build/wheel/
-$(HOSTS)/wheel.made: $(NATIVE_FILES) $(PACKAGE_SOURCES) pyproject.toml python/build_hook.py \
-        $(HOSTS)/wheel-tools/installed
-	rm -rf $(HOSTS)/unrepaired $(BUILD)/wheel
-	E3SYM_BUILD=$(BUILD) MAKEFLAGS= $(HOSTS)/wheel-tools/bin/hatchling build -t wheel -d $(HOSTS)/unrepaired
-	PATH="$(abspath $(HOSTS))/wheel-tools/bin:$$PATH" auditwheel repair -z 1 -w $(BUILD)/wheel \
-	    $(HOSTS)/unrepaired/*.whl
+$(HOSTS)/wheel.made: $(BUNDLED) $(PACKAGE_SOURCES) pyproject.toml python/build_hook.py \
+        $(ENVIRONMENTS)/wheel-tools/installed
+	rm -rf $(HOSTS)/unfinished $(BUILD)/wheel
+	$(call lay_out,$(BUNDLE),$(word 1,$(BUNDLED)),$(word 2,$(BUNDLED)),$(word 3,$(BUNDLED)))
+	$(call collect_licenses,$(BUNDLE)/lib/licenses,$(CORE_LINKED_$(SYSTEM)) $(IO_LINKED_$(SYSTEM)),$(BUNDLED))
+	E3SYM_WHEEL_FILES=$(abspath $(BUNDLE)) E3SYM_WHEEL_PLATFORM=$(if $(filter windows,$(SYSTEM)),win_amd64) \
+	    $(WHEEL_TOOLS)/hatchling build -t wheel -d $(HOSTS)/unfinished
+	$(call finish_wheel,$(HOSTS)/unfinished/*.whl,$(BUILD)/wheel)
 	touch $@
 
 DOCS_PYTHON := $(HOSTS)/with-wheel/bin/python
@@ -59,7 +87,7 @@ run_pytest = folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && \
     E3SYM_BUILD=$(abspath $(BUILD)) MAKEFLAGS= env/bin/python -m pytest -q -p no:cacheprovider \
     -o faulthandler_timeout=600 -o faulthandler_exit_on_timeout=true $(abspath $1)
 
-test-python: $(HOSTS)/wheel.made $(HOSTS)/tests/installed ## test the wheel, with Dask too
+test-python: $(HOSTS)/wheel.made $(BUILD)/e3sym_blender-$(VERSION).zip $(HOSTS)/tests/installed ## test the wheel, with Dask too
 	$(call run_pytest,python/tests)
 
 # ---- Blender ----
@@ -67,18 +95,22 @@ test-python: $(HOSTS)/wheel.made $(HOSTS)/tests/installed ## test the wheel, wit
 BLENDER_ZIP := $(BUILD)/e3sym_blender-$(VERSION).zip
 ADDON_SOURCES := $(wildcard plugins/blender/e3sym_blender/*.*)
 ADDON := $(HOSTS)/addon/e3sym_blender
-OPENMP_NOTICES := $(wildcard /usr/share/doc/libgomp1/copyright /usr/share/common-licenses/GPL-3)
+BLENDER_PLATFORM := $(SYSTEM)-$(if $(filter x86_64%,$(MACHINE)),x64,arm64)
 
+# Each zip is for one of the manifest's platforms, and says so. On Linux it has an OpenMP runtime,
+# since Blender's own builds bring none.
 blender: $(BLENDER_ZIP) ## the Blender add-on, as build/e3sym_blender-VERSION.zip
-# Blender's own builds bring no OpenMP runtime, so the zip has one, with its licence.
-$(BLENDER_ZIP): $(ADDON_SOURCES) $(PACKAGE_SOURCES) $(NATIVE_CORE) $(HOSTS)/wheel-tools/installed
+$(BLENDER_ZIP): $(ADDON_SOURCES) $(PACKAGE_SOURCES) $(CORE_SHARED) $(ENVIRONMENTS)/wheel-tools/installed
 	rm -rf $(ADDON)
 	install -D -m 644 -t $(ADDON) $(ADDON_SOURCES) LICENSE
 	install -D -m 644 -t $(ADDON)/e3sym $(PACKAGE_SOURCES)
-	install -D -t $(ADDON)/e3sym/lib $(NATIVE_CORE) \
-	    $$(ldd $(NATIVE_CORE) | awk '/libg?omp/ { print $$3 }')
-	for notice in $(OPENMP_NOTICES); do cp -L $$notice $(ADDON)/e3sym/lib/libgomp.$${notice##*/}; done
-	$(HOSTS)/wheel-tools/bin/patchelf --set-rpath '$$ORIGIN' $(ADDON)/e3sym/lib/$(notdir $(NATIVE_CORE))
+	sed -i 's/^platforms = .*/platforms = ["$(BLENDER_PLATFORM)"]/' $(ADDON)/blender_manifest.toml
+	$(call collect_licenses,$(ADDON)/e3sym/lib/licenses,$(CORE_LINKED_$(SYSTEM)),$(CORE_SHARED))
+	$(call copy,$(CORE_SHARED),$(ADDON)/e3sym/lib/$(CORE_NAME))
+ifeq ($(SYSTEM),linux)
+	cp -L $$(ldd $(CORE_SHARED) | awk '/libg?omp/ { print $$3 }') $(ADDON)/e3sym/lib
+	$(WHEEL_TOOLS)/patchelf --set-rpath '$$ORIGIN' $(ADDON)/e3sym/lib/$(CORE_NAME)
+endif
 	python3 -m zipfile -c $@ $(ADDON)
 
 test-blender: $(BLENDER_ZIP) $(HOSTS)/wheel.made $(HOSTS)/tests/installed $(HOSTS)/bpy/installed ## test the add-on in Blender

@@ -11,26 +11,30 @@ MANDIR ?= $(PREFIX)/share/man
 HEADERS := $(wildcard include/*.h)
 PC_FILES := e3sym.pc e3sym-io.pc
 CMAKE_FILES := e3sym-config.cmake e3sym-config-version.cmake
-LIBRARY_FILES := $(foreach name,libe3sym libe3sym-io,$(name).a $(name).so.$(VERSION))
-LIBRARY_LINKS := $(foreach name,libe3sym libe3sym-io,$(name).so $(name).so.$(ABI_VERSION))
+LIBRARY_FILES := libe3sym.a libe3sym-io.a $(notdir $(CORE_SHARED) $(IO_SHARED))
+LIBRARY_LINKS := $(call shared_links,e3sym) $(call shared_links,e3sym-io)
 
 # $(call install_templates,NAMES,FOLDER) fills in each pkgconfig/NAME.in.
-install_templates = for name in $1; do \
+install_templates = mkdir -p "$(DESTDIR)$2" && for name in $1; do \
     sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \
-        -e 's|@VERSION@|$(VERSION)|; s|@ABI_VERSION@|$(ABI_VERSION)|' \
-        -e "s|@CORE_LIBS@|$(CORE_LIBS)|; s|@IO_LIBS@|$(IO_LIBS)|" pkgconfig/$$name.in | \
-    install -D -m 644 /dev/stdin "$(DESTDIR)$2/$$name" || exit; done
+        -e 's|@VERSION@|$(VERSION)|; s|@CORE_FILE@|$(notdir $(CORE_SHARED))|; s|@CORE_NAME@|$(CORE_NAME)|' \
+        -e 's|@IO_FILE@|$(notdir $(IO_SHARED))|; s|@IO_NAME@|$(IO_NAME)|' \
+        -e "s|@CORE_LIBS@|$(CORE_LIBS)|; s|@IO_LIBS@|$(IO_LIBS)|" pkgconfig/$$name.in \
+        >"$(DESTDIR)$2/$$name" && chmod 644 "$(DESTDIR)$2/$$name" || exit; done
 
-# The loader finds /usr/local/lib only through its cache.
-REFRESH_LOADER = $(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || $(LDCONFIG))
+# $(call install_files,MODE,FILES,FOLDER), with only the options that macOS's install has too.
+install_files = mkdir -p "$(DESTDIR)$3" && install -m $1 $2 "$(DESTDIR)$3"
+
+# Linux's loader finds /usr/local/lib only through its cache.
+REFRESH_LOADER = $(if $(DESTDIR)$(filter-out linux,$(SYSTEM)),,[ "$$(id -u)" != 0 ] || $(LDCONFIG))
 LDCONFIG ?= /sbin/ldconfig
 
 install: all ## install under PREFIX (/usr/local), staged in DESTDIR if that is set
-	install -D -m 755 -t "$(DESTDIR)$(BINDIR)" $(BUILD)/e3sym
-	install -D -m 644 -t "$(DESTDIR)$(MANDIR)/man1" docs/e3sym.1
-	install -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)" $(HEADERS)
-	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(LIBRARY_FILES:%=$(BUILD)/%)
-	cp -Pf $(LIBRARY_LINKS:%=$(BUILD)/%) "$(DESTDIR)$(LIBDIR)"
+	$(call install_files,755,$(BUILD)/e3sym,$(BINDIR))
+	$(call install_files,644,docs/e3sym.1,$(MANDIR)/man1)
+	$(call install_files,644,$(HEADERS),$(INCLUDEDIR))
+	$(call install_files,644,$(LIBRARY_FILES:%=$(BUILD)/%),$(LIBDIR))
+	cp -RPf $(LIBRARY_LINKS:%=$(BUILD)/%) "$(DESTDIR)$(LIBDIR)"
 	@$(call install_templates,$(PC_FILES),$(LIBDIR)/pkgconfig)
 	@$(call install_templates,$(CMAKE_FILES),$(LIBDIR)/cmake/e3sym)
 	$(REFRESH_LOADER)

@@ -10,6 +10,10 @@ ABI_VERSION := 0
 CORE_SHARED := $(BUILD)/$(call shared_name,e3sym,.$(VERSION))
 IO_SHARED := $(BUILD)/$(call shared_name,e3sym-io,.$(VERSION))
 
+# The names by which they are loaded.
+CORE_NAME := $(call shared_name,e3sym,.$(ABI_VERSION))
+IO_NAME := $(call shared_name,e3sym-io,.$(ABI_VERSION))
+
 all: $(BUILD)/libe3sym.a $(BUILD)/libe3sym-io.a shared $(BUILD)/e3sym
 shared: $(CORE_SHARED) $(IO_SHARED)
 

@@ -1,5 +1,5 @@
 # Everything for Windows, built here with mingw-w64 and tested under Wine.
-.PHONY: windows test-windows setup-windows in-wine-python
+.PHONY: windows test-windows setup-windows
 WINDOWS_PACKAGES := gcc-mingw-w64-x86-64-posix gfortran-mingw-w64-x86-64-posix \
     libz-mingw-w64-dev cmake dpkg-dev nasm ninja-build python3 python3-venv
 WINE_PACKAGES := wine wine64
@@ -7,16 +7,6 @@ CI_PACKAGES += $(WINDOWS_PACKAGES) $(WINE_PACKAGES)
 
 setup-windows: setup ## install what `make windows` and `make test-windows` need
 	@$(call install_packages,$(WINDOWS_PACKAGES) $(WINE_PACKAGES))
-
-# What is others' work is kept here, for every build folder.
-CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/e3sym
-
-# $(call cached,FOLDER,COMMAND) has the command fill "$$part", unless the folder is there already.
-cached = mkdir -p $(CACHE) && part=$1.part flock $1.lock sh -ec \
-    '[ -d $1 ] || { rm -rf "$$part"; $2; mv "$$part" $1; }'
-
-# $(call digest,COMMAND) names what the command prints.
-digest = $(shell { $1; } 2>/dev/null | cksum | cut -d' ' -f1)
 
 # ---- The build ----
 
@@ -29,14 +19,51 @@ WINDOWS_LIBRARIES = $(CACHE)/windows-$(call digest,echo $(LAPACK_ROUTINES); \
     cat mk/windows/build_libraries.sh; dpkg-query -W libexpat1-dev libjansson-dev \
     libjpeg62-turbo-dev liblapack-dev liblzf-dev libpng-dev libz-mingw-w64-dev)
 
+build_windows_libraries = mk/windows/build_libraries.sh "$$part" $(LAPACK_ROUTINES)
+
 # $(call for_windows,FOLDER OF LIBRARIES) followed by the goals.
-for_windows = $(call cached,$1,mk/windows/build_libraries.sh "$$part" $(LAPACK_ROUTINES)) && \
+for_windows = $(call cached,$1,$(build_windows_libraries)) && \
     PKG_CONFIG_LIBDIR=$1/lib/pkgconfig PKG_CONFIG_PATH= $(MAKE) \
-    $(call variant,windows,'$(WINDOWS_CC)',false,-O3) AR=$(MINGW)-ar ENVIRONMENTS=$(ENVIRONMENTS) \
-    CPPFLAGS='-isystem $1/include' LDFLAGS='-s -L$1/lib' LICENSES=$1/licenses
+    $(call variant,windows,'$(WINDOWS_CC)','$(WINDOWS_CC)',-O3) AR=$(MINGW)-ar WITH_STEP= \
+    CPPFLAGS='-isystem $1/include' LDFLAGS='-s -L$1/lib' ENVIRONMENTS=$(ENVIRONMENTS)
 
 windows: ## the DLLs, the command, the wheel and the Blender add-on for Windows, in build/windows/
-	+$(call for_windows,$(WINDOWS_LIBRARIES)) all wheel blender
+	+$(call for_windows,$(WINDOWS_LIBRARIES)) shared wheel blender
 
-windows-%:
-	+$(call for_windows,$(WINDOWS_LIBRARIES)) $(BUILD)/windows/$*
+# ---- The tests ----
+
+# Those that need no fork, pipe or C++, less the slowest. Any other such test can be named.
+WINDOWS_TESTS ?= os pinned kdtree triangle_tree surface_kernels net_kernels group points spectral \
+    meshes threads align symmetrize bop render model io_tables
+WINDOWS_PYTHON_TESTS ?= python/tests/test_platform.py
+
+WINE_PREFIX = $(CACHE)/wine-$(call digest,dpkg-query -W wine)
+WINE = env WINEPREFIX=$1 WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe= \
+    LC_ALL=C.UTF-8 DISPLAY= wine
+
+# conda-forge has a Python for Windows, and PyPI the wheels. $(call pip_for_windows,PYTHON'S FOLDER)
+WINDOWS_PYTHON = $(CACHE)/python-$(call digest,cat python/requirements/windows.txt)
+pip_for_windows = $(WHEEL_TOOLS)/pip install --quiet --disable-pip-version-check --no-compile \
+    --platform win_amd64 --python-version 3.11 --only-binary :all: --target $1
+make_windows_python = micromamba create -q -y -p "$$part" --platform win-64 -c conda-forge \
+    python=3.11 && $(call pip_for_windows,"$$part/Lib/site-packages") -r python/requirements/windows.txt
+
+test-windows: $(ENVIRONMENTS)/wheel-tools/installed ## build all that, and test it under Wine; needs micromamba
+	$(call cached,$(WINE_PREFIX),$(call WINE,"$$part") wineboot --init && WINEPREFIX="$$part" wineserver --wait)
+	$(call cached,$(WINDOWS_PYTHON),$(make_windows_python))
+	+CK_EXCLUDE_TAGS=slow $(call for_windows,$(WINDOWS_LIBRARIES)) TEST_RUNNER='$(call WINE,$(WINE_PREFIX))' \
+	    $(WINDOWS_TESTS:%=test-%) test-under-wine
+
+ifeq ($(SYSTEM),windows)
+.PHONY: test-under-wine
+INSTALLED := $(HOSTS)/installed/Prüfung-試験
+
+# The wheel is installed in a folder whose name is outside ASCII, as many users' homes are.
+test-under-wine: $(HOSTS)/wheel.made $(BLENDER_ZIP)
+	tests/windows_files.sh $(BUILD)
+	rm -rf $(INSTALLED)
+	$(call pip_for_windows,$(INSTALLED)) --no-deps $(WHEEL)
+	PYTHONPATH=$(INSTALLED) WINEPATH=$(INSTALLED)/bin E3SYM_BUILD=$(BUILD) $(TEST_RUNNER) \
+	    $(WINDOWS_PYTHON)/python.exe -m pytest -q -p no:cacheprovider $(WINDOWS_PYTHON_TESTS) \
+	    </dev/null >$(HOSTS)/pytest.log 2>&1; status=$$?; cat $(HOSTS)/pytest.log; exit $$status
+endif

@@ -27,15 +27,13 @@ none "in a static library without the prefix e3_ or e3sym_" \
 
 # Each of these prints, ends the process, or changes or depends on state that the host owns.
 forbidden='std(out|err)|(__)?v?printf(_chk)?|puts|putchar|perror|_?exit|abort|__assert_fail'
-forbidden="$forbidden|setlocale|s?rand(om)?|strtok|setenv|chdir|umask|signal|sigaction"
+forbidden="$forbidden|setlocale|s?rand(om)?|strtok|setenv|chdir|umask|v?fork|signal|sigaction"
 forbidden="$forbidden|omp_set_(num_threads|dynamic|nested|schedule)|_gfortran_st(op|_write).*"
 none "called by libe3sym" \
     "$(names -D --undefined-only "$build/libe3sym.so" | grep -E -x "$forbidden" || true)"
 
-# The child that it forks for assimp resets its signals, and exits.
 none "called by libe3sym-io" \
-    "$(names -D --undefined-only "$build/libe3sym-io.so" | grep -E -x "$forbidden" |
-        grep -v -x -e _exit -e signal || true)"
+    "$(names -D --undefined-only "$build/libe3sym-io.so" | grep -E -x "$forbidden" || true)"
 
 none "LAPACK or BLAS taken from the host" \
     "$(readelf -d "$build/libe3sym.so" | grep -E 'NEEDED.*(lapack|blas)' || true)"

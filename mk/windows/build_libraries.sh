@@ -1,7 +1,7 @@
 #!/bin/sh
 # usage: build_libraries.sh FOLDER LAPACK_ROUTINE...
 # Builds for Windows, from Debian's sources, the static libraries that Debian has only for Linux.
-# FOLDER gets include/, lib/, lib/pkgconfig/ and licenses/.
+# FOLDER gets include/, lib/ and lib/pkgconfig/.
 set -eu
 target=x86_64-w64-mingw32
 prefix=$1
@@ -10,7 +10,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 "$(dirname "$0")/../unpack_sources.sh" "$work" \
     check libexpat1-dev libjansson-dev libjpeg62-turbo-dev liblapack-dev liblzf-dev libpng-dev
-mkdir -p "$prefix/include" "$prefix/lib/pkgconfig" "$prefix/licenses"
+mkdir -p "$prefix/include" "$prefix/lib/pkgconfig"
 
 # with_cmake FOLDER TARGET OPTION... builds in FOLDER/out.
 with_cmake() {
@@ -40,27 +40,23 @@ compile() {
 
 small_libraries() {
     cd /usr/$target
-    provide zlib lib/libz.a
-    cp /usr/share/doc/libz-mingw-w64-dev/copyright "$prefix/licenses/zlib.txt"
+    provide zlib lib/libz.a include/zlib.h include/zconf.h
 
     cd "$work/liblzf-dev"
     compile -D_int64=__int64 lzf_c.c lzf_d.c
     provide liblzf out.a lzf.h
-    cp LICENSE "$prefix/licenses/liblzf.txt"
 
     cd "$work/libpng-dev"
     cp scripts/pnglibconf.h.prebuilt pnglibconf.h
     rm pngtest.c
     compile -DPNG_INTEL_SSE png*.c intel/*.c
     provide libpng out.a png.h pngconf.h pnglibconf.h
-    cp LICENSE "$prefix/licenses/libpng.txt"
 
     cd "$work/libexpat1-dev/expat/lib"
     printf '#define %s\n' 'BYTEORDER 1234' 'XML_CONTEXT_BYTES 1024' 'XML_DTD 1' 'XML_GE 1' \
         'XML_NS 1' >expat_config.h
     compile -I. xmlparse.c xmlrole.c xmltok.c
     provide expat out.a expat.h expat_external.h
-    cp ../COPYING "$prefix/licenses/expat.txt"
 
     cd "$work/libjansson-dev/src"
     sed 's/@json_inline@/inline/; s/@json_have_[a-z_]*@/1/' jansson_config.h.in >jansson_config.h
@@ -68,7 +64,6 @@ small_libraries() {
         HAVE_UNISTD_H USE_WINDOWS_CRYPTOAPI >jansson_private_config.h
     compile -I. -DHAVE_CONFIG_H ./*.c
     provide jansson out.a jansson.h jansson_config.h
-    cp ../LICENSE "$prefix/licenses/jansson.txt"
 
     with_cmake check check -DBUILD_TESTING=OFF -DCMAKE_C_FLAGS=-O0
     provide check out/src/libcheck.a out/src/check.h out/check_stdint.h
@@ -90,13 +85,11 @@ lapack() {
     done
     $target-ar rcs out.a ./*.o
     provide lapack out.a
-    cp LICENSE "$prefix/licenses/lapack.txt"
 }
 
 jpeg() {
     with_cmake libjpeg62-turbo-dev jpeg-static -DENABLE_SHARED=OFF -DWITH_TURBOJPEG=OFF -DREQUIRE_SIMD=ON
     provide libjpeg out/libjpeg.a jpeglib.h jerror.h jmorecfg.h out/jconfig.h
-    cat LICENSE.md README.ijg >"$prefix/licenses/libjpeg-turbo.txt"
 }
 
 small_libraries >"$work/small.log" 2>&1 &
