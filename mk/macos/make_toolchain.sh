@@ -8,7 +8,8 @@ python3 -m venv "$1/zig"
 "$1/zig/bin/pip" install --quiet --disable-pip-version-check --no-compile --target "$1" \
     -r python/requirements/zig.txt
 rm -r "$1/zig"
-micromamba create -q -y -p "$1/openmp" --platform osx-arm64 --no-deps -c conda-forge llvm-openmp=22
+CONDA_OVERRIDE_OSX=11.0 micromamba create -q -y -p "$1/openmp" --platform osx-arm64 --no-deps \
+    -c conda-forge llvm-openmp=22
 cd "$1"
 shift
 
