@@ -1,4 +1,5 @@
 /* The shape files in a tree of folders. */
+#include "e3sym_raster_io.h"
 #include "io/read/formats.h"
 #include "io/read/gzip.h"
 #include "io/read/table_layout.h"
@@ -33,7 +34,7 @@ static e3sym_status is_shape_file(const char *path, bool *is_shape, e3sym_error 
 
 typedef struct {
     e3sym_listing *listing;
-    e3_list folders; /* const char * */
+    e3_list folders, rasters; /* const char * */
     const char *folder;
     e3sym_status status;
     e3sym_error *error;
@@ -53,6 +54,9 @@ static e3sym_status add_entry(walk *tree, const char *name, bool is_link) {
         E3_TRY(is_shape_file(path, &is_shape, tree->error));
     if ((is_folder || is_shape) &&
         !e3_list_append(is_folder ? &tree->folders : &tree->listing->paths, &path, 1, sizeof path))
+        return e3_out_of_memory(tree->error);
+    if (kind == E3_PATH_FILE && e3sym_raster_format(path, NULL) &&
+        !e3_list_append(&tree->rasters, &path, 1, sizeof path))
         return e3_out_of_memory(tree->error);
     return E3SYM_OK;
 }
@@ -90,6 +94,14 @@ e3sym_status e3sym_folder_list(const char *folder, e3sym_listing **listing, e3sy
     for (size_t i = 0; !status && i < tree.folders.count; i++)
         status = add_folder(&tree, ((const char **)tree.folders.items)[i]);
     e3_list_free(&tree.folders);
+    /* Beside shapes, pictures are their textures or views, so they count only where there is none.
+     */
+    if (made->paths.count) {
+        e3_list_free(&tree.rasters);
+    } else {
+        e3_list_free(&made->paths);
+        made->paths = tree.rasters;
+    }
     if (status) {
         e3sym_listing_free(made);
         return status;
