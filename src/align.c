@@ -1,15 +1,41 @@
 #include "editing.h"
 #include "verbs.h"
 
+#include <string.h>
+
+typedef struct {
+    int up, mirror; /* -1 where they were not given */
+    bool ground, nearest;
+} request;
+
+/* In glTF, up is Y. The file that is written decides, or else the one that was read. */
+static e3sym_pose pose_for(const request *asked, const subject_file *subject,
+                           const batch_job *job) {
+    const char *output = output_path(job);
+    bool gltf = output ? has_extension(output, ".glb") || has_extension(output, ".gltf")
+                       : !strcmp(e3sym_file_get_info(subject->file)->format, "glTF");
+    int usual = (gltf && asked->mirror != E3SYM_Y) || asked->mirror == E3SYM_Z ? E3SYM_Y : E3SYM_Z;
+    e3sym_pose pose;
+    e3sym_pose_init(&pose, sizeof pose);
+    pose.up = (e3sym_direction)(asked->up >= 0 ? asked->up : usual);
+    pose.mirror = asked->mirror >= 0   ? (e3sym_direction)asked->mirror
+                  : pose.up == E3SYM_X ? E3SYM_Y
+                                       : E3SYM_X;
+    pose.ground = asked->ground;
+    pose.nearest = asked->nearest;
+    return pose;
+}
+
 static e3sym_status align_one(void *context, subject_file *subject, batch_job *job) {
     e3sym_write_options writing;
     chosen_symmetry chosen;
     e3sym_losses losses = {0};
     double matrix[16];
     int dimensions = subject->shape->dimensions;
+    e3sym_pose pose = pose_for(context, subject, job);
     TRY(prepare_writing(&writing, subject, job));
     TRY(choose_symmetry(&chosen, subject, job));
-    TRY(e3sym_align(subject->shape, &chosen.symmetry, context, &subject->options, matrix,
+    TRY(e3sym_align(subject->shape, &chosen.symmetry, &pose, &subject->options, matrix,
                     &job->error));
     writing.transform = matrix;
     if (output_path(job))
@@ -24,23 +50,21 @@ static e3sym_status align_one(void *context, subject_file *subject, batch_job *j
 }
 
 static int run(int argc, char **argv) {
-    int up = E3SYM_Z, mirror = -1;
-    bool ground = false;
+    request asked = {-1, -1, false, false};
     const option own[] = {
-        {"up", "x|y|z", "where the main axis points (default: z)", .choice = &up},
-        {"mirror", "x|y|z", "the main mirror's normal (default: x)", .choice = &mirror},
-        {"ground", NULL, "rest the lowest point at height 0", .flag = &ground},
+        {"nearest", NULL, "the least motion that puts the symmetry on the axes",
+         .flag = &asked.nearest},
+        {"up", "x|y|z", "where the main axis points (default: z; in glTF, y)", .choice = &asked.up},
+        {"mirror", "x|y|z", "the main mirror's normal (default: x)", .choice = &asked.mirror},
+        {"ground", NULL, "rest the lowest point at height 0", .flag = &asked.ground},
         {0}};
     const option_group groups[] = {{"Options", own}, EDITING_GROUPS, {0}};
     operand_list files = parse_settings(&align_verb, groups, argc, argv);
-    if (mirror == up)
+    if (asked.up >= 0 && asked.mirror == asked.up)
         usage_error(&align_verb, "--up and --mirror must differ");
-    e3sym_pose pose;
-    e3sym_pose_init(&pose, sizeof pose);
-    pose.up = (e3sym_direction)up;
-    pose.mirror = mirror >= 0 ? (e3sym_direction)mirror : up == E3SYM_X ? E3SYM_Y : E3SYM_X;
-    pose.ground = ground;
-    return run_edit(&align_verb, &(subject_task){.run = align_one, .context = &pose}, files,
+    if (asked.nearest && asked.mirror >= 0)
+        usage_error(&align_verb, "--nearest chooses the mirror's direction itself");
+    return run_edit(&align_verb, &(subject_task){.run = align_one, .context = &asked}, files,
                     OUTPUT_OPTIONAL);
 }
 
@@ -48,5 +72,6 @@ const verb align_verb = {
     "align", "FILE...", "move a shape to a canonical pose",
     "Puts the centre at the origin, the main axis on Z, and a mirror through that axis on\n"
     "X = 0. It prints the transform, and with -o writes the moved shape. Any pose of a shape\n"
-    "gives the same result, up to its own symmetry.",
+    "gives the same result, up to its own symmetry. With --nearest, an upright figure stays\n"
+    "upright.",
     run};

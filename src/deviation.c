@@ -2,6 +2,7 @@
 #include "picture.h"
 #include "verbs.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static e3sym_status write_colored(const subject_file *subject, const double *distances,
@@ -38,12 +39,25 @@ static e3sym_status measure(double limit, double *distances, subject_file *subje
     limit = limit > 0 ? limit : spread.color_limit;
     if (output_path(job))
         TRY(write_colored(subject, distances, limit, &writing, &losses, job));
+    size_t unknown = 0;
+    for (size_t i = 0; i < subject->shape->point_count; i++)
+        unknown += isnan(distances[i]) != 0;
+    char grey[64] = "";
+    if (unknown)
+        snprintf(grey, sizeof grey, "; %zu points are unknown, and grey", unknown);
+    /* The largest may lie inside a triangle, where its nearest corner has no such distance. */
+    char largest[32];
+    double there = distances[spread.largest_point];
+    bool at_point = fabs(there) >= 0.999999 * spread.largest;
+    snprintf(largest, sizeof largest, at_point ? "%+.4g at" : "%.4g near",
+             at_point ? there : spread.largest);
     report_edit(job, chosen.name, &losses,
-                json_pack("{so so sI so}", "rms", json_number(spread.rms), "largest",
+                json_pack("{so so sI so sI}", "rms", json_number(spread.rms), "largest",
                           json_number(spread.largest), "largest_point",
-                          (json_int_t)spread.largest_point, "color_limit", json_number(limit)),
-                "rms %.4g, largest %+.4g at point %zu; blue is %+.4g and red %+.4g", spread.rms,
-                distances[spread.largest_point], spread.largest_point, -limit, limit);
+                          (json_int_t)spread.largest_point, "color_limit", json_number(limit),
+                          "unknown", (json_int_t)unknown),
+                "rms %.4g, largest %s point %zu; blue is %+.4g and red %+.4g%s", spread.rms,
+                largest, spread.largest_point, -limit, limit, grey);
     return E3SYM_OK;
 }
 
@@ -70,6 +84,7 @@ static int run(int argc, char **argv) {
 const verb deviation_verb = {
     "deviation", "FILE...", "measure each vertex's distance from the symmetric copy",
     "Gives each vertex its signed distance from the symmetric copy, in the file's units:\n"
-    "positive and red where it stands out, negative and blue in a dent. With -o it writes the\n"
-    "shape with those colours and a property named deviation, or a picture of it as PNG.",
+    "positive and red where it stands out, negative and blue in a dent. What lands past a rim\n"
+    "or in a missing part is unknown, and grey. With -o it writes the shape with those colours\n"
+    "and a property named deviation, or a picture of it as PNG.",
     run};

@@ -7,7 +7,7 @@
 
 static struct {
     number_list plane, rotation, matrix;
-    const char *use, *output;
+    const char *use, *group, *output;
     bool overwrite;
     e3sym_choice choice; /* from `use` */
     size_t index;
@@ -23,8 +23,9 @@ const option isometry_options[] = {
     {0}};
 
 const option choosing_options[] = {
-    {"use", "WHICH", "group, plane:N, axis:N, near:N or element:N, as detect lists them",
+    {"use", "WHICH", "group, overall, plane:N, axis:N, near:N or element:N, from detect",
      .text = &given.use},
+    {"group", "NAME", "a point group such as C2v, placed where it fits", .text = &given.group},
     {0}};
 
 const option output_options[] = {
@@ -40,35 +41,40 @@ bool isometry_is_given(void) {
 }
 
 static void read_use(const verb *self) {
-    static const char *const words[] = {"best", "group", "plane", "axis", "element", "near"};
+    static const char *const words[] = {"best",    "group", "plane", "axis",
+                                        "element", "near",  "",      "overall"};
     size_t length = strcspn(given.use, ":");
     char *end = NULL;
     long number = given.use[length] ? strtol(given.use + length + 1, &end, 10) : 1;
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        if (strlen(words[i]) == length && !strncmp(words[i], given.use, length) && number > 0 &&
-            (!end || (!*end && i >= E3SYM_CHOOSE_PLANE))) {
+        if (length && strlen(words[i]) == length && !strncmp(words[i], given.use, length) &&
+            number > 0 && (!end || (!*end && i >= E3SYM_CHOOSE_PLANE && i <= E3SYM_CHOOSE_NEAR))) {
             given.choice = (e3sym_choice)i;
             given.index = (size_t)number - 1;
             return;
         }
-    usage_error(self, "--use takes group, plane:N, axis:N, near:N or element:N, not '%s'",
+    usage_error(self, "--use takes group, overall, plane:N, axis:N, near:N or element:N, not '%s'",
                 given.use);
 }
 
 static void check_symmetry_options(const verb *self) {
-    if (!!given.use + !!given.plane.count + !!given.rotation.count + !!given.matrix.count > 1)
+    if (!!given.use + !!given.group + !!given.plane.count + !!given.rotation.count +
+            !!given.matrix.count >
+        1)
         usage_error(self, "give the symmetry in one way only");
     double order = given.rotation.values[0];
     if (given.rotation.count && (order < 2 || order > E3SYM_MAX_ORDER || order != floor(order)))
         usage_error(self, "--rotation starts with its order, from 2 to %d", E3SYM_MAX_ORDER);
     if (given.use)
         read_use(self);
+    if (given.group)
+        given.choice = E3SYM_CHOOSE_NAMED;
 }
 
 int run_edit(const verb *self, const subject_task *task, operand_list arguments, output_need need) {
     check_symmetry_options(self);
     bool has_overwrite = !(task->skip & E3SYM_SKIP_ATTRIBUTES); /* only edits keep all of a file */
-    if (need == OUTPUT_NEEDED && !given.output && !given.overwrite)
+    if (!given.output && (need == OUTPUT_APART || (need == OUTPUT_NEEDED && !given.overwrite)))
         usage_error(self, "%s needs -o FILE", self->name);
     file_list files = list_files(arguments);
     if (given.output && files.count > 1)
@@ -108,15 +114,22 @@ e3sym_status given_isometry(int dimensions, double *matrix, batch_job *job) {
     return E3SYM_OK;
 }
 
-static const char *name_of_best(const e3sym_summary *summary) {
-    if (summary->order != 1 || given.choice == E3SYM_CHOOSE_GROUP)
+static const char *name_of_choice(const e3sym_result *result, bool exact) {
+    const e3sym_summary *summary = e3sym_result_summary(result);
+    const e3sym_overall *overall = e3sym_result_overall(result);
+    bool best = given.choice == E3SYM_CHOOSE_BEST;
+    if (given.choice == E3SYM_CHOOSE_GROUP || (best && exact && summary->order != 1))
         return summary->group;
-    return summary->plane_count  ? "the best plane, which does not hold"
-           : summary->near_count ? "the nearest miss"
-                                 : summary->group;
+    if (given.choice == E3SYM_CHOOSE_OVERALL || (best && overall->order != 1))
+        return overall->group;
+    return !best                  ? given.group ? given.group : given.use
+           : summary->plane_count ? "the best plane, which does not hold"
+           : summary->near_count  ? "the nearest miss"
+                                  : summary->group;
 }
 
-e3sym_status choose_symmetry(chosen_symmetry *chosen, subject_file *subject, batch_job *job) {
+static e3sym_status choose(chosen_symmetry *chosen, bool exact, subject_file *subject,
+                           batch_job *job) {
     e3sym_symmetry *symmetry = &chosen->symmetry;
     e3sym_symmetry_init(symmetry, sizeof *symmetry);
     if (isometry_is_given()) {
@@ -132,11 +145,33 @@ e3sym_status choose_symmetry(chosen_symmetry *chosen, subject_file *subject, bat
     symmetry->result = subject->result;
     symmetry->choice = given.choice;
     symmetry->index = given.index;
-    snprintf(chosen->name, sizeof chosen->name, "%s",
-             given.choice >= E3SYM_CHOOSE_PLANE
-                 ? given.use
-                 : name_of_best(e3sym_result_summary(subject->result)));
+    symmetry->name = given.group;
+    snprintf(chosen->name, sizeof chosen->name, "%s", name_of_choice(subject->result, exact));
     return E3SYM_OK;
+}
+
+e3sym_status choose_symmetry(chosen_symmetry *chosen, subject_file *subject, batch_job *job) {
+    return choose(chosen, false, subject, job);
+}
+
+e3sym_status choose_exact_symmetry(chosen_symmetry *chosen, subject_file *subject, batch_job *job) {
+    return choose(chosen, true, subject, job);
+}
+
+e3sym_status given_vector(const char *name, const number_list *numbers, const subject_file *subject,
+                          const double **vector, batch_job *job) {
+    int dimensions = subject->shape->dimensions;
+    *vector = numbers->count ? numbers->values : NULL;
+    return *vector ? require_count(name, numbers->count, dimensions, dimensions, job) : E3SYM_OK;
+}
+
+void describe_side(const e3sym_repair *repair, char text[SIDE_TEXT]) {
+    double rounded[3];
+    for (int axis = 0; axis < 3; axis++)
+        rounded[axis] = round(100 * repair->side[axis]) / 100 + 0;
+    snprintf(text, SIDE_TEXT,
+             repair->shape.dimensions == 2 ? "towards (%g, %g)" : "towards (%g, %g, %g)",
+             rounded[0], rounded[1], rounded[2]);
 }
 
 const char *output_path(const batch_job *job) {

@@ -1,3 +1,4 @@
+#include "base/os.h"
 #include "editing.h"
 #include "verbs.h"
 
@@ -20,14 +21,10 @@ static void print_table(FILE *out, const pairing *found) {
 }
 
 static e3sym_status write_table(const pairing *found, batch_job *job) {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *memory = needed(open_memstream(&text, &length));
-    print_table(memory, found);
-    bool failed = ferror(memory);
-    failed |= fclose(memory) != 0;
-    e3sym_status status =
-        e3sym_bytes_write(output_path(job), needed(failed ? NULL : text), length, &job->error);
+    e3_memory_stream table;
+    print_table(needed(e3_memory_open(&table)), found);
+    char *text = needed(e3_memory_close(&table));
+    e3sym_status status = e3sym_bytes_write(output_path(job), text, table.length, &job->error);
     free(text);
     return status;
 }

@@ -6,11 +6,33 @@ typedef struct {
     number_list side;
 } request;
 
+static void report(const e3sym_repair *repair, const request *asked, const char *symmetry,
+                   const e3sym_losses *losses, const batch_job *job) {
+    bool copied = repair->side[0] != 0 || repair->side[1] != 0 || repair->side[2] != 0;
+    char side[SIDE_TEXT], how[256] = "their order and any faces are kept";
+    describe_side(repair, side);
+    if (copied)
+        snprintf(how, sizeof how,
+                 repair->only_moved ? "the side %s was kept, as are their order and any faces"
+                 : asked->keep_side ? "the side %s was cut out and copied"
+                                    : "they did not pair up, so the mean's side %s was cut out and "
+                                      "copied (--move-only keeps the vertices and faces)",
+                 side);
+    report_edit(
+        job, symmetry, losses,
+        json_pack("{sb so so* sI sI sI}", "only_moved", repair->only_moved, "largest_move",
+                  json_number(repair->largest_move), "side",
+                  copied ? json_vector(repair->side, (size_t)repair->shape.dimensions) : NULL,
+                  "points", (json_int_t)repair->shape.point_count, "triangles",
+                  (json_int_t)repair->shape.triangle_count, "open_edges",
+                  (json_int_t)repair->open_edges),
+        "points moved by at most %.4g; %s", repair->largest_move, how);
+}
+
 static e3sym_status symmetrize_one(void *context, subject_file *subject, batch_job *job) {
     const request *asked = context;
-    if (asked->side.count && asked->side.count != subject->shape->dimensions)
-        return fail_job(job, E3SYM_ERROR_ARGUMENT, "--side needs %d numbers",
-                        subject->shape->dimensions);
+    const double *side;
+    TRY(given_vector("side", &asked->side, subject, &side, job));
     e3sym_write_options writing;
     chosen_symmetry chosen;
     e3sym_repair *repair;
@@ -19,23 +41,12 @@ static e3sym_status symmetrize_one(void *context, subject_file *subject, batch_j
                         : asked->move_only ? E3SYM_BLEND_MOVE_ONLY
                                            : E3SYM_BLEND_AVERAGE;
     TRY(prepare_writing(&writing, subject, job));
-    TRY(choose_symmetry(&chosen, subject, job));
-    TRY(e3sym_symmetrize(subject->shape, &chosen.symmetry, blend,
-                         asked->side.count ? asked->side.values : NULL, &subject->options, &repair,
+    TRY(choose_exact_symmetry(&chosen, subject, job));
+    TRY(e3sym_symmetrize(subject->shape, &chosen.symmetry, blend, side, &subject->options, &repair,
                          &job->error));
     e3sym_status status = write_repair(repair, &writing, &losses, job);
     if (status == E3SYM_OK)
-        report_edit(job, chosen.name, &losses,
-                    json_pack("{sb so sI sI}", "only_moved", repair->only_moved, "largest_move",
-                              json_number(repair->largest_move), "points",
-                              (json_int_t)repair->shape.point_count, "triangles",
-                              (json_int_t)repair->shape.triangle_count),
-                    "points moved by at most %.4g; %s", repair->largest_move,
-                    repair->only_moved ? "their order and any faces are kept"
-                    : asked->keep_side
-                        ? "one side was cut out and copied"
-                        : "they did not pair up, so one side of the mean was cut out and copied "
-                          "(--move-only keeps the vertices and faces)");
+        report(repair, asked, chosen.name, &losses, job);
     e3sym_repair_free(repair);
     return status;
 }
@@ -43,7 +54,7 @@ static e3sym_status symmetrize_one(void *context, subject_file *subject, batch_j
 static int run(int argc, char **argv) {
     request asked = {0};
     const option own[] = {
-        {"keep-side", NULL, "copy the side with the most points, and do not average",
+        {"keep-side", NULL, "copy the most complete side, and do not average",
          .flag = &asked.keep_side},
         {"side", "X,Y,Z", "the direction of the side to keep; implies --keep-side",
          .numbers = &asked.side},

@@ -3,8 +3,113 @@
 #include "ops/canonical.h"
 
 #include "base/eigen3.h"
+#include "base/matrix.h"
+#include "base/parallel.h"
+#include "base/sized.h"
 #include "group/structure.h"
-#include "ops/moments.h"
+
+/* ---- Integrals over a body: by area for a mesh, and by weight for points. They follow the body's
+ * pose exactly, as no sample of it would. ---- */
+
+enum {
+    MOST_SUMS = 32,
+    PARTS = 64,
+    LEAST_PART = 1024,
+    MOST_FOR_CUBIC_RULE = 200000 /* triangles; finer ones are as good as points */
+};
+
+/* Adds the integrand's values at a point, times the weight, to `sums`. */
+typedef void integrand_fn(const void *context, vec3 point, double weight, double *sums);
+
+typedef struct {
+    double weight, sums[MOST_SUMS];
+} part;
+
+typedef struct {
+    const e3_body *body;
+    integrand_fn *integrand;
+    const void *context;
+    int part_size;
+    part *parts;
+} integral;
+
+/* Strang and Fix's rule of degree 3: every order of three barycentric coordinates. */
+static void add_triangle(const integral *job, int triangle, part *total) {
+    static const double shares[] = {0.659027622374092, 0.231933368553031, 0.109039009072877};
+    const e3_body *body = job->body;
+    double area = vec3_length(e3_body_area_vector(body, triangle));
+    total->weight += area;
+    if (body->triangle_count > MOST_FOR_CUBIC_RULE) {
+        job->integrand(job->context, e3_body_middle(body, triangle), area, total->sums);
+        return;
+    }
+    for (int first = 0; first < 3; first++)
+        for (int step = 1; step < 3; step++) {
+            vec3 point = {0, 0, 0};
+            for (int k = 0; k < 3; k++)
+                point = vec3_step(point, shares[k],
+                                  e3_body_corner(body, triangle, (first + k * step) % 3));
+            job->integrand(job->context, point, area / 6, total->sums);
+        }
+}
+
+static void add_site(const integral *job, int site, part *total) {
+    const e3_body *body = job->body;
+    double weight = body->shape.weights ? body->shape.weights[body->sources[site]] : 1;
+    total->weight += weight;
+    job->integrand(job->context, e3_body_exact(body, (size_t)site), weight, total->sums);
+}
+
+static void add_part(const void *context, int first, int count) {
+    const integral *job = context;
+    part total = {0};
+    for (int i = first; i < first + count; i++)
+        (job->body->kind == E3_BODY_MESH ? add_triangle : add_site)(job, i, &total);
+    job->parts[first / job->part_size] = total;
+}
+
+static e3sym_status find_means(const e3_body *body, integrand_fn *integrand, const void *context,
+                               double means[MOST_SUMS], e3_task *task) {
+    int count = body->kind == E3_BODY_MESH ? body->triangle_count : body->count;
+    part parts[PARTS], whole = {0};
+    integral job = {body, integrand, context, e3_max_int(count / PARTS + 1, LEAST_PART), parts};
+    e3_parallel(add_part, &job, count, job.part_size,
+                e3_threads_for(task, (size_t)count, 4 * LEAST_PART));
+    for (int p = 0; p < e3_block_count(count, job.part_size); p++) {
+        whole.weight += parts[p].weight;
+        for (int k = 0; k < MOST_SUMS; k++)
+            whole.sums[k] += parts[p].sums[k];
+    }
+    if (!(whole.weight > 0))
+        return e3_fail(task->error, E3SYM_ERROR_SHAPE, "the shape's triangles have no area");
+    for (int k = 0; k < MOST_SUMS; k++)
+        means[k] = whole.sums[k] / whole.weight;
+    return E3SYM_OK;
+}
+
+static void add_low_moments(const void *context, vec3 p, double weight, double *sums) {
+    (void)context;
+    const double terms[] = {p.x,       p.y,       p.z,       p.x * p.x, p.y * p.y,
+                            p.z * p.z, p.x * p.y, p.x * p.z, p.y * p.z};
+    for (size_t k = 0; k < sizeof terms / sizeof *terms; k++)
+        sums[k] += weight * terms[k];
+}
+
+/* The centre is the centroid, moved onto what the group leaves in place. */
+static e3sym_status find_spread(const e3_chosen *chosen, vec3 *center, mat3 *covariance,
+                                e3_task *task) {
+    double m[MOST_SUMS];
+    E3_TRY(find_means(&chosen->body, add_low_moments, NULL, m, task));
+    vec3 centroid = {m[0], m[1], m[2]};
+    mat3 second = {{{m[3], m[6], m[7]}, {m[6], m[4], m[8]}, {m[7], m[8], m[5]}}};
+    const e3_group *group = &chosen->group;
+    *covariance = mat3_add_outer(second, vec3_scale(centroid, -1), centroid);
+    *center = vec3_add(group->center,
+                       mat3_apply(e3_group_freedom(group), vec3_sub(centroid, group->center)));
+    return E3SYM_OK;
+}
+
+/* ---- The canonical pose ---- */
 
 /* Moments are the means of a profile, a function of radius and height, times exp(i m angle). */
 enum {
@@ -194,20 +299,143 @@ static mat3 best_frame(const start *from, const harmonics *moments, int dimensio
 e3sym_status e3_canonical_motion(const e3_chosen *chosen, e3_isometry *motion, e3_task *task) {
     const e3_group *group = &chosen->group;
     int dimensions = chosen->body.shape.dimensions;
-    e3_body_spread spread;
-    E3_TRY(e3_body_spread_of(&chosen->body, &spread, task));
-    mat3 c = spread.covariance;
-    vec3 slide = mat3_apply(e3_group_freedom(group), vec3_sub(spread.centroid, group->center));
+    vec3 center;
+    mat3 c;
+    E3_TRY(find_spread(chosen, &center, &c, task));
     start from = start_of(group, c, dimensions);
     if (dimensions == 2)
         from.frame = mat3_frame((vec3){0, 0, 1}, from.frame.row[0]);
-    cylinder about = {from.frame, vec3_add(group->center, slide),
+    cylinder about = {from.frame, center,
                       1 / sqrt(e3_max(c.row[0].x + c.row[1].y + c.row[2].z, 1e-30)), from.order};
-    double means[E3_MOST_SUMS];
-    E3_TRY(e3_body_means(&chosen->body, add_harmonics, &about, means, task));
+    double means[MOST_SUMS];
+    E3_TRY(find_means(&chosen->body, add_harmonics, &about, means, task));
     harmonics moments;
     memcpy(&moments, means, sizeof moments);
     mat3 frame = best_frame(&from, &moments, dimensions);
     *motion = (e3_isometry){frame, vec3_scale(mat3_apply(frame, about.center), -1)};
     return E3SYM_OK;
+}
+
+/* ---- The nearest pose ---- */
+
+/* The least turn that takes a unit vector onto a coordinate axis. */
+static mat3 turn_onto_axis(vec3 unit) {
+    mat3 axes = mat3_identity();
+    vec3 nearest = axes.row[0];
+    for (int k = 1; k < 3; k++)
+        if (fabs(vec3_dot(unit, axes.row[k])) > fabs(vec3_dot(unit, nearest)))
+            nearest = axes.row[k];
+    nearest = vec3_scale(nearest, copysign(1, vec3_dot(unit, nearest)));
+    return mat3_multiply(mat3_mirror(nearest), mat3_mirror(vec3_unit(vec3_add(unit, nearest))));
+}
+
+/* Replaces `best` by any lesser turn that takes the frame's rows onto the coordinate axes. */
+static void try_frame(mat3 frame, int dimensions, mat3 *best) {
+    mat3 axes = mat3_identity();
+    for (int z = dimensions == 2 ? 4 : 0; z < 6; z++)
+        for (int x = 0; x < 6; x++) {
+            if (x / 2 == z / 2)
+                continue;
+            mat3 target = mat3_frame(vec3_scale(axes.row[z / 2], z % 2 ? -1 : 1),
+                                     vec3_scale(axes.row[x / 2], x % 2 ? -1 : 1));
+            mat3 turn = mat3_multiply(mat3_transposed(target), frame);
+            if (turn.row[0].x + turn.row[1].y + turn.row[2].z >
+                best->row[0].x + best->row[1].y + best->row[2].z)
+                *best = turn;
+        }
+}
+
+static mat3 least_turn(const e3_group *group, int dimensions) {
+    if (group->family == E3_KH || (group->order == 1 && group->family != E3_CNH))
+        return mat3_identity();
+    if (group->family <= E3_S2N || group->family >= E3_CINFV)
+        return turn_onto_axis(group->frame.row[2]);
+    mat3 best = mat3_scale(mat3_identity(), -1);
+    /* These steps reach every mirror and every two-fold axis round the main one. */
+    for (int i = 0; group->family < E3_T && i < 2 * group->order;
+         i += group->family == E3_DND ? 1 : 2)
+        try_frame(turned(group->frame, E3_PI * i / (2 * group->order)), dimensions, &best);
+    for (int i = 0; group->family >= E3_T && i < e3_group_size(group); i++) {
+        mat3 frame = mat3_multiply(group->frame, e3_group_element(group, i).linear);
+        try_frame(mat3_frame(frame.row[2], frame.row[0]), dimensions, &best);
+    }
+    if (group->family == E3_TD)
+        try_frame(turned(group->frame, E3_PI / 4), dimensions, &best);
+    return best;
+}
+
+/* It turns about the centre, which then moves only across the mirror or the axis. */
+static e3sym_status nearest_motion(const e3_chosen *chosen, e3_isometry *motion, e3_task *task) {
+    const e3_body *body = &chosen->body;
+    vec3 center;
+    E3_TRY(find_spread(chosen, &center, &(mat3){0}, task));
+    mat3 turn = least_turn(&chosen->group, body->shape.dimensions);
+    vec3 given = vec3_scale(e3_body_outward(body, center), 1 / body->size);
+    vec3 kept = mat3_apply(
+        turn, mat3_apply(e3_group_freedom(&chosen->group), mat3_apply_transposed(turn, given)));
+    *motion = (e3_isometry){turn, vec3_sub(kept, mat3_apply(turn, center))};
+    return E3SYM_OK;
+}
+
+/* ---- The call ---- */
+
+static const e3sym_pose defaults = {.size = sizeof defaults, .up = E3SYM_Z, .mirror = E3SYM_X};
+
+void e3sym_pose_init(e3sym_pose *pose, size_t size) {
+    e3_sized_init(pose, size, &defaults, sizeof defaults);
+}
+
+static e3sym_status check_pose(e3sym_pose *pose, int dimensions, e3_task *task) {
+    if (dimensions == 2)
+        pose->up = E3SYM_Z;
+    if ((unsigned)pose->up > E3SYM_Z || (unsigned)pose->mirror > E3SYM_Z)
+        return e3_fail(task->error, E3SYM_ERROR_ARGUMENT, "a direction of the pose is unknown");
+    if (pose->up == pose->mirror && !pose->nearest)
+        return e3_fail(task->error, E3SYM_ERROR_ARGUMENT,
+                       "the main axis and the mirror's normal cannot have the same direction");
+    return E3SYM_OK;
+}
+
+static double lowest_along(const e3_body *body, vec3 direction) {
+    double lowest = INFINITY;
+    for (int i = 0; i < body->count; i++)
+        lowest = e3_min(lowest, vec3_dot(direction, e3_body_exact(body, (size_t)i)));
+    return lowest;
+}
+
+static e3sym_status align(const e3sym_shape *shape, const e3sym_symmetry *symmetry,
+                          const e3sym_pose *asked, double *matrix, e3_task *task) {
+    E3_REQUIRE(task, matrix, "the place for the matrix");
+    e3sym_pose pose = defaults;
+    E3_TRY(e3_sized_read(asked, &pose, sizeof pose, "e3sym_pose", task->error));
+    e3_chosen chosen;
+    E3_TRY(e3_choose(&chosen, shape, symmetry, true, task));
+    const e3_body *body = &chosen.body;
+    E3_TRY(e3_require_closed(&chosen, task));
+    E3_TRY(check_pose(&pose, body->shape.dimensions, task));
+    E3_TRY(e3_task_progress(task, "align", 0.3));
+    e3_isometry motion;
+    E3_TRY((pose.nearest ? nearest_motion : e3_canonical_motion)(&chosen, &motion, task));
+
+    mat3 axes = mat3_identity();
+    mat3 convention =
+        pose.nearest ? axes : mat3_transposed(mat3_frame(axes.row[pose.up], axes.row[pose.mirror]));
+    motion = (e3_isometry){mat3_multiply(convention, motion.linear),
+                           mat3_apply(convention, motion.shift)};
+    if (pose.ground) {
+        int up =
+            body->shape.dimensions == 2 ? pose.nearest || pose.mirror == E3SYM_X : (int)pose.up;
+        double lowest = lowest_along(body, motion.linear.row[up]);
+        motion.shift = vec3_step(vec3_across(motion.shift, axes.row[up]), -lowest, axes.row[up]);
+    }
+    motion.shift =
+        vec3_sub(vec3_scale(motion.shift, body->size), mat3_apply(motion.linear, body->center));
+    e3_matrix_store(&motion, body->shape.dimensions, matrix);
+    return E3SYM_OK;
+}
+
+e3sym_status e3sym_align(const e3sym_shape *shape, const e3sym_symmetry *symmetry,
+                         const e3sym_pose *pose, const e3sym_options *options, double *matrix,
+                         e3sym_error *error) {
+    E3_RUN_TASK(options, error, align(shape, symmetry, pose, matrix, &task));
 }

@@ -1,14 +1,22 @@
+/* A choice becomes a group in the body's frame. A group that is asked for by name is placed as a
+ * subgroup of one that detection found, at the least tolerance that finds one. */
 #include "ops/chosen.h"
 
 #include "base/matrix.h"
 #include "base/sized.h"
+#include "detect/result.h"
+
+#include <ctype.h>
 
 static const double RESULT_SLACK = 1e-5; /* a result's elements are exact but for rounding */
 static const double MATRIX_SLACK = 1e-3; /* for one that was printed with four decimals */
 static const double DEFAULT_TOLERANCE = 0.01;
+/* A named group is looked for at tolerances that double from the default up to this. */
+static const double LOOSEST_TOLERANCE = 0.16;
 
 enum {
-    ROUND_ORDER = 48
+    ROUND_ORDER = 48,
+    MOST_DIRECTIONS = 128
 };
 
 static const e3sym_symmetry defaults = {.size = sizeof defaults};
@@ -66,36 +74,121 @@ static void choose_element(e3_chosen *chosen, const e3sym_element *element) {
                                                   own_point(body, element->point), 0));
 }
 
-static e3_group group_of_result(const e3_body *body, const e3sym_result *result) {
-    const e3sym_summary *summary = e3sym_result_summary(result);
-    const e3sym_axis *axis = e3sym_result_axis(result, 0);
-    if (!strcmp(summary->group, "Kh"))
-        return (e3_group){E3_KH, 0, mat3_identity(), own_point(body, summary->center)};
-    e3_group group = axis && axis->fit.holds ? group_of_axis(body, axis) : e3_group_trivial();
-    for (size_t i = 1; i < summary->element_count; i++) {
-        if (summary->order && (size_t)e3_group_size(&group) == summary->order)
-            break;
-        e3_isometry move = own_element(body, e3sym_result_element(result, i));
-        e3_group cyclic, joined;
-        if (e3_group_of_isometry(&move, RESULT_SLACK, &cyclic) &&
-            e3_group_join(&group, &cyclic, RESULT_SLACK, &joined))
-            group = joined;
-    }
+static e3_group group_of_result(const e3_body *body, const e3sym_result *result, bool overall) {
+    e3_group group = e3_result_group(result, overall);
+    group.center = e3_body_inward(body, group.center);
     return group;
 }
 
-static void choose_whole(e3_chosen *chosen, const e3sym_result *result, bool or_nearest) {
-    const e3sym_plane *plane = e3sym_result_plane(result, 0);
-    const e3sym_near *miss = e3sym_result_near(result, 0);
-    choose_group(chosen, group_of_result(&chosen->body, result));
+static void choose_whole(e3_chosen *chosen, bool overall, bool or_nearest) {
+    const e3sym_plane *plane = e3sym_result_plane(chosen->result, 0);
+    const e3sym_near *miss = e3sym_result_near(chosen->result, 0);
+    choose_group(chosen, group_of_result(&chosen->body, chosen->result, overall));
     bool trivial = e3_group_size(&chosen->group) == 1;
-    if (plane && (plane->fit.holds || (trivial && or_nearest))) {
-        e3_group mirror = group_of_plane(&chosen->body, plane);
-        chosen->main = e3_group_element(&mirror, 1);
-        chosen->group = trivial ? mirror : chosen->group;
-    } else if (miss && trivial && or_nearest) {
+    if (trivial && or_nearest && plane)
+        choose_group(chosen, group_of_plane(&chosen->body, plane));
+    else if (trivial && or_nearest && miss)
         choose_element(chosen, &miss->element);
+    for (size_t i = 0; !trivial && (plane = e3sym_result_plane(chosen->result, i)); i++) {
+        e3_group mirror = group_of_plane(&chosen->body, plane);
+        if (e3_group_contains(&chosen->group, &mirror, RESULT_SLACK)) {
+            chosen->main = e3_group_element(&mirror, 1);
+            return;
+        }
     }
+}
+
+static bool has_name(const e3_group *group, int dimensions, const char *name) {
+    char own[32];
+    e3_group_name(group, dimensions, own);
+    int i = 0;
+    while (own[i] && tolower((unsigned char)name[i]) == tolower(own[i]))
+        i++;
+    return !own[i] && !name[i];
+}
+
+static bool find_name(const char *name, int dimensions, e3_group *group) {
+    *group = e3_group_trivial();
+    for (int family = E3_CN; family <= E3_KH; family++)
+        for (int order = family < E3_CNV ? 1 : 2; order <= E3SYM_MAX_ORDER; order++) {
+            group->family = (e3_family)family;
+            group->order = family < E3_T ? order : 0;
+            bool flat = family == E3_CN || family == E3_CNV || family == E3_CINFV ||
+                        (family == E3_CNH && order == 1);
+            if ((flat || dimensions == 3) && has_name(group, dimensions, name))
+                return true;
+        }
+    return false;
+}
+
+/* Those along which a subgroup's axes may lie: the main axis, then the result's mirrors, which come
+ * best first, then all the group's own. */
+static int list_directions(const e3_group *whole, const e3sym_result *result, int order,
+                           vec3 *directions) {
+    e3_group finite = e3_finite_part(whole);
+    if (!e3_group_size(whole))
+        finite = (e3_group){E3_DNH, 2 * e3_min_int(e3_max_int(order, 1), E3SYM_MAX_ORDER / 2),
+                            whole->frame, whole->center};
+    int count = 0;
+    if (order != 1)
+        directions[count++] = whole->frame.row[2];
+    for (size_t i = 0; i < 8 && e3sym_result_plane(result, i); i++)
+        directions[count++] = vec3_load(e3sym_result_plane(result, i)->normal, 3);
+    vec3 normals[E3_MAX_AXES];
+    e3_group_axis axes[E3_MAX_AXES];
+    int mirrors = e3_group_mirrors(&finite, normals), turns = e3_group_axes(&finite, axes);
+    for (int i = 0; i < e3_min_int(mirrors, MOST_DIRECTIONS / 3); i++)
+        directions[count++] = normals[i];
+    for (int i = 0; i < e3_min_int(turns, MOST_DIRECTIONS / 3); i++)
+        directions[count++] = axes[i].direction;
+    directions[count++] = whole->frame.row[2];
+    return count;
+}
+
+static bool place_named(const e3_body *body, const e3sym_result *result, e3_group *named) {
+    for (int overall = 0; overall < 2; overall++) {
+        e3_group whole = group_of_result(body, result, overall);
+        vec3 directions[MOST_DIRECTIONS];
+        int count = list_directions(&whole, result, named->order, directions);
+        named->center = whole.center;
+        for (int z = 0; z < count; z++)
+            for (int x = 0; x < count; x++) {
+                if (x != z && fabs(vec3_dot(directions[z], directions[x])) > RESULT_SLACK)
+                    continue;
+                named->frame = mat3_frame(directions[z], directions[x]);
+                if (e3_group_contains(&whole, named, RESULT_SLACK))
+                    return true;
+            }
+    }
+    return false;
+}
+
+static e3sym_status choose_named(e3_chosen *chosen, const char *name, e3_task *task) {
+    const e3_body *body = &chosen->body;
+    E3_REQUIRE(task, name, "the symmetry's name");
+    e3_group named;
+    if (!find_name(name, body->shape.dimensions, &named))
+        return e3_fail(task->error, E3SYM_ERROR_ARGUMENT,
+                       "\"%.40s\" is not the name of a point group of %d dimensions, such as %s",
+                       name, body->shape.dimensions, body->shape.dimensions == 2 ? "D3" : "C2v");
+    bool placed = place_named(body, chosen->result, &named);
+    e3sym_options looser = task->options;
+    looser.progress = NULL;
+    looser.within = 0;
+    for (int doublings = 0; !placed; doublings++) {
+        looser.tolerance = ldexp(DEFAULT_TOLERANCE, doublings);
+        if (looser.tolerance > LOOSEST_TOLERANCE)
+            return e3_fail(task->error, E3SYM_ERROR_NO_SYMMETRY,
+                           "the shape is not within %g%% of having the group %s",
+                           100 * LOOSEST_TOLERANCE, name);
+        e3sym_result *result;
+        E3_TRY(e3_task_progress(task, "detect", 0));
+        E3_TRY(e3sym_detect_shape(&body->shape, &looser, &result, task->error));
+        placed = place_named(body, result, &named);
+        e3sym_result_free(result);
+    }
+    choose_group(chosen, named);
+    return E3SYM_OK;
 }
 
 static e3sym_status choose_listed(e3_chosen *chosen, const e3sym_symmetry *asked, e3_task *task) {
@@ -136,35 +229,74 @@ static e3sym_status choose_matrix(e3_chosen *chosen, const double *matrix, e3_ta
     return E3SYM_OK;
 }
 
-e3sym_status e3_choose(e3_chosen *chosen, const e3sym_shape *shape, const e3sym_symmetry *symmetry,
-                       bool allow_none, e3_task *task) {
+static double tolerance_of(const e3_chosen *chosen, const e3sym_options *options) {
+    const e3sym_summary *summary = chosen->result ? e3sym_result_summary(chosen->result) : NULL;
+    double diameter = summary ? summary->cloud.diameter / chosen->body.size : 1;
+    if (options->within > 0)
+        return options->within / chosen->body.size;
+    return diameter * (options->tolerance > 0 ? options->tolerance
+                       : summary              ? summary->tolerance
+                                              : DEFAULT_TOLERANCE);
+}
+
+static e3sym_status choose(e3_chosen *chosen, const e3sym_shape *shape,
+                           const e3sym_symmetry *symmetry, bool exact, e3_task *task) {
     e3sym_symmetry asked = defaults;
     E3_TRY(e3_sized_read(symmetry, &asked, sizeof asked, "e3sym_symmetry", task->error));
-    if ((unsigned)asked.choice > E3SYM_CHOOSE_MATRIX)
+    if ((unsigned)asked.choice > E3SYM_CHOOSE_NAMED)
         return e3_fail(task->error, E3SYM_ERROR_ARGUMENT, "the symmetry's choice is unknown");
     E3_REQUIRE(task, asked.result || asked.choice == E3SYM_CHOOSE_MATRIX, "the symmetry's result");
     *chosen = (e3_chosen){.group = e3_group_trivial(),
                           .main = {mat3_identity(), {0, 0, 0}},
                           .closed = true,
-                          .tolerance = DEFAULT_TOLERANCE};
+                          .result = asked.result};
     E3_TRY(e3_body_create(&chosen->body, shape, asked.result, task));
-    if (asked.result) {
-        const e3sym_summary *summary = e3sym_result_summary(asked.result);
-        double share = task->options.tolerance > 0 ? task->options.tolerance : summary->tolerance;
-        chosen->tolerance = share * summary->cloud.diameter / chosen->body.size;
-    } else if (task->options.tolerance > 0) {
-        chosen->tolerance = task->options.tolerance;
-    }
-    if (asked.choice == E3SYM_CHOOSE_MATRIX)
+    chosen->tolerance = tolerance_of(chosen, &task->options);
+    switch (asked.choice) {
+    case E3SYM_CHOOSE_MATRIX:
         return choose_matrix(chosen, asked.matrix, task);
-    if (asked.choice > E3SYM_CHOOSE_GROUP)
-        E3_TRY(choose_listed(chosen, &asked, task));
-    else
-        choose_whole(chosen, asked.result, asked.choice == E3SYM_CHOOSE_BEST);
-    if (e3_group_size(&chosen->group) == 1 && !allow_none)
-        return e3_fail(task->error, E3SYM_ERROR_NO_SYMMETRY,
-                       "the shape has no symmetry to work with; a larger tolerance may find one");
-    return E3SYM_OK;
+    case E3SYM_CHOOSE_NAMED:
+        return choose_named(chosen, asked.name, task);
+    case E3SYM_CHOOSE_BEST:
+        choose_whole(chosen, !exact || e3sym_result_summary(asked.result)->order == 1, true);
+        return E3SYM_OK;
+    case E3SYM_CHOOSE_GROUP:
+    case E3SYM_CHOOSE_OVERALL:
+        choose_whole(chosen, asked.choice == E3SYM_CHOOSE_OVERALL, false);
+        return E3SYM_OK;
+    default:
+        return choose_listed(chosen, &asked, task);
+    }
+}
+
+static e3sym_status require_some(const e3_chosen *chosen, e3_task *task) {
+    if (e3_group_size(&chosen->group) != 1 || !chosen->closed)
+        return E3SYM_OK;
+    return e3_fail(task->error, E3SYM_ERROR_NO_SYMMETRY,
+                   "the shape has no symmetry to work with; a larger tolerance may find one");
+}
+
+e3sym_status e3_choose(e3_chosen *chosen, const e3sym_shape *shape, const e3sym_symmetry *symmetry,
+                       bool allow_none, e3_task *task) {
+    E3_TRY(choose(chosen, shape, symmetry, false, task));
+    return allow_none ? E3SYM_OK : require_some(chosen, task);
+}
+
+e3sym_status e3_choose_exact(e3_chosen *chosen, const e3sym_shape *shape,
+                             const e3sym_symmetry *symmetry, e3_task *task) {
+    E3_TRY(choose(chosen, shape, symmetry, true, task));
+    E3_TRY(e3_require_closed(chosen, task));
+    return require_some(chosen, task);
+}
+
+bool e3_is_excepted(const e3_chosen *chosen, e3sym_exception_kind kind, vec3 point) {
+    const e3sym_exception *listed;
+    vec3 place = e3_body_outward(&chosen->body, point);
+    for (size_t i = 0; chosen->result && (listed = e3sym_result_exception(chosen->result, i)); i++)
+        if (listed->kind == kind &&
+            vec3_distance(vec3_load(listed->center, 3), place) <= listed->radius)
+            return true;
+    return false;
 }
 
 e3sym_status e3_require_closed(const e3_chosen *chosen, e3_task *task) {

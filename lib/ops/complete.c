@@ -1,170 +1,430 @@
-/* One element at a time adds the images that fall into holes. */
-#include "ops/chosen.h"
-#include "ops/draft.h"
+/* A mesh loses the faces of its breaks and has its holes patched. Points get, one element at a
+ * time, the images that land where there is no data. Of a scan those must lie past a rim: an image
+ * that lies over the surface, however far, shows natural asymmetry and no hole. */
+#include "base/motion.h"
+#include "base/sets.h"
 #include "ops/holes.h"
+#include "ops/partners.h"
+#include "ops/stitch.h"
 
 enum {
-    NONE = -1
+    NONE = -1,
+    MOST_PROBES = 30000,
+    LINKS = 8,
+    FEWEST_IN_A_HOLE = 4,
+    MOST_LOST_ROWS = 256
 };
 
 static const double LEAST_TOLERANCE = 1e-3;
+/* In units of a scan's reach. Chance leaves almost no gap as wide as the first. */
+static const double WIDEST_CHANCE_GAP = 1.7, NARROWEST_GAP = 0.4;
+
+/* ---- Scans and discrete sets ---- */
+
+typedef enum {
+    COVERED,
+    BESIDE, /* near the data, but past its rim */
+    OFF,    /* far from the data */
+    PAST,   /* far, and past a rim */
+    FILLS
+} landing;
 
 typedef struct {
-    e3_hole_search search;
-    e3_draft added;
-    e3_body loose; /* the points of search.earlier */
-} completion;
+    const e3_completion *job;
+    e3_builder added;
+    e3_kdtree earlier; /* of what has been added, if anything has */
+    const e3_isometry *move;
+    int stride;
+    uint8_t *landings; /* of each site */
+    e3_kdtree holes;   /* of the sites that fill them */
+} point_search;
 
-/* The number of a new point, or that of a vertex of the shape that is already there. */
-static uint32_t add_image(completion *job, vec3 point, uint32_t site) {
-    const e3_body *body = job->search.body;
-    vec3 image = e3_move(&job->search.move, point);
-    vec3f query = vec3_narrow(image);
-    e3_foot foot = {.triangle = NONE};
-    if (job->search.skin.mesh)
-        e3_triangle_tree_nearest(job->search.skin.mesh, &query, 1, (float)E3_COINCIDENT, 0, &foot);
-    for (int k = 0; foot.triangle != NONE && k < 3; k++)
-        if (vec3_distance(e3_body_corner(body, foot.triangle, k), image) < E3_COINCIDENT)
-            return body->sources[body->triangles[foot.triangle][k]];
-    return (uint32_t)body->shape.point_count +
-           e3_draft_add_point(&job->added, image, body->sources[site]);
+static double reach_of(const e3_query *query, int site) {
+    return query->reaches[site >> query->shift];
 }
 
-/* `numbers` has those of the images of the sites, so that triangles share them. */
-static void add_scrap(completion *job, e3_scrap scrap, int32_t *numbers) {
-    vec3 corners[3];
-    uint32_t c[3];
-    e3_scrap_corners(job->search.body, &scrap, corners);
-    for (int k = 0; k < 3; k++) {
-        uint32_t site = job->search.body->triangles[scrap.owner][k];
-        bool at_site = vec3_distance(corners[k], e3_body_exact(job->search.body, site)) == 0;
-        c[k] = at_site && numbers[site] != NONE ? (uint32_t)numbers[site]
-                                                : add_image(job, corners[k], site);
-        if (at_site)
-            numbers[site] = (int32_t)c[k];
+/* A discrete point claims half the way to its nearest neighbour. */
+static double hole_width(const e3_query *query, int site) {
+    if (query->reaches)
+        return e3_max(query->tolerance, WIDEST_CHANCE_GAP * reach_of(query, site));
+    e3_neighbour found[2];
+    int count = e3_kdtree_k_nearest(&query->points, query->body->points[site], 2, 2, found);
+    return sqrtf(found[count - 1].squared_distance) / 2;
+}
+
+static landing landing_near(const e3_query *query, const e3_batch *batch, int i, vec3 nearest) {
+    vec3 offset = vec3_sub(vec3_widen(batch->points[i]), nearest);
+    if (vec3_length(offset) > hole_width(query, batch->owners[i]))
+        return PAST;
+    return query->reaches && vec3_length(vec3_across(offset, vec3_widen(batch->normals[i]))) >
+                                 NARROWEST_GAP * reach_of(query, batch->owners[i])
+               ? BESIDE
+               : COVERED;
+}
+
+static void land_sites(const void *context, int first, int count) {
+    const point_search *s = context;
+    const e3_query *query = &s->job->query;
+    e3_batch batch;
+    batch.count = 0;
+    for (int site = first * s->stride; site < (first + count) * s->stride; site += s->stride)
+        e3_batch_add(&batch, vec3_widen(query->body->points[site]), e3_query_normal(query, site),
+                     site);
+    e3_batch_move(&batch, s->move, &batch);
+    e3_contact contacts[E3_BLOCK_SIZE];
+    e3_query_land(query, &batch, E3_ANY_SIDE, 1e7F, contacts);
+    for (int i = 0; i < count; i++) {
+        const e3_contact *at = &contacts[i];
+        landing here = landing_near(query, &batch, i, vec3_widen(query->body->points[at->index]));
+        if (here == PAST && query->reaches && !at->unknown) /* data may be sparser than its copy */
+            here = at->distance > query->tolerance ? OFF : BESIDE;
+        e3_neighbour found = {NONE, 0};
+        if (here != COVERED && s->added.vertices.count)
+            e3_kdtree_nearest(&s->earlier, &batch.points[i], 1,
+                              (float)hole_width(query, batch.owners[i]), &found);
+        if (found.index != NONE)
+            here = (landing)e3_min_int(
+                (int)here, (int)landing_near(query, &batch, i,
+                                             e3_builder_point(&s->added, (uint32_t)found.index)));
+        s->landings[batch.owners[i]] = (uint8_t)here;
     }
-    bool improper = e3_is_improper(&job->search.move);
-    e3_draft_add_triangle(&job->added, c[0], c[1 + improper], c[2 - improper],
-                          job->search.body->triangle_sources[scrap.owner]);
 }
 
-static e3sym_status add_triangles(completion *job, e3_task *task) {
-    int32_t *numbers = E3_NEW(&task->scratch, int32_t, job->search.body->count);
-    if (!numbers)
+/* Lands every stride-th site, and says whether any is past a rim. */
+static e3sym_status land_all(point_search *s, int stride, bool *any, e3_stage stage) {
+    int count = s->job->chosen.body.count / stride;
+    s->stride = stride;
+    E3_TRY(e3_for_blocks(land_sites, s, count, stage, s->job->task));
+    *any = false;
+    for (ptrdiff_t i = 0; i < count; i++)
+        *any |= s->landings[i * stride] == PAST;
+    return E3SYM_OK;
+}
+
+/* A tree of the sites that land at least so far, which it lists, or no tree if there are none. */
+static e3sym_status index_sites(point_search *s, landing least, int32_t **sites) {
+    const e3_body *body = &s->job->chosen.body;
+    e3_task *task = s->job->task;
+    int count = 0;
+    for (int i = 0; i < body->count; i++)
+        count += s->landings[i] >= least;
+    vec3f *points = E3_NEW(&task->scratch, vec3f, count);
+    if (!points || !(*sites = E3_NEW(&task->scratch, int32_t, count)))
         return e3_out_of_memory(task->error);
-    memset(numbers, NONE, (size_t)job->search.body->count * sizeof *numbers);
-    for (int first = 0, end = 0; first < job->search.scrap_count; first = end) {
-        int owner = job->search.scraps[first].owner, far = 0;
-        for (; end < job->search.scrap_count && job->search.scraps[end].owner == owner; end++)
-            far += job->search.landings[end] == E3_FAR;
-        if (far == end - first)
-            add_scrap(job, (e3_scrap){.owner = owner, .splits = 1}, numbers);
-        for (int i = first; far < end - first && i < end; i++)
-            if (job->search.landings[i] == E3_FAR)
-                add_scrap(job, job->search.scraps[i], numbers);
+    for (int i = 0, listed = 0; i < body->count; i++)
+        if (s->landings[i] >= least) {
+            points[listed] = body->points[i];
+            (*sites)[listed++] = i;
+        }
+    s->holes.count = 0;
+    return count ? e3_kdtree_build(&s->holes, points, count, &task->scratch, task) : E3SYM_OK;
+}
+
+typedef struct {
+    int32_t count, past;
+} tally;
+
+/* A cluster of far images fills a hole if a quarter of it is past a rim. Deep in a hole, the rest
+ * lie over some other part of the surface. */
+static e3sym_status find_holes(point_search *s) {
+    const e3_completion *job = s->job;
+    const e3_body *body = &job->chosen.body;
+    int32_t *sites;
+    E3_TRY(index_sites(s, OFF, &sites));
+    int count = s->holes.count, nearest = NONE;
+    int32_t *sets = E3_NEW(&job->task->scratch, int32_t, count);
+    tally *tallies = E3_ZEROED(&job->task->scratch, tally, count);
+    if (!sets || !tallies)
+        return e3_out_of_memory(job->task->error);
+    for (int i = 0; i < count; i++)
+        sets[i] = i;
+    bool scan = body->kind == E3_BODY_SCAN;
+    for (int i = 0; scan && i < count; i++) {
+        e3_neighbour found[LINKS];
+        int links = e3_kdtree_k_nearest(&s->holes, body->points[sites[i]], LINKS,
+                                        (float)(2 * reach_of(&job->query, sites[i])), found);
+        for (int k = 0; k < links; k++)
+            e3_unite(sets, i, found[k].index);
+    }
+    for (int i = 0; i < count; i++) {
+        tallies[e3_set_of(sets, i)].count++;
+        tallies[e3_set_of(sets, i)].past += s->landings[sites[i]] == PAST;
+    }
+    double least = INFINITY;
+    for (int i = 0; i < count; i++) {
+        tally own = tallies[e3_set_of(sets, i)];
+        if (4 * own.past < own.count || (scan && own.count < FEWEST_IN_A_HOLE))
+            continue;
+        s->landings[sites[i]] = FILLS;
+        double distance =
+            job->at ? vec3_distance(e3_move(s->move, vec3_widen(body->points[sites[i]])), *job->at)
+                    : INFINITY;
+        nearest = distance < least ? e3_set_of(sets, i) : nearest;
+        least = e3_min(distance, least);
+    }
+    for (int i = 0; job->at && i < count; i++)
+        if (e3_set_of(sets, i) != nearest)
+            s->landings[sites[i]] = OFF;
+    return E3SYM_OK;
+}
+
+/* The images beside a hole close it up to its rim, and those that lie over the rim tell how the
+ * copy must bend. */
+static e3sym_status meet_rims(point_search *s, e3_warp *warp, double *softness) {
+    const e3_query *query = &s->job->query;
+    const e3_body *body = query->body;
+    int32_t *sites;
+    E3_TRY(index_sites(s, FILLS, &sites));
+    E3_ARRAY(int32_t) over = {0};
+    for (int i = 0; s->holes.count && i < body->count; i++) {
+        e3_neighbour found = {NONE, 0};
+        double width = hole_width(query, i);
+        if (s->landings[i] <= BESIDE)
+            e3_kdtree_nearest(&s->holes, &body->points[i], 1, (float)(3 * width), &found);
+        if (found.index == NONE)
+            continue;
+        *softness = e3_max(*softness, 3 * width);
+        if (s->landings[i] == BESIDE && found.squared_distance < e3_square(2 * width))
+            s->landings[i] = FILLS;
+        else if (!E3_PUSH(&over, &s->job->task->scratch, i))
+            return e3_out_of_memory(s->job->task->error);
+    }
+    for (size_t k = 0; k < over.count; k += over.count / E3_WARP_SAMPLES + 1) {
+        e3_batch batch;
+        e3_contact at;
+        e3_batch_of_sites(&batch, query, over.items[k], 1);
+        e3_batch_move(&batch, s->move, &batch);
+        e3_query_land(query, &batch, E3_ANY_SIDE, E3_UNEVENNESS, &at);
+        if (at.index >= 0 && !at.unknown &&
+            fabs(vec3_dot(at.normal, vec3_widen(batch.normals[0]))) > 0.95)
+            e3_warp_add(warp, vec3_widen(batch.points[0]),
+                        vec3_scale(at.normal, -vec3_dot(at.offset, at.normal)));
     }
     return E3SYM_OK;
 }
 
-static e3sym_status add_far_scraps(completion *job, e3_task *task) {
-    if (job->search.skin.mesh)
-        E3_TRY(add_triangles(job, task));
-    for (int i = 0; !job->search.skin.mesh && i < job->search.scrap_count; i++)
-        if (job->search.landings[i] == E3_FAR) {
-            uint32_t site = (uint32_t)job->search.scraps[i].owner;
-            add_image(job, e3_body_exact(job->search.body, site), site);
-        }
-    return e3_draft_check(&job->added, task->error);
+/* A landmark that is merely out of place still has a partner. */
+static e3sym_status drop_paired(point_search *s) {
+    int32_t *partners;
+    E3_TRY(e3_find_partners(&(e3_pairer){.query = s->job->query}, s->move, &partners,
+                            &(bool){false}, s->job->task));
+    for (int i = 0; i < s->job->chosen.body.count; i++)
+        if (partners[i] != NONE && partners[i] != i)
+            s->landings[i] = COVERED;
+    return E3SYM_OK;
 }
 
-/* Indexes all that has been added, as loose triangles or points. */
-static e3sym_status index_added(completion *job, e3_task *task) {
-    e3_body *loose = &job->loose;
-    const e3_draft *added = &job->added;
-    size_t given = job->search.body->shape.point_count;
-    size_t count = job->search.skin.mesh ? 3 * added->triangle_count : added->point_count;
-    uint32_t *corners = E3_NEW(&task->scratch, uint32_t, job->search.skin.mesh ? count : 0);
-    if (!corners || !(loose->points = E3_NEW(&task->scratch, vec3f, count)))
-        return e3_out_of_memory(task->error);
-    job->search.earlier = (e3_skin){.body = count ? loose : NULL};
-    if (!count)
+static e3sym_status add_images(point_search *s, int element, e3_stage stage) {
+    const e3_body *body = &s->job->chosen.body;
+    e3_task *task = s->job->task;
+    s->move = &s->job->elements[element];
+    /* A sample of the sites is enough to tell that there is nothing to add. */
+    int stride = body->count / MOST_PROBES + 1;
+    bool any;
+    E3_TRY(land_all(s, stride, &any, (e3_stage){stage.name, stage.from, stage.from}));
+    if (any && stride > 1)
+        E3_TRY(land_all(s, 1, &any, stage));
+    if (!any)
         return E3SYM_OK;
-    for (size_t i = 0; i < count; i++) {
-        size_t point = job->search.skin.mesh ? added->triangles[i / 3].corners[i % 3] : given + i;
-        loose->points[i] = point < given
-                               ? job->search.body->points[job->search.body->site_of[point]]
-                               : vec3_narrow(added->points[point - given].point);
-        if (job->search.skin.mesh)
-            corners[i] = (uint32_t)i;
+    e3_warp warp = {0};
+    double softness = 0;
+    if (body->kind == E3_BODY_DISCRETE)
+        E3_TRY(drop_paired(s));
+    E3_TRY(find_holes(s));
+    if (body->kind == E3_BODY_SCAN)
+        E3_TRY(meet_rims(s, &warp, &softness));
+    size_t before = s->added.vertices.count;
+    vec3 shift = {0, 0, 0};
+    for (int i = 0, last = NONE; i < body->count; i++) {
+        if (s->landings[i] != FILLS)
+            continue;
+        vec3 image = e3_move(s->move, e3_body_exact(body, (size_t)i));
+        if (i >> s->job->query.shift != last)
+            shift = e3_warp_at(&warp, image, softness);
+        last = i >> s->job->query.shift;
+        e3_add_vertex(&s->added,
+                      (e3_vertex){vec3_add(image, shift), body->sources[i], (uint16_t)element});
     }
-    if (job->search.skin.mesh)
-        return e3_triangle_tree_build(&job->search.earlier.mesh, loose->points, corners,
-                                      (int)added->triangle_count, &task->scratch, task);
-    return e3_kdtree_build(&job->search.earlier.tree, loose->points, (int)count, &task->scratch,
-                           task);
+    if (s->added.vertices.count == before || s->job->size == 2)
+        return e3_builder_check(&s->added);
+    e3_body all;
+    E3_TRY(e3_body_of_builder(&all, &s->added, body));
+    return e3_kdtree_build(&s->earlier, all.points, all.count, &task->scratch, task);
 }
 
-/* An order of the elements in which each is far from the one before, so that few large patches
- * fill a hole, and not many thin ones. */
-static int scattering_step(int size) {
-    for (int step = (int)(0.382 * size) + 1;; step++) {
-        int a = size, b = step;
-        while (b) {
-            int rest = a % b;
-            a = b;
-            b = rest;
-        }
-        if (a == 1)
-            return step;
-    }
+/* How many pairs of rows are this far apart, or NONE if the lost row cannot be the point's. */
+static int support_for(const e3_body *body, const int32_t *partners, uint32_t source, int32_t row) {
+    const int32_t *labels = body->shape.labels;
+    if (labels && labels[source] != labels[row])
+        return NONE;
+    int count = 0;
+    for (int i = 0; i < body->count; i++)
+        count += partners[i] != NONE &&
+                 (int64_t)body->sources[partners[i]] - body->sources[i] == (int64_t)row - source;
+    return count;
 }
 
-static e3sym_status fill_holes(completion *job, const e3_chosen *chosen, e3_task *task) {
-    e3_group finite = e3_finite_part(&chosen->group);
-    int size = chosen->closed ? e3_group_size(&finite) : 2, step = scattering_step(size);
-    e3_arena mark = task->scratch;
-    for (int i = 1; i < size; i++) {
-        job->search.move =
-            chosen->closed ? e3_group_element(&finite, i * step % size) : chosen->main;
-        e3_stage stage = {"fill", 0.3 + 0.7 * (i - 1) / (size - 1), 0.3 + 0.7 * i / (size - 1)};
-        bool any;
-        E3_TRY(e3_land_in_holes(&job->search, &any, stage, task));
-        if (any)
-            E3_TRY(add_far_scraps(job, task));
-        if (any && i + 1 < size) {
-            e3_arena_rewind(&task->scratch, mark);
-            E3_TRY(index_added(job, task));
+/* A row that is not finite is a lost landmark. Of several, a new point takes the one that lies from
+ * its source's row as other partners do from theirs. One that stays in doubt goes last. */
+static e3sym_status find_rows(const point_search *s, int32_t **rows) {
+    const e3_body *body = &s->job->chosen.body;
+    e3_task *task = s->job->task;
+    int32_t lost[MOST_LOST_ROWS], *partners;
+    int lost_count = 0, count = (int)s->added.vertices.count;
+    for (size_t i = 0; i < body->shape.point_count && lost_count < MOST_LOST_ROWS; i++)
+        if (!e3_shape_is_finite(&body->shape, i))
+            lost[lost_count++] = (int32_t)i;
+    if (!lost_count || count > MOST_LOST_ROWS)
+        return E3SYM_OK;
+    if (!(*rows = E3_NEW(&task->scratch, int32_t, count)))
+        return e3_out_of_memory(task->error);
+    memset(*rows, NONE, (size_t)count * sizeof **rows);
+    E3_TRY(e3_find_partners(&(e3_pairer){.query = s->job->query}, &s->job->chosen.main, &partners,
+                            &(bool){false}, task));
+    for (int before = 0; before != lost_count;) {
+        before = lost_count;
+        for (int i = 0, left = 0; i < count; i++) {
+            int best = NONE, most = NONE, ties = 0;
+            left += (*rows)[i] == NONE;
+            for (int k = 0; (*rows)[i] == NONE && k < lost_count; k++) {
+                int support =
+                    support_for(body, partners, s->added.vertices.items[i].source, lost[k]);
+                ties = support > most ? 0 : ties + (support == most);
+                best = support > most ? k : best;
+                most = e3_max_int(support, most);
+            }
+            if (best != NONE && !ties &&
+                (most > 0 || count == 1 || body->shape.labels || (left == 1 && i == count - 1))) {
+                (*rows)[i] = lost[best];
+                lost[best] = lost[--lost_count];
+            }
         }
     }
     return E3SYM_OK;
+}
+
+static e3sym_status complete_points(const e3_completion *job, e3_outcome outcome,
+                                    e3sym_repair **repair) {
+    const e3_body *body = &job->chosen.body;
+    point_search s = {.job = job,
+                      .added = {.task = job->task},
+                      .landings = E3_NEW(&job->task->scratch, uint8_t, body->count)};
+    if (!s.landings)
+        return e3_out_of_memory(job->task->error);
+    /* Each element is far from the one before, so that few large patches fill a hole. */
+    int step = (int)(0.382 * job->size) + 1;
+    while (e3_common_divisor(job->size, step) != 1)
+        step++;
+    for (int i = 1; i < job->size && !(job->at && s.added.vertices.count); i++)
+        E3_TRY(add_images(&s, i * step % job->size,
+                          (e3_stage){"fill", 0.3 + 0.7 * (i - 1) / (job->size - 1),
+                                     0.3 + 0.7 * i / (job->size - 1)}));
+    int32_t *rows = NULL;
+    if (body->kind == E3_BODY_DISCRETE && outcome.keeps_input && !body->shape.triangle_count)
+        E3_TRY(find_rows(&s, &rows));
+    if (!outcome.keeps_input && !s.added.vertices.count)
+        return e3_fail(job->task->error, E3SYM_ERROR_SHAPE,
+                       "nothing is missing, so there is no patch");
+    outcome.built = &s.added;
+    outcome.rows = rows;
+    return e3_repair_create(&outcome, repair, job->task);
+}
+
+/* ---- Meshes ---- */
+
+/* What was added, and the faces of the break turned inside out. Any rim that is left gets a cap. */
+static e3sym_status close_patch(const e3_completion *job, const bool *removed, size_t first,
+                                e3_builder *mesh) {
+    const e3_body *body = &job->chosen.body;
+    size_t count = mesh->triangles.count - first;
+    if (!count)
+        return e3_fail(job->task->error, E3SYM_ERROR_SHAPE,
+                       "nothing is missing, so there is no patch");
+    memmove(mesh->triangles.items, mesh->triangles.items + first,
+            count * sizeof *mesh->triangles.items);
+    memmove(mesh->origins.items, mesh->origins.items + first, count * sizeof *mesh->origins.items);
+    mesh->triangles.count = mesh->origins.count = count;
+    for (int i = 0; removed && i < body->triangle_count; i++) {
+        const uint32_t *c = body->triangles[i];
+        if (removed[i])
+            e3_add_triangle(mesh, (e3_corners){{c[0], c[1], c[2]}},
+                            e3_whole_triangle(body->triangle_sources[i]), true);
+    }
+    E3_TRY(e3_builder_compact(mesh));
+    e3_rims rims;
+    E3_TRY(e3_rims_create(&rims, mesh, false));
+    for (size_t i = 0; i < rims.links.count; i++)
+        if (!rims.links.items[i].done)
+            E3_TRY(e3_fill_loop(&rims, (int)i));
+    return E3SYM_OK;
+}
+
+static e3sym_status complete_mesh(const e3_completion *job, e3_outcome outcome,
+                                  e3sym_repair **repair) {
+    const e3_body *body = &job->chosen.body;
+    bool *removed;
+    E3_TRY(e3_find_breaks(job, &removed));
+    e3_builder mesh = {.task = job->task};
+    if (removed || job->query.rim) {
+        E3_TRY(e3_builder_of_body(&mesh, body, NULL, job->task));
+        for (int i = 0; i < body->triangle_count; i++)
+            if (!removed || !removed[i]) {
+                mesh.triangles.items[outcome.first_triangle] = mesh.triangles.items[i];
+                mesh.origins.items[outcome.first_triangle++] = mesh.origins.items[i];
+            }
+        mesh.triangles.count = mesh.origins.count = outcome.first_triangle;
+        E3_TRY(e3_fill_holes(job, &mesh, &outcome.open_edges));
+    }
+    if (removed && outcome.open_edges > (size_t)job->query.rim_count)
+        return e3_fail(job->task->error, E3SYM_ERROR_NO_SYMMETRY,
+                       "the break cannot be mended, since its copy is broken too");
+    outcome.built = &mesh;
+    outcome.removed = removed;
+    if (!outcome.keeps_input) {
+        E3_TRY(close_patch(job, removed, outcome.first_triangle, &mesh));
+        outcome.first_triangle = outcome.open_edges = 0;
+        outcome.added_triangles = mesh.triangles.count;
+    }
+    return e3_repair_create(&outcome, repair, job->task);
 }
 
 static e3sym_status complete(const e3sym_shape *shape, const e3sym_symmetry *symmetry,
-                             e3sym_repair **repair, e3_task *task) {
+                             const double *at, bool patch_only, e3sym_repair **repair,
+                             e3_task *task) {
     E3_REQUIRE(task, repair, "the place for the repair");
-    e3_chosen chosen;
-    E3_TRY(e3_choose(&chosen, shape, symmetry, false, task));
-    if (chosen.body.kind == E3_BODY_DISCRETE)
-        E3_TRY(e3_body_weld(&chosen.body, task));
-    completion job = {
-        .search = {.body = &chosen.body, .tolerance = e3_max(chosen.tolerance, LEAST_TOLERANCE)}};
+    e3_completion job = {.task = task};
+    const e3_chosen *chosen = &job.chosen;
+    e3_body *body = &job.chosen.body;
+    E3_TRY(e3_choose(&job.chosen, shape, symmetry, false, task));
+    vec3 place = at ? e3_body_inward(body, vec3_load(at, body->shape.dimensions)) : (vec3){0, 0, 0};
+    if (!isfinite(vec3_dot(place, place)))
+        return e3_fail(task->error, E3SYM_ERROR_ARGUMENT, "the place of the defect is not finite");
+    job.at = at ? &place : NULL;
     E3_TRY(e3_task_progress(task, "index", 0));
-    E3_TRY(e3_skin_create(&job.search.skin, job.search.body, task));
-    E3_TRY(e3_cut_scraps(&job.search.skin, 2 * job.search.tolerance, &job.search.scraps,
-                         &job.search.scrap_count, task));
-    if (!(job.search.landings = E3_NEW(&task->scratch, uint8_t, job.search.scrap_count)))
+    if (body->kind == E3_BODY_DISCRETE)
+        E3_TRY(e3_body_weld(body, task));
+    E3_TRY(e3_query_create(&job.query, body, e3_max(chosen->tolerance, LEAST_TOLERANCE), task));
+    e3_group finite = e3_finite_part(&chosen->group);
+    job.size = chosen->closed ? e3_group_size(&finite) : 2;
+    if (!(job.elements = E3_NEW(&task->scratch, e3_isometry, job.size)))
         return e3_out_of_memory(task->error);
-    e3sym_status status = fill_holes(&job, &chosen, task);
-    if (status == E3SYM_OK)
-        status = e3_repair_of_shape(job.search.body, NULL, &job.added, repair, task);
-    e3_draft_free(&job.added);
-    return status;
+    for (int i = 0; i < job.size; i++)
+        job.elements[i] = i && !chosen->closed ? chosen->main : e3_group_element(&finite, i);
+    e3_outcome outcome = {body, &finite, chosen->closed ? NULL : &chosen->main,
+                          .keeps_input = !patch_only};
+    return (body->kind == E3_BODY_MESH ? complete_mesh : complete_points)(&job, outcome, repair);
+}
+
+e3sym_status e3sym_complete_at(const e3sym_shape *shape, const e3sym_symmetry *symmetry,
+                               const double *at, int patch_only, const e3sym_options *options,
+                               e3sym_repair **repair, e3sym_error *error) {
+    if (repair)
+        *repair = NULL;
+    E3_RUN_TASK(options, error, complete(shape, symmetry, at, patch_only, repair, &task));
 }
 
 e3sym_status e3sym_complete(const e3sym_shape *shape, const e3sym_symmetry *symmetry,
                             const e3sym_options *options, e3sym_repair **repair,
                             e3sym_error *error) {
-    if (repair)
-        *repair = NULL;
-    E3_RUN_TASK(options, error, complete(shape, symmetry, repair, &task));
+    return e3sym_complete_at(shape, symmetry, NULL, 0, options, repair, error);
 }

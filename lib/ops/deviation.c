@@ -1,10 +1,13 @@
+/* Each site's distance is the median over the copies that know of it. The vertices of a designed
+ * model may all lie on its copy while a hole's wall does not, so the insides of large triangles are
+ * measured too. */
 #include "base/select.h"
 #include "ops/chosen.h"
 #include "ops/partners.h"
-#include "ops/skin.h"
 
 enum {
-    MOST_COPIES = 5,
+    MOST_COPIES = 7,
+    MOST_LANDINGS = 6000000, /* a larger shape is compared with fewer copies, down to three */
     LIMIT_SAMPLES = 4096
 };
 
@@ -14,94 +17,196 @@ static const double LIMIT_QUANTILE = 0.999;
 /* ...but never below this share of the size, so that rounding stays grey. */
 static const double LEAST_LIMIT = 1e-4;
 
+/* The farthest point inside a triangle. */
 typedef struct {
-    e3_skin skin;
+    float distance;
+    uint8_t nearest, close; /* its nearest corner, and a bit for each that is as near as the copy */
+} peak;
+
+typedef struct {
+    e3_chosen chosen;
+    e3_pairer pairer; /* of a surface, only the query */
     vec3 center;
     int copy_count;
     e3_isometry copies[MOST_COPIES];
     int32_t *partners[MOST_COPIES]; /* of a discrete set */
     float *distances;               /* of each site */
+    double least_edge;
+    peak *peaks; /* of each triangle */
 } deviation_job;
 
 /* A discrete point stands out if it is farther from the centre than its partner. */
 static double discrete_distance(const deviation_job *job, int copy, int site, int nearest) {
+    const e3_body *body = &job->chosen.body;
     int partner = job->partners[copy][site] >= 0 ? job->partners[copy][site] : nearest;
-    vec3 image = e3_move(&job->copies[copy], e3_body_exact(job->skin.body, (size_t)site));
-    vec3 other = e3_body_exact(job->skin.body, (size_t)partner);
+    vec3 image = e3_move(&job->copies[copy], e3_body_exact(body, (size_t)site));
+    vec3 other = e3_body_exact(body, (size_t)partner);
     return copysign(vec3_distance(image, other),
                     vec3_distance(image, job->center) - vec3_distance(other, job->center));
 }
 
 /* Of the two in the middle of an even count, the one nearer zero. */
 static float median_of_sorted(const float *values, int count) {
+    if (!count)
+        return NAN;
     float low = values[(count - 1) / 2], high = values[count / 2];
     return fabsf(low) < fabsf(high) ? low : high;
 }
 
-static void deviation_block(const void *context, int first, int count) {
-    const deviation_job *job = context;
-    float sorted[E3_BLOCK_SIZE][MOST_COPIES] = {0};
-    e3_contact contacts[E3_BLOCK_SIZE];
+static void measure_batch(const deviation_job *job, const e3_batch *batch, float *distances) {
+    const e3_query *query = &job->pairer.query;
+    float sorted[E3_BLOCK_SIZE][MOST_COPIES];
+    int counts[E3_BLOCK_SIZE] = {0};
     for (int copy = 0; copy < job->copy_count; copy++) {
-        e3_skin_contacts(&job->skin, &job->copies[copy], first, count, NO_CAP, contacts);
-        for (int i = 0; i < count; i++) {
+        e3_batch moved;
+        e3_contact contacts[E3_BLOCK_SIZE];
+        e3_batch_move(batch, &job->copies[copy], &moved);
+        e3_query_land(query, &moved, E3_NOT_OPPOSED, NO_CAP, contacts);
+        for (int i = 0; i < batch->count; i++) {
             const e3_contact *at = &contacts[i];
-            double distance =
-                job->partners[copy]
-                    ? discrete_distance(job, copy, e3_skin_site(&job->skin, first + i), at->site)
-                    : copysign(vec3_length(at->offset), vec3_dot(at->offset, at->normal) + 0.0);
-            int place = copy;
+            if (at->index < 0 || at->unknown ||
+                (at->distance > query->tolerance &&
+                 e3_is_excepted(&job->chosen, E3SYM_EXCEPTION_MISSING,
+                                vec3_widen(moved.points[i]))))
+                continue;
+            double distance = job->partners[copy]
+                                  ? discrete_distance(job, copy, batch->owners[i], at->index)
+                                  : e3_contact_height(query, at);
+            int place = counts[i]++;
             for (; place > 0 && sorted[i][place - 1] > distance; place--)
                 sorted[i][place] = sorted[i][place - 1];
             sorted[i][place] = (float)distance;
         }
     }
-    for (int i = 0; i < count; i++)
-        job->distances[e3_skin_site(&job->skin, first + i)] =
-            median_of_sorted(sorted[i], job->copy_count);
+    for (int i = 0; i < batch->count; i++)
+        distances[i] = median_of_sorted(sorted[i], counts[i]);
 }
 
-static e3sym_spread spread_of(const e3_body *body, const float *distances) {
-    double sum = 0;
-    int worst = 0, count = e3_min_int(body->count, LIMIT_SAMPLES);
-    for (int i = 0; i < body->count; i++) {
-        sum += e3_square(distances[i]);
-        worst = fabsf(distances[i]) > fabsf(distances[worst]) ? i : worst;
+static void measure_sites(const void *context, int first, int count) {
+    const deviation_job *job = context;
+    e3_batch batch;
+    e3_batch_of_sites(&batch, &job->pairer.query, first, count);
+    measure_batch(job, &batch, job->distances + first);
+}
+
+static peak peak_at(const e3_body *body, int triangle, vec3 point, float distance) {
+    peak found = {distance, 0, 0};
+    double least = INFINITY;
+    for (uint8_t k = 0; k < 3; k++) {
+        double gap = vec3_distance(e3_body_corner(body, triangle, k), point);
+        found.nearest = gap < least ? k : found.nearest;
+        found.close |= (uint8_t)((gap < 2 * fabsf(distance)) << k);
+        least = e3_min(gap, least);
     }
+    return found;
+}
+
+static void measure_triangles(const void *context, int first, int count) {
+    const deviation_job *job = context;
+    e3_interiors walk = {&job->pairer.query, job->least_edge, .triangle = first,
+                         .end = first + count};
+    e3_batch batch;
+    memset(job->peaks + first, 0, (size_t)count * sizeof *job->peaks);
+    while (e3_next_interiors(&walk, &batch)) {
+        float distances[E3_BLOCK_SIZE];
+        measure_batch(job, &batch, distances);
+        for (int i = 0; i < batch.count; i++)
+            if (fabsf(distances[i]) > fabsf(job->peaks[batch.owners[i]].distance))
+                job->peaks[batch.owners[i]] = peak_at(&job->chosen.body, batch.owners[i],
+                                                      vec3_widen(batch.points[i]), distances[i]);
+    }
+}
+
+static double color_limit(const e3_body *body, const float *distances) {
     float samples[LIMIT_SAMPLES];
-    for (int i = 0; i < count; i++)
-        samples[i] = fabsf(distances[(int64_t)i * body->count / count]);
-    double limit = e3_max(e3_quantile(samples, count, LIMIT_QUANTILE), LEAST_LIMIT);
-    return (e3sym_spread){.rms = body->size * sqrt(sum / body->count),
-                          .largest = body->size * fabsf(distances[worst]),
-                          .largest_point = body->sources[worst],
-                          .color_limit = body->size * limit};
+    int count = e3_min_int(body->count, LIMIT_SAMPLES), known = 0;
+    for (int i = 0; i < count; i++) {
+        samples[known] = fabsf(distances[(int64_t)i * body->count / count]);
+        known += !isnan(samples[known]);
+    }
+    return e3_max(known ? e3_quantile(samples, known, LIMIT_QUANTILE) : 0, LEAST_LIMIT);
+}
+
+/* A point inside a triangle is at most half an edge farther than a corner, so a triangle that is
+ * small beside the sites' distances holds nothing new. A peak that its corners hide goes to those
+ * that are close to it, so that it shows in their colours. */
+static e3sym_status measure_insides(deviation_job *job, e3sym_spread *spread, e3_task *task) {
+    const e3_body *body = &job->chosen.body;
+    if (!(job->peaks = E3_NEW(&task->scratch, peak, body->triangle_count)))
+        return e3_out_of_memory(task->error);
+    job->least_edge = color_limit(body, job->distances);
+    E3_TRY(e3_for_blocks(measure_triangles, job, body->triangle_count,
+                         (e3_stage){"compare", 0.9, 1}, task));
+    for (int i = 0; i < body->triangle_count; i++) {
+        const peak *inside = &job->peaks[i];
+        float height = fabsf(inside->distance);
+        if (height > spread->largest) {
+            spread->largest = height;
+            spread->largest_point = body->triangles[i][inside->nearest];
+        }
+        for (int k = 0; inside->close && k < 3; k++) {
+            float *own = &job->distances[body->triangles[i][k]];
+            if (inside->close >> k & 1 && height > job->least_edge && height > 2 * fabsf(*own))
+                *own = inside->distance;
+        }
+    }
+    return E3SYM_OK;
+}
+
+/* Gives each of the shape's points its distance. `spread` comes with the largest distance inside a
+ * triangle, in the body's frame. */
+static e3sym_status sum_up(const e3_body *body, const float *distances, double *given,
+                           e3sym_spread *spread, e3_task *task) {
+    double sum = 0;
+    int known = 0;
+    for (size_t point = 0; point < body->shape.point_count; point++) {
+        int i = body->site_of[point];
+        given[point] = i < 0 ? NAN : body->size * distances[i];
+        if (isnan(given[point]))
+            continue;
+        known++;
+        sum += e3_square(distances[i]);
+        if (fabsf(distances[i]) >= spread->largest) {
+            spread->largest = fabsf(distances[i]);
+            spread->largest_point = (size_t)i;
+        }
+    }
+    if (!known)
+        return e3_fail(task->error, E3SYM_ERROR_NO_SYMMETRY,
+                       "no part of the shape meets its copy under this symmetry");
+    *spread = (e3sym_spread){.rms = body->size * sqrt(sum / known),
+                             .largest = body->size * spread->largest,
+                             .largest_point = body->sources[spread->largest_point],
+                             .color_limit = body->size * color_limit(body, distances)};
+    return E3SYM_OK;
 }
 
 static e3sym_status deviation(const e3sym_shape *shape, const e3sym_symmetry *symmetry,
                               double *distances, e3sym_spread *spread, e3_task *task) {
     E3_REQUIRE(task, distances, "the place for the distances");
-    e3_chosen chosen;
-    E3_TRY(e3_choose(&chosen, shape, symmetry, false, task));
-    const e3_body *body = &chosen.body;
-    if (body->kind == E3_BODY_DISCRETE)
-        E3_TRY(e3_body_weld(&chosen.body, task));
-    deviation_job job = {.center = e3_group_nearest_center(&chosen.group),
-                         .distances = E3_NEW(&task->scratch, float, body->count)};
-    if (!job.distances)
-        return e3_out_of_memory(task->error);
-    job.copy_count = e3_chosen_copies(&chosen, MOST_COPIES, job.copies);
+    deviation_job job = {0};
+    E3_TRY(e3_choose(&job.chosen, shape, symmetry, false, task));
+    e3_body *body = &job.chosen.body;
     E3_TRY(e3_task_progress(task, "index", 0));
-    E3_TRY(e3_skin_create(&job.skin, body, task));
-    E3_TRY(e3_skin_orient(&job.skin, task));
+    if (body->kind == E3_BODY_DISCRETE)
+        E3_TRY(e3_body_weld(body, task));
+    E3_TRY(e3_query_create(&job.pairer.query, body, job.chosen.tolerance, task));
+    E3_TRY(e3_query_orient(&job.pairer.query, task));
+    if (!(job.distances = E3_NEW(&task->scratch, float, body->count)))
+        return e3_out_of_memory(task->error);
+    job.center = e3_group_nearest_center(&job.chosen.group);
+    int most = e3_min_int(e3_max_int(MOST_LANDINGS / body->count, 3), MOST_COPIES);
+    job.copy_count = e3_chosen_copies(&job.chosen, most | 1, job.copies);
     for (int i = 0; body->kind == E3_BODY_DISCRETE && i < job.copy_count; i++)
-        E3_TRY(e3_find_partners(body, &job.skin.tree, &job.copies[i], &job.partners[i],
-                                (e3_stage){"pair", 0.5, 0.5}, task));
-    E3_TRY(e3_for_blocks(deviation_block, &job, body->count, (e3_stage){"compare", 0.5, 1}, task));
-    for (size_t i = 0; i < body->shape.point_count; i++)
-        distances[i] = body->site_of[i] < 0 ? NAN : body->size * job.distances[body->site_of[i]];
+        E3_TRY(
+            e3_find_partners(&job.pairer, &job.copies[i], &job.partners[i], &(bool){false}, task));
+    E3_TRY(e3_for_blocks(measure_sites, &job, body->count, (e3_stage){"compare", 0.5, 0.9}, task));
+    e3sym_spread own = {0};
+    if (body->kind == E3_BODY_MESH)
+        E3_TRY(measure_insides(&job, &own, task));
+    E3_TRY(sum_up(body, job.distances, distances, &own, task));
     if (spread)
-        *spread = spread_of(body, job.distances);
+        *spread = own;
     return E3SYM_OK;
 }
 

@@ -1,131 +1,594 @@
-/* The scraps whose images land far from all the data mark the holes. Those nearby that land beside
- * the data, and not over it, then close each hole up to its rim. */
+/* A rim bounds a hole where the copy of the surface goes on past it. Where the copy ends too, the
+ * rim is a border of the object. In each round:
+ * 1. The element whose copy covers most of the holes is chosen.
+ * 2. The copy is bent to pass through the rims.
+ * 3. Its triangles that then lie past a rim are the patches.
+ * 4. Each patch is joined to its rim, and the slits between them are filled. */
 #include "ops/holes.h"
+
+#include "base/sets.h"
+#include "ops/stitch.h"
 
 enum {
     NONE = -1,
-    MOST_PROBES = 30000
+    MOST_ROUNDS = 6, /* each can double what there is */
+    MOST_TRIALS = 24,
+    BENDING_ROUNDS = 4,
+    MOST_CUTS = 3,
+    BISECTIONS = 6
 };
 
-/* In units of a scan's reach. Chance leaves almost no gap as wide as the first. */
-static const double WIDEST_CHANCE_GAP = 1.7, NARROWEST_GAP = 0.4;
-/* Data is still data if it is up to this many times as widely spaced as its copy. Points that are
- * sparser yet are strays. */
-static const double SPARSEST = 4;
+/* A copied vertex that is this near one of the rim's is that vertex. */
+static const double SAME_VERTEX = 2e-5;
+/* An edge of the copy that is longer than this is cut where it crosses a rim, a tenth as far into
+ * the hole. */
+static const double LONG_EDGE = 0.015;
+/* A loop is a border of the object if this share of it is. */
+static const double BORDER_SHARE = 0.25;
 
-static double hole_width(const e3_hole_search *job, const e3_scrap *scrap) {
-    if (job->body->kind == E3_BODY_DISCRETE)
-        return scrap->radius;
-    return job->skin.mesh ? job->tolerance
-                          : e3_max(job->tolerance, WIDEST_CHANCE_GAP * scrap->radius);
+void e3_warp_add(e3_warp *warp, vec3 place, vec3 shift) {
+    const double values[6] = {place.x, place.y, place.z, shift.x, shift.y, shift.z};
+    for (int axis = 0; axis < 3; axis++) {
+        warp->places[axis][warp->count] = (float)values[axis];
+        warp->shifts[axis][warp->count] = (float)values[3 + axis];
+    }
+    warp->count++;
 }
 
-static e3_cover landing_at(const e3_hole_search *job, const e3_scrap *scrap, vec3f query,
-                           vec3f nearest) {
-    vec3 offset = vec3_sub(vec3_widen(query), vec3_widen(nearest));
-    if (vec3_length(offset) > hole_width(job, scrap))
-        return E3_FAR;
-    if (job->body->kind == E3_BODY_DISCRETE)
-        return E3_COVERED;
-    vec3 own = job->skin.mesh ? vec3_unit(e3_body_area_vector(job->body, scrap->owner))
-                              : vec3_widen(job->skin.normals[scrap->owner]);
-    double aside = vec3_length(vec3_across(offset, mat3_apply(job->move.linear, own)));
-    double least =
-        job->skin.mesh ? 0.5 * vec3_length(offset) + E3_COINCIDENT : NARROWEST_GAP * scrap->radius;
-    return aside > least ? E3_BESIDE : E3_COVERED;
-}
-
-/* Whether a query lies among the points round a site, which are sparser than those it came from. */
-static bool is_among_sparser(const e3_skin *skin, const e3_scrap *scrap, e3_neighbour found) {
-    double reach = skin->reaches[found.index];
-    return reach <= SPARSEST * scrap->radius &&
-           found.squared_distance <= e3_square(WIDEST_CHANCE_GAP * reach);
-}
-
-/* Lowers each landing to what it is on this skin. */
-static void land_on(const e3_hole_search *job, const e3_skin *skin, int first, int count) {
-    vec3f queries[E3_BLOCK_SIZE] = {0};
-    int asked[E3_BLOCK_SIZE], asked_count = 0;
-    double cap = 0;
-    for (int i = first * job->stride; i < (first + count) * job->stride; i += job->stride)
-        if (job->landings[i] != E3_COVERED) {
-            queries[asked_count] =
-                vec3_narrow(e3_move(&job->move, vec3_widen(job->scraps[i].middle)));
-            asked[asked_count++] = i;
-            cap = e3_max(cap, hole_width(job, &job->scraps[i]));
+vec3 e3_warp_at(const e3_warp *warp, vec3 point, double softness) {
+    enum {
+        WIDTH = 8 /* separate sums, which the compiler keeps in vectors */
+    };
+    float sums[4][WIDTH] = {{0}}, floor = (float)(softness * softness) + 1e-12F;
+    vec3f p = vec3_narrow(point);
+    for (int first = 0; first < warp->count; first += WIDTH)
+        for (int k = 0; k < WIDTH; k++) {
+            int i = first + k;
+            float x = warp->places[0][i] - p.x, y = warp->places[1][i] - p.y,
+                  z = warp->places[2][i] - p.z;
+            float squared = x * x + y * y + z * z + floor;
+            float weight = (float)(i < warp->count) / (squared * squared);
+            sums[0][k] += weight * warp->shifts[0][i];
+            sums[1][k] += weight * warp->shifts[1][i];
+            sums[2][k] += weight * warp->shifts[2][i];
+            sums[3][k] += weight;
         }
-    e3_foot feet[E3_BLOCK_SIZE];
-    e3_neighbour found[E3_BLOCK_SIZE] = {0};
-    if (skin->mesh)
-        e3_triangle_tree_nearest(skin->mesh, queries, asked_count, (float)cap, (float)E3_COINCIDENT,
-                                 feet);
-    else
-        e3_kdtree_nearest(&skin->tree, queries, asked_count,
-                          (float)(skin->reaches ? SPARSEST * cap : cap), found);
-    for (int k = 0; k < asked_count; k++) {
-        if ((skin->mesh ? feet[k].triangle : found[k].index) < 0)
-            continue;
-        vec3f nearest = skin->mesh ? feet[k].point : skin->body->points[found[k].index];
-        e3_cover here = landing_at(job, &job->scraps[asked[k]], queries[k], nearest);
-        if (here == E3_FAR && skin->reaches &&
-            is_among_sparser(skin, &job->scraps[asked[k]], found[k]))
-            here = E3_BESIDE;
-        job->landings[asked[k]] = (uint8_t)e3_min_int(job->landings[asked[k]], (int)here);
+    vec3 sum = {0, 0, 0};
+    double total = 1e-300;
+    for (int k = 0; k < WIDTH; k++) {
+        sum = vec3_add(sum, (vec3){sums[0][k], sums[1][k], sums[2][k]});
+        total += sums[3][k];
+    }
+    return vec3_scale(sum, 1 / total);
+}
+
+typedef enum {
+    COVERED,
+    ON_RIM,
+    MISSING
+} cover;
+
+typedef struct {
+    const e3_completion *job;
+    e3_builder *mesh;
+    e3_body body; /* the mesh as the round found it */
+    e3_query query;
+    e3_rims rims;
+    vec3 center; /* only the rims within this ball are wanted */
+    double radius;
+
+    int element;
+    const e3_isometry *move;
+    e3_warp warp;
+
+    e3_builder donor; /* the triangles that patches are picked from, not yet moved */
+
+    vec3 *images, *normals; /* of its vertices, moved */
+    uint8_t *covers;
+    uint32_t first_vertex;
+    int32_t first_triangle;
+    E3_ARRAY(bool) borders; /* whether each new vertex is the copy of one on a rim */
+} filling;
+
+/* ---- Which rims bound holes ---- */
+
+static vec3 link_start(const filling *f, const e3_link *link) {
+    return e3_builder_point(f->mesh, link->from);
+}
+
+static vec3 link_middle(const filling *f, const e3_link *link) {
+    return vec3_scale(vec3_add(link_start(f, link), e3_builder_point(f->mesh, link->to)), 0.5);
+}
+
+static double link_length(const filling *f, const e3_link *link) {
+    return vec3_distance(link_start(f, link), e3_builder_point(f->mesh, link->to));
+}
+
+static vec3 link_normal(const filling *f, const e3_link *link) {
+    return vec3_unit(e3_builder_area_vector(f->mesh, (size_t)link->triangle));
+}
+
+/* Where a link meets the copy. */
+typedef struct {
+    vec3 shift; /* from the copy to the link */
+    bool border, met;
+} meeting;
+
+static meeting meet(const filling *f, const e3_link *link, const e3_isometry *move, vec3 guess) {
+    vec3 middle = link_middle(f, link);
+    e3_batch batch;
+    batch.count = 0;
+    e3_batch_add(&batch, e3_move_back(move, vec3_sub(middle, guess)),
+                 mat3_apply_transposed(move->linear, link_normal(f, link)), 0);
+    e3_contact at;
+    e3_query_land(&f->query, &batch, E3_SAME_SIDE, 2 * E3_UNEVENNESS, &at);
+    if (at.index < 0 || at.unknown || vec3_distance(middle, f->center) > f->radius)
+        return (meeting){.border = true};
+    e3_foot rim;
+    e3_triangle_tree_nearest(f->query.rim, batch.points, 1,
+                             (float)(at.distance + f->query.tolerance), 0, &rim);
+    return (meeting){vec3_add(guess, mat3_apply(move->linear, at.offset)), rim.triangle >= 0,
+                     at.facing && rim.triangle < 0};
+}
+
+static int stride_for(size_t count, size_t most) {
+    return (int)(count / most) + 1;
+}
+
+/* The share of the rims that the copy goes on past, times about how much of it lies in holes. */
+static double worth_of(const filling *f, const e3_isometry *move) {
+    int met = 0, past = 1;
+    for (size_t i = 0; i < f->rims.links.count;
+         i += (size_t)stride_for(f->rims.links.count, E3_BLOCK_SIZE))
+        met += meet(f, &f->rims.links.items[i], move, (vec3){0, 0, 0}).met;
+    e3_batch batch = {0};
+    e3_contact contacts[E3_BLOCK_SIZE];
+    for (int i = 0; met && i < f->body.triangle_count;
+         i += stride_for((size_t)f->body.triangle_count, E3_BLOCK_SIZE))
+        e3_batch_add(&batch, e3_move(move, e3_body_middle(&f->body, i)), (vec3){0, 0, 0}, i);
+    e3_query_land(&f->query, &batch, E3_ANY_SIDE, 2, contacts);
+    for (int i = 0; i < batch.count; i++)
+        past += contacts[i].unknown;
+    return met * sqrt(past);
+}
+
+static void choose_element(filling *f) {
+    const e3_completion *job = f->job;
+    int trials = e3_min_int(job->size - 1, MOST_TRIALS);
+    double best = 0;
+    f->element = 1;
+    for (int i = 0; trials > 1 && i < trials; i++) {
+        int element = 1 + i * (job->size - 1) / trials;
+        double worth = worth_of(f, &job->elements[element]);
+        f->element = worth > best ? element : f->element;
+        best = e3_max(worth, best);
+    }
+    f->move = &job->elements[f->element];
+}
+
+/* The nearest point shows only the part of a displacement that is across the surface, so each round
+ * starts from the smoothed one before. */
+static void bend(filling *f) {
+    f->warp.count = 0;
+    for (int round = 0; round < BENDING_ROUNDS; round++) {
+        e3_warp next = {0};
+        for (size_t i = 0; i < f->rims.links.count;
+             i += (size_t)stride_for(f->rims.links.count, E3_WARP_SAMPLES)) {
+            const e3_link *link = &f->rims.links.items[i];
+            vec3 middle = link_middle(f, link);
+            meeting at = meet(f, link, f->move, e3_warp_at(&f->warp, middle, E3_UNEVENNESS));
+            if (at.met)
+                e3_warp_add(&next, vec3_sub(middle, at.shift), at.shift);
+        }
+        f->warp = next;
     }
 }
 
-static void land_block(const void *context, int first, int count) {
-    const e3_hole_search *job = context;
-    for (int i = first; i < first + count; i++)
-        job->landings[(ptrdiff_t)i * job->stride] = E3_FAR;
-    land_on(job, &job->skin, first, count);
-    if (job->earlier.body)
-        land_on(job, &job->earlier, first, count);
+/* Returns how many of the mesh's own links are no border. */
+static int mark_borders(const filling *f) {
+    int count = 0;
+    for (size_t i = 0; i < f->rims.links.count; i++) {
+        e3_link *link = &f->rims.links.items[i];
+        link->side = link->triangle >= f->first_triangle;
+        if (link->side) {
+            link->open = true;
+            for (int k = 0; k < 2; k++) {
+                uint32_t end = k ? link->to : link->from;
+                link->open &= end < f->first_vertex || f->borders.items[end - f->first_vertex];
+            }
+            link->open &= link->from >= f->first_vertex || link->to >= f->first_vertex;
+        } else {
+            link->open =
+                meet(f, link, f->move, e3_warp_at(&f->warp, link_middle(f, link), E3_UNEVENNESS))
+                    .border;
+            count += !link->open;
+        }
+    }
+    return count;
 }
 
-/* Lands every stride-th scrap, and counts those that are far. */
-static e3sym_status land_scraps(e3_hole_search *job, int stride, int *far, e3_stage stage,
-                                e3_task *task) {
-    int count = job->scrap_count / stride;
-    job->stride = stride;
-    E3_TRY(e3_for_blocks(land_block, job, count, stage, task));
-    *far = 0;
-    for (ptrdiff_t i = 0; i < count; i++)
-        *far += job->landings[i * stride] == E3_FAR;
+/* The ball round the hole nearest `at`. It takes in each loop that it touches, as the two rims of a
+ * hole through a wall. */
+static void focus(filling *f, vec3 at) {
+    const e3_link *links = f->rims.links.items;
+    int count = (int)f->rims.links.count, nearest = NONE;
+    for (int i = 0; i < count; i++)
+        if (!links[i].open && links[i].loop != NONE &&
+            (nearest == NONE || vec3_distance(link_start(f, &links[i]), at) <
+                                    vec3_distance(link_start(f, &links[nearest]), at)))
+            nearest = i;
+    f->radius = 0;
+    if (nearest == NONE)
+        return;
+    vec3 sum = {0, 0, 0};
+    double length = 1e-300;
+    for (int i = 0; i < count; i++)
+        if (links[i].loop == links[nearest].loop) {
+            sum = vec3_step(sum, link_length(f, &links[i]), link_middle(f, &links[i]));
+            length += link_length(f, &links[i]);
+        }
+    f->center = vec3_scale(sum, 1 / length);
+    double own = 0;
+    for (int i = 0; i < count; i++)
+        if (links[i].loop == links[nearest].loop)
+            own = e3_max(own, vec3_distance(link_start(f, &links[i]), f->center));
+    for (int i = 0; i < count; i++) {
+        bool touches = false;
+        double farthest = 0;
+        for (int at_link = i, first = links[i].loop == i; first || at_link != i;
+             at_link = links[at_link].next, first = 0) {
+            double distance = vec3_distance(link_start(f, &links[at_link]), f->center);
+            touches |= !links[at_link].open && distance < own + E3_UNEVENNESS;
+            farthest = e3_max(farthest, distance);
+        }
+        f->radius = touches ? e3_max(f->radius, farthest + E3_ROUNDING) : f->radius;
+    }
+}
+
+/* ---- Picking the patches ---- */
+
+static void find_covers(const filling *f, const e3_batch *batch, uint8_t *covers) {
+    e3_contact contacts[E3_BLOCK_SIZE];
+    e3_foot feet[E3_BLOCK_SIZE];
+    e3_query_land(&f->query, batch, E3_NOT_OPPOSED, 2, contacts);
+    e3_triangle_tree_nearest(f->query.rim, batch->points, batch->count, (float)SAME_VERTEX, 0,
+                             feet);
+    for (int i = 0; i < batch->count; i++)
+        covers[i] = feet[i].triangle >= 0 ? ON_RIM : contacts[i].unknown ? MISSING : COVERED;
+}
+
+/* Marks the sites that may lie in a hole once they are bent. */
+static void screen_sites(const void *context, int first, int count) {
+    const filling *f = context;
+    e3_batch batch;
+    e3_batch_of_sites(&batch, &f->query, first, count);
+    e3_batch_move(&batch, f->move, &batch);
+    e3_foot rims[E3_BLOCK_SIZE];
+    find_covers(f, &batch, f->covers + first);
+    e3_triangle_tree_nearest(f->query.rim, batch.points, count, E3_UNEVENNESS, E3_UNEVENNESS, rims);
+    for (int i = 0; i < count; i++)
+        f->covers[first + i] |= rims[i].triangle >= 0;
+}
+
+static e3sym_status gather_donor(filling *f) {
+    e3_task *task = f->job->task;
+    uint32_t *numbers = E3_ZEROED(&task->scratch, uint32_t, f->body.count); /* plus 1 */
+    if (!numbers || !(f->covers = E3_NEW(&task->scratch, uint8_t, f->body.count)))
+        return e3_out_of_memory(task->error);
+    E3_TRY(e3_for_blocks(screen_sites, f, f->body.count, (e3_stage){"fill", 0.5, 0.5}, task));
+    f->donor = (e3_builder){.task = task};
+    for (int i = 0; i < f->body.triangle_count; i++) {
+        e3_corners corners = f->mesh->triangles.items[i];
+        bool wanted = false;
+        for (int k = 0; k < 3; k++) {
+            vec3 edge =
+                vec3_sub(e3_body_corner(&f->body, i, k), e3_body_corner(&f->body, i, (k + 1) % 3));
+            wanted |= f->covers[corners.of[k]] || vec3_dot(edge, edge) > e3_square(E3_UNEVENNESS);
+        }
+        for (uint32_t *c = corners.of; wanted && c < corners.of + 3; c++) {
+            if (!numbers[*c])
+                numbers[*c] = 1 + e3_add_vertex(&f->donor, f->mesh->vertices.items[*c]);
+            *c = numbers[*c] - 1;
+        }
+        if (wanted)
+            e3_add_triangle(&f->donor, corners, f->mesh->origins.items[i], false);
+    }
+    return e3_builder_check(&f->donor);
+}
+
+static vec3 bent_image(const filling *f, vec3 point) {
+    vec3 image = e3_move(f->move, point), shift = e3_warp_at(&f->warp, image, 0);
+    return vec3_length(shift) > E3_ROUNDING ? vec3_add(image, shift) : image;
+}
+
+static void cover_vertices(const void *context, int first, int count) {
+    const filling *f = context;
+    e3_batch batch;
+    batch.count = 0;
+    for (int i = first; i < first + count; i++) {
+        f->images[i] = bent_image(f, e3_builder_point(&f->donor, (uint32_t)i));
+        f->normals[i] = mat3_apply(f->move->linear, vec3_unit(f->normals[i]));
+        e3_batch_add(&batch, f->images[i], f->normals[i], i);
+    }
+    find_covers(f, &batch, f->covers + first);
+}
+
+static e3sym_status cover_donor(filling *f) {
+    e3_task *task = f->job->task;
+    int count = (int)f->donor.vertices.count;
+    vec3 *normals = f->normals = E3_ZEROED(&task->scratch, vec3, count);
+    f->images = E3_NEW(&task->scratch, vec3, count);
+    f->covers = E3_NEW(&task->scratch, uint8_t, count);
+    if (!normals || !f->images || !f->covers)
+        return e3_out_of_memory(task->error);
+    for (size_t i = 0; i < f->donor.triangles.count; i++) {
+        vec3 normal = vec3_unit(e3_builder_area_vector(&f->donor, i));
+        for (const uint32_t *c = f->donor.triangles.items[i].of, *end = c + 3; c < end; c++)
+            normals[*c] = vec3_add(normals[*c], normal);
+    }
+
+    return e3_for_blocks(cover_vertices, f, count, (e3_stage){"fill", 0.7, 0.7}, task);
+}
+
+static cover cover_at(const filling *f, vec3 point, vec3 normal) {
+    e3_batch batch;
+    batch.count = 0;
+    uint8_t here;
+    e3_batch_add(&batch, point, normal, 0);
+    find_covers(f, &batch, &here);
+    return (cover)here;
+}
+
+/* Whole triangles would leave a slit as wide as they are long, across which a sharp edge is lost.
+ */
+static double at_the_rim(const void *context, const e3_builder *donor, uint32_t a, uint32_t b) {
+    const filling *f = context;
+    (void)donor;
+    vec3 way = vec3_sub(f->images[b], f->images[a]);
+    double length = vec3_length(way), margin = LONG_EDGE / 10 / length;
+    if (length < LONG_EDGE)
+        return 0;
+    int steps = e3_min_int((int)(length / LONG_EDGE) + 1, E3_BLOCK_SIZE - 1);
+    vec3 normal = vec3_unit(vec3_add(f->normals[a], f->normals[b]));
+    e3_batch batch;
+    batch.count = 0;
+    uint8_t covers[E3_BLOCK_SIZE];
+    for (int i = 0; i <= steps; i++)
+        e3_batch_add(&batch, vec3_step(f->images[a], (double)i / steps, way), normal, i);
+    find_covers(f, &batch, covers);
+    for (int i = 0, last = NONE; i <= steps; last = covers[i] == ON_RIM ? last : i, i++) {
+        if (last == NONE || covers[i] == ON_RIM || covers[i] == covers[last])
+            continue;
+        double covered = (double)(covers[i] == COVERED ? i : last) / steps;
+        double missing = (double)(i + last) / steps - covered,
+               inward = missing > covered ? margin : -margin;
+        for (int k = 0; k < BISECTIONS; k++) {
+            double middle = (covered + missing) / 2;
+            *(cover_at(f, vec3_step(f->images[a], middle, way), normal) == MISSING ? &missing
+                                                                                   : &covered) =
+                middle;
+        }
+        if (e3_min(missing + inward, 1 - missing - inward) > 2 * margin)
+            return missing + inward;
+    }
+    return 0;
+}
+
+static bool is_in_hole(const filling *f, size_t triangle) {
+    const uint32_t *c = f->donor.triangles.items[triangle].of;
+    if (f->covers[c[0]] == COVERED || f->covers[c[1]] == COVERED || f->covers[c[2]] == COVERED)
+        return false;
+    vec3 a = f->images[c[0]], b = f->images[c[1]], sum = vec3_add(vec3_add(a, b), f->images[c[2]]);
+    if (f->covers[c[0]] + f->covers[c[1]] + f->covers[c[2]] == 3 * MISSING &&
+        vec3_distance(a, b) + vec3_distance(a, f->images[c[2]]) < 2 * LONG_EDGE)
+        return true;
+    e3_batch batch;
+    batch.count = 0;
+    e3_contact middle;
+    e3_batch_add(
+        &batch, vec3_scale(sum, 1.0 / 3),
+        mat3_apply(f->move->linear, vec3_unit(e3_builder_area_vector(&f->donor, triangle))), 0);
+    e3_query_land(&f->query, &batch, E3_NOT_OPPOSED, 2, &middle);
+    return middle.unknown;
+}
+
+/* Leaves in the donor only its triangles that lie in holes, and counts for each connected piece of
+ * them how many of a hole's links it touches. */
+static e3sym_status pick_triangles(filling *f, int32_t *pieces, int32_t *touches) {
+    e3_builder *donor = &f->donor;
+    e3_task *task = donor->task;
+    size_t kept = 0;
+    for (size_t i = 0; i < donor->vertices.count; i++)
+        pieces[i] = (int32_t)i;
+    for (size_t i = 0; i < donor->triangles.count; i++)
+        if (is_in_hole(f, i)) {
+            const uint32_t *c = donor->triangles.items[i].of;
+            e3_unite(pieces, (int32_t)c[0], (int32_t)c[1]);
+            e3_unite(pieces, (int32_t)c[0], (int32_t)c[2]);
+            donor->triangles.items[kept] = donor->triangles.items[i];
+            donor->origins.items[kept++] = donor->origins.items[i];
+        }
+    donor->triangles.count = donor->origins.count = kept;
+    vec3f *points = E3_NEW(&task->scratch, vec3f, donor->vertices.count);
+    if (!points)
+        return e3_out_of_memory(task->error);
+    for (size_t i = 0; i < donor->vertices.count; i++)
+        points[i] = vec3_narrow(f->images[i]);
+    e3_triangle_tree *tree;
+    if (kept)
+        E3_TRY(e3_triangle_tree_build(&tree, points, donor->triangles.items->of, (int)kept,
+                                      &task->scratch, task));
+    for (size_t i = 0; kept && i < f->rims.links.count; i++) {
+        const e3_link *link = &f->rims.links.items[i];
+        vec3f middle = vec3_narrow(link_middle(f, link));
+        e3_foot foot = {.triangle = NONE};
+        if (!link->open)
+            e3_triangle_tree_nearest(tree, &middle, 1, E3_UNEVENNESS, 0, &foot);
+        if (foot.triangle >= 0)
+            touches[e3_set_of(pieces, (int32_t)donor->triangles.items[foot.triangle].of[0])]++;
+    }
     return E3SYM_OK;
 }
 
-static void rim_block(const void *context, int first, int count) {
-    const e3_hole_search *job = context;
-    for (int i = first; i < first + count; i++) {
-        const e3_scrap *scrap = &job->scraps[i];
-        e3_neighbour found = {NONE, 0};
-        if (job->landings[i] != E3_BESIDE)
-            continue;
-        double reach = 2 * hole_width(job, scrap) + (job->skin.mesh ? 2 * scrap->radius : 0);
-        e3_kdtree_nearest(&job->holes, &scrap->middle, 1, (float)reach, &found);
-        job->landings[i] = found.index == NONE ? E3_COVERED : E3_FAR;
+/* The element that does one and then the round's. */
+static uint16_t product_with(const filling *f, int first) {
+    mat3 product = mat3_multiply(f->move->linear, f->job->elements[first].linear);
+    for (int i = 0; first && i < f->job->size; i++)
+        if (e3_same_turn(product, f->job->elements[i].linear))
+            return (uint16_t)i;
+    return (uint16_t)f->element;
+}
+
+/* A vertex of the rim that is there already, or a new one. */
+static uint32_t add_image(filling *f, uint32_t vertex) {
+    e3_vertex image = f->donor.vertices.items[vertex];
+    vec3f places[2] = {vec3_narrow(f->images[vertex]), vec3_narrow(image.point)};
+    e3_foot feet[2];
+    e3_triangle_tree_nearest(f->query.rim, places, 2, (float)SAME_VERTEX, 0, feet);
+    for (int k = 0; feet[0].triangle >= 0 && k < 2; k++) {
+        int edge = f->query.rim_edges[feet[0].triangle];
+        uint32_t end = f->mesh->triangles.items[edge / 3].of[(edge + k) % 3];
+        if (vec3_distance(e3_builder_point(f->mesh, end), f->images[vertex]) < SAME_VERTEX)
+            return end;
     }
+    if (!E3_PUSH(&f->borders, &f->job->task->scratch, feet[1].triangle >= 0))
+        f->mesh->failure = E3SYM_ERROR_MEMORY;
+    return e3_add_vertex(f->mesh,
+                         (e3_vertex){f->images[vertex], image.source, product_with(f, image.copy)});
 }
 
-static e3sym_status close_to_rims(e3_hole_search *job, int far, e3_stage stage, e3_task *task) {
-    vec3f *middles = E3_NEW(&task->scratch, vec3f, far);
-    if (!middles)
+static e3sym_status add_patches(filling *f) {
+    e3_task *task = f->job->task;
+    E3_TRY(gather_donor(f));
+    size_t count = 0;
+    for (int round = 0; count < f->donor.vertices.count; round++) {
+        count = f->donor.vertices.count;
+        E3_TRY(cover_donor(f));
+        if (round < MOST_CUTS)
+            E3_TRY(e3_builder_split(&f->donor, at_the_rim, f));
+    }
+    int32_t *pieces = E3_NEW(&task->scratch, int32_t, count);
+    int32_t *touches = E3_ZEROED(&task->scratch, int32_t, count);
+    uint32_t *numbers = E3_ZEROED(&task->scratch, uint32_t, count); /* plus 1 */
+    if (!pieces || !touches || !numbers)
         return e3_out_of_memory(task->error);
-    for (int i = 0, filled = 0; filled < far; i++)
-        if (job->landings[i] == E3_FAR)
-            middles[filled++] = job->scraps[i].middle;
-    E3_TRY(e3_kdtree_build(&job->holes, middles, far, &task->scratch, task));
-    return e3_for_blocks(rim_block, job, job->scrap_count, stage, task);
+    E3_TRY(pick_triangles(f, pieces, touches));
+    for (size_t i = 0; i < f->donor.triangles.count; i++) {
+        e3_corners corners = f->donor.triangles.items[i];
+        if (touches[e3_set_of(pieces, (int32_t)corners.of[0])] < 2)
+            continue;
+        for (uint32_t *c = corners.of; c < corners.of + 3; c++) {
+            if (!numbers[*c])
+                numbers[*c] = 1 + add_image(f, *c);
+            *c = numbers[*c] - 1;
+        }
+        e3_add_triangle(f->mesh, corners, f->donor.origins.items[i], e3_is_improper(f->move));
+    }
+    return e3_builder_check(f->mesh);
 }
 
-e3sym_status e3_land_in_holes(e3_hole_search *job, bool *any, e3_stage stage, e3_task *task) {
-    /* A sample of the scraps is enough to tell that there is nothing to add. */
-    int stride = job->scrap_count / MOST_PROBES + 1, far;
-    E3_TRY(land_scraps(job, stride, &far, (e3_stage){stage.name, stage.from, stage.from}, task));
-    if (far && stride > 1)
-        E3_TRY(land_scraps(job, 1, &far, stage, task));
-    *any = far > 0;
-    return far ? close_to_rims(job, far, (e3_stage){stage.name, stage.to, stage.to}, task)
-               : E3SYM_OK;
+/* ---- Closing the slits ---- */
+
+/* A loop that touches no patch is a hole too small for one, if the copy runs right along it and it
+ * is not the outline of a loose sheet. Beside a patch, it is the cut end of what the copy lacks. */
+static bool should_fill(const filling *f, int first, const e3_kdtree *patches) {
+    const e3_link *links = f->rims.links.items;
+    double length = 0, border = 0, matched = 0;
+    bool patched = false;
+    vec3 beside = {0, 0, 0};
+    int at = first;
+    do {
+        length += link_length(f, &links[at]);
+        border += links[at].open ? link_length(f, &links[at]) : 0;
+        patched |= links[at].side;
+    } while ((at = links[at].next) != first);
+    if (border > BORDER_SHARE * length || patched)
+        return border <= BORDER_SHARE * length;
+    do {
+        meeting copy = meet(f, &links[at], f->move, (vec3){0, 0, 0});
+        e3_neighbour near = {NONE, 0};
+        vec3f start = vec3_narrow(link_start(f, &links[at]));
+        if (patches)
+            e3_kdtree_nearest(patches, &start, 1, 2 * E3_UNEVENNESS, &near);
+        if (near.index != NONE)
+            return true;
+        matched += copy.met && vec3_length(copy.shift) < e3_max(2 * f->query.tolerance, length / 4)
+                       ? link_length(f, &links[at])
+                       : 0;
+        beside = vec3_step(beside, link_length(f, &links[at]), link_normal(f, &links[at]));
+    } while ((at = links[at].next) != first);
+    return 2 * matched > length &&
+           vec3_dot(vec3_unit(e3_loop_area_vector(&f->rims, first)), beside) > -0.9 * length;
+}
+
+static e3sym_status close_slits(filling *f) {
+    e3_task *task = f->job->task;
+    int count = (int)(f->mesh->vertices.count - f->first_vertex);
+    vec3f *points = E3_NEW(&task->scratch, vec3f, count);
+    if (!points)
+        return e3_out_of_memory(task->error);
+    for (int i = 0; i < count; i++)
+        points[i] = vec3_narrow(e3_builder_point(f->mesh, f->first_vertex + (uint32_t)i));
+    e3_kdtree patches;
+    if (count)
+        E3_TRY(e3_kdtree_build(&patches, points, count, &task->scratch, task));
+    E3_TRY(e3_rims_create(&f->rims, f->mesh, false));
+    mark_borders(f);
+    E3_TRY(e3_rims_join(&f->rims, E3_UNEVENNESS));
+    e3_link *links = f->rims.links.items;
+    for (int i = 0; i < (int)f->rims.links.count; i++) {
+        if (links[i].done || links[i].loop == NONE)
+            continue;
+        if (should_fill(f, i, count ? &patches : NULL))
+            E3_TRY(e3_fill_loop(&f->rims, i));
+        else
+            for (int at = i; links[at].loop != NONE; at = links[at].next)
+                links[at].loop = NONE;
+    }
+    return E3SYM_OK;
+}
+
+/* Sets *grew if the mesh got a patch. */
+static e3sym_status fill_once(filling *f, bool first, bool *grew) {
+    const e3_completion *job = f->job;
+    *grew = false;
+    f->first_vertex = (uint32_t)f->mesh->vertices.count;
+    f->first_triangle = (int32_t)f->mesh->triangles.count;
+    f->borders.count = 0;
+    E3_TRY(e3_rims_create(&f->rims, f->mesh, false));
+    if (!f->rims.links.count)
+        return E3SYM_OK;
+    if (first && f->first_triangle == job->chosen.body.triangle_count) {
+        f->body = job->chosen.body;
+        f->query = job->query;
+    } else {
+        E3_TRY(e3_body_of_builder(&f->body, f->mesh, &job->chosen.body));
+        E3_TRY(e3_query_create(&f->query, &f->body, job->query.tolerance, job->task));
+    }
+    if (!f->query.rim)
+        return E3SYM_OK;
+    choose_element(f);
+    f->warp.count = 0;
+    if (first && job->at) {
+        mark_borders(f);
+        focus(f, *job->at);
+    }
+    bend(f);
+    if (!mark_borders(f))
+        return E3SYM_OK;
+    E3_TRY(add_patches(f));
+    *grew = f->mesh->triangles.count > (size_t)f->first_triangle;
+    return close_slits(f);
+}
+
+e3sym_status e3_fill_holes(const e3_completion *job, e3_builder *mesh, size_t *open_edges) {
+    filling f = {.job = job, .mesh = mesh, .radius = INFINITY};
+    bool grew = true;
+    for (int round = 0; grew && round < e3_min_int(job->size - 1, MOST_ROUNDS); round++)
+        E3_TRY(fill_once(&f, round == 0, &grew));
+    *open_edges = 0;
+    for (size_t i = 0; i < f.rims.links.count; i++)
+        *open_edges += f.rims.links.items[i].loop == NONE &&
+                       f.rims.links.items[i].from != f.rims.links.items[i].to;
+    return E3SYM_OK;
 }

@@ -1,33 +1,38 @@
-/* Which scraps of a body an isometry takes into its holes. */
+/* What a mesh lacks: the faces of its breaks, and the patches that close its holes. */
 #pragma once
 
-#include "ops/scraps.h"
+#include "ops/builder.h"
+#include "ops/chosen.h"
+#include "ops/query.h"
 
-/* Points this close are one. */
-#define E3_COINCIDENT 1e-6
+enum {
+    E3_WARP_SAMPLES = 512
+};
 
-typedef enum {
-    E3_COVERED,
-    E3_BESIDE, /* near the data, but past its rim */
-    E3_FAR
-} e3_cover;
+/* A smooth displacement through samples of it, by inverse distances (Shepard, 1968). It bends a
+ * copy to meet the rim of a hole. Zero is none. */
+typedef struct {
+    int count;
+    float places[3][E3_WARP_SAMPLES], shifts[3][E3_WARP_SAMPLES];
+} e3_warp;
+
+void e3_warp_add(e3_warp *warp, vec3 place, vec3 shift);
+
+/* The displacement at a point. Detail finer than `softness` is evened out. */
+vec3 e3_warp_at(const e3_warp *warp, vec3 point, double softness);
 
 typedef struct {
-    const e3_body *body;
-    double tolerance;
-    e3_skin skin;
-    e3_scrap *scraps;
-    int scrap_count;
-    uint8_t *landings; /* an e3_cover for each scrap */
+    e3_chosen chosen;
+    e3_query query;
+    int size;              /* of the list below */
+    e3_isometry *elements; /* the identity first */
+    const vec3 *at;        /* only the defect nearest this is wanted, unless it is NULL */
+    e3_task *task;
+} e3_completion;
 
-    e3_isometry move;
-    e3_skin earlier; /* of what has filled holes before; its body is NULL if that is nothing */
+/* Sets *removed to NULL, or to which of a solid's triangles are the faces of a break. */
+e3sym_status e3_find_breaks(const e3_completion *job, bool **removed);
 
-    /* Scratch. */
-    int stride;
-    e3_kdtree holes;
-} e3_hole_search;
-
-/* Sets *any, and if that is true, leaves each scrap E3_FAR if it fills a hole or else E3_COVERED.
- */
-e3sym_status e3_land_in_holes(e3_hole_search *job, bool *any, e3_stage stage, e3_task *task);
+/* Adds patches to a builder that holds the body, less the faces of any breaks, and sets how many
+ * edges stay open. */
+e3sym_status e3_fill_holes(const e3_completion *job, e3_builder *mesh, size_t *open_edges);

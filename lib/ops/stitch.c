@@ -1,200 +1,471 @@
-/* An element takes the rim on one wall, the near rim, up to the rim on another, the far rim. Each
- * vertex of the far rim is tied to one of the near rim's copy, and each of its edges is joined to
- * the run of edges between the vertices that its ends are tied to. */
+/* Each step keeps the loops closed, so whatever the geometry, a mesh whose loops are all filled has
+ * no open edge.
+ *
+ * Two rims are joined by rungs, shortest first. A rung either merges two loops that have none
+ * between them yet, or cuts one loop in two; any other would cross a rung and add a handle. Loops
+ * are filled by ear clipping, shortest diagonal first, after each hole has been joined to the
+ * outline round it (Eberly, "Triangulation by ear clipping", 2002). */
 #include "ops/stitch.h"
 
-#include "base/motion.h"
-#include "index/triangle_tree.h"
-#include "ops/chosen.h"
+#include "base/radix_sort.h"
+#include "base/random.h"
+#include "base/sets.h"
+#include "base/table.h"
+#include "index/kdtree.h"
+
+#include <stdlib.h>
 
 enum {
     NONE = -1,
-    STEPS_TO_AN_END = 8,
-    LONGEST_RUN = 256
+    CANDIDATES = 8,
+    LONGEST_FAN = 1000
 };
 
-static const float WIDEST_SEAM = 0.03F;
-
-/* The edges on one wall, or on one half of a wall that its element maps onto itself. */
-typedef struct {
-    int count;
-    uint32_t (*edges)[3]; /* from, to, and `to` again, as triangles without area */
-    uint32_t *sources;
-    int32_t *next, *previous; /* for each of the piece's points */
-} rim;
-
-typedef struct {
-    e3_draft *piece;
-    int point_count, triangle_count; /* before any stitch */
-    const e3_sector *sector;
-    const e3_isometry *move;
-    rim near, far;
-    e3_triangle_tree *near_edges;
-    int32_t *ties;
-} seam;
-
-static vec3 point_of(const seam *s, uint32_t index) {
-    return s->piece->points[index].point;
+static e3_link *link_at(const e3_rims *rims, int link) {
+    return &rims->links.items[link];
 }
 
-/* Lists the edges, once `edges` is set. A zero `half` takes the whole wall. */
-static int trace_rim(const seam *s, int wall, vec3 half, rim *found) {
-    int count = 0;
-    for (int i = 0; i < s->triangle_count; i++) {
-        const e3_draft_triangle *triangle = &s->piece->triangles[i];
-        bool on[3];
-        for (int k = 0; k < 3; k++)
-            on[k] = fabs(e3_wall_height(s->sector, wall, point_of(s, triangle->corners[k]))) <=
-                    E3_ON_WALL;
-        for (int k = 0; k < 3; k++) {
-            if (!on[k] || !on[(k + 1) % 3] || on[(k + 2) % 3])
-                continue;
-            uint32_t from = triangle->corners[k], to = triangle->corners[(k + 1) % 3];
-            vec3 middle = vec3_scale(vec3_add(point_of(s, from), point_of(s, to)), 0.5);
-            if (vec3_dot(half, vec3_sub(middle, s->sector->center)) < 0)
-                continue;
-            if (found->edges) {
-                memcpy(found->edges[count], (uint32_t[]){from, to, to}, sizeof *found->edges);
-                found->sources[count] = triangle->source;
-                found->next[from] = (int32_t)to;
-                found->previous[to] = (int32_t)from;
-            }
-            count++;
-        }
-    }
-    return count;
+static vec3 start_of(const e3_rims *rims, int link) {
+    return e3_builder_point(rims->builder, link_at(rims, link)->from);
 }
 
-static e3sym_status find_rim(const seam *s, int wall, vec3 half, rim *found, e3_task *task) {
-    int count = trace_rim(s, wall, half, &(rim){0});
-    *found = (rim){count, e3_arena_alloc(&task->scratch, (size_t)count, sizeof *found->edges),
-                   E3_NEW(&task->scratch, uint32_t, count),
-                   E3_NEW(&task->scratch, int32_t, s->point_count),
-                   E3_NEW(&task->scratch, int32_t, s->point_count)};
-    if (!found->edges || !found->sources || !found->next || !found->previous)
+static void chain(const e3_rims *rims, int first, int second) {
+    link_at(rims, first)->next = second;
+    link_at(rims, first)->to = link_at(rims, second)->from;
+    link_at(rims, second)->previous = first;
+}
+
+/* ---- Tracing ---- */
+
+void e3_rims_add(e3_rims *rims, e3_link link) {
+    if (!E3_PUSH(&rims->links, &rims->builder->task->scratch, link))
+        rims->builder->failure = E3SYM_ERROR_MEMORY;
+}
+
+/* Where two fans of triangles meet at one vertex, a gap leads from one of them to the other. */
+e3_link e3_link_of(const e3_edges *edges, int edge) {
+    int last = e3_edge_previous(edge);
+    for (int i = 0; i < LONGEST_FAN && edges->twins[last] >= 0; i++)
+        last = e3_edge_previous(edges->twins[last]);
+    return (e3_link){.from = e3_edge_to(edges, edge),
+                     .to = e3_edge_from(edges, edge),
+                     .triangle = edge / 3,
+                     .avoid = last / 3};
+}
+
+typedef struct {
+    const e3_rims *rims;
+    uint32_t vertex;
+} link_search;
+
+static bool starts_at(const void *context, uint32_t link) {
+    const link_search *search = context;
+    return link_at(search->rims, (int)link)->from == search->vertex;
+}
+
+static void name_loops(const e3_rims *rims) {
+    int count = (int)rims->links.count;
+    for (int i = 0; i < count; i++)
+        if (link_at(rims, i)->previous == NONE)
+            for (int at = i; at != NONE; at = link_at(rims, at)->next)
+                link_at(rims, at)->done = true;
+    for (int i = 0; i < count; i++)
+        for (int at = i; !link_at(rims, at)->done && link_at(rims, at)->loop == NONE;
+             at = link_at(rims, at)->next)
+            link_at(rims, at)->loop = i;
+}
+
+e3sym_status e3_rims_trace(e3_rims *rims) {
+    E3_TRY(e3_builder_check(rims->builder));
+    e3_task *task = rims->builder->task;
+    int count = (int)rims->links.count;
+    e3_table table;
+    int32_t *others = E3_NEW(&task->scratch, int32_t, count); /* the next from the same vertex */
+    if (!others || !e3_table_new(&table, (size_t)count, &task->scratch))
         return e3_out_of_memory(task->error);
-    memset(found->next, NONE, (size_t)s->point_count * sizeof *found->next);
-    memset(found->previous, NONE, (size_t)s->point_count * sizeof *found->previous);
-    trace_rim(s, wall, half, found);
+    for (int i = 0; i < count; i++) {
+        e3_link *link = link_at(rims, i);
+        link->next = link->previous = link->loop = NONE;
+        link->done = false;
+        uint32_t *slot =
+            e3_table_slot(&table, e3_hash(link->from), starts_at, &(link_search){rims, link->from});
+        others[i] = (int32_t)*slot - 1;
+        *slot = (uint32_t)i + 1;
+    }
+    for (int i = 0; i < count; i++) {
+        const e3_link *link = link_at(rims, i);
+        int next = NONE;
+        for (int at = (int)e3_table_find(&table, e3_hash(link->to), starts_at,
+                                         &(link_search){rims, link->to});
+             at != NONE; at = others[at])
+            if (link_at(rims, at)->previous == NONE &&
+                (next == NONE || link_at(rims, next)->triangle == link->avoid))
+                next = at;
+        if (next != NONE)
+            chain(rims, i, next);
+    }
+    name_loops(rims);
     return E3SYM_OK;
 }
 
-static bool is_end(const rim *of, uint32_t point) {
-    return of->next[point] == NONE || of->previous[point] == NONE;
+e3sym_status e3_rims_create(e3_rims *rims, e3_builder *builder, bool surplus) {
+    *rims = (e3_rims){.builder = builder};
+    E3_TRY(e3_builder_check(builder));
+    e3_edges edges;
+    E3_TRY(e3_edges_create(&edges, (const uint32_t *)builder->triangles.items,
+                           (int)builder->triangles.count, (int)builder->vertices.count,
+                           builder->task));
+    for (int edge = 0; edge < edges.count; edge++)
+        if (surplus ? e3_edge_is_surplus(&edges, edge) : edges.twins[edge] == E3_OPEN)
+            e3_rims_add(rims, e3_link_of(&edges, edge));
+    return e3_rims_trace(rims);
 }
 
-/* NONE if it is more than a few steps away. */
-static int32_t end_of_run(const int32_t *links, int32_t point) {
-    for (int step = 0; step < STEPS_TO_AN_END; step++, point = links[point])
-        if (links[point] == NONE)
-            return point;
-    return NONE;
+/* ---- Joining ---- */
+
+/* Two more links, there and back between the starts of two. There is room for them. */
+static void add_rung(e3_rims *rims, int a, int b) {
+    int there = (int)rims->links.count, back = there + 1;
+    link_at(rims, a)->joined = link_at(rims, b)->joined = true;
+    rims->links.count += 2;
+    *link_at(rims, there) = *link_at(rims, a);
+    *link_at(rims, back) = *link_at(rims, b);
+    chain(rims, link_at(rims, there)->previous, there);
+    chain(rims, link_at(rims, back)->previous, back);
+    chain(rims, there, b);
+    chain(rims, back, a);
 }
 
-/* The nearer end of the nearest edge, so that a tie never crosses a thin wall. The end of a run is
- * tied to the end of a run, if there is one nearby. */
-static int32_t tie_of(const seam *s, uint32_t point) {
-    vec3 back =
-        mat3_apply_transposed(s->move->linear, vec3_sub(point_of(s, point), s->move->shift));
-    vec3f query = vec3_narrow(back);
-    e3_foot foot;
-    e3_triangle_tree_nearest(s->near_edges, &query, 1, is_end(&s->far, point) ? 1 : WIDEST_SEAM, 0,
-                             &foot);
-    if (foot.triangle < 0)
-        return NONE;
-    const uint32_t *edge = s->near.edges[foot.triangle];
-    int32_t ends[2] = {(int32_t)edge[0], (int32_t)edge[1]};
-    if (is_end(&s->far, point)) {
-        int32_t first = end_of_run(s->near.previous, ends[0]),
-                last = end_of_run(s->near.next, ends[1]);
-        if (first != NONE || last != NONE) {
-            ends[0] = first != NONE ? first : last;
-            ends[1] = last != NONE ? last : first;
+static bool share_a_loop(const e3_rims *rims, int a, int b) {
+    for (int from_a = a, from_b = b;;) {
+        from_a = link_at(rims, from_a)->next;
+        from_b = link_at(rims, from_b)->next;
+        if (from_a == b || from_b == a)
+            return true;
+        if (from_a == a || from_b == b)
+            return false;
+    }
+}
+
+/* The way that the rim runs at a link's start. */
+static vec3 heading(const e3_rims *rims, int link) {
+    vec3 in = vec3_sub(start_of(rims, link), start_of(rims, link_at(rims, link)->previous));
+    vec3 out = vec3_sub(start_of(rims, link_at(rims, link)->next), start_of(rims, link));
+    return vec3_unit(vec3_add(vec3_unit(in), vec3_unit(out)));
+}
+
+/* From a point to the two edges at a link's start, which may be far longer than the gap is wide. */
+static double gap_to(const e3_rims *rims, int link, vec3 point) {
+    double gap = INFINITY;
+    vec3 start = start_of(rims, link), way = vec3_sub(point, start);
+    for (int k = 0; k < 2; k++) {
+        vec3 edge = vec3_sub(
+            start_of(rims, k ? link_at(rims, link)->next : link_at(rims, link)->previous), start);
+        double share = e3_clamp(vec3_dot(way, edge) / (vec3_dot(edge, edge) + 1e-300), 0, 1);
+        gap = e3_min(gap, vec3_distance(way, vec3_scale(edge, share)));
+    }
+    return gap;
+}
+
+static bool can_join(const e3_link *link) {
+    return !link->done && !link->open;
+}
+
+/* Gives each link of the other side the nearest one of `side` that runs against it. */
+static e3sym_status propose_rungs(const e3_rims *rims, int side, double reach, int32_t *partners,
+                                  e3_keyed *rungs, int *rung_count) {
+    e3_task *task = rims->builder->task;
+    int count = (int)rims->links.count, listed = 0;
+    vec3f *points = E3_NEW(&task->scratch, vec3f, count);
+    int32_t *numbers = E3_NEW(&task->scratch, int32_t, count);
+    if (!points || !numbers)
+        return e3_out_of_memory(task->error);
+    for (int i = 0; i < count; i++)
+        if (can_join(link_at(rims, i)) && link_at(rims, i)->side == side) {
+            points[listed] = vec3_narrow(start_of(rims, i));
+            numbers[listed++] = i;
+        }
+    if (!listed)
+        return E3SYM_OK;
+    e3_kdtree tree;
+    E3_TRY(e3_kdtree_build(&tree, points, listed, &task->scratch, task));
+    for (int i = 0; i < count; i++) {
+        if (!can_join(link_at(rims, i)) || link_at(rims, i)->side == side)
+            continue;
+        e3_neighbour found[CANDIDATES];
+        vec3 way = heading(rims, i);
+        int near = e3_kdtree_k_nearest(&tree, vec3_narrow(start_of(rims, i)), CANDIDATES, 2, found);
+        for (int k = 0; k < near; k++) {
+            partners[i] = numbers[found[k].index];
+            if (vec3_dot(way, heading(rims, partners[i])) < -0.3 &&
+                gap_to(rims, partners[i], start_of(rims, i)) < reach) {
+                /* The bits of positive floats sort as their values do. */
+                rungs[*rung_count].index = i;
+                memcpy(&rungs[(*rung_count)++].key, &found[k].squared_distance, sizeof(float));
+                break;
+            }
         }
     }
-    return ends[vec3_distance(point_of(s, (uint32_t)ends[1]), back) <
-                vec3_distance(point_of(s, (uint32_t)ends[0]), back)];
+    return E3SYM_OK;
 }
 
-static int steps_between(const int32_t *links, int32_t from, int32_t to) {
-    int steps = 0;
-    for (; from != to && from != NONE && steps < LONGEST_RUN; steps++)
-        from = links[from];
-    return from == to ? steps : LONGEST_RUN;
-}
-
-static uint32_t add_copy(const seam *s, int32_t point) {
-    e3_draft_point original = s->piece->points[point];
-    return e3_draft_add_point(s->piece, e3_move(s->move, original.point), original.source);
-}
-
-static void join_edge(const seam *s, int edge) {
-    uint32_t from = s->far.edges[edge][0], to = s->far.edges[edge][1],
-             source = s->far.sources[edge];
-    int32_t at = s->ties[from], last = s->ties[to];
-    if (at == NONE || last == NONE)
-        return;
-    int forward = steps_between(s->near.next, at, last);
-    int backward = steps_between(s->near.previous, at, last);
-    if (e3_min_int(forward, backward) == LONGEST_RUN)
-        return;
-    const int32_t *links = forward < backward ? s->near.next : s->near.previous;
-    uint32_t copy = add_copy(s, at);
-    e3_draft_add_triangle(s->piece, to, from, copy, source);
-    for (; at != last; at = links[at]) {
-        uint32_t next_copy = add_copy(s, links[at]);
-        e3_draft_add_triangle(s->piece, to, copy, next_copy, source);
-        copy = next_copy;
-    }
-}
-
-/* A direction within the wall that its element reverses. */
-static vec3 half_of(const e3_isometry *involution, vec3 normal) {
-    vec3 axis;
-    e3_rotation_angle(involution->linear, &axis);
-    return e3_is_improper(involution) ? vec3_any_across(normal) : vec3_cross(normal, axis);
-}
-
-static e3sym_status stitch_walls(seam *s, int far, int near, const vec3f *points, e3_task *task) {
-    s->move = &s->sector->elements[s->sector->walls[far].element];
-    vec3 half = far == near ? half_of(s->move, s->sector->walls[far].normal) : (vec3){0, 0, 0};
-    E3_TRY(find_rim(s, far, half, &s->far, task));
-    E3_TRY(find_rim(s, near, vec3_scale(half, -1), &s->near, task));
-    if (!s->near.count)
-        return E3SYM_OK;
-    E3_TRY(e3_triangle_tree_build(&s->near_edges, points, s->near.edges[0], s->near.count,
-                                  &task->scratch, task));
-    for (int i = 0; i < s->far.count; i++)
-        for (int end = 0; end < 2; end++)
-            s->ties[s->far.edges[i][end]] = tie_of(s, s->far.edges[i][end]);
-    for (int i = 0; i < s->far.count; i++)
-        join_edge(s, i);
-    return e3_draft_check(s->piece, task->error);
-}
-
-static bool needs_stitch(const e3_sector *sector, int far, int near) {
-    const e3_wall *walls = sector->walls;
-    mat3 turn = sector->elements[walls[far].element].linear;
-    return e3_same_turn(turn, mat3_transposed(sector->elements[walls[near].element].linear)) &&
-           !e3_same_turn(turn, mat3_mirror(walls[far].normal));
-}
-
-e3sym_status e3_stitch_sector(e3_draft *piece, const e3_sector *sector, e3_task *task) {
-    e3_arena mark = task->scratch;
-    seam s = {.piece = piece,
-              .point_count = (int)piece->point_count,
-              .triangle_count = (int)piece->triangle_count,
-              .sector = sector,
-              .ties = E3_NEW(&task->scratch, int32_t, piece->point_count)};
-    vec3f *points = E3_NEW(&task->scratch, vec3f, piece->point_count);
-    if (!s.ties || !points)
+e3sym_status e3_rims_join(e3_rims *rims, double reach) {
+    e3_task *task = rims->builder->task;
+    int count = (int)rims->links.count, rung_count = 0;
+    int32_t *partners = E3_NEW(&task->scratch, int32_t, count);
+    int32_t *parents = E3_NEW(&task->scratch, int32_t, count);
+    e3_keyed *rungs = E3_NEW(&task->scratch, e3_keyed, 2 * count);
+    if (!partners || !parents || !rungs || !E3_RESERVE(&rims->links, (size_t)count, &task->scratch))
         return e3_out_of_memory(task->error);
-    for (int i = 0; i < s.point_count; i++)
-        points[i] = vec3_narrow(piece->points[i].point);
-    for (int far = 0; far < sector->wall_count; far++)
-        for (int near = far; near < sector->wall_count; near++)
-            if (needs_stitch(sector, far, near))
-                E3_TRY(stitch_walls(&s, far, near, points, task));
-    e3_arena_rewind(&task->scratch, mark);
+    for (int side = 0; side < 2; side++)
+        E3_TRY(propose_rungs(rims, side, reach, partners, rungs, &rung_count));
+    if (!rung_count)
+        return E3SYM_OK;
+    rungs = e3_radix_sort(rungs, rungs + count, rung_count, 32, 1);
+    for (int i = 0; i < count; i++)
+        parents[i] = i;
+    for (int i = 0; i < rung_count; i++) {
+        int a = rungs[i].index, b = partners[a];
+        const e3_link *from = link_at(rims, a), *to = link_at(rims, b);
+        if (from->joined || to->joined ||
+            (e3_set_of(parents, from->loop) == e3_set_of(parents, to->loop) &&
+             !share_a_loop(rims, a, b)))
+            continue;
+        e3_unite(parents, from->loop, to->loop);
+        add_rung(rims, a, b);
+    }
+    return E3SYM_OK;
+}
+
+/* ---- Filling ---- */
+
+vec3 e3_loop_area_vector(const e3_rims *rims, int link) {
+    vec3 sum = {0, 0, 0}, origin = start_of(rims, link);
+    for (int at = link_at(rims, link)->next; at != link; at = link_at(rims, at)->next)
+        sum = vec3_add(sum, vec3_cross(vec3_sub(start_of(rims, at), origin),
+                                       vec3_sub(start_of(rims, link_at(rims, at)->next), origin)));
+    return sum;
+}
+
+/* A link's start in the plane of the filling. */
+typedef struct {
+    double x, y;
+    int link;
+} flat;
+
+typedef struct {
+    e3_rims *rims;
+    mat3 frame;
+    flat *sorted; /* the loop's corners, by x */
+    int count;
+} polygon;
+
+/* Its x is along no likely edge, so that sorting by it spreads the corners. */
+static mat3 frame_across(vec3 normal) {
+    return mat3_frame(vec3_length(normal) > 0 ? normal : (vec3){0, 0, 1}, (vec3){0.53, 0.31, 0.79});
+}
+
+static flat flatten(const polygon *shape, int link) {
+    vec3 point = start_of(shape->rims, link);
+    return (flat){vec3_dot(shape->frame.row[0], point), vec3_dot(shape->frame.row[1], point), link};
+}
+
+/* Twice the area, positive if the three turn left. */
+static double turn_of(flat a, flat b, flat c) {
+    return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
+}
+
+static bool is_same(flat a, flat b) {
+    return a.x == b.x && a.y == b.y;
+}
+
+static int by_x(const void *a, const void *b) {
+    const flat *p = a, *q = b;
+    return p->x != q->x ? (p->x > q->x) - (p->x < q->x) : p->link - q->link;
+}
+
+/* A corner that is within `margin` of the diagonal counts as inside. */
+static bool holds_a_corner(const polygon *shape, flat a, flat b, flat c, double margin) {
+    double low = e3_min(a.x, e3_min(b.x, c.x)), high = e3_max(a.x, e3_max(b.x, c.x));
+    int first = 0;
+    for (int span = shape->count; span > 1; span -= span / 2)
+        first += shape->sorted[first + span / 2].x < low ? span / 2 : 0;
+    for (int i = first; i < shape->count && shape->sorted[i].x <= high; i++) {
+        flat p = shape->sorted[i];
+        if (turn_of(c, a, p) >= -margin && turn_of(a, b, p) >= 0 && turn_of(b, c, p) >= 0 &&
+            !link_at(shape->rims, p.link)->done && !is_same(p, a) && !is_same(p, b) &&
+            !is_same(p, c))
+            return true;
+    }
+    return false;
+}
+
+/* Each is taken only when there is no better one left. */
+typedef enum {
+    STOUT,
+    EMPTY,
+    CONVEX,
+    ANY
+} ear_grade;
+
+static bool is_ear(const polygon *shape, int link, ear_grade grade) {
+    const e3_link *at = link_at(shape->rims, link);
+    flat a = flatten(shape, at->previous), b = flatten(shape, link), c = flatten(shape, at->next);
+    double diagonal = sqrt(e3_square(c.x - a.x) + e3_square(c.y - a.y));
+    double least_height = grade == STOUT ? 0.01 * diagonal + 1e-7 : 1e-12;
+    return grade == ANY ||
+           (turn_of(a, b, c) > least_height * diagonal &&
+            (grade == CONVEX || !holds_a_corner(shape, a, b, c, least_height * diagonal / 10)));
+}
+
+/* An ear within one side of a gap would lie beside that side, and not across the gap. */
+static double ear_length(const e3_rims *rims, int link) {
+    const e3_link *at = link_at(rims, link);
+    bool across = link_at(rims, at->previous)->side != link_at(rims, at->next)->side;
+    return (across ? 1 : 2) * vec3_distance(start_of(rims, at->previous), start_of(rims, at->next));
+}
+
+/* The new triangle continues the one beside the link. A corner that they do not share takes the
+ * weights of the link's start. */
+static void clip_ear(e3_rims *rims, int link) {
+    e3_link *at = link_at(rims, link);
+    e3_builder *builder = rims->builder;
+    e3_corners corners = {{link_at(rims, at->previous)->from, at->from, at->to}};
+    const uint32_t *beside = builder->triangles.items[at->triangle].of;
+    const e3_origin *theirs = &builder->origins.items[at->triangle];
+    e3_origin origin = {.source = theirs->source};
+    int start = beside[1] == at->from ? 1 : beside[2] == at->from ? 2 : 0;
+    for (int k = 0; k < 3; k++) {
+        int same = start;
+        for (int j = 0; j < 3; j++)
+            same = beside[j] == corners.of[k] ? j : same;
+        memcpy(origin.weights[k], theirs->weights[same], sizeof origin.weights[k]);
+    }
+    e3_add_triangle(builder, corners, origin, false);
+    at->done = true;
+    chain(rims, at->previous, at->next);
+}
+
+/* Rounds of the loop clip the ears up to a length, which grows once none is left. */
+static int clip_ears(const polygon *shape, int link, int *left, ear_grade grade) {
+    for (double limit = 0; *left > 2 && limit < INFINITY;) {
+        double next_limit = INFINITY;
+        for (int idle = 0; idle<*left && * left> 2; idle++) {
+            int next = link_at(shape->rims, link)->next;
+            double length = ear_length(shape->rims, link);
+            if (length > limit) {
+                next_limit = e3_min(next_limit, length);
+            } else if (is_ear(shape, link, grade)) {
+                next = link_at(shape->rims, link)->previous;
+                clip_ear(shape->rims, link);
+                --*left;
+                idle = -1;
+            }
+            link = next;
+        }
+        limit = 1.3 * next_limit;
+    }
+    return link;
+}
+
+static e3sym_status fill_polygon(e3_rims *rims, int link, mat3 frame) {
+    enum {
+        FEW = 32
+    };
+    flat few[FEW];
+    polygon shape = {rims, frame, few, 1};
+    for (int at = link_at(rims, link)->next; at != link; at = link_at(rims, at)->next)
+        shape.count++;
+    e3_task *task = rims->builder->task;
+    if (shape.count > FEW && !(shape.sorted = E3_NEW(&task->scratch, flat, shape.count)))
+        return e3_out_of_memory(task->error);
+    for (int i = 0; i < shape.count; i++, link = link_at(rims, link)->next)
+        shape.sorted[i] = flatten(&shape, link);
+    qsort(shape.sorted, (size_t)shape.count, sizeof *shape.sorted, by_x);
+    int left = shape.count;
+    for (int grade = STOUT; grade <= ANY; grade++)
+        link = clip_ears(&shape, link, &left, (ear_grade)grade);
+    link_at(rims, link)->done = link_at(rims, link_at(rims, link)->next)->done = true;
+    return e3_builder_check(rims->builder);
+}
+
+e3sym_status e3_fill_loop(e3_rims *rims, int link) {
+    return fill_polygon(rims, link, frame_across(e3_loop_area_vector(rims, link)));
+}
+
+/* Whether a point lies within the angle that the region has at a link's start. */
+static bool looks_at(const polygon *shape, int link, flat point) {
+    const e3_link *at = link_at(shape->rims, link);
+    flat a = flatten(shape, at->previous), b = flatten(shape, link), c = flatten(shape, at->next);
+    bool left_of_in = turn_of(a, b, point) >= 0, left_of_out = turn_of(b, c, point) >= 0;
+    return turn_of(a, b, c) > 0 ? left_of_in && left_of_out : left_of_in || left_of_out;
+}
+
+/* A corner of the outline that a hole's last corner along x can see, or NONE. Holes are open until
+ * they are joined. */
+static int visible_corner(const polygon *shape, flat from) {
+    const e3_rims *rims = shape->rims;
+    flat hit = {INFINITY, from.y, NONE}, end = hit;
+    for (int i = 0; i < (int)rims->links.count; i++) {
+        if (!can_join(link_at(rims, i)))
+            continue;
+        flat a = flatten(shape, i), b = flatten(shape, link_at(rims, i)->next);
+        double x = a.y <= from.y && from.y < b.y ? a.x + (from.y - a.y) * (b.x - a.x) / (b.y - a.y)
+                                                 : INFINITY;
+        if (x >= from.x && x < hit.x) {
+            hit.x = x;
+            end = a.x > b.x ? a : b;
+        }
+    }
+    double up = end.y > from.y ? 1 : -1, least = INFINITY;
+    int best = end.link;
+    for (int i = 0; end.link != NONE && i < (int)rims->links.count; i++) {
+        flat p = flatten(shape, i);
+        if (!can_join(link_at(rims, i)) || p.x <= from.x || up * (p.y - from.y) < 0 ||
+            up * turn_of(hit, end, p) < 0 || up * turn_of(end, from, p) < 0)
+            continue;
+        double slope = fabs(p.y - from.y) / (p.x - from.x);
+        if (slope < least && looks_at(shape, i, from)) {
+            least = slope;
+            best = i;
+        }
+    }
+    return best;
+}
+
+static void set_open(const e3_rims *rims, int link, bool open) {
+    for (; link_at(rims, link)->open != open; link = link_at(rims, link)->next)
+        link_at(rims, link)->open = open;
+}
+
+e3sym_status e3_fill_plane(e3_rims *rims, vec3 normal) {
+    e3_task *task = rims->builder->task;
+    int count = (int)rims->links.count, hole_count = 0;
+    polygon shape = {.rims = rims, .frame = frame_across(normal)};
+    flat *holes = E3_NEW(&task->scratch, flat, count);
+    if (!holes || !E3_RESERVE(&rims->links, 2 * (size_t)count, &task->scratch))
+        return e3_out_of_memory(task->error);
+    for (int i = 0; i < count; i++) {
+        if (link_at(rims, i)->loop != i || vec3_dot(e3_loop_area_vector(rims, i), normal) >= 0)
+            continue;
+        flat last = flatten(&shape, i);
+        for (int at = link_at(rims, i)->next; at != i; at = link_at(rims, at)->next)
+            last = flatten(&shape, at).x > last.x ? flatten(&shape, at) : last;
+        holes[hole_count++] = last;
+        set_open(rims, i, true);
+    }
+    qsort(holes, (size_t)hole_count, sizeof *holes, by_x);
+    for (int i = hole_count - 1; i >= 0; i--) {
+        int corner = visible_corner(&shape, holes[i]);
+        if (corner == NONE) { /* it is the outline of a piece that is inside out */
+            E3_TRY(e3_fill_loop(rims, holes[i].link));
+            continue;
+        }
+        set_open(rims, holes[i].link, false);
+        add_rung(rims, holes[i].link, corner);
+    }
+    for (int i = 0; i < count; i++)
+        if (!link_at(rims, i)->done)
+            E3_TRY(fill_polygon(rims, i, shape.frame));
     return E3SYM_OK;
 }

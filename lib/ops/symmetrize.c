@@ -1,136 +1,427 @@
+/* The first of these that applies is taken:
+ * 1. The sites pair up: each orbit moves to its mean, or to the copies of one member.
+ * 2. A mesh is as symmetric as its facets allow: it stays as it is.
+ * 3. Each site moves to the mean of the surface and its copies. One sector is then cut out and
+ *    copied, since no other way is exact. */
 #include "base/motion.h"
-#include "ops/chosen.h"
-#include "ops/orbits.h"
-#include "ops/skin.h"
-#include "ops/tile.h"
+#include "base/solve.h"
+#include "ops/partners.h"
+#include "ops/sector.h"
 
 enum {
-    MOST_COPIES = 23
+    MOST_COPIES = 23,
+    MOST_LANDINGS = 1 << 22, /* fewer copies are averaged of a larger shape */
+    SIDES = 3,
+    SMOOTHING_ROUNDS = 16
 };
 
-/* A copy that lands farther than this from the surface has met a hole, and has no say. */
-static const float FARTHEST_CONTACT = 0.05F;
+/* Faces that meet at over 41 degrees are different sides of a vertex. */
+static const double CREASE_COSINE = 0.75;
+/* A round face has 24 facets or more, which meet at 15 degrees or less. */
+static const double ROUND_COSINE = 0.9636;
+/* A plane that was fitted to a designed model is this near the true one. */
+static const double FITTING_ERROR = 2e-5;
+/* A mean that changes the area or the volume by more than this factor has collapsed. */
+static const double WIDEST_CHANGE = 1.25;
 
 typedef struct {
-    e3_skin skin;
+    e3_chosen chosen;
+    e3_pairer pairer;
+    e3_group finite;
+    e3_sector sector;
+    vec3 *places;
+    float
+        *sagittas; /* of a mesh: how far the facets at each site lie from the face they stand for */
+    e3_task *task;
+} symmetrizer;
+
+/* ---- Is it exact already? ---- */
+
+/* A facet of width w that meets the next at an angle t lies w t / 8 inside its arc. */
+static e3sym_status measure_facets(symmetrizer *job) {
+    const e3_body *body = &job->chosen.body;
+    const e3_edges *edges = &job->pairer.edges;
+    if (!(job->sagittas = E3_ZEROED(&job->task->scratch, float, body->count)))
+        return e3_out_of_memory(job->task->error);
+    for (int edge = 0; edge < edges->count; edge++) {
+        if (edges->twins[edge] < edge)
+            continue;
+        vec3 own = e3_body_area_vector(body, edge / 3),
+             other = e3_body_area_vector(body, edges->twins[edge] / 3);
+        double a = vec3_length(own), b = vec3_length(other);
+        if (!(vec3_dot(own, other) > ROUND_COSINE * a * b))
+            continue;
+        uint32_t ends[2] = {e3_edge_from(edges, edge), e3_edge_to(edges, edge)};
+        double width = e3_min(a, b) / vec3_distance(vec3_widen(body->points[ends[0]]),
+                                                    vec3_widen(body->points[ends[1]]));
+        double sagitta = width * vec3_length(vec3_cross(own, other)) / (8 * a * b);
+        for (int k = 0; k < 2; k++)
+            job->sagittas[ends[k]] = (float)e3_max(job->sagittas[ends[k]], sagitta);
+    }
+    return E3SYM_OK;
+}
+
+static double sagitta_of(const symmetrizer *job, int triangle) {
+    const uint32_t *c = job->chosen.body.triangles[triangle];
+    return e3_max(job->sagittas[c[0]], e3_max(job->sagittas[c[1]], job->sagittas[c[2]]));
+}
+
+/* Whether all of a batch lands within its facets. It counts those that land exactly. */
+static bool lands_on_facets(const symmetrizer *job, const e3_batch *batch, bool of_sites,
+                            const e3_isometry *move, int64_t *exact) {
+    e3_batch moved;
+    e3_contact contacts[E3_BLOCK_SIZE];
+    e3_batch_move(batch, move, &moved);
+    e3_query_land(&job->pairer.query, &moved, E3_ANY_SIDE, E3_UNEVENNESS, contacts);
+    for (int i = 0; i < batch->count; i++) {
+        if (contacts[i].index < 0)
+            return false;
+        double own = of_sites ? job->sagittas[batch->owners[i]] : sagitta_of(job, batch->owners[i]);
+        if (contacts[i].distance >
+            FITTING_ERROR + 1.5 * e3_max(own, sagitta_of(job, contacts[i].index)))
+            return false;
+        *exact += contacts[i].distance <= FITTING_ERROR;
+    }
+    return true;
+}
+
+/* Of a finite group, a tenth of the surface must match exactly, as the flat faces of a designed
+ * model do. A smooth shape has none, and its vertices are still to be made symmetric. */
+static bool is_exact(const symmetrizer *job) {
+    const e3_query *query = &job->pairer.query;
+    const e3_body *body = query->body;
+    e3_isometry moves[4];
+    e3_batch batch;
+    int64_t probes = 0, exact = 0;
+    int count =
+        e3_group_witnesses(&job->chosen.group, e3_group_size(&job->chosen.group) ? 3 : 4, moves);
+    for (int g = 0; g < count; g++) {
+        for (int first = 0; first < body->count; first += E3_BLOCK_SIZE) {
+            e3_batch_of_sites(&batch, query, first, e3_min_int(E3_BLOCK_SIZE, body->count - first));
+            if (!lands_on_facets(job, &batch, true, &moves[g], &(int64_t){0}))
+                return false;
+        }
+        e3_interiors walk = {query, .end = body->triangle_count};
+        for (; e3_next_interiors(&walk, &batch); probes += batch.count)
+            if (!lands_on_facets(job, &batch, false, &moves[g], &exact))
+                return false;
+    }
+    return !e3_group_size(&job->chosen.group) || 10 * exact >= probes;
+}
+
+/* A large mesh of which next to nothing lands exactly is a scan, and has no facets to measure. */
+static bool may_be_exact(const symmetrizer *job) {
+    const e3_body *body = &job->chosen.body;
+    e3_batch batch = {0};
+    e3_contact contacts[E3_BLOCK_SIZE];
+    for (int64_t i = 0; i < E3_BLOCK_SIZE; i++) {
+        int triangle = (int)(i * body->triangle_count / E3_BLOCK_SIZE);
+        e3_batch_add(&batch, e3_move(&job->chosen.main, e3_body_middle(body, triangle)),
+                     (vec3){0, 0, 0}, triangle);
+    }
+    e3_query_land(&job->pairer.query, &batch, E3_ANY_SIDE, (float)FITTING_ERROR, contacts);
+    int landed = 0;
+    for (int i = 0; i < batch.count; i++)
+        landed += contacts[i].index >= 0;
+    return !e3_group_size(&job->chosen.group) || body->triangle_count < 50000 ||
+           landed > batch.count / 20;
+}
+
+/* ---- The mean of the surface and its copies ---- */
+
+typedef struct {
+    const symmetrizer *job;
     int copy_count;
     e3_isometry copies[MOST_COPIES];
-    const e3_sector *sector; /* if not NULL, only the sites near it are wanted */
+    vec3f (
+        *sides)[SIDES]; /* of a mesh: the normals of the faces that meet at each site, or zeros */
+    const e3_sector *sector; /* if not NULL, only the sites within `margin` of it are wanted */
     double margin;
-    vec3 *places;
+    vec3f *moves;
+    bool *alone; /* the sites for which no copy had a counterpart */
 } averaging;
 
-/* Past the rim of a hole the nearest point lies to the side, and across a thin wall it faces the
- * other way. Neither is the same piece of surface. */
-static bool is_counterpart(const averaging *job, const e3_isometry *copy, int site,
-                           const e3_contact *contact) {
-    if (!contact->found)
-        return false;
-    vec3 normal = mat3_apply(copy->linear, vec3_widen(job->skin.normals[site]));
-    if (job->skin.mesh && job->skin.winding * vec3_dot(normal, contact->normal) < 0)
-        return false;
-    vec3 offset = contact->offset;
-    return 10 * e3_square(vec3_dot(offset, normal)) >=
-               vec3_dot(offset, offset) * vec3_dot(normal, normal) ||
-           vec3_length(offset) < E3_ON_WALL;
-}
-
-static bool is_wanted(const averaging *job, int first, int count) {
-    for (int i = 0; job->sector && i < count; i++)
-        if (e3_sector_depth(job->sector, job->places[e3_skin_site(&job->skin, first + i)]) >
-            -job->margin)
-            return true;
-    return !job->sector;
-}
-
-static void average_block(const void *context, int first, int count) {
-    const averaging *job = context;
-    if (!is_wanted(job, first, count))
-        return;
-    vec3 sums[E3_BLOCK_SIZE] = {0};
-    int counts[E3_BLOCK_SIZE] = {0};
-    e3_contact contacts[E3_BLOCK_SIZE];
-    for (const e3_isometry *copy = job->copies; copy < job->copies + job->copy_count; copy++) {
-        e3_skin_contacts(&job->skin, copy, first, count, FARTHEST_CONTACT, contacts);
-        for (int i = 0; i < count; i++)
-            if (is_counterpart(job, copy, e3_skin_site(&job->skin, first + i), &contacts[i])) {
-                sums[i] =
-                    vec3_add(sums[i], mat3_apply_transposed(copy->linear, contacts[i].offset));
-                counts[i]++;
-            }
-    }
-    for (int i = 0; i < count; i++) {
-        vec3 *place = &job->places[e3_skin_site(&job->skin, first + i)];
-        *place = vec3_step(*place, -1.0 / (counts[i] + 1), sums[i]);
-    }
-}
-
-static double longest_edge(const e3_body *body) {
+/* Returns the longest edge. */
+static double find_sides(const averaging *mean) {
+    const e3_body *body = &mean->job->chosen.body;
     double longest = 0;
-    for (int i = 0; i < body->triangle_count; i++)
+    for (int i = 0; i < body->triangle_count; i++) {
+        vec3 normal = vec3_unit(e3_body_area_vector(body, i));
         for (int k = 0; k < 3; k++) {
             vec3 edge = vec3_sub(e3_body_corner(body, i, k), e3_body_corner(body, i, (k + 1) % 3));
             longest = e3_max(longest, vec3_dot(edge, edge));
+            for (vec3f *side = mean->sides[body->triangles[i][k]], *end = side + SIDES; side < end;
+                 side++) {
+                vec3 sum = vec3_widen(*side);
+                double along = vec3_dot(sum, normal);
+                if (along * fabs(along) >= e3_square(CREASE_COSINE) * vec3_dot(sum, sum)) {
+                    *side = vec3_narrow(vec3_add(sum, normal));
+                    break;
+                }
+            }
         }
+    }
     return sqrt(longest);
 }
 
-/* Moves each site to the mean of the surface and its copies. */
-static e3sym_status average_surfaces(const e3_chosen *chosen, const e3_sector *sector, vec3 *places,
-                                     e3_task *task) {
+static bool is_wanted(const averaging *mean, int site) {
+    return !mean->sector ||
+           e3_sector_depth(mean->sector, vec3_widen(mean->job->chosen.body.points[site])) >
+               -mean->margin;
+}
+
+/* Adds how far each of a batch stands out of the copy. The counterpart faces the same way and lies
+ * across the surface: one that lies beside it is the edge of a hole or a step. */
+static void add_heights(const averaging *mean, const e3_batch *batch, const e3_isometry *copy,
+                        double *sums, int *counts) {
+    e3_batch moved;
+    e3_contact contacts[E3_BLOCK_SIZE];
+    e3_batch_move(batch, copy, &moved);
+    e3_query_land(&mean->job->pairer.query, &moved, E3_SAME_SIDE, E3_UNEVENNESS, contacts);
+    for (int i = 0; i < batch->count; i++) {
+        const e3_contact *at = &contacts[i];
+        double height = vec3_dot(at->offset, vec3_widen(moved.normals[i]));
+        if (at->index >= 0 && at->facing &&
+            (2 * fabs(height) >= at->distance || at->distance < E3_ROUNDING)) {
+            sums[i] += height;
+            counts[i]++;
+        }
+    }
+}
+
+/* The least move that changes each side's height as it asks. Sides that nearly agree or oppose fix
+ * little, so the solve is damped, and repeated to undo the damping elsewhere. */
+static vec3 move_for(mat3 normals, vec3 wanted) {
+    static const double DAMPING = 0.03;
+    vec3 move = {0, 0, 0};
+    for (int round = 0; round < 2; round++) {
+        double lhs[9], rhs[3];
+        for (int row = 0; row < 3; row++) {
+            vec3_store(normals.row[row], 3, lhs + 3 * row);
+            lhs[4 * row] += DAMPING;
+        }
+        vec3_store(vec3_step(wanted, DAMPING, move), 3, rhs);
+        e3_solve_definite(3, lhs, rhs);
+        move = vec3_load(rhs, 3);
+    }
+    return move;
+}
+
+static void average_block(const void *context, int first, int count) {
+    const averaging *mean = context;
+    const e3_query *query = &mean->job->pairer.query;
+    mat3 normals[E3_BLOCK_SIZE];
+    vec3 wanted[E3_BLOCK_SIZE] = {0};
+    int says[E3_BLOCK_SIZE] = {0}, sides[E3_BLOCK_SIZE] = {0};
+    for (int side = 0; side < (mean->sides ? SIDES : 1); side++) {
+        e3_batch batch;
+        batch.count = 0;
+        for (int i = first; i < first + count; i++) {
+            vec3 normal =
+                mean->sides ? vec3_widen(mean->sides[i][side]) : e3_query_normal(query, i);
+            if (vec3_dot(normal, normal) > 0 && is_wanted(mean, i))
+                e3_batch_add(&batch, vec3_widen(query->body->points[i]), vec3_unit(normal),
+                             i - first);
+        }
+        double sums[E3_BLOCK_SIZE] = {0};
+        int counts[E3_BLOCK_SIZE] = {0};
+        for (int g = 0; batch.count && g < mean->copy_count; g++)
+            add_heights(mean, &batch, &mean->copies[g], sums, counts);
+        for (int k = 0; k < batch.count; k++) {
+            int i = batch.owners[k];
+            vec3 normal = vec3_widen(batch.normals[k]);
+            double height = sums[k] / (counts[k] + 1);
+            /* Facets lie inside their face, so a mean with them would shrink it. */
+            if (mean->job->sagittas && fabs(height) <= mean->job->sagittas[first + i])
+                height = 0;
+            normals[i] = mat3_add_outer(sides[i]++ ? normals[i] : (mat3){0}, normal, normal);
+            wanted[i] = vec3_step(wanted[i], -height, normal);
+            says[i] += counts[k];
+        }
+    }
+    for (int i = 0; i < count; i++) {
+        mean->moves[first + i] =
+            vec3_narrow(sides[i] > 1 ? move_for(normals[i], wanted[i]) : wanted[i]);
+        mean->alone[first + i] = sides[i] && !says[i];
+    }
+}
+
+/* A vertex with no counterpart follows its neighbours, so that no step opens beside it. */
+static void follow_neighbours(const averaging *mean) {
+    const e3_edges *edges = &mean->job->pairer.edges;
+    for (int round = 0; round < SMOOTHING_ROUNDS; round++)
+        for (int site = 0; site < mean->job->chosen.body.count; site++) {
+            if (!mean->alone[site])
+                continue;
+            vec3 sum = {0, 0, 0};
+            int first = edges->firsts[site], end = edges->firsts[site + 1];
+            for (int i = first; i < end; i++)
+                sum = vec3_add(sum, vec3_widen(mean->moves[e3_edge_to(edges, edges->outgoing[i])]));
+            mean->moves[site] = vec3_narrow(vec3_scale(sum, 1.0 / (end - first)));
+        }
+}
+
+static e3sym_status average_surfaces(const symmetrizer *job, bool sector_only) {
+    const e3_body *body = &job->chosen.body;
+    e3_task *task = job->task;
     e3_arena mark = task->scratch;
-    averaging job = {.sector = sector,
-                     .margin = FARTHEST_CONTACT + (sector ? longest_edge(&chosen->body) : 0),
-                     .places = places};
-    job.copy_count = e3_chosen_copies(chosen, MOST_COPIES, job.copies);
-    E3_TRY(e3_task_progress(task, "index", 0.3));
-    E3_TRY(e3_skin_create(&job.skin, &chosen->body, task));
-    E3_TRY(e3_for_blocks(average_block, &job, chosen->body.count, (e3_stage){"average", 0.5, 0.8},
-                         task));
+    bool mesh = body->kind == E3_BODY_MESH;
+    averaging mean = {
+        .job = job,
+        .sector = sector_only ? &job->sector : NULL,
+        .sides =
+            mesh ? e3_arena_zeroed(&task->scratch, (size_t)body->count, sizeof *mean.sides) : NULL,
+        .moves = E3_NEW(&task->scratch, vec3f, body->count),
+        .alone = E3_NEW(&task->scratch, bool, body->count)};
+    if ((mesh && !mean.sides) || !mean.moves || !mean.alone)
+        return e3_out_of_memory(task->error);
+    mean.margin = E3_UNEVENNESS + (mesh ? find_sides(&mean) : 0);
+    int wanted = 1;
+    for (int i = 0; i < body->count; i++)
+        wanted += is_wanted(&mean, i);
+    int most = e3_min_int(e3_max_int(MOST_LANDINGS / wanted, 3), MOST_COPIES);
+    mean.copy_count = e3_chosen_copies(&job->chosen, most | 1, mean.copies);
+    E3_TRY(e3_for_blocks(average_block, &mean, body->count, (e3_stage){"average", 0.4, 0.7}, task));
+    if (mesh)
+        follow_neighbours(&mean);
+    for (int i = 0; i < body->count; i++)
+        job->places[i] = vec3_add(e3_body_exact(body, (size_t)i), vec3_widen(mean.moves[i]));
     e3_arena_rewind(&task->scratch, mark);
     return E3SYM_OK;
 }
 
-static double largest_move(const e3_body *body, const vec3 *places) {
+/* ---- Checking and measuring ---- */
+
+static bool is_near_ratio(double a, double b) {
+    return a * b >= 0 && fabs(a) <= WIDEST_CHANGE * fabs(b) + 1e-12 &&
+           fabs(b) <= WIDEST_CHANGE * fabs(a) + 1e-12;
+}
+
+/* Whether the moved mesh keeps its area and volume, with next to none of it turned over. */
+static bool keeps_form(const symmetrizer *job) {
+    const e3_body *body = &job->chosen.body;
+    double areas[2] = {0, 0}, volumes[2] = {0, 0}, overturned = 0;
+    for (int i = 0; i < body->triangle_count; i++) {
+        const uint32_t *c = body->triangles[i];
+        vec3 corner = job->places[c[0]], before = e3_body_area_vector(body, i);
+        vec3 after =
+            vec3_cross(vec3_sub(job->places[c[1]], corner), vec3_sub(job->places[c[2]], corner));
+        areas[0] += vec3_length(before);
+        areas[1] += vec3_length(after);
+        volumes[0] += vec3_dot(before, e3_body_corner(body, i, 0));
+        volumes[1] += vec3_dot(after, corner);
+        overturned += vec3_dot(before, after) < 0 ? vec3_length(after) : 0;
+    }
+    const e3_query *query = &job->pairer.query;
+    bool solid = query->sided && !query->rim && fabs(volumes[0]) > E3_ROUNDING * areas[0];
+    return is_near_ratio(areas[0], areas[1]) && overturned <= (WIDEST_CHANGE - 1) / 4 * areas[0] &&
+           (!solid || is_near_ratio(volumes[0], volumes[1]));
+}
+
+/* Two orbits of a discrete set may settle in one place on an axis. */
+static e3sym_status require_distinct(const symmetrizer *job) {
+    e3_body settled = job->chosen.body;
+    e3_task *task = job->task;
+    vec3f *points = E3_NEW(&task->scratch, vec3f, settled.count);
+    if (!points)
+        return e3_out_of_memory(task->error);
+    for (int i = 0; i < settled.count; i++)
+        points[i] = vec3_narrow(job->places[i]);
+    e3_kdtree tree;
+    E3_TRY(e3_kdtree_build(&tree, points, settled.count, &task->scratch, task));
+    for (int i = 0; i < settled.count; i++) {
+        e3_neighbour found[2];
+        if (e3_kdtree_k_nearest(&tree, points[i], 2, 1e-7F, found) > 1 &&
+            vec3_distance(vec3_widen(settled.points[found[0].index]),
+                          vec3_widen(settled.points[found[1].index])) > E3_UNEVENNESS)
+            return e3_fail(task->error, E3SYM_ERROR_NO_SYMMETRY,
+                           "this symmetry would put points %u and %u in one place",
+                           settled.sources[found[0].index], settled.sources[found[1].index]);
+    }
+    return E3SYM_OK;
+}
+
+static double largest_move(const symmetrizer *job) {
+    const e3_body *body = &job->chosen.body;
     double largest = 0;
-    for (int i = 0; i < body->count; i++)
-        largest = e3_max(largest, vec3_distance(places[i], e3_body_exact(body, (size_t)i)));
-    return largest * body->size;
+    for (int i = 0; i < body->count; i++) {
+        vec3 move = vec3_sub(job->places[i], e3_body_exact(body, (size_t)i));
+        largest = e3_max(largest, vec3_dot(move, move));
+    }
+    return sqrt(largest);
 }
 
-static e3sym_status repair_by_tiling(const e3_body *body, const vec3 *places,
-                                     const e3_sector *sector, e3sym_repair **repair,
-                                     e3_task *task) {
-    e3_draft whole = {0};
-    e3sym_status status = e3_tile(body, places, sector, &whole, task);
-    if (status == E3SYM_OK)
-        status = e3_repair_of_draft(body, &whole, repair, task);
-    e3_draft_free(&whole);
-    return status;
+/* Each surface's farthest point from the other. That of a scan is how far its sites moved, or how
+ * far the copies lie from it: the gaps between its points are no change. */
+static e3sym_status measure_change(const symmetrizer *job, const e3_builder *whole,
+                                   double *change) {
+    const e3_query *before = &job->pairer.query;
+    e3_body body;
+    E3_TRY(e3_body_of_builder(&body, whole, before->body));
+    e3_query after = {.body = &body, .area = before->area};
+    if (before->triangles) {
+        E3_TRY(e3_triangle_tree_build(&after.triangles, body.points, body.triangles[0],
+                                      body.triangle_count, &job->task->scratch, job->task));
+        E3_TRY(e3_query_farthest(before, &after, *change / 2, change, job->task));
+    }
+    return e3_query_farthest(&after, before, *change, change, job->task);
 }
 
-static e3sym_status blend_body(const e3_chosen *chosen, e3sym_blend blend, const vec3 *side,
-                               vec3 *places, e3sym_repair **repair, e3_task *task) {
-    const e3_body *body = &chosen->body;
-    bool keep = blend == E3SYM_BLEND_KEEP_SIDE, paired;
-    e3_group finite = e3_finite_part(&chosen->group);
-    e3_sector sector;
-    E3_TRY(e3_sector_create(&sector, body, &finite, side, task));
-    E3_TRY(e3_settle_orbits(body, &finite, keep ? &sector.side : NULL, places, &paired, task));
-    if (paired)
-        return e3_repair_of_shape(body, places, &(e3_draft){0}, repair, task);
-    if (body->kind == E3_BODY_DISCRETE)
-        return e3_fail(task->error, E3SYM_ERROR_NO_SYMMETRY,
+static e3sym_status tile(const symmetrizer *job, bool moved, e3_outcome outcome,
+                         e3sym_repair **repair) {
+    const e3_query *query = &job->pairer.query;
+    e3_builder whole;
+    E3_TRY(e3_tile(query, moved ? job->places : NULL, &job->sector, &whole, &outcome.open_edges,
+                   job->task));
+    if (query->triangles && (!whole.triangles.count || (!query->rim && outcome.open_edges)))
+        return e3_fail(job->task->error, E3SYM_ERROR_SHAPE,
+                       "the copies of the kept side would not make a closed mesh");
+    outcome.largest_move = moved ? largest_move(job) : 0;
+    E3_TRY(measure_change(job, &whole, &outcome.largest_move));
+    outcome.group = &job->finite;
+    outcome.built = &whole;
+    outcome.side = job->sector.side;
+    return e3_repair_create(&outcome, repair, job->task);
+}
+
+static e3sym_status blend_body(symmetrizer *job, e3sym_blend blend, e3sym_repair **repair) {
+    const e3_body *body = &job->chosen.body;
+    bool keep = blend == E3SYM_BLEND_KEEP_SIDE, round = !e3_group_size(&job->chosen.group),
+         paired = false;
+    e3_outcome outcome = {body, &job->chosen.group,
+                          .open_edges = (size_t)job->pairer.query.rim_count};
+    /* No surface is exactly round, so pairs would pull a round one onto its axis. */
+    if (!round || body->kind == E3_BODY_DISCRETE)
+        E3_TRY(e3_settle_orbits(&job->pairer, &job->finite, keep ? &job->sector.side : NULL,
+                                blend == E3SYM_BLEND_MOVE_ONLY, job->places, &paired, job->task));
+    if (body->kind == E3_BODY_DISCRETE && !paired)
+        return e3_fail(job->task->error, E3SYM_ERROR_NO_SYMMETRY,
                        "the points do not pair up under this symmetry; if some are missing, "
                        "complete the set first");
-    /* No mesh is exactly round, so the mean of a round one keeps its vertices. */
-    bool tiled = keep || (blend == E3SYM_BLEND_AVERAGE && e3_group_size(&chosen->group));
-    for (int i = 0; i < body->count; i++)
-        places[i] = e3_body_exact(body, (size_t)i);
-    if (!keep)
-        E3_TRY(average_surfaces(chosen, tiled ? &sector : NULL, places, task));
-    return tiled ? repair_by_tiling(body, places, &sector, repair, task)
-                 : e3_repair_of_shape(body, places, &(e3_draft){0}, repair, task);
+    if (body->kind == E3_BODY_DISCRETE)
+        E3_TRY(require_distinct(job));
+    paired = paired && keeps_form(job);
+    if (!paired && body->kind == E3_BODY_MESH && may_be_exact(job)) {
+        E3_TRY(measure_facets(job));
+        if ((!keep || round) && is_exact(job)) {
+            outcome.keeps_input = true;
+            return e3_repair_create(&outcome, repair, job->task);
+        }
+    }
+    bool tiled = !paired && (keep || (blend == E3SYM_BLEND_AVERAGE && !round));
+    if (!paired && !keep) {
+        E3_TRY(average_surfaces(job, tiled));
+        if (!keeps_form(job))
+            return e3_fail(job->task->error, E3SYM_ERROR_NO_SYMMETRY,
+                           "the shape is too far from this symmetry: its mean would collapse");
+    }
+    if (tiled)
+        return tile(job, !keep, outcome, repair);
+    outcome.keeps_input = true;
+    outcome.places = job->places;
+    outcome.largest_move = largest_move(job);
+    outcome.side = keep ? job->sector.side : outcome.side;
+    return e3_repair_create(&outcome, repair, job->task);
 }
 
 static e3sym_status symmetrize(const e3sym_shape *shape, const e3sym_symmetry *symmetry,
@@ -139,22 +430,15 @@ static e3sym_status symmetrize(const e3sym_shape *shape, const e3sym_symmetry *s
     E3_REQUIRE(task, repair, "the place for the repair");
     if ((unsigned)blend > E3SYM_BLEND_MOVE_ONLY)
         return e3_fail(task->error, E3SYM_ERROR_ARGUMENT, "the way to blend is unknown");
-    e3_chosen chosen;
-    E3_TRY(e3_choose(&chosen, shape, symmetry, false, task));
-    E3_TRY(e3_require_closed(&chosen, task));
-    vec3 toward = side ? vec3_load(side, chosen.body.shape.dimensions) : (vec3){1, 0, 0};
-    if (!isnormal(vec3_dot(toward, toward)))
-        return e3_fail(task->error, E3SYM_ERROR_ARGUMENT,
-                       "the side to keep is zero, or not finite");
+    symmetrizer job = {.task = task};
+    E3_TRY(e3_choose_exact(&job.chosen, shape, symmetry, task));
     E3_TRY(e3_task_progress(task, "index", 0));
-    if (chosen.body.kind != E3_BODY_SCAN)
-        E3_TRY(e3_body_weld(&chosen.body, task));
-    vec3 *places = E3_NEW(&task->scratch, vec3, chosen.body.count);
-    if (!places)
+    E3_TRY(e3_pairer_create(&job.pairer, &job.chosen.body, job.chosen.tolerance, task));
+    job.finite = e3_finite_part(&job.chosen.group);
+    E3_TRY(e3_sector_create(&job.sector, &job.chosen, &job.pairer.query, &job.finite, side, task));
+    if (!(job.places = E3_NEW(&task->scratch, vec3, job.chosen.body.count)))
         return e3_out_of_memory(task->error);
-    E3_TRY(blend_body(&chosen, blend, side ? &toward : NULL, places, repair, task));
-    (*repair)->largest_move = largest_move(&chosen.body, places);
-    return E3SYM_OK;
+    return blend_body(&job, blend, repair);
 }
 
 e3sym_status e3sym_symmetrize(const e3sym_shape *shape, const e3sym_symmetry *symmetry,

@@ -1,6 +1,7 @@
 #include "shape/body.h"
 
 #include "base/random.h"
+#include "base/table.h"
 #include "shape/point_set.h"
 
 enum {
@@ -121,38 +122,40 @@ static cell cell_of(const e3_body *body, int site) {
                   body->shape.labels ? body->shape.labels[body->sources[site]] : 0};
 }
 
-static bool is_in_cell(const e3_body *body, int site, cell wanted) {
-    cell own = cell_of(body, site);
-    return !memcmp(&own, &wanted, sizeof own);
+typedef struct {
+    const e3_body *body;
+    cell wanted;
+} cell_search;
+
+static bool is_in_cell(const void *context, uint32_t site) {
+    const cell_search *search = context;
+    cell own = cell_of(search->body, (int)site);
+    return !memcmp(&own, &search->wanted, sizeof own);
 }
 
-static size_t hash_of(cell of) {
-    return (size_t)e3_hash(e3_hash((uint64_t)of.x << 32 | (uint32_t)of.y) + (uint32_t)of.z);
+static uint64_t hash_of(cell of) {
+    return e3_hash(e3_hash((uint64_t)of.x << 32 | (uint32_t)of.y) + (uint32_t)of.z);
 }
 
 e3sym_status e3_body_weld(e3_body *body, e3_task *task) {
+    if (body->welded)
+        return E3SYM_OK;
     e3_arena mark = task->scratch;
-    size_t slots = 1;
-    while (slots < 2 * (size_t)body->count)
-        slots *= 2;
-    int32_t *table = E3_NEW(&task->scratch, int32_t, slots);
+    e3_table table;
     int32_t *numbers = E3_NEW(&task->scratch, int32_t, body->count);
-    if (!table || !numbers)
+    if (!numbers || !e3_table_new(&table, (size_t)body->count, &task->scratch))
         return e3_out_of_memory(task->error);
-    memset(table, UNUSED, slots * sizeof *table);
     int kept = 0;
     for (int i = 0; i < body->count; i++) {
-        cell own = cell_of(body, i);
-        size_t slot = hash_of(own) & (slots - 1);
-        while (table[slot] != UNUSED && !is_in_cell(body, table[slot], own))
-            slot = (slot + 1) & (slots - 1);
-        if (table[slot] == UNUSED) {
+        cell_search search = {body, cell_of(body, i)};
+        numbers[i] = (int32_t)e3_table_intern(&table, hash_of(search.wanted), is_in_cell, &search,
+                                              (uint32_t)kept);
+        if (numbers[i] == kept) {
             body->points[kept] = body->points[i];
-            body->sources[kept] = body->sources[i];
-            table[slot] = kept++;
+            body->sources[kept++] = body->sources[i];
         }
-        numbers[i] = table[slot];
     }
+    body->welded = true;
     if (kept < body->count) {
         renumber_corners(body, numbers);
         for (size_t i = 0; i < body->shape.point_count; i++)

@@ -18,6 +18,7 @@ typedef struct {
     e3_body_kind kind;
     vec3 center; /* input = center + size * own */
     double size;
+    bool welded;
 
     int count;
     vec3f *points;
@@ -52,6 +53,11 @@ static inline vec3 e3_body_exact(const e3_body *body, size_t site) {
 
 static inline vec3 e3_body_corner(const e3_body *body, int triangle, int corner) {
     return vec3_widen(body->points[body->triangles[triangle][corner]]);
+}
+
+static inline vec3 e3_body_middle(const e3_body *body, int triangle) {
+    vec3 two = vec3_add(e3_body_corner(body, triangle, 0), e3_body_corner(body, triangle, 1));
+    return vec3_scale(vec3_add(two, e3_body_corner(body, triangle, 2)), 1.0 / 3);
 }
 
 /* Along the normal, and twice as long as the area. */

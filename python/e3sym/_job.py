@@ -47,8 +47,13 @@ class Job(Callbacks):
             raise TypeError("this needs a Result, or None to detect one")
         return self._choice.search.run(self.shape, self._options)
 
-    def symmetry(self) -> Any:
+    def symmetry(self, group: str | None = None) -> Any:
+        """`group` names a point group, to be placed within what was detected."""
         struct = initialized(c.symmetry, core.symmetry_init)
+        if group is not None:
+            struct.result, struct.name = self.result().pointer, group.encode()
+            struct.choice = c.ENUMS["CHOOSE"].index("named")
+            return struct
         if self._choice:
             struct.result, struct.index = self.result().pointer, self._choice.number
         else:

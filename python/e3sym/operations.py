@@ -1,7 +1,8 @@
 """What to do with a symmetry.
 
 Each takes a shape and a symmetry: None to detect one now, a Result for its whole group, one of a
-result's planes, axes, elements or near misses, or a homogeneous matrix.
+result's planes, axes, elements or near misses, or a homogeneous matrix. With None or a Result,
+`group` names the point group to use instead, such as "C2v".
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ import numpy as np
 from . import _structs as c
 from ._inputs import ShapeLike
 from ._job import Job, SymmetryLike, matrix_of
-from ._native import Handle, Path, address, core, doubles, initialized, member
+from ._native import Handle, Path, address, core, doubles, initialized, io, member
 from .files import LossWarning, write
 from .shape import Origin, Shape, shape_in
 
@@ -61,31 +62,40 @@ class Pose:
         return transform(self._input, self.matrix)
 
 
+def _usual_up(shape: Shape, mirror: Direction) -> Direction:
+    gltf = shape._origin and io.file_get_info(shape._origin.file)[0].format == b"glTF"
+    return "y" if mirror == "z" or (gltf and mirror == "x") else "z"
+
+
 def align(
     shape: ShapeLike,
     symmetry: SymmetryLike = None,
     *,
-    up: Direction = "z",
+    nearest: bool = False,
+    up: Direction | None = None,
     mirror: Direction = "x",
     ground: bool = False,
+    group: str | None = None,
     **options: Unpack[Options],
 ) -> Pose:
     """A canonical pose: the centre at 0, the main axis on `up`, the main mirror across `mirror`.
 
-    `ground` rests the lowest point at 0.
+    `up` is z, or y for a glTF file. `nearest` gives the least motion that puts the symmetry on any
+    of the axes instead. `ground` rests the lowest point at 0.
     """
     pose = initialized(c.pose, core.pose_init)
-    pose.up, pose.mirror = member(up, "up", c.DIRECTIONS), member(mirror, "mirror", c.DIRECTIONS)
-    pose.ground = bool(ground)
+    pose.mirror = member(mirror, "mirror", c.DIRECTIONS)
+    pose.ground, pose.nearest = bool(ground), bool(nearest)
     with Job(shape, symmetry, options) as job:
+        pose.up = member(up or _usual_up(job.shape, mirror), "up", c.DIRECTIONS)
         matrix = np.identity(job.shape.dimensions + 1)
-        core.align(job.c_shape, job.symmetry(), pose, job.options, address(matrix))
+        core.align(job.c_shape, job.symmetry(group), pose, job.options, address(matrix))
     return Pose(matrix, job.shape)
 
 
 @dataclass(eq=False)
 class Deviation:
-    """In the input's units. A bump is positive, a dent negative, and an unused point NaN."""
+    """In the input's units. A bump is positive, a dent negative, and an unknown point NaN."""
 
     distances: Doubles = field(repr=False)
     rms: float
@@ -108,12 +118,16 @@ class Deviation:
 
 
 def deviation(
-    shape: ShapeLike, symmetry: SymmetryLike = None, **options: Unpack[Options]
+    shape: ShapeLike,
+    symmetry: SymmetryLike = None,
+    *,
+    group: str | None = None,
+    **options: Unpack[Options],
 ) -> Deviation:
     """Each point's signed distance from the symmetric copy."""
     with Job(shape, symmetry, options) as job:
         distances, spread = np.empty(len(job.shape.points)), c.spread()
-        core.deviation(job.c_shape, job.symmetry(), job.options, address(distances), spread)
+        core.deviation(job.c_shape, job.symmetry(group), job.options, address(distances), spread)
     return Deviation(
         distances, spread.rms, spread.largest, spread.largest_point, spread.color_limit, job.shape
     )
@@ -125,13 +139,19 @@ class Pairs:
     distances: Doubles  # from the image to the partner
 
 
-def pairs(shape: ShapeLike, symmetry: SymmetryLike = None, **options: Unpack[Options]) -> Pairs:
+def pairs(
+    shape: ShapeLike,
+    symmetry: SymmetryLike = None,
+    *,
+    group: str | None = None,
+    **options: Unpack[Options],
+) -> Pairs:
     """Each point's partner under a symmetry."""
     with Job(shape, symmetry, options) as job:
         count = len(job.shape.points)
         found = Pairs(np.empty(count, np.int64), np.empty(count))
         outputs = address(found.partners), address(found.distances)
-        core.pairs(job.c_shape, job.symmetry(), job.options, *outputs)
+        core.pairs(job.c_shape, job.symmetry(group), job.options, *outputs)
     return found
 
 
@@ -143,18 +163,27 @@ class Repair:
     only_moved: bool  # the points' order and the triangles are the input's
     added_points: int
     added_triangles: int
-    largest_move: float
+    largest_move: float  # between the two surfaces
+    corner_weights: NDArray[np.float32] = field(repr=False)  # of each corner in its source triangle
+    copies: NDArray[np.uint16] = field(repr=False)  # the matrix that took each point there
+    matrices: Doubles = field(repr=False)  # the group's elements, the identity first
+    group: str
+    side: Doubles  # the direction of the side that was copied or cut out, or zeros
+    removed_triangles: int  # the faces of a break
+    filled_points: int  # lost landmarks, each in its own row
+    open_edges: int
 
 
-def _repair(job: Job, function: Any, *arguments: Any) -> Repair:
+def _repair(job: Job, group: str | None, function: Any, *arguments: Any) -> Repair:
     handle = Handle(core.repair_free)
     with job:
-        function(job.c_shape, job.symmetry(), *arguments, job.options, handle.out)
+        function(job.c_shape, job.symmetry(group), *arguments, job.options, handle.out)
     made, origin = c.repair.from_address(handle.pointer.value), job.shape._origin
     sources = handle.view(made.sources, np.uint32, made.shape.point_count)
     if origin and not made.only_moved:
         indices = sources if origin.indices is None else origin.indices[sources]
         origin = origin._replace(indices=indices, point_count=len(indices))
+    dimensions = made.shape.dimensions
     return Repair(
         shape_in(handle, made.shape, _origin=origin),
         sources,
@@ -163,7 +192,19 @@ def _repair(job: Job, function: Any, *arguments: Any) -> Repair:
         made.added_points,
         made.added_triangles,
         made.largest_move,
+        handle.view(made.corner_weights, np.float32, made.shape.triangle_count, 3, 3),
+        handle.view(made.copies, np.uint16, made.shape.point_count),
+        handle.view(made.matrices, np.float64, made.matrix_count, dimensions + 1, dimensions + 1),
+        made.group.decode(),
+        np.array(made.side[:dimensions]),
+        made.removed_triangles,
+        made.filled_points,
+        made.open_edges,
     )
+
+
+def _vector(job: Job, values: ArrayLike | None, name: str) -> Doubles | None:
+    return None if values is None else doubles(values, name, job.shape.dimensions)
 
 
 def symmetrize(
@@ -172,6 +213,7 @@ def symmetrize(
     *,
     blend: Literal["average", "keep_side", "move_only"] | None = None,
     side: ArrayLike | None = None,
+    group: str | None = None,
     **options: Unpack[Options],
 ) -> Repair:
     """Makes a nearly symmetric shape exactly so, by default by averaging.
@@ -180,10 +222,40 @@ def symmetrize(
     """
     name = blend or ("average" if side is None else "keep_side")
     job = Job(shape, symmetry, options)
-    towards = None if side is None else doubles(side, "side", job.shape.dimensions)
-    return _repair(job, core.symmetrize, member(name, "blend", c.ENUMS["BLEND"]), address(towards))
+    towards, how = _vector(job, side, "side"), member(name, "blend", c.ENUMS["BLEND"])
+    return _repair(job, group, core.symmetrize, how, address(towards))
 
 
-def complete(shape: ShapeLike, symmetry: SymmetryLike = None, **options: Unpack[Options]) -> Repair:
-    """Fills what a partial shape lacks from its symmetric copies. It detects with partial=True."""
-    return _repair(Job(shape, symmetry, {"partial": True, **options}), core.complete)
+def complete(
+    shape: ShapeLike,
+    symmetry: SymmetryLike = None,
+    *,
+    at: ArrayLike | None = None,
+    patch_only: bool = False,
+    group: str | None = None,
+    **options: Unpack[Options],
+) -> Repair:
+    """Fills what a shape lacks from its symmetric copies. It detects with partial=True.
+
+    `at`, a point, picks one defect. `patch_only` gives just the new piece, closed.
+    """
+    job = Job(shape, symmetry, {"partial": True, **options})
+    place = _vector(job, at, "at")
+    return _repair(job, group, core.complete_at, address(place), bool(patch_only))
+
+
+def sector(
+    shape: ShapeLike,
+    symmetry: SymmetryLike = None,
+    *,
+    side: ArrayLike | None = None,
+    group: str | None = None,
+    **options: Unpack[Options],
+) -> Repair:
+    """The least piece whose copies by `matrices` make the shape, closed if the shape is.
+
+    `side` is a direction from the centre into the piece.
+    """
+    job = Job(shape, symmetry, options)
+    towards = _vector(job, side, "side")
+    return _repair(job, group, core.sector, address(towards))

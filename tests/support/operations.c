@@ -1,7 +1,7 @@
 #include "support/operations.h"
 
 #include "base/matrix.h"
-#include "ops/skin.h"
+#include "ops/query.h"
 #include "support/require.h"
 
 e3sym_symmetry symmetry_of(const e3sym_result *result) {
@@ -40,21 +40,21 @@ e3_solid solid_of(const e3sym_shape *shape) {
 double farthest_from(const e3_solid *points, const e3_solid *target) {
     e3_task task;
     e3_body body;
-    e3_skin skin;
+    e3_query surface;
     e3sym_shape shape = e3_solid_shape(target);
     REQUIRE(e3_task_begin(&task, NULL, NULL) == E3SYM_OK);
     task.options.kind = target->triangle_count ? E3SYM_KIND_SURFACE : E3SYM_KIND_DISCRETE;
     REQUIRE(e3_body_create(&body, &shape, NULL, &task) == E3SYM_OK);
-    REQUIRE(e3_skin_create(&skin, &body, &task) == E3SYM_OK);
+    REQUIRE(e3_query_create(&surface, &body, 0, &task) == E3SYM_OK);
     double farthest = 0;
     for (size_t i = 0; i < points->point_count; i++) {
         vec3f query = vec3_narrow(e3_body_inward(&body, points->points[i]));
         e3_foot foot = {0};
         e3_neighbour neighbour = {0};
-        if (skin.mesh)
-            e3_triangle_tree_nearest(skin.mesh, &query, 1, 10, 0, &foot);
+        if (surface.triangles)
+            e3_triangle_tree_nearest(surface.triangles, &query, 1, 10, 0, &foot);
         else
-            e3_kdtree_nearest(&skin.tree, &query, 1, 10, &neighbour);
+            e3_kdtree_nearest(&surface.points, &query, 1, 10, &neighbour);
         farthest = e3_max(farthest, foot.squared_distance + neighbour.squared_distance);
     }
     e3_task_end(&task, E3SYM_OK);

@@ -1,0 +1,345 @@
+/* A solid that has lost a piece may still be closed. Its copy then stands out of it, over faces
+ * that the copy lacks and that meet the rest at a ridge. Taking those away leaves a hole.
+ *
+ * A swelling on one side stands out of the copy too, but over a smooth surface. A limb in another
+ * pose stands out on both sides. A slot in a designed part is left to be asked for by its place. */
+#include "base/select.h"
+#include "base/sets.h"
+#include "ops/edges.h"
+#include "ops/holes.h"
+
+enum {
+    NONE = -1,
+    SAMPLES = 4096,
+    MOST_TRIALS = 12
+};
+
+/* A triangle whose counterpart is within 37 degrees has been matched. */
+static const double MATCHING_COSINE = 0.8;
+/* The least share of the surface that a lost piece has, and the most that a feature has. */
+static const double LEAST_SHARE = 0.003, FEATURE_SHARE = 0.02;
+/* The least mean angle of the ridge, in radians: 12 degrees, which a smoothed scan keeps. */
+static const double LEAST_RIDGE = 0.2;
+
+/* A point of the copy that stands out of the solid. */
+typedef struct {
+    vec3f point;
+    float height, area;
+    int32_t under; /* the nearest triangle */
+} outlier;
+
+/* A connected set of unmatched triangles. */
+typedef struct {
+    double area, lost_area, depth, ridge, outline;
+    vec3 center; /* of the lost piece */
+    double radius;
+    bool is_break;
+} region;
+
+typedef struct {
+    const e3_completion *job;
+    const e3_isometry *move;
+    double limit;   /* of the natural unevenness */
+    double shallow; /* a face that runs along the copy is no break unless it lies deeper */
+    E3_ARRAY(outlier) outliers;
+    e3_kdtree tree; /* of those */
+    e3_edges edges;
+    float *heights; /* of each triangle over the copy */
+    bool *unmatched;
+    int32_t *sets, *regions_of;
+    E3_ARRAY(region) regions;
+    bool designed;
+} search;
+
+static double area_of(const e3_body *body, int triangle) {
+    return vec3_length(e3_body_area_vector(body, triangle)) / 2;
+}
+
+/* Of every `stride`-th triangle, those that stand out by more than the limit. */
+static e3sym_status list_outliers(search *s, int stride, double *area) {
+    const e3_query *query = &s->job->query;
+    s->outliers.count = 0;
+    *area = 0;
+    e3_interiors walk = {query, .end = query->body->triangle_count, .skip = stride - 1};
+    e3_batch batch;
+    while (e3_next_interiors(&walk, &batch)) {
+        e3_foot feet[E3_BLOCK_SIZE];
+        e3_contact contacts[E3_BLOCK_SIZE];
+        e3_batch_move(&batch, s->move, &batch);
+        e3_triangle_tree_nearest(query->triangles, batch.points, batch.count, (float)s->limit,
+                                 (float)s->limit, feet);
+        int count = batch.count;
+        batch.count = 0;
+        for (int i = 0; i < count; i++)
+            if (feet[i].triangle < 0)
+                e3_batch_add(&batch, vec3_widen(batch.points[i]), (vec3){0, 0, 0}, batch.owners[i]);
+        e3_query_land(query, &batch, E3_ANY_SIDE, 2, contacts);
+        for (int i = 0; i < batch.count; i++) {
+            double height = contacts[i].index < 0 ? 0 : e3_contact_height(query, &contacts[i]);
+            double own = e3_min(area_of(query->body, batch.owners[i]),
+                                e3_square(e3_interior_spacing(query)));
+            if (height <= 0)
+                continue;
+            *area += height > (s->job->at ? 0 : E3_UNEVENNESS) ? own : 0;
+            if (!E3_PUSH(&s->outliers, &s->job->task->scratch,
+                         (outlier){batch.points[i], (float)height, (float)own, contacts[i].index}))
+                return e3_out_of_memory(s->job->task->error);
+        }
+    }
+    return E3SYM_OK;
+}
+
+/* Three times the median distance to the copy. */
+static double natural_limit(const search *s) {
+    const e3_query *query = &s->job->query;
+    e3_batch batch = {0};
+    e3_contact contacts[E3_BLOCK_SIZE];
+    float distances[E3_BLOCK_SIZE];
+    for (int64_t i = 0; i < E3_BLOCK_SIZE; i++)
+        e3_batch_add(
+            &batch,
+            e3_move(s->move, e3_body_middle(query->body, (int)(i * query->body->triangle_count /
+                                                               E3_BLOCK_SIZE))),
+            (vec3){0, 0, 0}, 0);
+    e3_query_land(query, &batch, E3_ANY_SIDE, 1e7F, contacts);
+    for (int i = 0; i < batch.count; i++)
+        distances[i] = (float)contacts[i].distance;
+    return e3_clamp(3 * e3_quantile(distances, batch.count, 0.5), E3_UNEVENNESS / 10,
+                    E3_UNEVENNESS);
+}
+
+/* Sets `move` to the element whose copy stands out most, or to NULL if none does. */
+static e3sym_status choose_element(search *s) {
+    const e3_completion *job = s->job;
+    int trials = e3_min_int(job->size - 1, MOST_TRIALS);
+    int stride = job->chosen.body.triangle_count / (job->at ? 16 * SAMPLES : SAMPLES) + 1;
+    const e3_isometry *best = NULL;
+    double most = 0, area;
+    for (int i = 0; i < trials; i++) {
+        s->move = &job->elements[1 + i * (job->size - 1) / trials];
+        s->limit = natural_limit(s);
+        E3_TRY(list_outliers(s, stride, &area));
+        best = area > most ? s->move : best;
+        most = e3_max(area, most);
+    }
+    if (!(s->move = best))
+        return E3SYM_OK;
+    s->limit = natural_limit(s);
+    return list_outliers(s, 1, &area);
+}
+
+/* A face of a break lies under the lost piece, and not outside the copy. */
+static void match_triangles(const void *context, int first, int count) {
+    const search *s = context;
+    const e3_query *query = &s->job->query;
+    e3_isometry back = e3_undoing(s->move);
+    e3_batch batch, moved;
+    e3_contact contacts[E3_BLOCK_SIZE], sames[E3_BLOCK_SIZE];
+    e3_batch_of_triangles(&batch, query->body, first, count);
+    e3_batch_move(&batch, &back, &moved);
+    e3_query_land(query, &moved, E3_ANY_SIDE, 1e7F, contacts);
+    e3_query_land(query, &moved, E3_NOT_OPPOSED, (float)s->shallow, sames);
+    for (int i = 0; i < count; i++) {
+        double height = e3_contact_height(query, &contacts[i]);
+        s->heights[first + i] = (float)height;
+        s->unmatched[first + i] = false;
+        if (height > s->limit ||
+            (sames[i].index >= 0 &&
+             vec3_dot(vec3_unit(e3_body_area_vector(query->body, sames[i].index)),
+                      vec3_widen(moved.normals[i])) > MATCHING_COSINE))
+            continue;
+        e3_neighbour near;
+        double reach = 2 * fabs(height) + 3 * s->limit + 2 * e3_interior_spacing(query);
+        e3_kdtree_nearest(&s->tree, &batch.points[i], 1, (float)reach, &near);
+        s->unmatched[first + i] = near.index != NONE;
+    }
+}
+
+/* Triangles are in one set if a path of their own kind joins them. */
+static void find_sets(const search *s, const bool *kinds) {
+    for (int i = 0; i < s->edges.count / 3; i++)
+        s->sets[i] = i;
+    for (int edge = 0; edge < s->edges.count; edge++) {
+        int twin = s->edges.twins[edge];
+        if (twin == E3_IRREGULAR)
+            twin = e3_edge_between(&s->edges, e3_edge_to(&s->edges, edge),
+                                   e3_edge_from(&s->edges, edge));
+        if (twin >= 0 && kinds[edge / 3] == kinds[twin / 3])
+            e3_unite(s->sets, edge / 3, twin / 3);
+    }
+}
+
+/* NULL for a triangle that is matched, or has no outlier over its set. */
+static region *region_of(const search *s, int triangle) {
+    int32_t number = s->regions_of[e3_set_of(s->sets, triangle)];
+    return number == NONE ? NULL : &s->regions.items[number];
+}
+
+/* The nearest point to an outlier may be on the ridge, whose other side is matched. */
+static int unmatched_beside(const search *s, int triangle) {
+    const e3_edges *edges = &s->edges;
+    for (int k = 0; k < 3 && !s->unmatched[triangle]; k++) {
+        uint32_t corner = edges->corners[3 * triangle + k];
+        for (int i = edges->firsts[corner]; i < edges->firsts[corner + 1]; i++)
+            if (s->unmatched[edges->outgoing[i] / 3])
+                return edges->outgoing[i] / 3;
+    }
+    return s->unmatched[triangle] ? triangle : NONE;
+}
+
+static e3sym_status gather_regions(search *s) {
+    for (size_t i = 0; i < s->outliers.count; i++) {
+        outlier *over = &s->outliers.items[i];
+        if ((over->under = unmatched_beside(s, over->under)) == NONE)
+            continue;
+        if (!region_of(s, over->under)) {
+            s->regions_of[e3_set_of(s->sets, over->under)] = (int32_t)s->regions.count;
+            if (!E3_PUSH(&s->regions, &s->job->task->scratch, (region){0}))
+                return e3_out_of_memory(s->job->task->error);
+        }
+        region *under = region_of(s, over->under);
+        under->lost_area += over->area + 1e-300;
+        under->depth = e3_max(under->depth, over->height);
+        under->center = vec3_step(under->center, over->area / under->lost_area,
+                                  vec3_sub(vec3_widen(over->point), under->center));
+    }
+    for (size_t i = 0; i < s->outliers.count; i++) {
+        const outlier *over = &s->outliers.items[i];
+        region *under = over->under == NONE ? NULL : region_of(s, over->under);
+        if (under)
+            under->radius =
+                e3_max(under->radius, vec3_distance(under->center, vec3_widen(over->point)));
+    }
+    return E3SYM_OK;
+}
+
+/* A designed model matches exactly elsewhere, and has sharp edges of its own. */
+static void measure_regions(search *s) {
+    const e3_body *body = &s->job->chosen.body;
+    double exact = 0, creases = 0;
+    for (int edge = 0; edge < s->edges.count; edge++) {
+        int triangle = edge / 3, twin = s->edges.twins[edge];
+        region *own = region_of(s, triangle);
+        if (edge % 3 == 0 && own)
+            own->area += area_of(body, triangle);
+        if (edge % 3 == 0 && fabsf(s->heights[triangle]) < 1e-4F)
+            exact += area_of(body, triangle);
+        if (twin < 0 || s->unmatched[twin / 3] || (!own && twin < edge))
+            continue;
+        vec3 along = vec3_sub(e3_body_corner(body, triangle, (edge + 1) % 3),
+                              e3_body_corner(body, triangle, edge % 3));
+        vec3 a = e3_body_area_vector(body, triangle), b = e3_body_area_vector(body, twin / 3);
+        double length = vec3_length(along), sine = vec3_dot(vec3_cross(a, b), along),
+               cosine = length * vec3_dot(a, b);
+        if (own) {
+            own->ridge += length * s->job->query.winding * atan2(sine, cosine);
+            own->outline += length;
+        } else if (fabs(sine) > cosine) {
+            creases += length;
+        }
+    }
+    s->designed = 2 * exact > s->job->query.area && creases > 1;
+}
+
+static bool is_break(const search *s, const region *under) {
+    const e3_query *query = &s->job->query;
+    if (s->designed || under->depth < E3_UNEVENNESS ||
+        under->lost_area < LEAST_SHARE * query->area ||
+        under->ridge < LEAST_RIDGE * under->outline ||
+        (under->lost_area < FEATURE_SHARE * query->area &&
+         e3_is_excepted(&s->job->chosen, E3SYM_EXCEPTION_FEATURE, under->center)))
+        return false;
+    double standing_out = 0;
+    for (int i = 0; i < query->body->triangle_count; i++)
+        if (s->heights[i] > e3_max(s->limit, under->depth / 4) &&
+            vec3_distance(e3_body_middle(query->body, i), under->center) <
+                2 * under->radius + under->depth)
+            standing_out += area_of(query->body, i);
+    return standing_out < under->lost_area / 5;
+}
+
+/* False if there is none. Sets with one lost piece over them, as the two ends of a gap, go
+ * together. */
+static bool choose_breaks(const search *s) {
+    region *regions = s->regions.items, *nearest = NULL;
+    const vec3 *at = s->job->at;
+    bool any = false;
+    for (region *under = regions; under < regions + s->regions.count; under++) {
+        any |= under->is_break = !at && is_break(s, under);
+        if (at && under->depth > 2 * s->limit &&
+            vec3_distance(*at, under->center) < 1.5 * under->radius + under->depth &&
+            (!nearest || under->lost_area > nearest->lost_area))
+            nearest = under;
+    }
+    if (nearest)
+        any = nearest->is_break = true;
+    for (region *under = regions; under < regions + s->regions.count; under++)
+        for (region *other = regions; under->is_break && other < regions + s->regions.count;
+             other++)
+            other->is_break |=
+                2 * other->depth > under->depth && other->ridge > LEAST_RIDGE * other->outline &&
+                vec3_distance(other->center, under->center) < other->radius + under->radius;
+    return any;
+}
+
+/* What the breaks cut off from the rest goes with them, if it is small beside them. */
+static void take_islands(const search *s, bool *removed) {
+    const e3_body *body = &s->job->chosen.body;
+    float *areas = s->heights;
+    double gone = 0;
+    find_sets(s, removed);
+    memset(areas, 0, (size_t)body->triangle_count * sizeof *areas);
+    memset(s->unmatched, 0, (size_t)body->triangle_count); /* now whether a set touches a break */
+    for (int edge = 0; edge < s->edges.count; edge++) {
+        int set = e3_set_of(s->sets, edge / 3), twin = s->edges.twins[edge];
+        if (edge % 3 == 0) {
+            areas[set] += (float)area_of(body, edge / 3);
+            gone += removed[edge / 3] ? area_of(body, edge / 3) : 0;
+        }
+        s->unmatched[set] |= twin >= 0 && removed[twin / 3];
+    }
+    for (int i = 0; i < body->triangle_count; i++) {
+        int set = e3_set_of(s->sets, i);
+        removed[i] |= s->unmatched[set] && areas[set] < gone / 2;
+    }
+}
+
+e3sym_status e3_find_breaks(const e3_completion *job, bool **removed) {
+    const e3_body *body = &job->chosen.body;
+    e3_task *task = job->task;
+    search s = {.job = job};
+    *removed = NULL;
+    if (!job->query.sided || job->query.rim_length > E3_PINHOLES)
+        return E3SYM_OK;
+    E3_TRY(choose_element(&s));
+    if (!s.move || !s.outliers.count)
+        return E3SYM_OK;
+    int count = body->triangle_count;
+    vec3f *points = E3_NEW(&task->scratch, vec3f, s.outliers.count);
+    bool *faces = E3_NEW(&task->scratch, bool, count);
+    s.heights = E3_NEW(&task->scratch, float, count);
+    s.unmatched = E3_NEW(&task->scratch, bool, count);
+    s.sets = E3_NEW(&task->scratch, int32_t, count);
+    s.regions_of = E3_NEW(&task->scratch, int32_t, count);
+    if (!points || !faces || !s.heights || !s.unmatched || !s.sets || !s.regions_of)
+        return e3_out_of_memory(task->error);
+    for (size_t i = 0; i < s.outliers.count; i++) {
+        points[i] = s.outliers.items[i].point;
+        s.shallow =
+            e3_max(s.shallow, e3_clamp(s.outliers.items[i].height / 2, s.limit, E3_UNEVENNESS));
+    }
+    E3_TRY(e3_kdtree_build(&s.tree, points, (int)s.outliers.count, &task->scratch, task));
+    E3_TRY(e3_edges_create(&s.edges, body->triangles[0], count, body->count, task));
+    E3_TRY(e3_for_blocks(match_triangles, &s, count, (e3_stage){"find breaks", 0.2, 0.4}, task));
+    memset(s.regions_of, NONE, (size_t)count * sizeof *s.regions_of);
+    find_sets(&s, s.unmatched);
+    E3_TRY(gather_regions(&s));
+    measure_regions(&s);
+    if (!choose_breaks(&s))
+        return E3SYM_OK;
+    for (int i = 0; i < count; i++)
+        faces[i] = region_of(&s, i) && region_of(&s, i)->is_break;
+    *removed = faces;
+    take_islands(&s, faces);
+    return E3SYM_OK;
+}

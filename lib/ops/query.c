@@ -1,0 +1,598 @@
+/* A mesh is searched through a tree of its triangles, and its rim through one of its open edges. A
+ * scan is a disc about each point, in the plane of its neighbours.
+ *
+ * On a whole surface the way to the nearest point is along the normal. Where it is along the
+ * surface instead, the surface has ended, and nothing is known beyond. */
+#include "ops/query.h"
+
+#include "base/array.h"
+#include "base/eigen3.h"
+#include "base/moments.h"
+#include "base/radix_sort.h"
+#include "ops/edges.h"
+#include "shape/patches.h"
+
+enum {
+    NEARBY_SITES = 64,
+    MOST_OWN_NORMALS = 1 << 20, /* in a denser scan, the points of a leaf share one plane */
+    MOST_INTERIORS = 2000000
+};
+
+/* A mesh has an inside if its area vectors cancel to within this share. */
+static const double OPEN_SHARE = 0.01;
+/* An offset within 8 degrees of a triangle's normal is from its inside, and not from an edge. */
+static const double INSIDE_COSINE = 0.99;
+/* The way to a point past a rim leans from the normal by at least 17 degrees. */
+static const double PAST_RIM_SINE = 0.3;
+/* Deep in a hole another sheet may be nearer than the rim, by up to this factor. */
+static const double RIM_PREFERENCE = 3;
+/* In units of a scan's reach. Chance leaves almost no gap as wide as this. */
+static const double WIDEST_CHANCE_GAP = 1.7;
+static const double INTERIOR_SPACING = 0.01;
+
+/* ---- Meshes ---- */
+
+/* Round an inner vertex each neighbour comes twice, once in each direction. */
+typedef struct {
+    uint32_t parity, balance;
+} ring;
+
+static void sum_triangles(e3_query *query, ring *rings) {
+    const e3_body *body = query->body;
+    memset(rings, 0, (size_t)body->count * sizeof *rings);
+    memset(query->normals, 0, (size_t)body->count * sizeof *query->normals);
+    vec3 sum = {0, 0, 0};
+    double area = 0, volume = 0;
+    for (int i = 0; i < body->triangle_count; i++) {
+        const uint32_t *c = body->triangles[i];
+        vec3 vector = e3_body_area_vector(body, i);
+        double length = vec3_length(vector);
+        vec3f normal = vec3_narrow(vec3_scale(vector, length > 0 ? 1 / length : 0));
+        sum = vec3_add(sum, vector);
+        area += length;
+        volume += vec3_dot(vector, e3_body_corner(body, i, 0));
+        for (int k = 0; k < 3; k++) {
+            uint32_t next = c[k == 2 ? 0 : k + 1], previous = c[k == 0 ? 2 : k - 1];
+            vec3f *total = &query->normals[c[k]];
+            *total = (vec3f){total->x + normal.x, total->y + normal.y, total->z + normal.z};
+            rings[c[k]].parity ^= next ^ previous;
+            rings[c[k]].balance += next - previous;
+        }
+    }
+    query->area = area / 2;
+    query->winding = volume < 0 && vec3_length(sum) < OPEN_SHARE * area ? -1 : 1;
+}
+
+/* Only a triangle with two corners on the rim can have an open edge. */
+static e3sym_status index_rim(e3_query *query, const ring *rings, e3_task *task) {
+    const e3_body *body = query->body;
+    E3_ARRAY(uint32_t) corners = {0}, owners = {0};
+    for (int i = 0; i < body->triangle_count; i++) {
+        const uint32_t *c = body->triangles[i];
+        if (!!rings[c[0]].parity + !!rings[c[1]].parity + !!rings[c[2]].parity < 2)
+            continue;
+        if (!E3_PUSH(&owners, &task->scratch, (uint32_t)i) ||
+            !E3_RESERVE(&corners, 3, &task->scratch))
+            return e3_out_of_memory(task->error);
+        memcpy(corners.items + corners.count, c, 3 * sizeof *c);
+        corners.count += 3;
+    }
+    e3_edges edges;
+    E3_TRY(e3_edges_create(&edges, corners.items, (int)owners.count, body->count, task));
+    uint32_t *ends = E3_NEW(&task->scratch, uint32_t, 3 * edges.open_count);
+    if (!ends || !(query->rim_edges = E3_NEW(&task->scratch, int32_t, edges.open_count)))
+        return e3_out_of_memory(task->error);
+    for (int edge = 0; edge < (int)corners.count; edge++) {
+        uint32_t from = e3_edge_from(&edges, edge), to = e3_edge_to(&edges, edge);
+        if (edges.twins[edge] != E3_OPEN || !rings[from].parity || !rings[to].parity)
+            continue;
+        memcpy(ends + 3 * query->rim_count, (uint32_t[]){from, to, to}, 3 * sizeof *ends);
+        query->rim_length +=
+            vec3_distance(vec3_widen(body->points[from]), vec3_widen(body->points[to]));
+        query->rim_edges[query->rim_count++] = (int32_t)(3 * owners.items[edge / 3]) + edge % 3;
+    }
+    if (!query->rim_count)
+        return E3SYM_OK;
+    return e3_triangle_tree_build(&query->rim, body->points, ends, query->rim_count, &task->scratch,
+                                  task);
+}
+
+static bool has_rim(const ring *rings, int count) {
+    uint32_t any = 0;
+    for (int i = 0; i < count; i++)
+        any |= rings[i].parity;
+    return any;
+}
+
+e3sym_status e3_query_survey(e3_query *query, e3_body *body, double tolerance, e3_task *task) {
+    *query = (e3_query){.body = body, .tolerance = tolerance};
+    ring *rings = E3_NEW(&task->scratch, ring, body->count);
+    if (!rings || !(query->normals = E3_NEW(&task->scratch, vec3f, body->count)))
+        return e3_out_of_memory(task->error);
+    sum_triangles(query, rings);
+    int count = body->count, confused = 0;
+    if (has_rim(rings, count))
+        E3_TRY(e3_body_weld(body, task));
+    if (body->count < count)
+        sum_triangles(query, rings);
+    if (has_rim(rings, body->count))
+        E3_TRY(index_rim(query, rings, task));
+    for (int i = 0; i < body->count; i++) {
+        vec3 sum = vec3_widen(query->normals[i]);
+        bool two_sided = vec3_dot(sum, sum) < 1e-4;
+        confused += two_sided || (!rings[i].parity && rings[i].balance);
+        query->normals[i] = two_sided ? (vec3f){0, 0, 0} : vec3_narrow(vec3_unit(sum));
+    }
+    query->sided = confused <= body->count / 100;
+    return E3SYM_OK;
+}
+
+/* ---- Scans ---- */
+
+/* Renumbers the sites in the tree's order. */
+static void sort_sites(e3_body *body, e3_kdtree *tree) {
+    for (int i = 0; i < body->count; i++) {
+        tree->source[i] = (int32_t)body->sources[tree->source[i]];
+        body->points[i] = (vec3f){tree->x[i], tree->y[i], tree->z[i]};
+    }
+    for (int i = 0; i < body->count; i++) {
+        body->sources[i] = (uint32_t)tree->source[i];
+        body->site_of[body->sources[i]] = tree->source[i] = i;
+    }
+    for (int i = 0; i < E3_LEAF_SIZE; i++)
+        tree->source[body->count + i] = body->count - 1;
+}
+
+static void fit_leaves(const void *context, int first, int count) {
+    const e3_query *query = context;
+    const e3_body *body = query->body;
+    for (int leaf = first; leaf < first + count; leaf++) {
+        int start = e3_min_int(leaf * E3_LEAF_SIZE, body->count - E3_LEAF_SIZE);
+        vec3 origin = vec3_widen(body->points[start]);
+        e3_moments moments = {0};
+        for (int i = start; i < start + E3_LEAF_SIZE; i++)
+            e3_moments_add(&moments, vec3_sub(vec3_widen(body->points[i]), origin), 1);
+        mat3 covariance = e3_moments_covariance(&moments);
+        /* In a square of 16 points, a disc that holds 8 is as wide as the root of this sum. */
+        double spread = covariance.row[0].x + covariance.row[1].y + covariance.row[2].z;
+        if (body->shape.dimensions == 2) /* an outline is a wall seen from above */
+            covariance.row[2].z = 2 * spread;
+        query->normals[leaf] = vec3_narrow(e3_eigen3_of(covariance).vectors.row[2]);
+        query->reaches[leaf] = (float)sqrt(e3_max(spread, 0));
+    }
+}
+
+/* Random samples bunch by chance, so no reach may be below the usual one nearby. That is a harmonic
+ * mean, which strays do not sway. */
+static void even_out_reaches(float *reaches, int count) {
+    for (int first = 0; first < count; first += NEARBY_SITES) {
+        int end = e3_min_int(first + NEARBY_SITES, count);
+        double sum = 0;
+        for (int i = first; i < end; i++)
+            sum += 1 / e3_max(reaches[i], 1e-9);
+        for (int i = first; i < end; i++)
+            reaches[i] = (float)e3_max(reaches[i], (end - first) / sum);
+    }
+}
+
+static e3sym_status fit_planes(e3_query *query, e3_task *task) {
+    bool dense = query->body->count > MOST_OWN_NORMALS;
+    int count = dense ? query->points.leaf_count : query->body->count;
+    query->shift = dense ? __builtin_ctz(E3_LEAF_SIZE) : 0;
+    query->normals = E3_NEW(&task->scratch, vec3f, count);
+    query->reaches = E3_NEW(&task->scratch, float, count);
+    e3_arena mark = task->scratch;
+    e3_patch *patches = E3_NEW(&task->scratch, e3_patch, dense ? 0 : count);
+    if (!query->normals || !query->reaches || !patches)
+        return e3_out_of_memory(task->error);
+    if (dense)
+        e3_parallel(fit_leaves, query, count, E3_BLOCK_SIZE, task->threads);
+    else
+        E3_TRY(e3_fit_patches(&query->points, query->body->shape.dimensions, 0, patches, task));
+    for (int i = 0; !dense && i < count; i++) {
+        query->normals[i] = patches[i].normal;
+        query->reaches[i] = patches[i].reach;
+    }
+    even_out_reaches(query->reaches, count);
+    e3_arena_rewind(&task->scratch, mark);
+    return E3SYM_OK;
+}
+
+e3sym_status e3_query_create(e3_query *query, e3_body *body, double tolerance, e3_task *task) {
+    if (body->kind == E3_BODY_MESH) {
+        E3_TRY(e3_query_survey(query, body, tolerance, task));
+        return e3_triangle_tree_build(&query->triangles, body->points, body->triangles[0],
+                                      body->triangle_count, &task->scratch, task);
+    }
+    *query = (e3_query){.body = body, .tolerance = tolerance, .winding = 1};
+    E3_TRY(e3_kdtree_build(&query->points, body->points, body->count, &task->scratch, task));
+    if (body->kind == E3_BODY_DISCRETE)
+        return E3SYM_OK;
+    sort_sites(body, &query->points);
+    return fit_planes(query, task);
+}
+
+/* ---- Which side of a scan is out ----
+ *
+ * Signs spread over a sample of the points, along the most certain links first (Hoppe et al.,
+ * 1992). Two normals agree if one is the other's mirror image in the plane between their points
+ * (Xie et al., 2003), which also holds round a sharp edge and across a thin wall. The outside of an
+ * open sheet is its convex side. */
+
+enum {
+    MOST_SAMPLES = 40000,
+    LINKS = 8,
+    DOUBT_BITS = 10
+};
+
+typedef struct {
+    const e3_query *query;
+    int count;
+    vec3f *points, *normals;
+    e3_kdtree tree;
+    int32_t *ends; /* LINKS for each sample */
+    e3_keyed *links;
+    int32_t *parents; /* a forest of the samples whose signs are tied together */
+    bool *opposed;    /* to the parent */
+} sampling;
+
+/* From -1 to 1, and near 0 where the link tells little. */
+static double agreement(const sampling *s, int a, int b) {
+    vec3 way = vec3_unit(vec3_sub(vec3_widen(s->points[b]), vec3_widen(s->points[a])));
+    vec3 from = vec3_widen(s->normals[a]), to = vec3_widen(s->normals[b]);
+    double steepness = vec3_dot(from, way) * vec3_dot(to, way);
+    return (vec3_dot(from, to) - 2 * steepness) * (1 - 0.5 * fabs(steepness));
+}
+
+static void link_block(const void *context, int first, int count) {
+    const sampling *s = context;
+    for (int i = first; i < first + count; i++) {
+        e3_neighbour found[LINKS + 1];
+        int near = e3_kdtree_k_nearest(&s->tree, s->points[i], LINKS + 1, 2, found);
+        for (int k = 0, link = i * LINKS; k < LINKS; k++, link++) {
+            s->ends[link] = k + 1 < near ? found[k + 1].index : i;
+            double doubt = e3_clamp(1 - fabs(agreement(s, i, s->ends[link])), 0, 1);
+            s->links[link] = (e3_keyed){(uint32_t)(doubt * ((1 << DOUBT_BITS) - 1)), link};
+        }
+    }
+}
+
+static int root_of(const sampling *s, int sample, bool *opposed) {
+    for (; s->parents[sample] != sample; sample = s->parents[sample]) {
+        int parent = s->parents[sample];
+        s->opposed[sample] ^= s->opposed[parent];
+        s->parents[sample] = s->parents[parent];
+        *opposed ^= s->opposed[sample];
+    }
+    return sample;
+}
+
+static void flip(vec3f *normal) {
+    *normal = (vec3f){-normal->x, -normal->y, -normal->z};
+}
+
+/* `outwardness` is zeroed, with a number for each sample. */
+static void spread_signs(const sampling *s, const e3_keyed *links, double *outwardness) {
+    for (int i = 0; i < s->count * LINKS; i++) {
+        int a = links[i].index / LINKS, b = s->ends[links[i].index];
+        bool opposed = agreement(s, a, b) < 0;
+        int root = root_of(s, a, &opposed), other = root_of(s, b, &opposed);
+        if (root != other) {
+            s->parents[root] = other;
+            s->opposed[root] = opposed;
+        }
+    }
+    vec3 middle = {0, 0, 0};
+    for (int i = 0; i < s->count; i++)
+        middle = vec3_step(middle, 1.0 / s->count, vec3_widen(s->points[i]));
+    for (int i = 0; i < s->count; i++) {
+        bool opposed = false;
+        int root = root_of(s, i, &opposed);
+        if (opposed)
+            flip(&s->normals[i]);
+        outwardness[root] +=
+            vec3_dot(vec3_widen(s->normals[i]), vec3_sub(vec3_widen(s->points[i]), middle));
+    }
+    for (int i = 0; i < s->count; i++)
+        if (outwardness[root_of(s, i, &(bool){false})] < 0)
+            flip(&s->normals[i]);
+}
+
+static void follow_block(const void *context, int first, int count) {
+    const sampling *s = context;
+    vec3f queries[E3_BLOCK_SIZE] = {0};
+    e3_neighbour found[E3_BLOCK_SIZE];
+    for (int i = 0; i < count; i++)
+        queries[i] = s->query->body->points[(first + i) << s->query->shift];
+    e3_kdtree_nearest(&s->tree, queries, count, 2, found);
+    for (int i = 0; i < count; i++) {
+        vec3f *normal = &s->query->normals[first + i];
+        if (vec3_dot(vec3_widen(*normal), vec3_widen(s->normals[found[i].index])) < 0)
+            flip(normal);
+    }
+}
+
+e3sym_status e3_query_orient(e3_query *query, e3_task *task) {
+    const e3_body *body = query->body;
+    if (body->kind != E3_BODY_SCAN)
+        return E3SYM_OK;
+    e3_arena mark = task->scratch, *scratch = &task->scratch;
+    int count = e3_min_int(body->count, MOST_SAMPLES), link_count = count * LINKS;
+    sampling s = {.query = query,
+                  .count = count,
+                  .points = E3_NEW(scratch, vec3f, count),
+                  .normals = E3_NEW(scratch, vec3f, count),
+                  .ends = E3_NEW(scratch, int32_t, link_count),
+                  .links = E3_NEW(scratch, e3_keyed, 2 * link_count),
+                  .parents = E3_NEW(scratch, int32_t, count),
+                  .opposed = E3_ZEROED(scratch, bool, count)};
+    double *outwardness = E3_ZEROED(scratch, double, count);
+    if (!s.points || !s.normals || !s.ends || !s.links || !s.parents || !s.opposed || !outwardness)
+        return e3_out_of_memory(task->error);
+    for (int i = 0; i < count; i++) {
+        int place = (int)((int64_t)i * body->count / count);
+        s.points[i] = body->points[place];
+        s.normals[i] = query->normals[place >> query->shift];
+        s.parents[i] = i;
+    }
+    E3_TRY(e3_kdtree_build(&s.tree, s.points, count, scratch, task));
+    E3_TRY(e3_for_blocks(link_block, &s, count, (e3_stage){"orient", 0.3, 0.35}, task));
+    spread_signs(
+        &s, e3_radix_sort(s.links, s.links + link_count, link_count, DOUBT_BITS, task->threads),
+        outwardness);
+    E3_TRY(e3_for_blocks(follow_block, &s, e3_block_count(body->count, 1 << query->shift),
+                         (e3_stage){"orient", 0.35, 0.5}, task));
+    e3_arena_rewind(scratch, mark);
+    return E3SYM_OK;
+}
+
+/* ---- Batches ---- */
+
+void e3_batch_of_sites(e3_batch *batch, const e3_query *query, int first, int count) {
+    batch->count = 0;
+    for (int i = first; i < first + count; i++)
+        e3_batch_add(batch, vec3_widen(query->body->points[i]), e3_query_normal(query, i), i);
+}
+
+void e3_batch_of_triangles(e3_batch *batch, const e3_body *body, int first, int count) {
+    batch->count = 0;
+    for (int i = first; i < first + count; i++)
+        e3_batch_add(batch, e3_body_middle(body, i), vec3_unit(e3_body_area_vector(body, i)), i);
+}
+
+void e3_batch_move(const e3_batch *batch, const e3_isometry *move, e3_batch *moved) {
+    int count = batch->count;
+    moved->count = 0;
+    for (int i = 0; i < count; i++)
+        e3_batch_add(moved, e3_move(move, vec3_widen(batch->points[i])),
+                     mat3_apply(move->linear, vec3_widen(batch->normals[i])), batch->owners[i]);
+}
+
+/* Rows run parallel to the shortest edge. Their number is odd, so that one crosses the middle of a
+ * hole's wall. False if the batch fills up first. */
+static bool add_interior(e3_interiors *walk, double spacing, e3_batch *batch) {
+    const e3_body *body = walk->query->body;
+    vec3 c[3];
+    double squares[3];
+    for (int k = 0; k < 3; k++)
+        c[k] = e3_body_corner(body, walk->triangle, k);
+    for (int k = 0; k < 3; k++) {
+        vec3 edge = vec3_sub(c[(k + 1) % 3], c[(k + 2) % 3]);
+        squares[k] = vec3_dot(edge, edge);
+    }
+    double longest = e3_max(squares[0], e3_max(squares[1], squares[2]));
+    if (longest < e3_square(walk->least_edge))
+        return true;
+    int apex = squares[0] <= e3_min(squares[1], squares[2]) ? 0 : squares[1] <= squares[2] ? 1 : 2;
+    vec3 side = vec3_sub(c[(apex + 1) % 3], c[apex]);
+    vec3 base = vec3_sub(c[(apex + 2) % 3], c[(apex + 1) % 3]);
+    vec3 normal = vec3_unit(vec3_cross(side, base));
+    for (int rows = (int)(sqrt(longest) / spacing) | 1; walk->row < rows; walk->row++) {
+        double down = (walk->row + 0.5) / rows;
+        int columns = (int)(down * sqrt(squares[apex]) / spacing) + 1;
+        for (; walk->column < columns; walk->column++) {
+            if (batch->count == E3_BLOCK_SIZE)
+                return false;
+            vec3 way = vec3_step(side, (walk->column + 0.5) / columns, base);
+            e3_batch_add(batch, vec3_step(c[apex], down, way), normal, walk->triangle);
+        }
+        walk->column = 0;
+    }
+    return true;
+}
+
+double e3_interior_spacing(const e3_query *query) {
+    return e3_max(
+        e3_max(INTERIOR_SPACING, sqrt(query->area / MOST_INTERIORS)),
+        e3_min(4 * INTERIOR_SPACING, (double)query->body->triangle_count / MOST_INTERIORS));
+}
+
+bool e3_next_interiors(e3_interiors *walk, e3_batch *batch) {
+    double spacing = e3_interior_spacing(walk->query);
+    batch->count = 0;
+    for (; walk->triangle < walk->end && add_interior(walk, spacing, batch);
+         walk->triangle += 1 + walk->skip)
+        walk->row = 0;
+    return batch->count > 0;
+}
+
+/* ---- Landing ---- */
+
+static e3_contact mesh_contact(const e3_query *query, vec3f point, e3_foot foot) {
+    if (foot.triangle < 0)
+        return (e3_contact){.index = -1};
+    vec3 offset = vec3_sub(vec3_widen(point), vec3_widen(foot.point));
+    return (e3_contact){.offset = offset,
+                        .normal = vec3_unit(e3_body_area_vector(query->body, foot.triangle)),
+                        .distance = vec3_length(offset),
+                        .index = foot.triangle,
+                        .facing = true};
+}
+
+static bool is_from_edge(const e3_contact *contact) {
+    return contact->distance > E3_ROUNDING &&
+           fabs(vec3_dot(contact->offset, contact->normal)) < INSIDE_COSINE * contact->distance;
+}
+
+/* At an edge or a corner, only the normal of the surface round it tells inside from outside. */
+static vec3 smooth_normal(const e3_query *query, vec3f point, const e3_contact *contact) {
+    vec3 foot = vec3_sub(vec3_widen(point), contact->offset), normal = {0, 0, 0};
+    for (int k = 0; k < 3; k++) {
+        uint32_t site = query->body->triangles[contact->index][k];
+        vec3 way = vec3_sub(vec3_widen(query->body->points[site]), foot);
+        normal =
+            vec3_step(normal, 1 / (vec3_dot(way, way) + 1e-20), vec3_widen(query->normals[site]));
+    }
+    return vec3_unit(normal);
+}
+
+static void keep_to_side(const e3_query *query, const e3_batch *batch, e3_sidedness side, float cap,
+                         e3_contact *contacts) {
+    e3_batch again;
+    again.count = 0;
+    for (int i = 0; i < batch->count; i++) {
+        vec3 wanted = vec3_widen(batch->normals[i]);
+        double cosine = vec3_dot(contacts[i].normal, wanted);
+        contacts[i].facing = side == E3_SAME_SIDE
+                                 ? cosine >= 0.5 * vec3_dot(wanted, wanted)
+                                 : cosine > -0.5 || contacts[i].distance <= E3_ROUNDING;
+        if (!contacts[i].facing && contacts[i].index >= 0 && contacts[i].distance < E3_UNEVENNESS)
+            e3_batch_add(&again, vec3_widen(batch->points[i]), wanted, i);
+    }
+    if (!again.count)
+        return;
+    e3_foot feet[E3_BLOCK_SIZE];
+    e3_triangle_tree_facing(query->triangles, again.points, again.normals, again.count,
+                            (float)e3_min(cap, E3_UNEVENNESS), feet);
+    for (int k = 0; k < again.count; k++)
+        if (feet[k].triangle >= 0)
+            contacts[again.owners[k]] = mesh_contact(query, again.points[k], feet[k]);
+}
+
+static bool is_past_rim(const e3_query *query, vec3f point, e3_foot foot,
+                        const e3_contact *nearest) {
+    const e3_body *body = query->body;
+    int edge = query->rim_edges[foot.triangle], triangle = edge / 3;
+    vec3 offset = vec3_sub(vec3_widen(point), vec3_widen(foot.point));
+    vec3 normal = vec3_unit(e3_body_area_vector(body, triangle));
+    double length = vec3_length(offset), distance = nearest->distance;
+    if (length <= 1.001 * distance + E3_ROUNDING / 10)
+        return vec3_length(vec3_across(offset, normal)) > PAST_RIM_SINE * length;
+    vec3 along = vec3_sub(e3_body_corner(body, triangle, (edge + 1) % 3),
+                          e3_body_corner(body, triangle, edge % 3));
+    double outward = vec3_dot(offset, vec3_unit(vec3_cross(along, normal))) / length;
+    if (!nearest->facing && outward > 2 * PAST_RIM_SINE) /* a wall has lost only its near side */
+        return true;
+    return distance > query->tolerance && length < RIM_PREFERENCE * distance &&
+           outward > PAST_RIM_SINE;
+}
+
+static void mark_past_rim(const e3_query *query, const e3_batch *batch, e3_contact *contacts) {
+    e3_batch asked;
+    asked.count = 0;
+    double cap = 0;
+    for (int i = 0; i < batch->count; i++)
+        if (contacts[i].index >= 0 && (contacts[i].distance > query->tolerance ||
+                                       !contacts[i].facing || is_from_edge(&contacts[i]))) {
+            e3_batch_add(&asked, vec3_widen(batch->points[i]), contacts[i].normal, i);
+            cap = e3_max(cap, contacts[i].facing ? RIM_PREFERENCE * contacts[i].distance : 1);
+        }
+    if (!asked.count)
+        return;
+    e3_foot feet[E3_BLOCK_SIZE];
+    e3_triangle_tree_nearest(query->rim, asked.points, asked.count, (float)cap, 0, feet);
+    for (int k = 0; k < asked.count; k++) {
+        e3_contact *contact = &contacts[asked.owners[k]];
+        contact->unknown =
+            feet[k].triangle >= 0 && is_past_rim(query, asked.points[k], feet[k], contact);
+    }
+}
+
+static e3_contact point_contact(const e3_query *query, vec3f point, int site) {
+    if (site < 0)
+        return (e3_contact){.index = -1};
+    vec3 offset = vec3_sub(vec3_widen(point), vec3_widen(query->body->points[site]));
+    vec3 normal = e3_query_normal(query, site);
+    bool unknown = false;
+    if (query->reaches) {
+        vec3 along = vec3_across(offset, normal);
+        double aside = vec3_length(along), reach = query->reaches[site >> query->shift];
+        unknown = aside > e3_max(WIDEST_CHANCE_GAP * reach, fabs(vec3_dot(offset, normal)));
+        offset = vec3_step(offset, aside > reach ? -reach / aside : -1, along);
+    }
+    return (e3_contact){offset, normal, vec3_length(offset), site, true, unknown};
+}
+
+void e3_query_land(const e3_query *query, const e3_batch *batch, e3_sidedness side, float cap,
+                   e3_contact *contacts) {
+    if (!query->triangles) {
+        e3_neighbour found[E3_BLOCK_SIZE];
+        e3_kdtree_nearest(&query->points, batch->points, batch->count, cap, found);
+        for (int i = 0; i < batch->count; i++)
+            contacts[i] = point_contact(query, batch->points[i], found[i].index);
+        return;
+    }
+    e3_foot feet[E3_BLOCK_SIZE];
+    e3_triangle_tree_nearest(query->triangles, batch->points, batch->count, cap, 0, feet);
+    for (int i = 0; i < batch->count; i++)
+        contacts[i] = mesh_contact(query, batch->points[i], feet[i]);
+    if (side != E3_ANY_SIDE && query->sided)
+        keep_to_side(query, batch, side, cap, contacts);
+    if (query->rim)
+        mark_past_rim(query, batch, contacts);
+    for (int i = 0; i < batch->count; i++)
+        if (is_from_edge(&contacts[i]))
+            contacts[i].normal = smooth_normal(query, batch->points[i], &contacts[i]);
+}
+
+/* ---- The largest distance between two surfaces ---- */
+
+typedef struct {
+    const e3_query *from, *to;
+    double least;
+    float *largest; /* of each block */
+} comparison;
+
+/* A search may stop at any point that is nearer than the largest distance so far. */
+static void raise_largest(const e3_query *to, const e3_batch *batch, float *largest) {
+    if (to->triangles) {
+        e3_foot feet[E3_BLOCK_SIZE];
+        e3_triangle_tree_nearest(to->triangles, batch->points, batch->count, INFINITY, *largest,
+                                 feet);
+        for (int i = 0; i < batch->count; i++)
+            *largest = (float)e3_max(*largest, sqrtf(feet[i].squared_distance));
+        return;
+    }
+    e3_contact contacts[E3_BLOCK_SIZE];
+    e3_query_land(to, batch, E3_ANY_SIDE, 1e7F, contacts);
+    for (int i = 0; i < batch->count; i++)
+        *largest = (float)e3_max(*largest, contacts[i].distance);
+}
+
+static void compare_block(const void *context, int first, int count) {
+    const comparison *job = context;
+    const e3_body *body = job->from->body;
+    float largest = (float)job->least;
+    e3_batch batch;
+    e3_batch_of_sites(&batch, job->from, first, e3_min_int(count, body->count - first));
+    raise_largest(job->to, &batch, &largest);
+    e3_interiors walk = {job->from, job->least, .triangle = first,
+                         .end = e3_min_int(first + count, body->triangle_count)};
+    while (e3_next_interiors(&walk, &batch))
+        raise_largest(job->to, &batch, &largest);
+    job->largest[first / E3_BLOCK_SIZE] = largest;
+}
+
+e3sym_status e3_query_farthest(const e3_query *from, const e3_query *to, double least,
+                               double *farthest, e3_task *task) {
+    int count = e3_max_int(from->body->count, from->body->triangle_count);
+    int blocks = e3_block_count(count, E3_BLOCK_SIZE);
+    comparison job = {from, to, least, E3_NEW(&task->scratch, float, blocks)};
+    if (!job.largest)
+        return e3_out_of_memory(task->error);
+    E3_TRY(e3_for_blocks(compare_block, &job, count, (e3_stage){"measure", 0.9, 0.9}, task));
+    *farthest = least;
+    for (int i = 0; i < blocks; i++)
+        *farthest = e3_max(*farthest, job.largest[i]);
+    return E3SYM_OK;
+}
