@@ -82,9 +82,9 @@ def flat_parts(u: Draw) -> Parts:
     spokes = int(u(3, 8))
     rim = rod(1, -thick, thick) - rod(u(0.75, 0.88), -1, 1) + rod(0.25, -thick, thick)
     yield "wheel", f"D{spokes}", rim + ring(box(0.9, u(0.12, 0.25), thick, (0.45, 0, 0)), spokes)
-    teeth = int(u(10, 26))
-    gear = toothed(teeth, 4.5 / (teeth + 2), u(0.2, 0.5))
-    yield "gear", f"C{teeth}", gear + rod(0.5, 0, 0.9) - rod(0.25, -1, 2)
+    for name, teeth in (("pinion", int(u(10, 26))), ("gear", int(u(30, 61)))):
+        gear = toothed(teeth, 4.5 / (teeth + 2), u(0.2, 0.5))
+        yield name, f"C{teeth}", gear + rod(0.5, 0, 0.9) - rod(0.25, -1, 2)
     bolts = int(u(3, 7))
     flange = rod(1, 0, 0.2) + rod(0.45, 0, u(0.5, 0.9)) - rod(0.3, -1, 2)
     yield (

@@ -59,8 +59,10 @@ static e3sym_status view_one(void *context, subject_file *subject, batch_job *jo
     TRY(scene ? write_scene(subject, job)
               : write_picture(subject->shape, subject, size->width, size->height, job));
     const e3sym_summary *summary = e3sym_result_summary(subject->result);
-    report_edit(job, summary->group, NULL, json_object(), "planes: %zu, axes: %zu",
-                summary->plane_count, summary->axis_count);
+    const e3sym_overall *overall = e3sym_result_overall(subject->result);
+    report_edit(job, summary->group, NULL, json_object(),
+                "overall: %s, planes: %zu, axes: %zu, exceptions: %zu", overall->group,
+                summary->plane_count, summary->axis_count, overall->exception_count);
     return E3SYM_OK;
 }
 

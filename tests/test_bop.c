@@ -88,6 +88,20 @@ static void case_with_a_latch(e3_solid *solid) {
     e3_add_box(solid, (vec3){0.3, 0.9, 0.5}, (vec3){0.6, 1.08, 0.7});
 }
 
+/* The gaps between its teeth are too narrow for the views' reach. */
+static void fine_gear(e3_solid *solid) {
+    enum {
+        CORNERS = 4 * 45
+    };
+    e3_corner outline[CORNERS];
+    for (int i = 0; i < CORNERS; i++) {
+        double radius = i % 4 < 2 ? 1 : 0.9, angle = 2 * E3_PI * i / CORNERS;
+        outline[i] = (e3_corner){radius * cos(angle), radius * sin(angle)};
+    }
+    e3_add_prism(solid, outline, CORNERS, 0, 0.3);
+    add_rod(solid, 0.5, 0.1, 0.9);
+}
+
 /* It has so many triangles that they are merged, and they all face inward. */
 static void fine_cone(e3_solid *solid) {
     enum {
@@ -108,7 +122,8 @@ START_TEST(features_count_and_details_do_not) {
                  {keyed_shaft, "C1"},
                  {wheel, "D5"},
                  {case_with_a_latch, "C2"},
-                 {fine_cone, "Cinf"}};
+                 {fine_cone, "Cinf"},
+                 {fine_gear, "C45"}};
     e3_solid solid = {0};
     cases[_i].build(&solid);
     pose_randomly(&solid, &(e3_random){(uint64_t)_i});
@@ -250,7 +265,7 @@ Suite *test_suite(void) {
     tcase_add_test(slow, a_tile_shows_the_paint_and_frames_a_doubtful_label);
     tcase_add_test(slow, every_pose_of_a_ball_is_near_a_listed_one);
     tcase_add_loop_test(slow, print_counts_and_grain_does_not, 0, 3);
-    tcase_add_loop_test(slow, features_count_and_details_do_not, 0, 6);
+    tcase_add_loop_test(slow, features_count_and_details_do_not, 0, 7);
     tcase_add_loop_test(slow, rotations_are_listed_and_mirrors_are_not, 0, 7);
     tcase_set_tags(slow, "slow");
     suite_add_tcase(suite, quick);

@@ -1,4 +1,6 @@
 #include "base/motion.h"
+#include "e3sym_draw.h"
+#include "samples/parts.h"
 #include "support/detect.h"
 #include "support/forms.h"
 #include "support/operations.h"
@@ -45,6 +47,35 @@ START_TEST(each_panel_shows_the_shape_its_plane_and_its_axis) {
     }
     ck_assert_int_eq(e3sym_render(&shape, result, 0, SIDE, NULL, pixels, NULL),
                      E3SYM_ERROR_ARGUMENT);
+    e3sym_result_free(result);
+    e3_solid_free(&solid);
+}
+END_TEST
+
+static bool is_magenta(const uint8_t *rgb) {
+    return rgb[0] > rgb[1] + 50 && rgb[2] > rgb[1] + 25;
+}
+
+START_TEST(an_exception_is_marked_where_it_is) {
+    e3_solid solid = {0};
+    e3_add_box(&solid, (vec3){-5, -3, 0}, (vec3){5, 3, 1});
+    e3_add_box(&solid, (vec3){2.8, 0.8, 0.9}, (vec3){3.2, 1.2, 1.2});
+    e3sym_shape shape = e3_solid_shape(&solid);
+    e3sym_result *result = detect_shape(&shape, NULL);
+    static uint8_t pixels[3 * SIDE * 3 * SIDE];
+    REQUIRE_OK(e3sym_render(&shape, result, 3 * SIDE, SIDE, NULL, pixels, &error));
+    for (int panel = 0; panel < 3; panel++)
+        ck_assert_int_gt(count_of(pixels, 3 * SIDE, panel, is_magenta), 8);
+    e3sym_glyphs *glyphs;
+    REQUIRE_OK(e3sym_exception_glyphs_create(&shape, result, 0, NULL, &glyphs, &error));
+    const e3sym_glyph *ball = e3sym_glyphs_get(glyphs, 0);
+    ck_assert(ball && !e3sym_glyphs_get(glyphs, 1));
+    ck_assert_str_eq(ball->name, "exception 1 (feature)");
+    for (size_t i = 0; i < ball->shape.point_count; i++)
+        ck_assert_double_lt(vec3_distance(vec3_load((const double *)ball->shape.points + 3 * i, 3),
+                                          (vec3){3, 1, 1.1}),
+                            0.8);
+    e3sym_glyphs_free(glyphs);
     e3sym_result_free(result);
     e3_solid_free(&solid);
 }
@@ -109,6 +140,7 @@ Suite *test_suite(void) {
     TCase *cases = tcase_create("render");
     tcase_add_loop_test(cases, each_panel_shows_the_shape_its_plane_and_its_axis, 0, 2);
     tcase_add_test(cases, a_flat_shape_has_one_panel);
+    tcase_add_test(cases, an_exception_is_marked_where_it_is);
     tcase_add_test(cases, glyphs_lie_on_their_planes_and_axes);
     tcase_add_test(cases, the_ramp_runs_from_blue_to_red);
     suite_add_tcase(suite, cases);

@@ -38,9 +38,10 @@ typedef enum {
 } measure;
 
 /* The largest share of a view that a symmetry may change. On the parts of bench/pose_parts.py,
- * details change up to 0.02, 0.07, 0.24 and 0.02. A feature that one measure must see alone changes
- * at least 0.34 of the area (a window), 0.26 of the edges (a bolt's hexagon) or 0.11 of the colour
- * (a logo). Within those gaps the limits are lenient, as published labels are. */
+ * details change up to 0.02, 0.12, 0.26 and 0.02. A feature that one measure must see alone changes
+ * at least 0.34 of the area (a window), 0.2 to 0.45 of the edges (a notch, a bolt's hexagon, a
+ * keyway) or 0.11 of the colour (a logo). Where that leaves a gap the limit is lenient, as
+ * published labels are. */
 static const double limits[MEASURES] = {0.075, 1.0 / 3, 0.25, 0.08};
 
 static const double usual_reach = 2; /* pixels */
@@ -277,6 +278,20 @@ static unsigned likeness_within(const picture *a, int x, int y, const picture *b
     return like;
 }
 
+/* Whether the two depths part by more than the reach near a pixel. They do beside a keyway's edge,
+ * and not beside that of a letter. */
+static bool parts_near(const picture *a, const picture *b, ptrdiff_t pixel, double reach) {
+    const ptrdiff_t steps[2] = {1, a->lens.width};
+    for (int way = 0; way < 2; way++)
+        for (ptrdiff_t along = -4; along <= 4; along++) {
+            ptrdiff_t i = pixel + along * steps[way];
+            if (i >= 0 && i < pixel_count(&a->lens) &&
+                fabsf(a->fragments[i].depth - b->fragments[i].depth) > reach)
+                return true;
+        }
+    return false;
+}
+
 static void tally_changes(const picture *a, const picture *b, double reach, tally *sum) {
     for (int y = 0; y < a->lens.height; y++)
         for (int x = 0; x < a->lens.width; x++) {
@@ -287,6 +302,8 @@ static void tally_changes(const picture *a, const picture *b, double reach, tall
             double edge = a->edges[i] == RIM ? rim_weight : a->edges[i] == SHARP;
             sum->edges += edge;
             unsigned like = likeness_within(a, x, y, b, reach);
+            if (!(like >> EDGES & 1) && !parts_near(a, b, i, reach))
+                like |= 1U << EDGES;
             for (int m = 0; m < MEASURES; m++)
                 sum->changed[m] += like >> m & 1 ? 0 : m == EDGES ? edge : 1;
         }
@@ -299,21 +316,26 @@ typedef struct {
     double (*shares)[MEASURES];
 } comparison;
 
+static picture draw_turned(const e3_views *views, int view, const e3_isometry *turn) {
+    const e3_lens *still = &views->still[view].lens;
+    picture turned = views->turned[view];
+    turned.lens.frame = mat3_multiply(still->frame, turn->linear);
+    turned.lens.target = mat3_apply_transposed(turn->linear, vec3_sub(still->target, turn->shift));
+    draw(views, &turned);
+    return turned;
+}
+
 static void compare_views(const void *context, int first, int count) {
     const comparison *c = context;
     for (int view = c->first + first; count-- > 0; view++) {
         const picture *still = &c->views->still[view];
-        picture turned = c->views->turned[view];
-        turned.lens.frame = mat3_multiply(still->lens.frame, c->turn->linear);
-        turned.lens.target =
-            mat3_apply_transposed(c->turn->linear, vec3_sub(still->lens.target, c->turn->shift));
-        draw(c->views, &turned);
+        picture turned = draw_turned(c->views, view, c->turn);
         tally sum = {0};
         tally_changes(still, &turned, c->views->reach, &sum);
         tally_changes(&turned, still, c->views->reach, &sum);
         /* A plate's rim, seen edge on, is too little of a picture to count as the whole of one. */
         double area = e3_max(sum.covered, c->views->area);
-        double edges = e3_max(sum.edges, 5 * sqrt(c->views->area));
+        double edges = e3_max(sum.edges, 8 * rim_weight * sqrt(c->views->area));
         for (int m = 0; m < MEASURES; m++)
             c->shares[view][m] = sum.changed[m] / (m == EDGES ? edges : area);
     }
@@ -330,6 +352,17 @@ double e3_views_change(const e3_views *views, const e3_isometry *turn, double ef
         for (; count-- > 0; c.first++)
             for (int m = 0; m < MEASURES; m++)
                 worst = e3_max(worst, shares[c.first][m] / limits[m]);
+    }
+    return worst;
+}
+
+double e3_views_outline_change(const e3_views *views, const e3_isometry *turn) {
+    double worst = 0;
+    for (int view = 0; view < 6; view += 2) {
+        picture turned = draw_turned(views, view, turn);
+        tally sum = {0};
+        tally_changes(&views->still[view], &turned, 0, &sum);
+        worst = e3_max(worst, sum.changed[OUTLINE] / e3_max(sum.covered, views->area / 4));
     }
     return worst;
 }

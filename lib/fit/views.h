@@ -20,6 +20,9 @@ e3sym_status e3_views_create(e3_views **views, const e3_body *body, const e3_fra
 /* The moments of what the views see, weighted by its colour if it has any. */
 e3_moments e3_views_moments(const e3_views *views);
 
+/* The largest share of the silhouette that a turn moves at all, seen along the principal axes. */
+double e3_views_outline_change(const e3_views *views, const e3_isometry *turn);
+
 /* The change in the view that shows it best, as a multiple of the most that a symmetry may make.
  * It stops at the first view past `enough`. An `effort` below 1 uses only so much of the views.
  * One thread at a time may call it. */

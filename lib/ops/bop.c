@@ -18,6 +18,7 @@
 
 enum {
     HIGHEST_GUESS = 8, /* higher orders are tried only where a source finds them */
+    FEWEST_FINE_TEETH = 12,
     /* A ball's label. bop_toolkit composes each discrete turn with one continuous axis, and never
      * two such axes, so the discrete turns must take that axis everywhere. With this many, no pose
      * is more than 0.05 diameters from a listed one, the least error that the benchmark scores. */
@@ -26,7 +27,11 @@ enum {
 
 /* e3sym_bop's changes are scaled so that this is their limit. */
 static const double public_limit = 0.2;
-static const double borderline_ratio = 1.3; /* to the limit, either way */
+
+/* Changes between these multiples of the limit are borderline. The band reaches farther up, since
+ * people who label often pass over a difference that is plain in one view. Past it, the search does
+ * not need to know how large a change is. */
+static const double slight = 0.75, plain = 1.8;
 
 /* Turns that show the same feature of a part differ by up to this factor. */
 static const double clear_ratio = 1.7;
@@ -38,13 +43,13 @@ typedef struct {
     e3_survey survey; /* first, where the sources look for it */
     e3_views *views;
     double limit;     /* of a change: 1, or less once a turn has barely been refused */
+    double teeth;     /* the change that a turn makes by putting the teeth out of step */
     double *accepted; /* the largest change that has passed at full effort */
 } camera;
 
 /* A need of the search's tolerance stands for a change at the limit. A continuous group's witnesses
  * include reflections, which no pose can make, but any two of those make a rotation. */
 static e3_fit verify(const e3_search *search, const e3_isometry *moves, int count, double effort) {
-    static const double plain = 1.7; /* past what is borderline, and what the closure tries again */
     const camera *seen = search->metric_data;
     const e3_isometry *reflection = NULL;
     double change = 0, enough = plain * seen->limit;
@@ -57,6 +62,10 @@ static e3_fit verify(const e3_search *search, const e3_isometry *moves, int coun
             }
             turn = (e3_isometry){mat3_multiply(turn.linear, reflection->linear),
                                  e3_move(&turn, reflection->shift)};
+        }
+        if (seen->teeth > 1 && e3_teeth_need(seen->survey.teeth, &turn) > 0) {
+            change = e3_max(change, seen->teeth);
+            break;
         }
         /* The first three turns generate the group. The others get a quarter of the views. */
         double share = turns++ < 3 ? effort : effort / 4;
@@ -106,14 +115,33 @@ static e3sym_status grow_from(labelling *l, e3_source *source) {
     return grow(l);
 }
 
+/* The gaps of a fine gear are narrower than the views' reach, but a camera still sees where its
+ * teeth are. Half a tooth's turn moves up to 0.024 of a knurled knob's silhouette, and 0.06 or more
+ * of that of a gear with up to 60 teeth. */
+static double change_by_teeth(const camera *seen) {
+    static const double limit = 0.038;
+    int count = seen->survey.teeth ? e3_teeth_count(seen->survey.teeth) : 0;
+    if (count < FEWEST_FINE_TEETH)
+        return 0;
+    const e3_group *round = &seen->survey.round;
+    double moved[2];
+    for (int halves = 1; halves <= 2; halves++) {
+        e3_isometry turn = e3_isometry_about(
+            mat3_rotation(round->frame.row[2], halves * E3_PI / count), round->center);
+        moved[halves - 1] = e3_views_outline_change(seen->views, &turn);
+    }
+    return (moved[0] - moved[1]) / limit;
+}
+
 /* A part that is barely not round differs about as much after any turn. Some of those turns would
  * pass by chance, and make up an order, so from then on a turn must be plainly better. */
 static e3sym_status try_round(labelling *l) {
+    l->seen.teeth = change_by_teeth(&l->seen);
     e3_candidates_add(&l->candidates, l->seen.survey.round);
     E3_TRY(grow(l));
     if (l->findings.miss_count && e3_group_size(&l->findings.group)) {
         l->refused = e3_measure(&l->search, &l->findings.misses[0].group, 1).rank;
-        l->seen.limit = e3_min(l->refused / clear_ratio, 1);
+        l->seen.limit = l->seen.teeth > 1 ? 1 : e3_min(l->refused / clear_ratio, 1);
         l->findings.miss_count = 0;
     }
     return E3SYM_OK;
@@ -210,19 +238,17 @@ static e3sym_status publish(const labelling *l, e3sym_bop **bop) {
     e3_group group = l->findings.group;
     double accepted = l->accepted, refused = l->refused;
     if (l->findings.miss_count)
-        refused =
-            e3_min(refused, l->findings.misses[0].fit.need / search->tolerance * l->seen.limit);
+        refused = e3_min(refused, l->findings.misses[0].fit.need / search->tolerance);
     int room = group.family == E3_KH ? BALL_TURNS : e3_group_size(&group) + 1;
     storage *made = malloc(sizeof *made + (size_t)room * sizeof *made->discrete);
     if (!made)
         return e3_out_of_memory(search->task->error);
-    made->public =
-        (e3sym_bop){.discrete = made->discrete[0],
-                    .continuous = made->continuous,
-                    .accepted = public_limit * accepted,
-                    .refused = e3_min(public_limit * refused, 1),
-                    .limit = public_limit,
-                    .borderline = accepted * borderline_ratio > 1 || refused < borderline_ratio};
+    made->public = (e3sym_bop){.discrete = made->discrete[0],
+                               .continuous = made->continuous,
+                               .accepted = public_limit * accepted,
+                               .refused = e3_min(public_limit * refused, 1),
+                               .limit = public_limit,
+                               .borderline = accepted > slight || refused < plain};
     group.center = e3_frame_outward(frame, e3_group_nearest_center(&group));
     group.frame = mat3_multiply(group.frame, frame->turn);
     made->group = group;
@@ -262,15 +288,15 @@ static e3sym_status label(const e3sym_shape *shape, e3sym_bop **bop, e3_task *ta
     if (body.kind != E3_BODY_MESH || body.shape.dimensions != 3)
         return e3_fail(task->error, E3SYM_ERROR_SHAPE,
                        "only a 3D mesh has a visible surface to label");
-    e3sym_options plain;
-    e3sym_options_init(&plain, sizeof plain);
-    plain.threads = task->threads;
+    e3sym_options bare;
+    e3sym_options_init(&bare, sizeof bare);
+    bare.threads = task->threads;
     double diameter, area;
     e3sym_shape visible;
     e3sym_cloud *cloud;
-    E3_TRY(e3sym_diameter(shape, &plain, &diameter, task->error));
+    E3_TRY(e3sym_diameter(shape, &bare, &diameter, task->error));
     E3_TRY(e3_visible_surface(&body, &visible, &area, task));
-    E3_TRY(e3sym_cloud_create(&visible, &plain, &cloud, task->error));
+    E3_TRY(e3sym_cloud_create(&visible, &bare, &cloud, task->error));
     e3sym_status status = label_visible(&body, cloud, area, diameter, bop, task);
     e3sym_cloud_free(cloud);
     return status;

@@ -281,7 +281,7 @@ static void draw_title(const e3_canvas *canvas, const e3_figure *figure) {
     if (figure->group)
         next = draw_group_name(canvas, figure->group, next, height);
     if (figure->overall) {
-        next = e3_canvas_text(canvas, "; ", next, small, TEXT_COLOR);
+        next = e3_canvas_text(canvas, "; ", next, 0.8 * height, TEXT_COLOR);
         next = draw_group_name(canvas, figure->overall, next, height);
         e3_canvas_text(canvas, figure->remark, vec3_add(next, (vec3){small / 2, 0, 0}), small,
                        TEXT_COLOR);
@@ -313,10 +313,20 @@ static const double PENS_ACROSS = 420, FILLED_SHARE = 0.86;
 /* Degrees round from the front, and up from level: from a corner, the front and the top. */
 static const double VIEWPOINTS[MOST_PANELS][2] = {{38, 24}, {0, 0}, {0, 90}};
 
+static double length_along(const e3_figure *figure, vec3 direction) {
+    double span[2];
+    e3_figure_span(figure, direction, span);
+    return span[1] - span[0];
+}
+
 static mat3 view_frame(const e3_figure *figure, int panel) {
     if (figure->body.shape.dimensions == 2)
         return mat3_identity();
     double round = VIEWPOINTS[panel][0] * E3_PI / 180, rise = VIEWPOINTS[panel][1] * E3_PI / 180;
+    /* From the front, a plate that lies in its mirror would show only its rim. */
+    if (panel == 1 && 4 * length_along(figure, figure->upright.row[0]) <
+                          length_along(figure, figure->upright.row[1]))
+        round = E3_PI / 2;
     vec3 eye = {sin(round) * cos(rise), -cos(round) * cos(rise), sin(rise)};
     return mat3_multiply(mat3_frame(eye, (vec3){cos(round), sin(round), 0}), figure->upright);
 }
