@@ -1,8 +1,7 @@
 # How C becomes objects. A file named *_simd.c is compiled once for each instruction set.
 # WERROR=1 makes warnings errors.
 MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
-SYSTEM := $(strip $(if $(findstring mingw,$(MACHINE)),windows,\
-    $(if $(findstring apple,$(MACHINE))$(findstring macos,$(MACHINE)),macos,linux)))
+SYSTEM := $(if $(findstring mingw,$(MACHINE)),windows,$(if $(findstring apple,$(MACHINE)),macos,linux))
 include mk/system/$(SYSTEM).mk
 
 CFLAGS ?= -O3 -g

@@ -49,7 +49,7 @@ make_windows_python = micromamba create -q -y -p "$$part" --platform win-64 -c c
     python=3.11 && $(call pip_for_windows,"$$part/Lib/site-packages") -r python/requirements/windows.txt
 
 test-windows: $(ENVIRONMENTS)/wheel-tools/installed ## build all that, and test it under Wine; needs micromamba
-	$(call cached,$(WINE_PREFIX),$(call WINE,"$$part") wineboot --init && WINEPREFIX="$$part" wineserver --wait)
+	$(call cached,$(WINE_PREFIX),$(call WINE,"$$part") wineboot --init 2>"$$part.log" && WINEPREFIX="$$part" wineserver --wait)
 	$(call cached,$(WINDOWS_PYTHON),$(make_windows_python))
 	+CK_EXCLUDE_TAGS=slow $(call for_windows,$(WINDOWS_LIBRARIES)) TEST_RUNNER='$(call WINE,$(WINE_PREFIX))' \
 	    $(WINDOWS_TESTS:%=test-%) test-under-wine

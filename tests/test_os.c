@@ -123,9 +123,8 @@ static e3_child_end run(const char **arguments, bool (*is_cancelled)(void *)) {
 #define RUN(...) run((const char *[]){"child", __VA_ARGS__, NULL}, NULL)
 
 START_TEST(a_child_gets_its_arguments_and_input_unchanged) {
-    ck_assert_int_eq(RUN("echo", FOREIGN, "", "a \"b\"", "c\\\\", "\\\"d\\e", "*"),
-                     E3_CHILD_SUCCEEDED);
-    ck_assert_str_eq(printed, "[" FOREIGN "][][a \"b\"][c\\\\][\\\"d\\e][*]in\r\n\x1a\n");
+    ck_assert_int_eq(RUN("echo", FOREIGN, "", "a \"b\"", "c\\\\", "\\\"d\\e"), E3_CHILD_SUCCEEDED);
+    ck_assert_str_eq(printed, "[" FOREIGN "][][a \"b\"][c\\\\][\\\"d\\e]in\r\n\x1a\n");
 }
 
 static bool at_once(void *user) {

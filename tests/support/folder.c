@@ -12,6 +12,8 @@
 #ifdef _WIN32
 #include "base/os/windows_calls.h"
 
+#include <direct.h>
+
 #define TEMPORARY_VARIABLE "TEMP"
 
 static bool make_folder(const char *path) {
