@@ -15,7 +15,7 @@ shift
 
 cat >cc <<'END'
 #!/bin/sh
-[ "$1" != -dumpmachine ] || exec echo arm64-apple-darwin # zig's own answer leaves a file behind
+[ "$1" != -dumpmachine ] || exec echo arm64-apple-darwin # as Apple's clang answers
 exec "${0%/*}/ziglang/zig" cc -target aarch64-macos.11.0 "$@"
 END
 chmod +x cc
