@@ -1,5 +1,7 @@
 #include "io/file.h"
 
+#include "io/gltf/placement.h"
+
 #include <stdlib.h>
 
 e3sym_file *e3_file_create(void) {
@@ -36,6 +38,7 @@ void e3sym_file_free(e3sym_file *file) {
                         NULL};
     for (e3_list **list = lists; *list; list++)
         e3_list_free(*list);
+    e3_gltf_scene_free(file->gltf);
     e3_arena_free(&file->arena);
     free(file);
 }
@@ -53,7 +56,7 @@ bool e3_use_material(e3_list *face_materials, size_t face, uint32_t material) {
 
 bool e3_keep_statement(e3sym_file *file, e3_text line, e3_feature feature) {
     e3_statement statement = {file->face_count, e3_copy_text(&file->arena, e3_trimmed(line)),
-                              feature};
+                              feature, e3_file_point_count(file)};
     return statement.text && e3_list_append(&file->statements, &statement, 1, sizeof statement);
 }
 

@@ -53,6 +53,7 @@ typedef struct {
     size_t face; /* the one that it comes before */
     const char *text;
     e3_feature feature;
+    size_t point; /* the one that it comes before */
 } e3_statement;
 
 /* A PNG or JPEG picture. It is opened and decoded only when its colours are asked for. */
@@ -106,6 +107,7 @@ struct e3sym_file {
     e3_path_info origin;
     int skipped;                        /* the e3sym_skip flags that it was read with */
     const struct e3_original *original; /* the text of a table or the like, for an edit of it */
+    struct e3_gltf_scene *gltf; /* a glTF file's document, unless it was read for its shape alone */
 };
 
 /* NULL if memory runs out. */

@@ -1,11 +1,11 @@
 #include "io/linked.h"
 
-static bool is_absolute(const char *name) {
+bool e3_is_absolute(const char *name) {
     return *name == '/' || *name == '\\' || (e3_is_letter(*name) && name[1] == ':');
 }
 
 bool e3_stays_inside(const char *name) {
-    if (is_absolute(name))
+    if (e3_is_absolute(name))
         return false;
     for (size_t length; *name; name += length + (name[length] != '\0')) {
         length = strcspn(name, "/\\");
@@ -26,7 +26,7 @@ const char *e3_linked_path(e3_arena *arena, const char *path, const char *name) 
         ours[i] = (char)(name[i] == '\\' ? '/' : name[i]);
         last = ours[i] == '/' ? ours + i + 1 : last;
     }
-    if (is_absolute(name) || e3_stat(joined).kind != E3_PATH_FILE)
+    if (e3_is_absolute(name) || e3_stat(joined).kind != E3_PATH_FILE)
         memmove(ours, last, strlen(last) + 1);
     return joined;
 }

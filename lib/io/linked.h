@@ -3,6 +3,9 @@
 
 #include "io/source.h"
 
+/* On any system. */
+bool e3_is_absolute(const char *name);
+
 /* Whether a name leads only to the folder that it starts from, or below. */
 bool e3_stays_inside(const char *name);
 

@@ -21,6 +21,7 @@ typedef struct {
 } e3_output_property;
 
 typedef struct {
+    const char *path;
     e3sym_shape shape;
     const e3sym_file *source; /* may be NULL */
     const uint32_t *origins;
@@ -39,8 +40,9 @@ typedef struct {
 } e3_output;
 
 /* `options` is whole. What it allocates is in the arena. */
-e3sym_status e3_output_prepare(const e3sym_shape *shape, const e3sym_write_options *options,
-                               e3_arena *arena, e3_output *output, e3sym_error *error);
+e3sym_status e3_output_prepare(const char *path, const e3sym_shape *shape,
+                               const e3sym_write_options *options, e3_arena *arena,
+                               e3_output *output, e3sym_error *error);
 
 /* Fills as many numbers as the shape has dimensions, and at least three. */
 void e3_output_point(const e3_output *output, size_t point, double *coordinates);

@@ -217,10 +217,13 @@ static bool list_properties(e3_output *output, const e3sym_write_options *option
     return done;
 }
 
-e3sym_status e3_output_prepare(const e3sym_shape *shape, const e3sym_write_options *options,
-                               e3_arena *arena, e3_output *output, e3sym_error *error) {
-    *output = (e3_output){
-        .source = options->source, .origins = options->origins, .transform = options->transform};
+e3sym_status e3_output_prepare(const char *path, const e3sym_shape *shape,
+                               const e3sym_write_options *options, e3_arena *arena,
+                               e3_output *output, e3sym_error *error) {
+    *output = (e3_output){.path = path,
+                          .source = options->source,
+                          .origins = options->origins,
+                          .transform = options->transform};
     E3_TRY(e3_shape_read(shape, &output->shape, error));
     if (options->property && !options->property_name)
         return e3_fail(error, E3SYM_ERROR_ARGUMENT, "the property has no name");

@@ -1,8 +1,8 @@
 /* The public calls that write shapes. */
+#include "io/gltf/write.h"
 #include "base/replace_file.h"
 #include "base/sized.h"
 #include "io/write/formats.h"
-#include "io/write/gltf.h"
 
 /* In the order of the bits of e3_feature. */
 static const char *const feature_names[] = {"faces",
@@ -90,7 +90,7 @@ e3sym_status e3sym_file_write(const char *path, const e3sym_shape *shape,
     e3_arena arena = {0};
     e3_output output;
     e3_writer writer = {.output = &output, .error = error};
-    e3sym_status status = e3_output_prepare(shape, &whole, &arena, &output, error);
+    e3sym_status status = e3_output_prepare(path, shape, &whole, &arena, &output, error);
     status = status ? status : e3_fit_output_format(path, &output, &format, error);
     status =
         status ? status : e3_replace_file(path, put_shape, &(shape_job){&format, &writer}, error);
@@ -110,19 +110,23 @@ static e3sym_status put_scene(FILE *stream, const void *context, e3sym_error *er
     const scene_job *job = context;
     e3_output_format format;
     E3_TRY(e3_find_output_format(job->path, "glb", NULL, &format, error));
-    e3_gltf scene = e3_gltf_begin();
+    e3_source errors = {.name = job->path, .error = error};
+    e3_gltf scene = {.source = &errors};
+    e3_gltf_begin(&scene);
     e3_output output;
     e3_writer writer = {.output = &output, .stream = stream, .error = error};
     e3sym_status status = E3SYM_OK;
     for (const e3sym_part *part = job->parts; !status && part < job->parts + job->count; part++) {
         e3_arena arena = {0};
-        status = e3_output_prepare(part->shape, &defaults, &arena, &output, error);
+        status = e3_output_prepare(job->path, part->shape, &defaults, &arena, &output, error);
         status = status ? status : e3_fit_output_format(job->path, &output, &format, error);
         if (!status)
             e3_gltf_add(&scene, &writer, part->name, part->color);
         e3_arena_free(&arena);
     }
-    return e3_gltf_end(&scene, &writer, status);
+    status = status ? status : e3_gltf_put(&scene, stream, true);
+    e3_gltf_free(&scene);
+    return status;
 }
 
 e3sym_status e3sym_scene_write(const char *path, const e3sym_part *parts, size_t count,
