@@ -1,5 +1,6 @@
 #include "plane_labels.h"
 
+#include "base/os.h"
 #include "e3sym.h"
 #include "output.h"
 
@@ -8,8 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-__attribute__((format(printf, 2, 3))) static void complain(const plane_labels *labels,
-                                                           const char *format, ...) {
+E3_PRINTF(2, 3) static void complain(const plane_labels *labels, const char *format, ...) {
     e3sym_error cause;
     va_list values;
     va_start(values, format);
@@ -60,7 +60,7 @@ static json_t *parse(const plane_labels *labels, FILE *stream) {
 
 bool read_plane_labels(const char *path, const char *key, plane_labels *labels) {
     *labels = (plane_labels){.path = path, .key = key};
-    FILE *stream = fopen(path, "rb");
+    FILE *stream = e3_open(path);
     if (!stream) {
         complain(labels, "%s", strerror(errno));
         return false;

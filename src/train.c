@@ -1,3 +1,4 @@
+#include "base/os.h"
 #include "e3sym.h"
 #include "in_order.h"
 #include "output.h"
@@ -7,7 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static int print_epoch(void *user, const e3sym_epoch *epoch) {
     (void)user;
@@ -39,8 +39,7 @@ static e3sym_status add_to_corpus(void *corpus, subject_file *subject, batch_job
 }
 
 static void check_output(const char *out, const file_list *files) {
-    struct stat status;
-    if (!stat(out, &status) && S_ISDIR(status.st_mode))
+    if (e3_stat(out).kind == E3_PATH_FOLDER)
         usage_error(&train_verb, "--out names a folder, and must name a file");
     for (size_t i = 0; i < files->count; i++)
         if (same_file(out, files->paths[i]))
@@ -61,7 +60,7 @@ static int train_and_save(const e3sym_corpus *corpus, const e3sym_training *trai
     if (status != E3SYM_OK)
         return failure(&error);
     if (!same_file(training->checkpoint, out))
-        remove(training->checkpoint);
+        e3_remove(training->checkpoint);
     return EXIT_SUCCESS;
 }
 

@@ -351,6 +351,7 @@ START_TEST(counts_the_group_of_a_hypercube) {
     e3sym_result *result = detect_shape(&shape, &options);
     const e3sym_summary *summary = e3sym_result_summary(result);
     ck_assert_uint_eq(summary->order, orders[_i]);
+    ck_assert_uint_eq(summary->symmetry_number, orders[_i] / 2);
     ck_assert_uint_eq(summary->plane_count, (size_t)(n * n));
     ck_assert(summary->inversion);
     e3sym_result_free(result);
@@ -385,6 +386,97 @@ START_TEST(the_eigengap_is_the_order) {
 }
 END_TEST
 
+/* ---- The overall group ---- */
+
+static void assert_overall(const e3sym_shape *shape, const char *group, const char *overall) {
+    e3sym_result *result = detect_shape(shape, NULL);
+    ck_assert_str_eq(e3sym_result_summary(result)->group, group);
+    ck_assert_str_eq(e3sym_result_overall(result)->group, overall);
+    e3sym_result_free(result);
+}
+
+START_TEST(uneven_landmarks_have_their_mirror) {
+    e3_random random = {(uint64_t)_i};
+    e3sym_shape shape = mirrored(14, 2 + _i % 2, 0.04, &random);
+    e3sym_result *result = detect_shape(&shape, NULL);
+    const e3sym_overall *overall = e3sym_result_overall(result);
+    ck_assert_str_eq(e3sym_result_summary(result)->group, "C1");
+    ck_assert_str_eq(overall->group, _i % 2 ? "Cs" : "D1");
+    ck_assert_double_gt(overall->confidence, 0.99);
+    ck_assert_double_eq_tol(overall->asymmetry * e3sym_result_summary(result)->cloud.diameter,
+                            0.04 * sqrt(shape.dimensions), 0.025);
+    e3sym_result_free(result);
+}
+END_TEST
+
+START_TEST(an_exception_is_listed_once_and_tilts_nothing) {
+    static const e3sym_exception_kind kinds[] = {E3SYM_EXCEPTION_MISSING, E3SYM_EXCEPTION_FEATURE,
+                                                 E3SYM_EXCEPTION_EXTRA};
+    e3_random random = {(uint64_t)_i};
+    e3_group group = {_i < 3 ? E3_DN : E3_CNV, 5, mat3_identity(), {3, 1, 2}};
+    e3sym_shape shape = orbits_of(&group, 0, &random);
+    vec3 place = vec3_step(vec3_load(coordinates, 3), _i % 3 ? 0.2 : 0, (vec3){0.6, 0, 0.8});
+    labels[shape.point_count] = 0;
+    vec3_store(place, 3, coordinates + (_i % 3 == 2 ? 3 * shape.point_count++ : 0));
+    coordinates[0] = _i % 3 ? coordinates[0] : NAN;
+    e3sym_result *result = detect_shape(&shape, NULL);
+    ck_assert_str_eq(e3sym_result_overall(result)->group, _i < 3 ? "D5" : "C5v");
+    ck_assert_uint_eq(e3sym_result_overall(result)->exception_count, 1);
+    const e3sym_exception *exception = e3sym_result_exception(result, 0);
+    ck_assert_int_eq(exception->kind, kinds[_i % 3]);
+    ck_assert_double_lt(vec3_distance(vec3_load(exception->center, 3), place), 1e-5);
+    ck_assert_double_lt(fabs(e3sym_result_axis(result, 0)->direction[0]), 1e-6);
+    e3sym_result_free(result);
+}
+END_TEST
+
+START_TEST(random_points_have_no_symmetry) {
+    e3_random random = {(uint64_t)_i};
+    e3sym_shape shape = shape_of(coordinates, (size_t)16 << _i / 2, 2 + _i % 2);
+    for (size_t i = 0; i < 3 * shape.point_count; i++)
+        coordinates[i] = e3_random_uniform(&random);
+    assert_overall(&shape, "C1", "C1");
+}
+END_TEST
+
+/* A prism whose ends are 4 degrees apart, and a chain with one carbon that has two unlike atoms. */
+START_TEST(chiral_sets_get_no_mirror) {
+    for (ptrdiff_t i = 0; i < 20; i++) {
+        double side = i % 2 ? 1 : -1, radius = i < 10 ? 1 : 2;
+        double angle = 2 * E3_PI * (double)(i / 2) / 5 + side * 0.035;
+        vec3_store((vec3){radius * cos(angle), radius * sin(angle), side}, 3, coordinates + 3 * i);
+    }
+    e3sym_shape shape = shape_of(coordinates, 20, 3);
+    assert_overall(&shape, "D5", "D5");
+    for (ptrdiff_t i = 0; i < 36; i++) {
+        double carbon = (double)(i / 3), zigzag = i / 3 % 2 ? 1 : -1, side = (double)(i % 3) - 1;
+        vec3 place = {1.25 * carbon + 0.1 * carbon * carbon, zigzag * (side ? 1.05 : 0.4),
+                      0.9 * side};
+        vec3_store(place, 3, coordinates + 3 * i);
+        labels[i] = i == 9 ? 2 : side != 0;
+    }
+    shape = shape_of(coordinates, 36, 3);
+    shape.labels = labels;
+    assert_overall(&shape, "C1", "C1");
+}
+END_TEST
+
+START_TEST(a_mask_has_the_symmetry_of_its_shape) {
+    e3_random random = {4};
+    mat3 turn = e3_random_rotation(&random);
+    e3sym_shape shape = lattice(44, 3, 1);
+    size_t count = 0;
+    for (size_t i = 0; i < shape.point_count; i++) {
+        vec3 cell = vec3_load(coordinates + 3 * i, 3);
+        vec3 p = mat3_apply(turn, vec3_sub(cell, (vec3){26.2, 26.3, 26.7}));
+        if (e3_square(p.x / 19) + e3_square(p.y / 12) + e3_square(p.z / 7) < 1)
+            vec3_store(cell, 3, coordinates + 3 * count++);
+    }
+    shape.point_count = count;
+    assert_overall(&shape, "C1", "D2h");
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("points");
     TCase *quick = tcase_create("quick"), *large = tcase_create("large");
@@ -401,6 +493,11 @@ Suite *test_suite(void) {
     tcase_add_test(quick, checks_and_refines_a_given_mirror);
     tcase_add_loop_test(quick, finds_an_exact_planted_group, 0, 6);
     tcase_add_test(quick, the_eigengap_is_the_order);
+    tcase_add_loop_test(quick, uneven_landmarks_have_their_mirror, 0, 6);
+    tcase_add_loop_test(quick, an_exception_is_listed_once_and_tilts_nothing, 0, 6);
+    tcase_add_loop_test(quick, random_points_have_no_symmetry, 0, 8);
+    tcase_add_test(quick, chiral_sets_get_no_mirror);
+    tcase_add_test(quick, a_mask_has_the_symmetry_of_its_shape);
     tcase_add_test(large, lattices_are_discrete);
     tcase_add_loop_test(large, counts_the_group_of_a_hypercube, 0, 5);
     tcase_set_tags(large, "slow");

@@ -8,17 +8,18 @@ void dsyev_(const char *job, const char *triangle, const int *size, double *matr
             const int *stride, double *values, double *work, const int *work_size, int *info,
             size_t job_length, size_t triangle_length);
 
-#ifndef _WIN32
 /* LAPACK's own handler of bad arguments ends the process, and needs the Fortran runtime. With this
  * one the routine returns an error. It is weak, so that a host that links statically keeps its own.
  */
 void xerbla_(const char *routine, const int *argument, size_t length);
-__attribute__((weak)) void xerbla_(const char *routine, const int *argument, size_t length) {
+#ifndef _WIN32 /* whose linker takes no weak symbol from an archive */
+__attribute__((weak))
+#endif
+void xerbla_(const char *routine, const int *argument, size_t length) {
     (void)routine;
     (void)argument;
     (void)length;
 }
-#endif
 
 bool e3_symmetric_eigen(int size, double *matrix, double *values) {
     if (size < 1 || size > E3_MAX_EIGEN_SIZE)

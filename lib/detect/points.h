@@ -1,7 +1,7 @@
 /* Detection and checking for a discrete cloud, in any dimension. */
 #pragma once
 
-#include "fit/search.h"
+#include "propose/point_guesses.h"
 
 /* Above three dimensions, where groups have no names. It fills search->result. */
 e3sym_status e3_detect_any_dimension(e3_search *search);
@@ -10,3 +10,20 @@ e3sym_status e3_detect_any_dimension(e3_search *search);
  * which may be NULL. The search needs no result. */
 e3sym_status e3_check_points(e3_search *search, const double *matrix, double *refined,
                              e3sym_fit *fit);
+
+/* ---- Between the stages ---- */
+
+/* Grows the findings by guesses whose points land within about `reach`, and by the symmetries that
+ * move no point of a flat, straight or single set. */
+e3sym_status e3_grow_by_guesses(const e3_search *search, const e3_guesses *guesses, double reach,
+                                e3_findings *findings);
+
+/* Given the group that holds, fills in the overall one and its exceptions. */
+e3sym_status e3_find_points_overall(const e3_search *search, e3_findings *findings);
+
+/* The same where the points are the cells of a mask, which sets *is_mask. */
+e3sym_status e3_find_mask_overall(const e3_search *search, e3_findings *findings, bool *is_mask);
+
+/* Above three dimensions: fits the guesses in place, closes those that hold, and fills
+ * search->result. Misses that need more than `reach` are not listed. */
+e3sym_status e3_close_by_permutations(const e3_search *search, e3_guesses *guesses, double reach);

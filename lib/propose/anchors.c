@@ -37,31 +37,12 @@ typedef struct {
     int steps_left;
 } hunt;
 
-e3sym_status e3_guesses_add(e3_guesses *guesses, const e3_motion *motion, e3_task *task) {
-    if (guesses->count == guesses->capacity) {
-        int capacity = 4 * guesses->capacity + 8;
-        e3_motion *grown = E3_NEW(&task->scratch, e3_motion, capacity);
-        if (!grown)
-            return e3_out_of_memory(task->error);
-        if (guesses->count)
-            memcpy(grown, guesses->motions, (size_t)guesses->count * sizeof *grown);
-        *guesses = (e3_guesses){guesses->count, capacity, grown};
-    }
-    guesses->motions[guesses->count++] = *motion;
-    return E3SYM_OK;
-}
-
-/* How many points lie farther out than `radius`. */
-static int count_beyond(const e3_point_set *set, double radius) {
-    int low = 0, high = set->count;
-    while (low < high) {
-        int middle = low + (high - low) / 2;
-        if (set->radii[middle] > radius)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+/* The peers of a point whose radii are within reach of its own. */
+static e3_peer_range shell_of(const hunt *h, int index) {
+    e3_peer_range all = h->set->peer_ranges[index];
+    double radius = h->set->radii[index], reach = h->reach + 1e-6;
+    int first = e3_peers_within(h->set, all, radius + reach);
+    return (e3_peer_range){all.first + first, e3_peers_within(h->set, all, radius - reach) - first};
 }
 
 static double height_of(hunt *h, int index, int level, double *direction) {
@@ -72,15 +53,18 @@ static double height_of(hunt *h, int index, int level, double *direction) {
 /* Prefers a point far from the span of the earlier anchors, in a thinly peopled shell. */
 static void choose_anchor(hunt *h, int level) {
     const e3_point_set *set = h->set;
-    double best = -1, direction[MOST];
+    double best = -1, best_height = 0, direction[MOST];
     for (int i = 0, step = 1 + set->count / ANCHOR_TRIALS; i < set->count; i++) {
+        /* Off the stride, a point is looked at only while the set seems flat. */
+        if (i % step && best_height > set->radii[0] / 8)
+            continue;
         double height = height_of(h, i, level, direction), merit = height * height * height;
         if (merit <= best || (i % step && merit < 8 * best))
             continue;
-        merit /= 1 + count_beyond(set, set->radii[i] - h->reach) -
-                 count_beyond(set, set->radii[i] + h->reach);
+        merit /= 1 + shell_of(h, i).count;
         if (merit > best) {
             best = merit;
+ best_height = height;
             h->anchors[level] = i;
         }
     }
@@ -113,19 +97,19 @@ static e3sym_status list_images(hunt *h, int level, int most) {
     const e3_point_set *set = h->set;
     int anchor = h->anchors[level], count = 0;
     double radius = set->radii[anchor];
-    int first = e3_min_int(anchor, count_beyond(set, radius + h->reach));
-    int end = e3_max_int(anchor + 1, count_beyond(set, radius - h->reach));
-    image *images = h->images[level] = E3_NEW(&h->search->task->scratch, image, end - first);
+    e3_peer_range shell = shell_of(h, anchor);
+    image *images = h->images[level] = E3_NEW(&h->search->task->scratch, image, shell.count + 1);
     if (!images)
         return e3_out_of_memory(h->search->task->error);
-    bool crowded = end - first > most;
+    bool crowded = shell.count > most;
     double own = crowded ? fingerprint(set, anchor) : 0;
-    for (int i = first; i < end; i++)
-        if (e3_marks_match(set->marks[i], set->marks[anchor]))
-            images[count++] =
-                (image){i, i == anchor ? -1
-                                       : fabs(set->radii[i] - radius) +
+    images[count++] = (image){anchor, -1};
+    for (int k = shell.first; k < shell.first + shell.count; k++) {
+        int i = set->peers[k];
+        if (i != anchor && e3_marks_match(set->marks[i], set->marks[anchor]))
+            images[count++] = (image){i, fabs(set->radii[i] - radius) +
                                              (crowded ? fabs(fingerprint(set, i) - own) : 0)};
+    }
     qsort(images, (size_t)count, sizeof *images, by_likeness);
     h->image_counts[level] = e3_min_int(count, most);
     return E3SYM_OK;
@@ -175,7 +159,7 @@ static e3sym_status try_images(hunt *h, bool *found) {
             }
         double cap = h->reach * (1 + e3_min(h->leverage, 4) / 2);
         int landed = e3_points_land_within(
-            set, &motion, e3_min(cap, e3_max(h->reach, set->spacing / 3)), SCREEN_PROBES);
+            set, &motion, e3_min(cap, e3_max(h->reach, set->peer_spacing / 3)), SCREEN_PROBES);
         h->steps_left -= QUERY_STEPS * (1 + landed);
         if (landed == SCREEN_PROBES) {
             E3_TRY(e3_guesses_add(h->guesses, &motion, h->search->task));

@@ -4,6 +4,16 @@
 #include "base/motion.h"
 #include "shape/surface.h"
 
+typedef struct {
+    int32_t first, count;
+} e3_peer_range;
+
+/* What a search reads of a point, kept beside those with the same label. */
+typedef struct {
+    vec3f shadow;
+    float radius;
+} e3_peer_key;
+
 /* In the cloud's frame, about the unweighted centroid, which every symmetry leaves in place. The
  * points are distinct, and the farthest from the centroid come first. */
 typedef struct e3_point_set {
@@ -16,9 +26,16 @@ typedef struct e3_point_set {
     e3_kdtree tree;    /* of their shadows */
     double spacing;    /* the median distance to the nearest other point */
 
+    /* A point's peers are those with its label, itself included. Each range is in order. */
+    int32_t *peers;
+ e3_peer_key *peer_keys;
+    e3_peer_range *peer_ranges;
+    double peer_spacing; /* the median distance to the nearest other point that matches */
+
     /* The principal axes, longest first, and how many of them the points extend along by more than
      * the default tolerance allows. */
     double axes[E3SYM_MAX_DIMENSIONS][E3SYM_MAX_DIMENSIONS];
+    double spreads[E3SYM_MAX_DIMENSIONS]; /* the standard deviation along each */
     int rank;
 } e3_point_set;
 
@@ -52,6 +69,28 @@ typedef struct {
 
 /* The point nearest `place`, within `cap`, whose mark matches that of point `like`. */
 e3_partner e3_points_nearest(const e3_point_set *set, const double *place, int like, double cap);
+
+/* The same with conditions. */
+typedef struct {
+    int like;             /* -1 takes any mark */
+    int skip;             /* a point to pass over, or -1 */
+    const uint8_t *among; /* nonzero for the points that may be taken, or NULL for all */
+} e3_point_filter;
+
+e3_partner e3_points_search(const e3_point_set *set, const double *place, e3_point_filter filter,
+                            double cap);
+
+/* The place among `range` of the first point that is no farther out than `radius`. */
+int e3_peers_within(const e3_point_set *set, e3_peer_range range, double radius);
+
+static inline bool e3_points_are_labelled(const e3_point_set *set) {
+    return set->peer_ranges[0].count < set->count;
+}
+
+/* In two or three dimensions. */
+static inline vec3 e3_point_vec3(const e3_point_set *set, int index) {
+    return vec3_load(e3_point_at(set, index), set->dimensions);
+}
 
 /* From a point to the nearest one elsewhere, or 1 if there is none. */
 double e3_points_gap(const e3_point_set *set, int index);

@@ -3,6 +3,7 @@
  * Few points are always discrete. More are only if they show a structure that sampling does not
  * make, and that is looked for in one patch, so that a large scan costs a single pass. */
 #include "base/eigen3.h"
+#include "base/parallel.h"
 #include "base/select.h"
 #include "shape/point_set.h"
 #include "shape/shape.h"
@@ -91,33 +92,56 @@ typedef struct {
     neighbour nearest[PATCH];
 } patch_part;
 
-/* About `seed`, in units of `size`. Parts of a large shape are searched side by side. */
-static e3sym_status gather_patch(const e3sym_shape *theirs, vec3 seed, double size,
-                                 patch_part **patch, e3_task *task) {
-    const e3sym_shape shape = *theirs;
-    size_t part_count = shape.point_count > PARALLEL_POINTS ? (size_t)task->threads : 1;
-    patch_part *parts = *patch = E3_NEW(&task->scratch, patch_part, part_count);
-    if (!parts)
-        return e3_out_of_memory(task->error);
-#pragma omp parallel for num_threads(task->threads) if (part_count > 1)
-    for (size_t part = 0; part < part_count; part++) {
-        neighbour *nearest = parts[part].nearest;
-        int count = 0;
-        size_t end = (part + 1) * shape.point_count / part_count;
-        for (size_t i = part * shape.point_count / part_count; i < end; i++) {
-            vec3 offset = vec3_scale(vec3_sub(e3_shape_point(&shape, i), seed), 1 / size);
-            double squared = vec3_dot(offset, offset);
-            if ((count < PATCH || squared < nearest[PATCH - 1].squared) && e3_shape_uses(&shape, i))
-                keep_nearest(nearest, &count, PATCH,
-                             (neighbour){offset, squared, shape.labels ? shape.labels[i] : 0});
-        }
-        parts[part].count = count;
+typedef struct {
+    const e3sym_shape *shape;
+    vec3 seed;
+    double size;
+    int part_size;
+    patch_part *parts;
+} patch_search;
+
+static void search_part(const void *context, int first, int length) {
+    const patch_search job = *(const patch_search *)context;
+    const e3sym_shape shape = *job.shape;
+    neighbour *nearest = job.parts[first / job.part_size].nearest;
+    int count = 0;
+    for (size_t i = (size_t)first; i < (size_t)first + (size_t)length; i++) {
+        vec3 offset = vec3_scale(vec3_sub(e3_shape_point(&shape, i), job.seed), 1 / job.size);
+        double squared = vec3_dot(offset, offset);
+        if ((count < PATCH || squared < nearest[PATCH - 1].squared) && e3_shape_uses(&shape, i))
+            keep_nearest(nearest, &count, PATCH,
+                         (neighbour){offset, squared, shape.labels ? shape.labels[i] : 0});
     }
+    job.parts[first / job.part_size].count = count;
+}
+
+/* About `seed`, in units of `size`. Parts of a large shape are searched side by side. */
+static e3sym_status gather_patch(const e3sym_shape *shape, vec3 seed, double size,
+                                 patch_part **patch, e3_task *task) {
+    int count = (int)shape->point_count;
+    int threads = e3_threads_for(task, shape->point_count, PARALLEL_POINTS);
+    patch_search job = {shape, seed, size, e3_block_count(count, threads),
+                        E3_ZEROED(&task->scratch, patch_part, threads)};
+    if (!(*patch = job.parts))
+        return e3_out_of_memory(task->error);
+    e3_parallel(search_part, &job, count, job.part_size, threads);
     /* Ties keep the points' order, so the number of parts does not show. */
-    for (const patch_part *part = parts + 1; part < parts + part_count; part++)
+    for (const patch_part *part = job.parts + 1; part < job.parts + threads; part++)
         for (int i = 0; i < part->count; i++)
-            keep_nearest(parts->nearest, &parts->count, PATCH, part->nearest[i]);
+            keep_nearest(job.parts->nearest, &job.parts->count, PATCH, part->nearest[i]);
     return E3SYM_OK;
+}
+
+/* No segmented surface has so many labels in one patch, but a polymer's atoms do. */
+static bool has_many_labels(const patch_part *patch) {
+    int distinct = 0;
+    for (int i = 0; i < patch->count; i++) {
+        int earlier = 0;
+        while (patch->nearest[earlier].label != patch->nearest[i].label)
+            earlier++;
+        distinct += earlier == i;
+    }
+    return distinct >= PATCH / 8;
 }
 
 static vec3 mean_of(const e3sym_shape *shape, const uint32_t *indices, int count) {
@@ -174,7 +198,7 @@ e3sym_status e3_looks_discrete(const e3sym_shape *shape, bool *discrete, e3_task
     patch_part *patch;
     E3_TRY(gather_patch(shape, e3_shape_point(shape, indices[middle]), size, &patch, task));
     texture t = texture_of(patch->nearest, patch->count, shape->dimensions);
-    bool atoms = t.mixed > 0.35 && t.crowded == 0;
+    bool atoms = t.mixed > 0.35 && (t.crowded == 0 || has_many_labels(patch));
     bool lattice = t.even > 0.9 && (t.trivalent > 0.6 || t.filled > 0.9);
     *discrete =
         atoms || lattice || (distinct <= SOME && t.chained < 0.8 && has_shells(radii, count));

@@ -1,10 +1,10 @@
 #include "train/checkpoint.h"
 
 #include "base/error.h"
+#include "base/os.h"
 #include "propose/e3sym/sealed_file.h"
 
 #include <string.h>
-#include <unistd.h>
 
 static bool is_sound(const void *state) {
     return e3_model_is_sound(&((const e3_checkpoint *)state)->model);
@@ -22,7 +22,7 @@ e3sym_status e3_checkpoint_save(const e3_checkpoint *state, const char *path, e3
 
 e3sym_status e3_checkpoint_resume(e3_checkpoint *state, const char *path, bool *found,
                                   e3sym_error *error) {
-    *found = access(path, F_OK) == 0;
+    *found = e3_stat(path).kind != E3_PATH_NONE;
     if (!*found)
         return E3SYM_OK;
     e3_checkpoint saved;

@@ -1,6 +1,7 @@
 #include "propose/e3sym/sealed_file.h"
 
 #include "base/error.h"
+#include "base/os.h"
 #include "base/replace_file.h"
 
 #include <errno.h>
@@ -106,7 +107,7 @@ static e3sym_status read_stream(const e3_sealed_kind *kind, FILE *stream, void *
 e3sym_status e3_sealed_load(const e3_sealed_kind *kind, const char *path, void *payload,
                             e3sym_error *error) {
     e3sym_error cause;
-    FILE *stream = fopen(path, "rb");
+    FILE *stream = e3_open(path);
     e3sym_status status =
         stream ? read_stream(kind, stream, payload, &cause) : cannot_read(kind, &cause);
     if (stream)
