@@ -1,14 +1,14 @@
 /* The network on one thread: its kernels, its ball query, and a training step beside a detection.
  */
 #include "support/network.h"
-#include "propose/e3sym/clustering.h"
-#include "propose/e3sym/election.h"
+#include "propose/e3sym/symgroup.h"
+#include "propose/e3sym/votes.h"
 #include "shape/cloud.h"
 #include "support/detect.h"
 #include "support/forms.h"
 #include "support/require.h"
 #include "support/timing.h"
-#include "train/lesson.h"
+#include "train/recipes.h"
 
 enum {
     QUERIES = 512
@@ -20,21 +20,21 @@ typedef struct {
     e3_samples samples;
     e3_kdtree tree;
     float radius;
-    e3_lesson_fn *lesson;
+    e3_loss_fn *loss;
     e3_perturbation perturbation;
 } fixture;
 
 static void cluster_votes(void *context) {
     const fixture *self = context;
     e3_task task = {.options = self->task.options, .threads = 1, .simd = self->task.simd};
-    e3_election election;
-    e3_ballot ballot;
+    e3_matching matching;
+    e3_votes votes;
     e3_vote_graph graph;
     e3_clusters clusters;
-    REQUIRE(!e3_election_hold(&election, self->cloud->surface, NULL, task.options.sample_count, 1,
+    REQUIRE(!e3_match_samples(&matching, self->cloud->surface, NULL, task.options.sample_count, 1,
                               &task) &&
-            !e3_election_ballot(&election, INFINITY, &ballot, &task) &&
-            !e3_cluster_votes(&ballot, &graph, &clusters, &task));
+            !e3_cast_votes(&matching, INFINITY, &votes, &task) &&
+            !e3_cluster_votes(&votes, &graph, &clusters, &task));
     e3_task_end(&task, E3SYM_OK);
 }
 
@@ -89,14 +89,14 @@ static void detect(void *context) {
 }
 
 /* Adds the gradients of some generated shapes. */
-static void study(const fixture *self, const e3sym_model *model, uint64_t first, int count,
-                  e3_lesson *lesson) {
-    static e3_specimen specimen;
+static void evaluate(const fixture *self, const e3sym_model *model, uint64_t first, int count,
+                     e3_loss *loss) {
+    static e3_training_shape shape;
     for (uint64_t seed = first; seed < first + (uint64_t)count; seed++) {
         e3_task task = begin_task();
-        e3_exercise exercise = {model, &specimen, {seed}, &self->perturbation};
-        REQUIRE_OK(e3_specimen_generate(seed, &specimen, &error));
-        REQUIRE(!e3_task_end(&task, self->lesson(&exercise, lesson, &task)));
+        e3_example example = {model, &shape, {seed}, &self->perturbation};
+        REQUIRE_OK(e3_generate_assembly(seed, &shape, &error));
+        REQUIRE(!e3_task_end(&task, self->loss(&example, loss, &task)));
     }
 }
 
@@ -106,7 +106,7 @@ enum {
 };
 
 static void study_one(void *context) {
-    study(context, e3sym_model_default(), 0, 1, &(e3_lesson){0});
+    evaluate(context, e3sym_model_default(), 0, 1, &(e3_loss){0});
 }
 
 static double dot(const e3sym_model *a, const e3sym_model *b) {
@@ -118,14 +118,14 @@ static double dot(const e3sym_model *a, const e3sym_model *b) {
 
 /* The mean cosine between the gradients of different batches, at the initial weights. */
 static double agreement(const fixture *self) {
-    e3_lesson lessons[BATCHES] = {0};
+    e3_loss lessons[BATCHES] = {0};
     e3sym_model model;
     e3_model_randomize(&model, 0);
     double sum = 0;
     for (int i = 0; i < BATCHES; i++) {
         const e3sym_model *own = &lessons[i].gradient;
-        study(self, &model, (uint64_t)i * BATCH, BATCH, &lessons[i]);
-        for (const e3_lesson *other = lessons; other < lessons + i; other++)
+        evaluate(self, &model, (uint64_t)i * BATCH, BATCH, &lessons[i]);
+        for (const e3_loss *other = lessons; other < lessons + i; other++)
             sum += dot(own, &other->gradient) /
                    sqrt(dot(own, own) * dot(&other->gradient, &other->gradient));
     }
@@ -133,7 +133,7 @@ static double agreement(const fixture *self) {
 }
 
 static void choose_paper(fixture *self, int draws, double sigma) {
-    self->lesson = e3_paper_lesson;
+    self->loss = e3_paper_loss;
     REQUIRE(!e3_perturbation_make(&self->perturbation, draws, sigma, 0, &self->task));
 }
 
@@ -141,7 +141,7 @@ static void compare_recipes(fixture *self) {
     print_heading("A shape's training step, forward and backward");
     double detection = seconds_for(detect, self);
     print_timing("one detection", detection, detection);
-    self->lesson = e3_matching_lesson;
+    self->loss = e3_matching_loss;
     print_timing("matching recipe", seconds_for(study_one, self), detection);
     double matching = agreement(self);
     choose_paper(self, 1, 1e-4);

@@ -1,11 +1,9 @@
 /* Each step of backpropagation against finite differences, and top-k against its expectation. */
 #include "support/network.h"
 #include "support/suite.h"
-#include "train/adam.h"
 #include "train/backward.h"
-#include "train/contrast.h"
-#include "train/perturbed_top_k.h"
-#include "train/symmetry_loss.h"
+#include "train/recipes.h"
+#include "train/train.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Each stage of the network, and each tuned kernel against its reference. */
 #include "base/random.h"
-#include "propose/e3sym/ballot.h"
+#include "propose/e3sym/symgroup.h"
 #include "propose/e3sym/top_k.h"
 #include "support/network.h"
 #include "support/suite.h"
@@ -199,18 +199,18 @@ END_TEST
 START_TEST(tuned_neighbours_of_a_vote_agree) {
     e3_task task = begin_task();
     e3_random random = {6};
-    e3_ballot ballot;
-    ck_assert(e3_ballot_open(&ballot, COUNT, &task) == E3SYM_OK);
-    while (ballot.count < COUNT)
-        e3_ballot_cast(&ballot,
-                       (e3_plane){e3_random_direction(&random), 0.2 * e3_random_normal(&random)});
+    e3_votes votes;
+    ck_assert(e3_votes_new(&votes, COUNT, &task) == E3SYM_OK);
+    while (votes.count < COUNT)
+        e3_votes_add(&votes,
+                     (e3_plane){e3_random_direction(&random), 0.2 * e3_random_normal(&random)});
     e3_nearby plain, tuned;
-    ck_assert(e3_nearby_make(&plain, &ballot, &task) == E3SYM_OK);
-    ck_assert(e3_nearby_make(&tuned, &ballot, &task) == E3SYM_OK);
+    ck_assert(e3_nearby_make(&plain, &votes, &task) == E3SYM_OK);
+    ck_assert(e3_nearby_make(&tuned, &votes, &task) == E3SYM_OK);
     for (int i = 0; i < COUNT; i += 10) {
-        e3_find_nearby_reference(&ballot, e3_ballot_vote(&ballot, i), 0.5F, &plain);
+        e3_find_nearby_reference(&votes, e3_vote_at(&votes, i), 0.5F, &plain);
         FOR_EACH_TUNED(level) {
-            E3_KERNEL(level, e3_find_nearby)(&ballot, e3_ballot_vote(&ballot, i), 0.5F, &tuned);
+            E3_KERNEL(level, e3_find_nearby)(&votes, e3_vote_at(&votes, i), 0.5F, &tuned);
             ck_assert_int_eq(plain.count, tuned.count);
             ck_assert_float_eq_tol(plain.weight, tuned.weight, 0.04 * 0.5 * plain.count);
             ck_assert_mem_eq(plain.set, tuned.set, (size_t)e3_set_words(COUNT) * sizeof *plain.set);

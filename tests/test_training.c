@@ -5,7 +5,7 @@
 #include "support/forms.h"
 #include "support/require.h"
 #include "support/suite.h"
-#include "train/syllabus.h"
+#include "train/corpus.h"
 
 #include <string.h>
 
@@ -175,17 +175,17 @@ START_TEST(a_pass_takes_each_shape_once_and_none_that_is_held_out) {
     enum {
         SHAPES = 21
     };
-    static e3_specimen specimen;
+    static e3_training_shape shape;
     e3sym_corpus *corpus = corpus_of(SHAPES);
-    e3_syllabus syllabus = e3_syllabus_of(corpus, 3);
-    ck_assert_int_eq(syllabus.held_out, 2);
+    e3_dataset dataset = e3_dataset_of(corpus, 3);
+    ck_assert_int_eq(dataset.held_out, 2);
     vec3f seen[SHAPES];
     for (int i = 0; i < SHAPES; i++) {
         e3_random random;
-        uint64_t place = (uint64_t)(i < 2 ? i : syllabus.taught + i - 2);
-        REQUIRE_OK((i < 2 ? e3_syllabus_held_out : e3_syllabus_taught)(&syllabus, place, &specimen,
+        uint64_t place = (uint64_t)(i < 2 ? i : dataset.training_count + i - 2);
+        REQUIRE_OK((i < 2 ? e3_dataset_held_out : e3_dataset_training)(&dataset, place, &shape,
                                                                        &random, &error));
-        seen[i] = specimen.points[0];
+        seen[i] = shape.points[0];
         for (int earlier = 0; earlier < i; earlier++)
             ck_assert_mem_ne(&seen[i], &seen[earlier], sizeof *seen);
     }

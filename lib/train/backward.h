@@ -2,7 +2,7 @@
  * Rounding to integers in the forward pass is treated as the identity. */
 #pragma once
 
-#include "propose/e3sym/embedding.h"
+#include "propose/e3sym/encoder.h"
 
 /* An embedding, with the derivative of a loss by each number of each feature. */
 typedef struct {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    PIXELS = 32,       /* across the depth image: few enough that a specimen covers them */
+    PIXELS = 32,       /* across the depth image: few enough that a shape covers them */
     FEWEST_POINTS = 32 /* damage that leaves fewer is not done */
 };
 
@@ -52,19 +52,19 @@ static vec3 jitter(e3_random *random) {
     return (vec3){offsets[0], offsets[1], offsets[2]};
 }
 
-static e3sym_status damaged_copy(const e3_specimen *specimen, damage how, e3_random *random,
+static e3sym_status damaged_copy(const e3_training_shape *shape, damage how, e3_random *random,
                                  e3_samples *copy, e3_task *task) {
-    int count = specimen->count;
+    int count = shape->count;
     vec3f *points = E3_NEW(&task->scratch, vec3f, count);
     if (!points)
         return e3_out_of_memory(task->error);
     /* Another first point gives other farthest-first samples. */
     for (int i = 0, first = (int)e3_random_below(random, (uint32_t)count); i < count; i++)
-        points[i] = specimen->points[first + i < count ? first + i : first + i - count];
+        points[i] = shape->points[first + i < count ? first + i : first + i - count];
     int kept = how.camera ? keep_visible(points, count, *how.camera) : count;
     if (kept < FEWEST_POINTS) {
         kept = count;
-        memcpy(points, specimen->points, (size_t)count * sizeof *points);
+        memcpy(points, shape->points, (size_t)count * sizeof *points);
     }
     for (int i = 0; i < kept; i++) {
         vec3 point = mat3_apply(how.turn, vec3_widen(points[i]));
@@ -75,13 +75,13 @@ static e3sym_status damaged_copy(const e3_specimen *specimen, damage how, e3_ran
     return e3_samples_pick(copy, points, kept, task->options.sample_count, how.unit, task);
 }
 
-e3sym_status e3_whole_copy(const e3_specimen *specimen, e3_random *random, e3_samples *copy,
+e3sym_status e3_whole_copy(const e3_training_shape *shape, e3_random *random, e3_samples *copy,
                            e3_task *task) {
     damage none = {.unit = 1, .turn = e3_random_rotation(random)};
-    return damaged_copy(specimen, none, random, copy, task);
+    return damaged_copy(shape, none, random, copy, task);
 }
 
-e3sym_status e3_damaged_pair(const e3_specimen *specimen, e3_random *random, e3_pair *pair,
+e3sym_status e3_damaged_pair(const e3_training_shape *shape, e3_random *random, e3_pair *pair,
                              e3_task *task) {
     vec3 camera = e3_random_direction(random);
     damage how = {.camera = &camera, .unit = 0.85 + 0.25 * e3_random_uniform(random)};
@@ -89,7 +89,7 @@ e3sym_status e3_damaged_pair(const e3_specimen *specimen, e3_random *random, e3_
         how.noise = most_noise * e3_random_uniform(random);
     for (int copy = 0; copy < 2; copy++) {
         how.turn = pair->turns[copy] = mat3_scale(e3_random_rotation(random), copy ? -1 : 1);
-        E3_TRY(damaged_copy(specimen, how, random, &pair->copies[copy], task));
+        E3_TRY(damaged_copy(shape, how, random, &pair->copies[copy], task));
         /* Any direction, but more often one that sees some of the same side. */
         camera = vec3_unit(vec3_step(camera, 3, e3_random_direction(random)));
     }

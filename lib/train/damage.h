@@ -1,11 +1,11 @@
-/* Copies of a specimen as detection would meet it: whole, or noisy and seen from one side. */
+/* Copies of a shape as detection would meet it: whole, or noisy and seen from one side. */
 #pragma once
 
 #include "propose/e3sym/samples.h"
-#include "train/specimen.h"
+#include "train/corpus.h"
 
 /* An undamaged copy, turned at random. */
-e3sym_status e3_whole_copy(const e3_specimen *specimen, e3_random *random, e3_samples *copy,
+e3sym_status e3_whole_copy(const e3_training_shape *shape, e3_random *random, e3_samples *copy,
                            e3_task *task);
 
 /* Two views, sampled and turned apart. The second is reflected as well. */
@@ -14,7 +14,7 @@ typedef struct {
     mat3 turns[2];
 } e3_pair;
 
-e3sym_status e3_damaged_pair(const e3_specimen *specimen, e3_random *random, e3_pair *pair,
+e3sym_status e3_damaged_pair(const e3_training_shape *shape, e3_random *random, e3_pair *pair,
                              e3_task *task);
 
 /* Where a sample of the first copy lies in the second. */

@@ -1,10 +1,10 @@
 /* The F-score and the symmetry distance error of the paper's section 4.2. */
 #include "base/sized.h"
 #include "e3sym.h"
-#include "propose/e3sym/box.h"
 #include "propose/e3sym/planes.h"
+#include "propose/e3sym/samples.h"
 #include "shape/shape.h"
-#include "train/surface_cloud.h"
+#include "train/corpus.h"
 
 enum {
     PROBES = 1024,

@@ -1,15 +1,150 @@
-/* The training loop. */
-#include "train/checkpoint.h"
-#include "train/lesson.h"
-#include "train/settings.h"
-#include "train/syllabus.h"
+/* The training loop: batches of shapes under Adam, with a checkpoint. All randomness comes from the
+ * seed and a shape's place in the run, so a run that is resumed goes on as if it had never stopped.
+ */
+#include "train/train.h"
+#include "base/error.h"
+#include "base/os.h"
+#include "base/parallel.h"
+#include "base/ranges.h"
+#include "base/sized.h"
+#include "propose/e3sym/sealed_file.h"
+#include "train/corpus.h"
+#include "train/recipes.h"
+#include <math.h>
+#include <string.h>
+
+/* ---- Settings ---- */
+
+enum {
+    MOST_EPOCHS = 1000000,
+    MOST_BATCH_SIZE = 4096,
+    LEAST_EPOCH_SIZE = 1024,
+    PAPER_EPOCHS = 100,
+    MATCHING_SHAPES = 16 * 1024 /* past this many the validation score no longer rises */
+};
+
+static const e3sym_training defaults = {
+    .size = sizeof defaults,
+    .epochs = -1,
+    .top_k_draws = 1,
+    .top_k_sigma = 1e-4,
+};
+
+void e3sym_training_init(e3sym_training *training, size_t size) {
+    e3_sized_init(training, size, &defaults, sizeof defaults);
+}
+
+/* It fills in all that was left to the recipe. `shapes` is 0 for generated ones. */
+static e3sym_status read_settings(const e3sym_training *theirs, int shapes, e3sym_training *ours,
+                                  e3sym_error *error) {
+    *ours = defaults;
+    E3_TRY(e3_sized_read(theirs, ours, sizeof *ours, "e3sym_training", error));
+    const e3_range ranges[] = {
+        {"recipe", ours->recipe, E3SYM_RECIPE_MATCHING, E3SYM_RECIPE_PAPER},
+        {"epochs", ours->epochs, -1, MOST_EPOCHS},
+        {"epoch_size", ours->epoch_size, 0, E3SYM_MAX_TRAINING_SHAPES},
+        {"batch_size", ours->batch_size, 0, MOST_BATCH_SIZE},
+        {"learning_rate", ours->learning_rate, 0, 1},
+        {"top_k_draws", ours->top_k_draws, 1, E3_MAX_DRAWS},
+        {"top_k_sigma", ours->top_k_sigma, 1e-8, 1e3},
+    };
+    E3_TRY(e3_check_ranges(ranges, sizeof ranges / sizeof *ranges, error));
+    bool paper = ours->recipe == E3SYM_RECIPE_PAPER;
+    if (!ours->epoch_size)
+        ours->epoch_size = e3_max_int(shapes, LEAST_EPOCH_SIZE);
+    if (ours->epochs < 0)
+        ours->epochs = paper ? PAPER_EPOCHS : (MATCHING_SHAPES - 1) / ours->epoch_size + 1;
+    if (!ours->batch_size)
+        ours->batch_size = paper ? 32 : 8;
+    if (ours->learning_rate == 0)
+        ours->learning_rate = paper ? 0.001 : 0.05;
+    return E3SYM_OK;
+}
+
+e3sym_status e3sym_training_check(const e3sym_training *training, e3sym_error *error) {
+    e3sym_training ours;
+    return read_settings(training, 0, &ours, error);
+}
+
+/* It differs between runs that would give different weights from the same shapes. */
+static uint64_t fingerprint_of(const e3sym_training *training, const e3sym_options *options) {
+    const double settings[] = {
+        training->recipe,         training->epochs,         training->epoch_size,
+        training->batch_size,     training->learning_rate,  training->top_k_draws,
+        training->top_k_sigma,    options->sample_count,    options->patch_size,
+        options->patch_radius[0], options->patch_radius[1], options->cluster_distance,
+        options->cluster_size,    options->clustering,      options->frame_averaging,
+    };
+    uint64_t fingerprint = e3_hash(training->seed);
+    for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
+        uint64_t bits;
+        memcpy(&bits, &settings[i], sizeof bits);
+        fingerprint = e3_hash(fingerprint + bits + 1);
+    }
+    return fingerprint;
+}
+
+/* ---- The optimiser ---- */
+
+static const double mean_decay = 0.9, square_decay = 0.999, epsilon = 1e-8;
+
+void e3_adam_step(e3_adam *adam, const e3sym_model *gradient, double step, double rate,
+                  e3sym_model *model) {
+    double mean_bias = 1 - pow(mean_decay, step), square_bias = 1 - pow(square_decay, step);
+    for (int i = 0; i < E3_WEIGHTS; i++) {
+        double slope = gradient->weights[i];
+        double mean = mean_decay * adam->mean.weights[i] + (1 - mean_decay) * slope;
+        double square = square_decay * adam->square.weights[i] + (1 - square_decay) * slope * slope;
+        adam->mean.weights[i] = (float)mean;
+        adam->square.weights[i] = (float)square;
+        model->weights[i] -=
+            (float)(rate * mean / mean_bias / (sqrt(square / square_bias) + epsilon));
+    }
+}
+
+/* ---- Checkpoints ---- */
+
+typedef struct {
+    uint32_t run[2];        /* a fingerprint of the settings and the shapes */
+    uint32_t epoch, shape;  /* how many epochs are done, and how many shapes of the next */
+    float loss_sum;         /* over those shapes */
+    float loss, validation; /* of the last whole epoch */
+    e3sym_model model;
+    e3_adam adam;
+} checkpoint;
+
+static bool is_sound(const void *state) {
+    return e3_model_is_sound(&((const checkpoint *)state)->model);
+}
+
+static const e3_sealed_kind checkpoint_file = {{'E', '3', 'S', 'Y', 'M', 'R', 'U', 'N'},
+                                               "checkpoint",
+                                               1,
+                                               sizeof(checkpoint) / sizeof(uint32_t),
+                                               is_sound};
+
+/* The file must be of the same run. Where there is none, *found is false. */
+static e3sym_status resume(checkpoint *state, const char *path, bool *found, e3sym_error *error) {
+    *found = e3_stat(path).kind != E3_PATH_NONE;
+    if (!*found)
+        return E3SYM_OK;
+    checkpoint saved;
+    E3_TRY(e3_sealed_load(&checkpoint_file, path, &saved, error));
+    if (memcmp(saved.run, state->run, sizeof saved.run) != 0)
+        return e3_fail(error, E3SYM_ERROR_ARGUMENT,
+                       "%s: the checkpoint is from a run with other shapes or settings; repeat "
+                       "those, or remove it",
+                       path);
+    *state = saved;
+    return E3SYM_OK;
+}
 
 enum {
     SHAPES_PER_CHECKPOINT = 1024
 };
 
 typedef struct {
-    e3_lesson lesson;
+    e3_loss loss;
     e3sym_status status;
     e3sym_error error;
 } outcome;
@@ -17,71 +152,80 @@ typedef struct {
 typedef struct {
     e3_task *task;
     e3sym_training training;
-    e3_syllabus syllabus;
+    e3_dataset dataset;
     e3_perturbation perturbation;
-    e3_checkpoint *state;
+    checkpoint *state;
     outcome *outcomes; /* one for each shape of a batch */
 } run;
 
-static e3sym_status study(const run *self, bool validating, uint64_t place, e3_lesson *lesson,
-                          e3_task *task) {
-    e3_specimen *specimen = E3_NEW(&task->scratch, e3_specimen, 1);
-    if (!specimen)
+static e3sym_status evaluate(const run *self, bool validating, uint64_t place, e3_loss *loss,
+                             e3_task *task) {
+    e3_training_shape *shape = E3_NEW(&task->scratch, e3_training_shape, 1);
+    if (!shape)
         return e3_out_of_memory(task->error);
-    e3_exercise exercise = {&self->state->model, specimen, .perturbation = &self->perturbation};
-    E3_TRY((validating ? e3_syllabus_held_out : e3_syllabus_taught)(
-        &self->syllabus, place, specimen, &exercise.random, task->error));
+    e3_example example = {&self->state->model, shape, .perturbation = &self->perturbation};
+    E3_TRY((validating ? e3_dataset_held_out : e3_dataset_training)(&self->dataset, place, shape,
+                                                                    &example.random, task->error));
     if (validating)
-        return e3_matching_exam(&exercise, lesson, task);
-    return self->training.recipe == E3SYM_RECIPE_PAPER
-               ? e3_paper_lesson(&exercise, lesson, task)
-               : e3_matching_lesson(&exercise, lesson, task);
+        return e3_matching_validation(&example, loss, task);
+    return self->training.recipe == E3SYM_RECIPE_PAPER ? e3_paper_loss(&example, loss, task)
+                                                       : e3_matching_loss(&example, loss, task);
 }
 
-/* A shape to a thread. The lessons are added in order, so the threads do not show in the sum. */
-static e3sym_status study_batch(const run *self, bool validating, uint64_t first, int count,
-                                e3_lesson *sum) {
-#pragma omp parallel for schedule(dynamic) num_threads(self->task->threads)
-    for (int i = 0; i < count; i++) {
-        outcome *own = &self->outcomes[i];
-        e3_task task = {.error = &own->error,
-                        .options = self->task->options,
-                        .threads = 1,
-                        .simd = self->task->simd};
-        own->lesson = (e3_lesson){0};
-        own->status =
-            e3_task_end(&task, study(self, validating, first + (uint64_t)i, &own->lesson, &task));
+typedef struct {
+    const run *run;
+    bool validating;
+    uint64_t first;
+} batch;
+
+static void evaluate_in_batch(const void *context, int first, int count) {
+    const batch *job = context;
+    const e3_task *shared = job->run->task;
+    for (int i = first; i < first + count; i++) {
+        outcome *own = &job->run->outcomes[i];
+        e3_task task = {
+            .error = &own->error, .options = shared->options, .threads = 1, .simd = shared->simd};
+        own->loss = (e3_loss){0};
+        own->status = e3_task_end(&task, evaluate(job->run, job->validating,
+                                                  job->first + (uint64_t)i, &own->loss, &task));
     }
+}
+
+/* A shape to a thread. The losses are added in order, so the threads do not show in the sum. */
+static e3sym_status evaluate_batch(const run *self, bool validating, uint64_t first, int count,
+                                   e3_loss *sum) {
+    e3_parallel(evaluate_in_batch, &(batch){self, validating, first}, count, 1,
+                self->task->threads);
     for (const outcome *own = self->outcomes; own < self->outcomes + count; own++) {
         if (own->status != E3SYM_OK)
             return e3_fail(self->task->error, own->status, "%s", own->error.message);
-        sum->loss += own->lesson.loss;
-        sum->found += own->lesson.found;
+        sum->value += own->loss.value;
+        sum->found += own->loss.found;
         for (int i = 0; i < E3_WEIGHTS; i++)
-            sum->gradient.weights[i] += own->lesson.gradient.weights[i] / (float)count;
+            sum->gradient.weights[i] += own->loss.gradient.weights[i] / (float)count;
     }
     return E3SYM_OK;
 }
 
 static e3sym_status validate(const run *self) {
-    int count = e3_min_int(self->syllabus.held_out, self->training.epoch_size);
-    e3_lesson sum = {0};
+    int count = e3_min_int(self->dataset.held_out, self->training.epoch_size);
+    e3_loss sum = {0};
     for (int first = 0; first < count; first += self->training.batch_size)
-        E3_TRY(study_batch(self, true, (uint64_t)first,
-                           e3_min_int(self->training.batch_size, count - first), &sum));
+        E3_TRY(evaluate_batch(self, true, (uint64_t)first,
+                              e3_min_int(self->training.batch_size, count - first), &sum));
     self->state->validation = (float)(sum.found / count);
     return E3SYM_OK;
 }
 
 static e3sym_status take_step(const run *self) {
     const e3sym_training *training = &self->training;
-    e3_checkpoint *state = self->state;
+    checkpoint *state = self->state;
     uint64_t place = (uint64_t)state->epoch * (uint64_t)training->epoch_size + state->shape;
     double done = (double)place / training->epoch_size / training->epochs;
     E3_TRY(e3_task_progress(self->task, "train", done));
     int count = e3_min_int(training->batch_size, training->epoch_size - (int)state->shape);
-    e3_lesson sum = {0};
-    E3_TRY(study_batch(self, false, place, count, &sum));
+    e3_loss sum = {0};
+    E3_TRY(evaluate_batch(self, false, place, count, &sum));
 
     int steps_per_epoch = (training->epoch_size - 1) / training->batch_size + 1;
     int step_of_epoch = (int)state->shape / training->batch_size + 1;
@@ -90,7 +234,7 @@ static e3sym_status take_step(const run *self) {
     e3_adam_step(&state->adam, &sum.gradient,
                  (double)state->epoch * steps_per_epoch + step_of_epoch,
                  training->learning_rate * decay, &state->model);
-    state->loss_sum += (float)sum.loss;
+    state->loss_sum += (float)sum.value;
     state->shape += (uint32_t)count;
     if (!e3_model_is_sound(&state->model))
         return e3_fail(self->task->error, E3SYM_ERROR_ARGUMENT,
@@ -100,12 +244,12 @@ static e3sym_status take_step(const run *self) {
 
 static e3sym_status save(const run *self) {
     const char *path = self->training.checkpoint;
-    return path ? e3_checkpoint_save(self->state, path, self->task->error) : E3SYM_OK;
+    return path ? e3_sealed_save(&checkpoint_file, self->state, path, self->task->error) : E3SYM_OK;
 }
 
 static e3sym_status report(const run *self, bool resumed) {
     const e3sym_training *training = &self->training;
-    const e3_checkpoint *state = self->state;
+    const checkpoint *state = self->state;
     e3sym_epoch epoch = {(int)state->epoch, training->epochs, state->loss, state->validation,
                          resumed};
     if (training->on_epoch && training->on_epoch(training->on_epoch_user, &epoch))
@@ -114,7 +258,7 @@ static e3sym_status report(const run *self, bool resumed) {
 }
 
 static e3sym_status finish_epoch(const run *self) {
-    e3_checkpoint *state = self->state;
+    checkpoint *state = self->state;
     uint32_t size = (uint32_t)self->training.epoch_size;
     for (uint32_t saved = state->shape; state->shape < size;) {
         if (state->shape - saved >= SHAPES_PER_CHECKPOINT) {
@@ -136,16 +280,15 @@ static e3sym_status finish_epoch(const run *self) {
  * nothing. */
 static e3sym_status start(const run *self) {
     const e3sym_training *training = &self->training;
-    const e3sym_corpus *corpus = self->syllabus.corpus;
-    uint64_t fingerprint = e3_training_fingerprint(training, &self->task->options) ^
-                           (corpus ? corpus->fingerprint : 0);
+    const e3sym_corpus *corpus = self->dataset.corpus;
+    uint64_t fingerprint =
+        fingerprint_of(training, &self->task->options) ^ (corpus ? corpus->fingerprint : 0);
     self->state->run[0] = (uint32_t)fingerprint;
     self->state->run[1] = (uint32_t)(fingerprint >> 32);
     e3_model_randomize(&self->state->model, training->seed);
     bool resumed = false;
     if (training->checkpoint)
-        E3_TRY(
-            e3_checkpoint_resume(self->state, training->checkpoint, &resumed, self->task->error));
+        E3_TRY(resume(self->state, training->checkpoint, &resumed, self->task->error));
     if (!resumed) {
         E3_TRY(validate(self));
         E3_TRY(save(self));
@@ -157,11 +300,11 @@ static e3sym_status train(const e3sym_corpus *corpus, const e3sym_training *thei
                           e3sym_model **model, e3_task *task) {
     if (corpus && !corpus->count)
         return e3_fail(task->error, E3SYM_ERROR_SHAPE, "there are no shapes to train on");
-    run self = {task, .syllabus = e3_syllabus_of(corpus, 0)};
+    run self = {task, .dataset = e3_dataset_of(corpus, 0)};
     const e3sym_training *training = &self.training;
-    E3_TRY(e3_training_read(theirs, self.syllabus.taught, &self.training, task->error));
-    self.syllabus.seed = training->seed;
-    self.state = E3_ZEROED(&task->scratch, e3_checkpoint, 1);
+    E3_TRY(read_settings(theirs, self.dataset.training_count, &self.training, task->error));
+    self.dataset.seed = training->seed;
+    self.state = E3_ZEROED(&task->scratch, checkpoint, 1);
     self.outcomes = E3_NEW(&task->scratch, outcome, training->batch_size);
     if (!self.state || !self.outcomes)
         return e3_out_of_memory(task->error);

@@ -1,5 +1,5 @@
 /* Any bytes are a model that the encoder can run, or a clear error. */
-#include "propose/e3sym/embedding.h"
+#include "propose/e3sym/encoder.h"
 #include "propose/e3sym/sealed_file.h"
 #include "propose/e3sym/top_k.h"
 

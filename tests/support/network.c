@@ -1,7 +1,7 @@
 #include "support/network.h"
 
 #include "support/require.h"
-#include "train/specimen.h"
+#include "train/corpus.h"
 
 e3_task begin_task(void) {
     e3_task task;
@@ -11,12 +11,11 @@ e3_task begin_task(void) {
 }
 
 e3_samples samples_of_specimen(uint64_t seed, int count, e3_task *task) {
-    e3_specimen *specimen = E3_NEW(&task->scratch, e3_specimen, 1);
-    REQUIRE(specimen);
-    REQUIRE_OK(e3_specimen_generate(seed, specimen, &error));
+    e3_training_shape *shape = E3_NEW(&task->scratch, e3_training_shape, 1);
+    REQUIRE(shape);
+    REQUIRE_OK(e3_generate_assembly(seed, shape, &error));
     e3_samples samples;
-    REQUIRE(e3_samples_pick(&samples, specimen->points, specimen->count, count, 1, task) ==
-            E3SYM_OK);
+    REQUIRE(e3_samples_pick(&samples, shape->points, shape->count, count, 1, task) == E3SYM_OK);
     return samples;
 }
 

@@ -1,7 +1,7 @@
 /* What the tests of the network and of its training share. A failure ends the program. */
 #pragma once
 
-#include "propose/e3sym/embedding.h"
+#include "propose/e3sym/encoder.h"
 
 /* With the default options, on one thread. */
 e3_task begin_task(void);

@@ -4,7 +4,7 @@
  * no channel's sum can leave 16 bits. Every kernel therefore gives the same bits. */
 #pragma once
 
-#include "propose/e3sym/frames.h"
+#include "propose/e3sym/frame_averaging.h"
 #include "propose/e3sym/model.h"
 
 enum {
@@ -58,3 +58,27 @@ static inline void e3_add_frames(int16_t peaks[][E3_CHANNELS], int frames, int32
 /* Fills the E3_CHANNELS numbers of a patch's feature. */
 void e3_encode_patch(const e3_encoder *encoder, const e3_aligned_ball *patch, e3_simd simd,
                      e3_hidden_space *space, float *feature, e3_winners *winners);
+
+/* ---- The feature of each point: ball query, frames, then the encoder ---- */
+
+typedef struct {
+    int count;
+    float (*values)[E3_CHANNELS];
+    e3_ball_frame *frames;
+    bool *usable; /* false where the frames are not determined */
+    /* What backpropagation needs; NULL unless it was asked for. */
+    e3_aligned_ball *patches;
+    e3_winners *winners;
+} e3_embedding;
+
+typedef struct {
+    const e3sym_model *model;
+    int encoder;
+    const e3_samples *samples; /* that the patches are made of */
+    const vec3f *centers;      /* in the samples' coordinates, or NULL for the first samples */
+    int count;
+    bool for_training;
+} e3_embedding_job;
+
+/* It reads patch_size, patch_radius and frame_averaging from the task's options. */
+e3sym_status e3_embed(const e3_embedding_job *job, e3_embedding *embedding, e3_task *task);

@@ -55,3 +55,20 @@ e3sym_status e3_samples_tree(const e3_samples *samples, e3_kdtree *tree, e3_task
         points[i] = e3_sample(samples, i);
     return e3_kdtree_build(tree, points, samples->count, &task->scratch, task);
 }
+
+e3sym_status e3_samples_of_surface(e3_samples *samples, const e3_surface *surface, int wanted,
+                                   e3_task *task) {
+    int count;
+    int32_t *chosen = E3_NEW(&task->scratch, int32_t, wanted);
+    vec3f *points = E3_NEW(&task->scratch, vec3f, wanted);
+    if (!chosen || !points)
+        return e3_out_of_memory(task->error);
+    E3_TRY(e3_surface_spread(surface, wanted, chosen, &count, task));
+    for (int i = 0; i < count; i++)
+        points[i] = surface->surfels[chosen[i]].point;
+    E3_TRY(e3_samples_pick(samples, points, count, count, e3_box_unit(e3_box_of(points, count)),
+                           task));
+    for (int i = 0; i < count; i++)
+        samples->source[i] = chosen[samples->source[i]];
+    return E3SYM_OK;
+}

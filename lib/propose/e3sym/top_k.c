@@ -1,7 +1,7 @@
 #include "propose/e3sym/top_k.h"
 
+#include "base/parallel.h"
 #include <float.h>
-#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -81,30 +81,44 @@ int e3_best_match_reference(const float *distances, const e3_samples *samples, v
     return best;
 }
 
+typedef struct {
+    const e3_samples *samples;
+    const e3_embedding *embedding;
+    e3_feature_table table;
+    e3_simd simd;
+    int k;
+    int32_t *matches;
+    float *rows; /* one a thread */
+} match_job;
+
+static void match_block(const void *context, int first, int count) {
+    const match_job *job = context;
+    e3_best_match_fn *best_match = E3_KERNEL(job->simd, e3_best_match);
+    float *distances = job->rows + (ptrdiff_t)e3_padded(job->samples->count) * e3_thread_number();
+    int32_t *match = job->matches + (ptrdiff_t)first * job->k;
+    for (int i = first; i < first + count; i++) {
+        e3_feature_distances(&job->table, job->embedding->values[i], job->simd, distances);
+        for (int rank = 0; rank < job->k; rank++, match++) {
+            *match = job->embedding->usable[i]
+                         ? best_match(distances, job->samples, e3_sample(job->samples, i),
+                                      E3_MATCH_APART)
+                         : -1;
+            if (*match >= 0)
+                distances[*match] = INFINITY;
+        }
+    }
+}
+
 e3sym_status e3_top_k(const e3_samples *samples, const e3_embedding *embedding, int k,
                       int32_t *matches, e3_task *task) {
     e3_arena mark = task->scratch;
-    e3_feature_table table;
-    E3_TRY(e3_feature_table_make(&table, embedding, task));
-    size_t padded = (size_t)e3_padded(samples->count);
-    float *rows = E3_NEW(&task->scratch, float, padded *(size_t)task->threads);
-    if (!rows)
+    match_job job = {samples, embedding, .simd = task->simd, .k = k};
+    job.matches = matches;
+    E3_TRY(e3_feature_table_make(&job.table, embedding, task));
+    job.rows = E3_NEW(&task->scratch, float, e3_padded(samples->count) * task->threads);
+    if (!job.rows)
         return e3_out_of_memory(task->error);
-    e3_best_match_fn *best_match = E3_KERNEL(task->simd, e3_best_match);
-    float apart = E3_MATCH_APART;
-#pragma omp parallel for num_threads(task->threads)
-    for (int i = 0; i < samples->count; i++) {
-        float *distances = rows + padded * (size_t)omp_get_thread_num();
-        e3_feature_distances(&table, embedding->values[i], task->simd, distances);
-        for (int rank = 0; rank < k; rank++) {
-            int match = embedding->usable[i]
-                            ? best_match(distances, samples, e3_sample(samples, i), apart)
-                            : -1;
-            matches[(size_t)i * (size_t)k + (size_t)rank] = match;
-            if (match >= 0)
-                distances[match] = INFINITY;
-        }
-    }
+    e3_parallel(match_block, &job, samples->count, 64, task->threads);
     e3_arena_rewind(&task->scratch, mark);
     return E3SYM_OK;
 }

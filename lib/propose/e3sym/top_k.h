@@ -1,7 +1,7 @@
 /* The nearest neighbours of a feature, by the L1 distance between features rounded to bytes. */
 #pragma once
 
-#include "propose/e3sym/embedding.h"
+#include "propose/e3sym/encoder.h"
 
 enum {
     E3_CODE_CHUNK = 8 /* bytes that one lane of a sum of absolute differences covers */

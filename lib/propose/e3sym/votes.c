@@ -1,8 +1,120 @@
+/* The pipeline of E3Sym (Li, Zhang, Li, Lai and Gao, ICCV 2023): each sample votes for the plane
+ * between itself and the sample with the nearest feature. The votes then either propose mirrors to
+ * the common search, or are clustered and validated as in the paper. */
 #include "propose/e3sym/votes.h"
+#include "fit/landing.h"
+#include "propose/e3sym/samples.h"
+#include "propose/e3sym/symgroup.h"
+#include "propose/e3sym/top_k.h"
 
-#include "propose/e3sym/clustering.h"
-#include "propose/e3sym/election.h"
-#include "propose/e3sym/validation.h"
+/* ---- Matches and votes ---- */
+
+e3sym_status e3_match_samples(e3_matching *matching, const e3_surface *surface,
+                              const e3sym_model *model, int sample_count, int k, e3_task *task) {
+    const e3_samples *samples = &matching->samples;
+    matching->k = k;
+    E3_TRY(e3_samples_of_surface(&matching->samples, surface, sample_count, task));
+    for (int encoder = 0; encoder < E3_ENCODERS; encoder++) {
+        int32_t *matches = E3_NEW(&task->scratch, int32_t, (size_t)samples->count * (size_t)k);
+        if (!matches)
+            return e3_out_of_memory(task->error);
+        matching->matches[encoder] = matches;
+        e3_embedding_job job = {model ? model : e3sym_model_default(), encoder, samples,
+                                .count = samples->count};
+        E3_TRY(e3_embed(&job, &matching->embeddings[encoder], task));
+        E3_TRY(e3_top_k(samples, &matching->embeddings[encoder], k, matches, task));
+    }
+    return E3SYM_OK;
+}
+
+e3sym_status e3_cast_votes(const e3_matching *matching, double reach, e3_votes *votes,
+                           e3_task *task) {
+    const e3_samples *samples = &matching->samples;
+    int each = samples->count * matching->k;
+    E3_TRY(e3_votes_new(votes, E3_ENCODERS * each + samples->count, task));
+    for (int encoder = 0; encoder < E3_ENCODERS; encoder++)
+        for (int i = 0; i < each; i++) {
+            int match = matching->matches[encoder][i];
+            if (match < 0)
+                continue;
+            e3_plane plane = e3_plane_between(vec3_widen(e3_sample(samples, i / matching->k)),
+                                              vec3_widen(e3_sample(samples, match)));
+            if (fabs(plane.offset) < reach)
+                e3_votes_add(votes, plane);
+        }
+    return E3SYM_OK;
+}
+
+/* ---- Validation: the paper's section 3.3 ---- */
+
+enum {
+    PROBES = 512
+};
+
+/* In the paper's units. */
+static const double inlier_distance = 0.01, farthest = 0.1;
+static const double default_inlier_ratio = 0.8; /* the paper's, for single views */
+
+/* A thin or boxy shape passes the paper's error limit with almost any plane through its middle. A
+ * true mirror also fits about as well as the best one does. */
+static const double times_best = 2, negligible_error = 2e-6;
+
+/* Votes decide between planes of a partial shape whose inlier ratios are close. */
+static const double vote_power = 0.1;
+
+typedef struct {
+    e3_plane plane;
+    double shortfall; /* lower is better */
+    bool passes;
+} verdict;
+
+static verdict assess(const e3_surface *surface, double unit, const e3sym_options *options,
+                      e3_plane plane, int votes) {
+    e3_isometry mirror =
+        e3_isometry_about(mat3_mirror(plane.normal), vec3_scale(plane.normal, -plane.offset));
+    int probes = e3_min_int(PROBES, surface->probe_count);
+    double error = 0, inliers = 0;
+    for (int first = 0; first < probes; first += E3_LANDING_BATCH) {
+        e3_landing landings[E3_LANDING_BATCH];
+        int count = e3_min_int(E3_LANDING_BATCH, probes - first);
+        e3_land_on_surface(surface, &mirror, first, count, farthest * unit, landings);
+        for (int i = 0; i < count; i++) {
+            error += e3_square(landings[i].distance / unit) / probes;
+            inliers += landings[i].distance < inlier_distance * unit ? 1.0 / probes : 0;
+        }
+    }
+    if (!options->partial)
+        return (verdict){plane, error, error <= options->error_limit};
+    double least = options->inlier_ratio > 0 ? options->inlier_ratio : default_inlier_ratio;
+    return (verdict){plane, -inliers * pow(votes, vote_power), inliers >= least};
+}
+
+/* Puts the planes in order, and keeps the best and those others that pass: by their symmetry
+ * distance error or, on a partial shape, their inlier ratio. It drops a plane within 30 degrees of
+ * a better one. `unit` is the paper's, in the cloud's frame. Returns how many are left. */
+static int validate_planes(const e3_surface *surface, double unit, const e3sym_options *options,
+                           e3_plane *planes, const int *supports, int count) {
+    verdict verdicts[E3_MAX_CLUSTERS];
+    for (int i = 0; i < count; i++) {
+        verdict next = assess(surface, unit, options, planes[i], supports[i]);
+        int place = i;
+        for (; place > 0 && verdicts[place - 1].shortfall > next.shortfall; place--)
+            verdicts[place] = verdicts[place - 1];
+        verdicts[place] = next;
+    }
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+        bool rivals_best =
+            options->partial ||
+            verdicts[i].shortfall <= times_best * verdicts[0].shortfall + negligible_error;
+        if (i == 0 || (verdicts[i].passes && rivals_best &&
+                       !e3_plane_is_near_any(verdicts[i].plane, planes, kept)))
+            planes[kept++] = verdicts[i].plane;
+    }
+    return kept;
+}
+
+/* ---- Planes ---- */
 
 enum {
     MOST_PROPOSALS = 12,
@@ -23,28 +135,28 @@ static e3_plane in_cloud(const e3_samples *samples, e3_plane plane) {
     return plane;
 }
 
-static e3sym_status hold_election(const e3_search *search, int sample_count, int k,
-                                  e3_election *election) {
-    return e3_election_hold(election, search->cloud->surface, search->model, sample_count, k,
+static e3sym_status match_samples(const e3_search *search, int sample_count, int k,
+                                  e3_matching *matching) {
+    return e3_match_samples(matching, search->cloud->surface, search->model, sample_count, k,
                             search->task);
 }
 
 /* A point on a mirror is its own match, and the mirror lies across one of its patch's axes. Only so
  * can a sheet thinner than the samples' spacing vote for the plane that it lies in. */
-static void cast_own_planes(const e3_election *election, e3_ballot *ballot) {
-    const e3_embedding *embedding = &election->embeddings[E3_ENCODERS - 1];
+static void cast_own_planes(const e3_matching *matching, e3_votes *votes) {
+    const e3_embedding *embedding = &matching->embeddings[E3_ENCODERS - 1];
     for (int i = 0; i < embedding->count; i++) {
         vec3 normal = vec3_widen(embedding->frames[i].axes[2]);
-        double offset = -vec3_dot(normal, vec3_widen(e3_sample(&election->samples, i)));
+        double offset = -vec3_dot(normal, vec3_widen(e3_sample(&matching->samples, i)));
         if (fabs(offset) < through_center)
-            e3_ballot_cast(ballot, (e3_plane){normal, offset});
+            e3_votes_add(votes, (e3_plane){normal, offset});
     }
 }
 
 static int heaviest_vote(const e3_vote_graph *graph, const uint64_t *spent) {
     int heaviest = -1;
     float weight = -1;
-    for (int i = 0; i < graph->ballot->count; i++)
+    for (int i = 0; i < graph->votes->count; i++)
         if (graph->weights[i] > weight && !e3_set_has(spent, i)) {
             heaviest = i;
             weight = graph->weights[i];
@@ -57,7 +169,7 @@ static int heaviest_vote(const e3_vote_graph *graph, const uint64_t *spent) {
 static e3sym_status propose_peaks(const e3_vote_graph *graph, const e3_samples *samples,
                                   e3_candidates *candidates, e3_task *task) {
     e3_nearby nearby;
-    E3_TRY(e3_nearby_make(&nearby, graph->ballot, task));
+    E3_TRY(e3_nearby_make(&nearby, graph->votes, task));
     uint64_t *spent = E3_ZEROED(&task->scratch, uint64_t, graph->words);
     if (!spent)
         return e3_out_of_memory(task->error);
@@ -68,7 +180,7 @@ static e3sym_status propose_peaks(const e3_vote_graph *graph, const e3_samples *
         fewest = e3_max_int(fewest, e3_max_int(FEWEST_VOTES, graph->degrees[peak] / WEAKEST));
         e3_plane plane = e3_cluster_center(graph, peak, task->simd, &nearby);
         e3_candidates_add(candidates, mirror_of(in_cloud(samples, plane)));
-        E3_KERNEL(task->simd, e3_find_nearby)(graph->ballot, plane, 3 * graph->distance, &nearby);
+        E3_KERNEL(task->simd, e3_find_nearby)(graph->votes, plane, 3 * graph->distance, &nearby);
         for (int word = 0; word < graph->words; word++)
             spent[word] |= nearby.set[word] | graph->neighbours[peak * graph->words + word];
     }
@@ -78,33 +190,32 @@ static e3sym_status propose_peaks(const e3_vote_graph *graph, const e3_samples *
 e3sym_status e3_propose_votes(const e3_search *search, e3_candidates *candidates) {
     e3_task *task = search->task;
     e3_arena mark = task->scratch;
-    e3_election election;
-    E3_TRY(hold_election(search, task->options.sample_count, 1, &election));
-    e3_ballot ballot;
-    E3_TRY(e3_election_ballot(&election, task->options.partial ? INFINITY : off_center, &ballot,
-                              task));
-    cast_own_planes(&election, &ballot);
+    e3_matching matching;
+    E3_TRY(match_samples(search, task->options.sample_count, 1, &matching));
+    e3_votes votes;
+    E3_TRY(e3_cast_votes(&matching, task->options.partial ? INFINITY : off_center, &votes, task));
+    cast_own_planes(&matching, &votes);
     e3_vote_graph graph;
-    E3_TRY(e3_vote_graph_make(&graph, &ballot, task->options.cluster_distance, task));
-    E3_TRY(propose_peaks(&graph, &election.samples, candidates, task));
+    E3_TRY(e3_vote_graph_make(&graph, &votes, task->options.cluster_distance, task));
+    E3_TRY(propose_peaks(&graph, &matching.samples, candidates, task));
     e3_arena_rewind(&task->scratch, mark);
     return E3SYM_OK;
 }
 
-static e3sym_status clustered_planes(const e3_election *election, e3_plane *planes, int *votes,
+static e3sym_status clustered_planes(const e3_matching *matching, e3_plane *planes, int *supports,
                                      int *count, e3_task *task) {
-    e3_ballot ballot;
-    E3_TRY(e3_election_ballot(election, INFINITY, &ballot, task));
+    e3_votes votes;
+    E3_TRY(e3_cast_votes(matching, INFINITY, &votes, task));
     e3_vote_graph graph;
     e3_clusters clusters;
-    E3_TRY(e3_cluster_votes(&ballot, &graph, &clusters, task));
+    E3_TRY(e3_cluster_votes(&votes, &graph, &clusters, task));
     e3_nearby nearby;
-    E3_TRY(e3_nearby_make(&nearby, &ballot, task));
+    E3_TRY(e3_nearby_make(&nearby, &votes, task));
     for (*count = 0; *count < clusters.count; ++*count) {
         e3_plane center =
             e3_cluster_center(&graph, clusters.items[*count].vote, task->simd, &nearby);
-        planes[*count] = in_cloud(&election->samples, center);
-        votes[*count] = nearby.count;
+        planes[*count] = in_cloud(&matching->samples, center);
+        supports[*count] = nearby.count;
     }
     return E3SYM_OK;
 }
@@ -113,13 +224,13 @@ e3sym_status e3_paper_planes(const e3_search *search, e3_findings *findings) {
     _Static_assert((int)E3_MAX_CLUSTERS <= (int)E3_MAX_FINDINGS, "each cluster may be a finding");
     e3_task *task = search->task;
     e3_arena mark = task->scratch;
-    e3_election election;
-    E3_TRY(hold_election(search, task->options.sample_count, 1, &election));
+    e3_matching matching;
+    E3_TRY(match_samples(search, task->options.sample_count, 1, &matching));
     e3_plane planes[E3_MAX_CLUSTERS];
-    int votes[E3_MAX_CLUSTERS], count;
-    E3_TRY(clustered_planes(&election, planes, votes, &count, task));
-    findings->plane_count = e3_validate_planes(search->cloud->surface, election.samples.unit,
-                                               &task->options, planes, votes, count);
+    int supports[E3_MAX_CLUSTERS], count;
+    E3_TRY(clustered_planes(&matching, planes, supports, &count, task));
+    findings->plane_count = validate_planes(search->cloud->surface, matching.samples.unit,
+                                            &task->options, planes, supports, count);
     e3_arena_rewind(&task->scratch, mark);
     for (int i = 0; i < findings->plane_count; i++) {
         e3_group mirror = mirror_of(planes[i]);
@@ -129,11 +240,11 @@ e3sym_status e3_paper_planes(const e3_search *search, e3_findings *findings) {
 }
 
 /* The encoders take turns, and a match that both name is listed once. */
-static void merge_matches(const e3_election *election, int sample, int32_t *merged) {
-    int k = election->k, count = 0;
+static void merge_matches(const e3_matching *matching, int sample, int32_t *merged) {
+    int k = matching->k, count = 0;
     for (int turn = 0; turn < E3_ENCODERS * k && count < k; turn++) {
         int encoder = E3_ENCODERS - 1 - turn % E3_ENCODERS, listed = 0;
-        int32_t match = election->matches[encoder][(size_t)sample * k + turn / E3_ENCODERS];
+        int32_t match = matching->matches[encoder][(size_t)sample * k + turn / E3_ENCODERS];
         while (listed < count && merged[listed] != match)
             listed++;
         if (match >= 0 && listed == count)
@@ -145,14 +256,14 @@ static void merge_matches(const e3_election *election, int sample, int32_t *merg
 
 e3sym_status e3_match_features(const e3_search *search, int wanted, int k,
                                e3_feature_matches *matches) {
-    e3_election election;
-    E3_TRY(hold_election(search, wanted, k, &election));
-    int count = election.samples.count;
-    *matches = (e3_feature_matches){count, k, election.samples.source,
+    e3_matching matching;
+    E3_TRY(match_samples(search, wanted, k, &matching));
+    int count = matching.samples.count;
+    *matches = (e3_feature_matches){count, k, matching.samples.source,
                                     E3_NEW(&search->task->scratch, int32_t, (size_t)count * k)};
     if (!matches->matches)
         return e3_out_of_memory(search->task->error);
     for (int sample = 0; sample < count; sample++)
-        merge_matches(&election, sample, matches->matches + (size_t)sample * k);
+        merge_matches(&matching, sample, matches->matches + (size_t)sample * k);
     return E3SYM_OK;
 }

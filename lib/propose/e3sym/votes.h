@@ -4,6 +4,9 @@
 #pragma once
 
 #include "fit/search.h"
+#include "propose/e3sym/encoder.h"
+#include "propose/e3sym/symgroup.h"
+#include "shape/surface.h"
 
 /* Mirrors on which the votes of matched points agree, most votes first. It is generous: many of
  * them will not hold. */
@@ -24,3 +27,21 @@ typedef struct {
 /* Up to `wanted` samples, at most E3_MAX_SAMPLE_COUNT, and the k best matches of each. */
 e3sym_status e3_match_features(const e3_search *search, int wanted, int k,
                                e3_feature_matches *matches);
+
+/* ---- The paper's pipeline as far as the votes ---- */
+
+typedef struct {
+    e3_samples samples;
+    e3_embedding embeddings[E3_ENCODERS];
+    int32_t *matches[E3_ENCODERS]; /* k for each sample */
+    int k;
+} e3_matching;
+
+/* `model` may be NULL for the built-in weights. */
+e3sym_status e3_match_samples(e3_matching *matching, const e3_surface *surface,
+                              const e3sym_model *model, int sample_count, int k, e3_task *task);
+
+/* A vote for each match whose plane passes within `reach` of the centre. It leaves room for one
+ * more vote from each sample. */
+e3sym_status e3_cast_votes(const e3_matching *matching, double reach, e3_votes *votes,
+                           e3_task *task);

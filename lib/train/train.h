@@ -1,4 +1,4 @@
-/* The Adam optimiser (Kingma and Ba, 2014), with its usual constants. */
+/* The optimiser of training: Adam (Kingma and Ba, 2014), with its usual constants. */
 #pragma once
 
 #include "propose/e3sym/model.h"

@@ -1,5 +1,5 @@
 #include "base/eigen3_lanes.h"
-#include "propose/e3sym/frames.h"
+#include "propose/e3sym/frame_averaging.h"
 
 #include <float.h>
 

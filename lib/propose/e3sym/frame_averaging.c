@@ -1,5 +1,4 @@
-#include "propose/e3sym/frames.h"
-
+#include "propose/e3sym/frame_averaging.h"
 #include "base/eigen3.h"
 
 /* Eigenvalues closer than this share of the largest are equal, as far as floats can tell. */

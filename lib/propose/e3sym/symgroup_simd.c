@@ -1,5 +1,5 @@
 #include "base/simd.h"
-#include "propose/e3sym/ballot.h"
+#include "propose/e3sym/symgroup.h"
 
 /* To 4%, by halving the exponent. A weight is 1 less a short distance, so it is right to 0.2% at
  * the paper's tau, and a true root would triple the time. */
@@ -8,9 +8,9 @@ static inline vfloat rough_root(vfloat x) {
 }
 
 /* Normals have unit length, so |u -+ v|^2 = 2 + u_d^2 + v_d^2 - 2 |u . v|. */
-void SIMD_NAME(e3_find_nearby)(const e3_ballot *ballot, e3_plane plane, float distance,
+void SIMD_NAME(e3_find_nearby)(const e3_votes *votes, e3_plane plane, float distance,
                                e3_nearby *nearby) {
-    const e3_ballot own = *ballot;
+    const e3_votes own = *votes;
     vec3f twice = vec3_narrow(vec3_scale(plane.normal, 2));
     float twice_offset = (float)(2 * plane.offset), limit = distance * distance;
     vfloat lengths = vsplat((float)(2 + e3_square(plane.offset))), distances = {0};

@@ -1,7 +1,7 @@
 /* Random assemblies of slabs, rods, turned parts and bent tubes. Most are built with one mirror,
  * some with more or with none, as made things are. Training is never told which. */
 #include "samples/parts.h"
-#include "train/specimen.h"
+#include "train/corpus.h"
 
 enum {
     SIDES = 12,
@@ -111,14 +111,14 @@ static double area_of(const e3_solid *solid, size_t triangle) {
 }
 
 /* One point in each of equal parts of the area, shuffled as they come. */
-static void draw_points(const e3_solid *solid, e3_specimen *specimen, e3_random *random) {
+static void draw_points(const e3_solid *solid, e3_training_shape *shape, e3_random *random) {
     double total = 0, passed = area_of(solid, 0);
     for (size_t triangle = 0; triangle < solid->triangle_count; triangle++)
         total += area_of(solid, triangle);
-    specimen->count = E3_SPECIMEN_POINTS;
+    shape->count = E3_TRAINING_POINTS;
     size_t triangle = 0;
-    for (int i = 0; i < specimen->count; i++) {
-        while (passed < (i + 0.5) * total / specimen->count && triangle + 1 < solid->triangle_count)
+    for (int i = 0; i < shape->count; i++) {
+        while (passed < (i + 0.5) * total / shape->count && triangle + 1 < solid->triangle_count)
             passed += area_of(solid, ++triangle);
         double u = sqrt(e3_random_uniform(random)), v = e3_random_uniform(random);
         vec3 point = vec3_scale(corner_of(solid, triangle, 0), 1 - u);
@@ -126,16 +126,16 @@ static void draw_points(const e3_solid *solid, e3_specimen *specimen, e3_random 
         point = vec3_step(point, u * (1 - v), corner_of(solid, triangle, 2));
         uint32_t slot = e3_random_below(random, (uint32_t)i + 1);
         if ((int)slot != i)
-            specimen->points[i] = specimen->points[slot];
-        specimen->points[slot] = vec3_narrow(point);
+            shape->points[i] = shape->points[slot];
+        shape->points[slot] = vec3_narrow(point);
     }
 }
 
 /* Sends each point to one of its images under the shape's group. */
-static void symmetrize(e3_specimen *specimen, e3_random *random) {
+static void symmetrize(e3_training_shape *shape, e3_random *random) {
     bool across_x = chance(0.8, random), across_y = across_x && chance(0.2, random);
     uint32_t order = chance(0.05, random) ? 3 + e3_random_below(random, 4) : 1;
-    for (vec3f *point = specimen->points; point < specimen->points + specimen->count; point++) {
+    for (vec3f *point = shape->points; point < shape->points + shape->count; point++) {
         point->x *= across_x && chance(0.5, random) ? -1 : 1;
         point->y *= across_y && chance(0.5, random) ? -1 : 1;
         if (order > 1) {
@@ -146,18 +146,18 @@ static void symmetrize(e3_specimen *specimen, e3_random *random) {
     }
 }
 
-e3sym_status e3_specimen_generate(uint64_t seed, e3_specimen *specimen, e3sym_error *error) {
+e3sym_status e3_generate_assembly(uint64_t seed, e3_training_shape *shape, e3sym_error *error) {
     e3_random random = {e3_hash(seed)};
     e3_solid solid = {0};
     for (uint32_t parts = 2 + e3_random_below(&random, MOST_PARTS - 1); parts > 0; parts--)
         add_part(&solid, &random);
     bool failed = solid.failed || !solid.triangles;
     if (!failed)
-        draw_points(&solid, specimen, &random);
+        draw_points(&solid, shape, &random);
     e3_solid_free(&solid);
     if (failed)
         return e3_out_of_memory(error);
-    symmetrize(specimen, &random);
-    e3_specimen_normalize(specimen);
+    symmetrize(shape, &random);
+    e3_training_shape_normalize(shape);
     return E3SYM_OK;
 }

@@ -1,6 +1,6 @@
 #include "base/options.h"
 #include "propose/e3sym/lanes.h"
-#include "train/contrast.h"
+#include "train/recipes.h"
 
 /* e^x for x <= 0, to 1e-5, and 0 from where it no longer counts beside 1. */
 static inline vfloat falling_exp(vfloat x) {
