@@ -9,21 +9,13 @@ enum {
     MOST_PARTS = 9
 };
 
-static double between(double low, double high, e3_random *random) {
-    return low + (high - low) * e3_random_uniform(random);
-}
-
 static double log_between(double low, double high, e3_random *random) {
-    return exp(between(log(low), log(high), random));
-}
-
-static bool chance(double probability, e3_random *random) {
-    return e3_random_uniform(random) < probability;
+    return exp(e3_between(log(low), log(high), random));
 }
 
 /* The parts fill about -1 to 1 on each axis. */
 static void add_tapered_box(e3_solid *part, e3_random *random) {
-    double taper = chance(0.6, random) ? 1 : between(0.3, 1, random);
+    double taper = e3_chance(0.6, random) ? 1 : e3_between(0.3, 1, random);
     e3_add_box(part, (vec3){-1, -1, -1}, (vec3){1, 1, 1});
     for (size_t i = 0; i < part->point_count; i++)
         part->points[i].x *= part->points[i].z > 0 ? taper : 1;
@@ -31,8 +23,8 @@ static void add_tapered_box(e3_solid *part, e3_random *random) {
 
 /* From a cylinder to an ellipsoid, with a waist or a belly. */
 static void add_turned_part(e3_solid *part, e3_random *random) {
-    double roundness = between(0, 0.6, random), wave = between(0, 0.4, random);
-    double frequency = between(1, 5, random), phase = between(0, 2 * E3_PI, random);
+    double roundness = e3_between(0, 0.6, random), wave = e3_between(0, 0.4, random);
+    double frequency = e3_between(1, 5, random), phase = e3_between(0, 2 * E3_PI, random);
     e3_corner profile[RINGS + 2] = {{0, -1}};
     for (int ring = 1; ring <= RINGS; ring++) {
         double angle = E3_PI * ring / (RINGS + 1), z = -cos(angle);
@@ -41,11 +33,11 @@ static void add_turned_part(e3_solid *part, e3_random *random) {
     }
     profile[RINGS + 1] = (e3_corner){0, 1};
     /* Some are open at the top, as a bowl is. */
-    e3_add_lathe(part, profile, chance(0.3, random) ? RINGS - 1 : RINGS + 2, SIDES);
+    e3_add_lathe(part, profile, e3_chance(0.3, random) ? RINGS - 1 : RINGS + 2, SIDES);
 }
 
 static void add_bent_tube(e3_solid *part, e3_random *random) {
-    double arc = between(1, 2 * E3_PI, random), width = log_between(0.03, 0.3, random);
+    double arc = e3_between(1, 2 * E3_PI, random), width = log_between(0.03, 0.3, random);
     e3_loft loft = e3_loft_begin(part);
     for (int ring = 0; ring < RINGS; ring++) {
         for (int side = 0; side < SIDES; side++) {
@@ -61,11 +53,11 @@ static void add_bent_tube(e3_solid *part, e3_random *random) {
 static vec3 random_extents(double size, e3_random *random) {
     double thin = log_between(0.01, 0.08, random), form = e3_random_uniform(random);
     vec3 extents;
-    extents.x = size * between(0.3, 1, random);
-    extents.y = size * between(0.3, 1, random);
-    extents.z = size * between(0.3, 1, random);
+    extents.x = size * e3_between(0.3, 1, random);
+    extents.y = size * e3_between(0.3, 1, random);
+    extents.z = size * e3_between(0.3, 1, random);
     if (form < 0.3)
-        return (vec3){thin * between(0.5, 1, random), thin, size};
+        return (vec3){thin * e3_between(0.5, 1, random), thin, size};
     return form < 0.65 ? (vec3){extents.x, extents.y, thin} : extents;
 }
 
@@ -74,8 +66,8 @@ static mat3 random_placement(vec3 extents, e3_random *random) {
     mat3 stretch = {{{extents.x, 0, 0}, {0, extents.y, 0}, {0, 0, extents.z}}};
     mat3 axes =
         mat3_rotation(vec3_unit((vec3){1, 1, 1}), 2 * E3_PI / 3 * e3_random_below(random, 3));
-    vec3 pivot = chance(0.6, random) ? (vec3){1, 0, 0} : e3_random_direction(random);
-    double tilt = chance(0.35, random) ? between(-0.8, 0.8, random) : 0;
+    vec3 pivot = e3_chance(0.6, random) ? (vec3){1, 0, 0} : e3_random_direction(random);
+    double tilt = e3_chance(0.35, random) ? e3_between(-0.8, 0.8, random) : 0;
     return mat3_multiply(mat3_rotation(pivot, tilt), mat3_multiply(axes, stretch));
 }
 
@@ -92,9 +84,9 @@ static void add_part(e3_solid *solid, e3_random *random) {
     mat3 placement = random_placement(random_extents(size, random), random);
     vec3 shift = {0};
     if (solid->point_count && !part.failed) {
-        vec3 joint = vec3_scale(random_vertex(solid, random), between(0.5, 1, random));
+        vec3 joint = vec3_scale(random_vertex(solid, random), e3_between(0.5, 1, random));
         shift = vec3_step(joint, -0.9, mat3_apply(placement, random_vertex(&part, random)));
-        shift.x *= chance(0.4, random) ? 0 : 1;
+        shift.x *= e3_chance(0.4, random) ? 0 : 1;
     }
     e3_solid_append(solid, &part, placement, shift);
     e3_solid_free(&part);
@@ -133,11 +125,11 @@ static void draw_points(const e3_solid *solid, e3_training_shape *shape, e3_rand
 
 /* Sends each point to one of its images under the shape's group. */
 static void symmetrize(e3_training_shape *shape, e3_random *random) {
-    bool across_x = chance(0.8, random), across_y = across_x && chance(0.2, random);
-    uint32_t order = chance(0.05, random) ? 3 + e3_random_below(random, 4) : 1;
+    bool across_x = e3_chance(0.8, random), across_y = across_x && e3_chance(0.2, random);
+    uint32_t order = e3_chance(0.05, random) ? 3 + e3_random_below(random, 4) : 1;
     for (vec3f *point = shape->points; point < shape->points + shape->count; point++) {
-        point->x *= across_x && chance(0.5, random) ? -1 : 1;
-        point->y *= across_y && chance(0.5, random) ? -1 : 1;
+        point->x *= across_x && e3_chance(0.5, random) ? -1 : 1;
+        point->y *= across_y && e3_chance(0.5, random) ? -1 : 1;
         if (order > 1) {
             double angle = 2 * E3_PI * e3_random_below(random, order) / order;
             *point =

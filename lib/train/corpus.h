@@ -10,6 +10,14 @@ enum {
     E3_TRAINING_POINTS = 4096
 };
 
+static inline bool e3_chance(double probability, e3_random *random) {
+    return e3_random_uniform(random) < probability;
+}
+
+static inline double e3_between(double low, double high, e3_random *random) {
+    return low + (high - low) * e3_random_uniform(random);
+}
+
 /* In random order, centred in a bounding box whose diagonal is 1. */
 typedef struct {
     int count;

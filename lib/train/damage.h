@@ -1,4 +1,4 @@
-/* Copies of a shape as detection would meet it: whole, or noisy and seen from one side. */
+/* Copies of a shape as detection would meet it: whole, or damaged as a scan is. */
 #pragma once
 
 #include "propose/e3sym/samples.h"
@@ -8,7 +8,7 @@
 e3sym_status e3_whole_copy(const e3_training_shape *shape, e3_random *random, e3_samples *copy,
                            e3_task *task);
 
-/* Two views, sampled and turned apart. The second is reflected as well. */
+/* Two copies, damaged, sampled and turned apart. The second is reflected as well. */
 typedef struct {
     e3_samples copies[2];
     mat3 turns[2];
