@@ -65,7 +65,7 @@ static bool fits_roughly(const e3_point_set *set, const e3_group *group, double 
 static bool snap(const e3_point_set *set, const e3_motion *guess, double reach, double slack,
                  e3_group *group) {
     e3_isometry move = e3_motion_isometry(guess);
- move.shift = vec3_add(move.shift, vec3_load(guess->slip, guess->dimensions));
+    move.shift = vec3_add(move.shift, vec3_load(guess->slip, guess->dimensions));
     bool found = e3_group_of_isometry(&move, slack, group);
     if (found && group->order <= 2)
         return true;

@@ -49,6 +49,8 @@ static void take_overall(const e3sym_result *result, e3_findings *findings) {
     findings->overall = joined;
     findings->confidence = overall->confidence;
     findings->asymmetry = overall->asymmetry;
+    if (e3sym_result_plane(result, 0))
+        findings->asymmetry = e3_max(findings->asymmetry, e3sym_result_plane(result, 0)->fit.rms);
     for (size_t i = 0; i < overall->exception_count; i++) {
         const e3sym_exception *e = e3sym_result_exception(result, i);
         e3_findings_add_exception(findings, (e3_exception){e->kind, vec3_load(e->center, 3),
@@ -84,6 +86,8 @@ e3sym_status e3_find_mask_overall(const e3_search *search, e3_findings *findings
     e3sym_options_init(&options, sizeof options);
     options.kind = E3SYM_KIND_SURFACE;
     options.threads = task->threads;
+    /* A face lies within half a step of the true surface, and the two errors seldom add in full. */
+    options.within = 0.6 * vec3_length(steps[set->dimensions - 1]);
     e3sym_result *result;
     E3_TRY(e3sym_detect_shape(&shape, &options, &result, task->error));
     take_overall(result, findings);

@@ -102,7 +102,8 @@ static agreement compare(const e3_search *search, const e3_isometry *move, doubl
     a.scatter = a.moved ? e3_quantile(misses, a.moved, 0.45) : 0;
     a.cut = e3_max(rule->floor, exception_in_scatters * a.scatter);
     /* Side chains stray by many scatters, and still lie by their partners. */
-    double lost = e3_max(e3_min(a.cut, rule->cut), e3_min(natural_scatter(set), (set->peer_spacing - set->spacing) / 3));
+    double lost = e3_max(e3_min(a.cut, rule->cut),
+                         e3_min(natural_scatter(set), (set->peer_spacing - set->spacing) / 3));
     double least = e3_max(a.scatter / 2, search->cloud->tolerance / 64), surprise = 0;
     for (int i = 0; i < probes; i++) {
         int index = e3_points_probe(set, i, probes);
@@ -351,7 +352,7 @@ static void tighten(const e3sym_cloud *cloud, const e3_fit *best, double allowed
         e3_min(most_unmatched, 1 - best->matched + allowed + (double)cloud->info.skipped / count);
     double like_best = e3_max(twist_in_scatters * best->need, cloud->tolerance / 2);
     rule->improper_scatter = e3_min(rule->scatter, like_best);
- rule->cut = e3_max(rule->floor, 0.75 * best->largest);
+    rule->cut = e3_max(rule->floor, 0.75 * best->largest);
     /* The chains of a protein are copies however they differ, since each atom has few peers. */
     double beyond_doubt = (cloud->points->peer_spacing - cloud->points->spacing) / 6;
     rule->scatter = e3_min(rule->scatter, e3_max(like_best, beyond_doubt));
@@ -388,8 +389,8 @@ e3sym_status e3_find_points_overall(const e3_search *search, e3_findings *findin
     e3_findings_init(wider);
     wider->group = findings->group;
     double natural = natural_scatter(set);
-    limits rule = {natural, natural, 1, most_unmatched, search->tolerance,
-                   !has_improper(&findings->group)};
+    limits rule = {natural,        natural,           1,
+                   most_unmatched, search->tolerance, !has_improper(&findings->group)};
     /* At no tolerance the closure only fits the candidates, and keeps them all as misses. */
     e3_search robust = *search;
     robust.metric = &robust_metric;

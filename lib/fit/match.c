@@ -15,7 +15,7 @@
 
 enum {
     LEAST_PROBES = 256,
-    
+
     SUM_BLOCKS = 16,
     GENERATORS = 3,
     MOST_FITS = 12
@@ -23,7 +23,7 @@ enum {
 
 /* A mirror that misses by more is no midline: faces that are turned aside stay under 7%. */
 static const double most_paired_miss = 0.08;
-static const double nearly_full = 0.7; /* the effort of about 4,000 probes */
+static const double nearly_full = 0.7;   /* the effort of about 4,000 probes */
 static const double farthest = 1;        /* no miss counts for more than the diameter */
 static const double partial_share = 0.6; /* of a partial set's moved points, this many must land */
 
@@ -142,9 +142,11 @@ static void measure_block(const void *context, int first, int count) {
     miss_sums sums = {0};
     for (int i = first; i < first + count; i++) {
         /* Peers in a row share their partners' memory, and a tight cap is searched faster. */
-        int index = job->probes == set->count ? set->peers[i] : e3_points_probe(set, i, job->probes);
+        int index =
+            job->probes == set->count ? set->peers[i] : e3_points_probe(set, i, job->probes);
         bool lands = sums.largest < tolerance;
-        double miss = e3_points_partner(set, job->motion, index, lands ? tolerance : farthest).distance;
+        double miss =
+            e3_points_partner(set, job->motion, index, lands ? tolerance : farthest).distance;
         if (lands && miss >= tolerance)
             miss = e3_points_partner(set, job->motion, index, farthest).distance;
         double weight = set->weights[index];
@@ -197,8 +199,8 @@ static e3_fit verify(const e3_search *search, const e3_isometry *moves, int coun
     for (int m = 0; m < count; m++) {
         e3_motion motion;
         e3_points_motion(search->cloud->points, &moves[m], &motion);
-        e3_fit fit =
-            e3_points_measure(search, &motion, m < GENERATORS ? effort : e3_min(effort, nearly_full));
+        e3_fit fit = e3_points_measure(search, &motion,
+                                       m < GENERATORS ? effort : e3_min(effort, nearly_full));
         worst = (e3_fit){.rms = e3_max(worst.rms, fit.rms),
                          .largest = e3_max(worst.largest, fit.largest),
                          .matched = e3_min(worst.matched, fit.matched),
@@ -267,7 +269,8 @@ static void refine(const e3_search *search, e3_group *group, double effort) {
                         .first_scale = farthest,
                         .least_scale = farthest};
     e3_refine_on_points(search, group, effort);
-    for (int round = 0; e3_group_is_mirror(group) && round < (effort < 1 ? 2 : MOST_FITS); round++) {
+    for (int round = 0; e3_group_is_mirror(group) && round < (effort < 1 ? 2 : MOST_FITS);
+         round++) {
         e3_group before = *group;
         e3_isometry move = e3_group_element(group, 1);
         e3_motion motion;
@@ -281,7 +284,8 @@ static void refine(const e3_search *search, e3_group *group, double effort) {
     }
 }
 
-static e3_fit verify_sample(const e3_search *search, const e3_isometry *moves, int count, double effort) {
+static e3_fit verify_sample(const e3_search *search, const e3_isometry *moves, int count,
+                            double effort) {
     return verify(search, moves, count, e3_min(effort, nearly_full));
 }
 

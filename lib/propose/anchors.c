@@ -64,7 +64,7 @@ static void choose_anchor(hunt *h, int level) {
         merit /= 1 + shell_of(h, i).count;
         if (merit > best) {
             best = merit;
- best_height = height;
+            best_height = height;
             h->anchors[level] = i;
         }
     }

@@ -185,14 +185,15 @@ static int find_rank(const e3_point_set *set, double tolerance) {
     return rank;
 }
 
-static e3sym_status group_by_label(e3sym_cloud *cloud, const vec3f *shadows, bool labelled, e3_task *task) {
+static e3sym_status group_by_label(e3sym_cloud *cloud, const vec3f *shadows, bool labelled,
+                                   e3_task *task) {
     e3_point_set *set = cloud->points;
     int count = set->count;
     e3_keyed *keys = E3_NEW(&task->scratch, e3_keyed, (size_t)count * (labelled ? 2 : 1));
     set->peers = E3_NEW(&cloud->arena, int32_t, count);
     set->peer_ranges = E3_NEW(&cloud->arena, e3_peer_range, count);
     set->peer_keys = E3_NEW(&cloud->arena, e3_peer_key, count);
- if (!keys || !set->peers || !set->peer_keys || !set->peer_ranges)
+    if (!keys || !set->peers || !set->peer_keys || !set->peer_ranges)
         return e3_out_of_memory(task->error);
     for (int i = 0; i < count; i++)
         keys[i] = (e3_keyed){(uint32_t)set->marks[i].label, i};
@@ -203,7 +204,8 @@ static e3sym_status group_by_label(e3sym_cloud *cloud, const vec3f *shadows, boo
             end++;
         for (int i = first; i < end; i++) {
             set->peers[i] = keys[i].index;
- set->peer_keys[i] = (e3_peer_key){shadows[keys[i].index], (float)set->radii[keys[i].index]};
+            set->peer_keys[i] =
+                (e3_peer_key){shadows[keys[i].index], (float)set->radii[keys[i].index]};
             set->peer_ranges[keys[i].index] = (e3_peer_range){first, end - first};
         }
     }

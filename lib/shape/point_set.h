@@ -28,7 +28,7 @@ typedef struct e3_point_set {
 
     /* A point's peers are those with its label, itself included. Each range is in order. */
     int32_t *peers;
- e3_peer_key *peer_keys;
+    e3_peer_key *peer_keys;
     e3_peer_range *peer_ranges;
     double peer_spacing; /* the median distance to the nearest other point that matches */
 
