@@ -33,6 +33,7 @@ from .operations import (
     complete,
     deviation,
     pairs,
+    sector,
     symmetrize,
     transform,
 )
@@ -99,6 +100,7 @@ __all__ = [
     "rotation",
     "sample",
     "sample_names",
+    "sector",
     "simd",
     "symmetrize",
     "train",
