@@ -5,6 +5,7 @@
 """
 
 from ._native import core as _core
+from ._raster import Raster, picture, volume
 from .batch import detect_many
 from .detection import check, detect
 from .elements import Alignment, Axis, Check, CloudInfo, Element, Fit, NearMiss, Plane
@@ -41,6 +42,8 @@ from .options import Options
 from .paint import Paint
 from .pictures import Glyph, glyphs, render, view
 from .pose_labels import Bop, bop, models_info
+from .rasters import or_raster as _or_raster
+from .rasters import read_depth
 from .result import Result
 from .samples import sample, sample_names
 from .shape import Shape
@@ -75,6 +78,7 @@ __all__ = [
     "Pairs",
     "Plane",
     "Pose",
+    "Raster",
     "Repair",
     "Result",
     "Score",
@@ -94,8 +98,10 @@ __all__ = [
     "mirror",
     "models_info",
     "pairs",
+    "picture",
     "plane_of",
     "read",
+    "read_depth",
     "render",
     "rotation",
     "sample",
@@ -106,8 +112,13 @@ __all__ = [
     "train",
     "transform",
     "view",
+    "volume",
     "write",
 ]
+
+align, deviation, symmetrize = _or_raster(align), _or_raster(deviation), _or_raster(symmetrize)
+read, write, transform = _or_raster(read), _or_raster(write), _or_raster(transform)
+render, view = _or_raster(render), _or_raster(view)
 
 # This also loads the library now, before any fork: it must know when it runs in a child.
 __version__: str = _core.version().decode()

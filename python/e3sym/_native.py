@@ -26,6 +26,7 @@ Path = Union[str, bytes, "os.PathLike[str]"]
 STATUS = "status"
 _p, _text = c_void_p, c_char_p
 _shape, _options, _symmetry = POINTER(c.shape), POINTER(c.options), POINTER(c.symmetry)
+_raster = POINTER(c.raster)
 
 CORE_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "version": (_text,),
@@ -69,6 +70,14 @@ CORE_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "bop_create": (STATUS, _shape, _options, _p),
     "bop_render": (STATUS, _shape, _p, _text, c_int, c_int, _options, _p),
     "bop_free": (None, _p),
+    "raster_init": (None, _p, c_size_t),
+    "raster_cloud": (STATUS, _raster, _options, _p),
+    "raster_free": (None, _p),
+    "raster_align": (STATUS, _raster, _symmetry, POINTER(c.pose), _options, _p),
+    "raster_transform": (STATUS, _raster, _p, _options, _p),
+    "raster_deviation": (STATUS, _raster, _symmetry, _options, _p, POINTER(c.spread)),
+    "raster_symmetrize": (STATUS, _raster, _symmetry, c_int, _p, _options, _p),
+    "raster_render": (STATUS, _raster, _p, c_int, c_int, c_double, _options, _p),
     "sample_name": (_text, c_size_t),
     "sample_create": (STATUS, _text, c_uint64, _p),
     "sample_free": (None, _p),
@@ -105,6 +114,12 @@ IO_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "scene_write": (STATUS, _text, POINTER(c.part), c_size_t),
     "png_write": (STATUS, _text, _p, c_int, c_int, c_int),
     "bytes_write": (STATUS, _text, _p, c_size_t),
+    "raster_format": (_text, _text, _text),
+    "raster_read": (STATUS, _text, POINTER(c.read_options), _p),
+    "raster_of": (_raster, _p),
+    "raster_file_free": (None, _p),
+    "raster_write": (STATUS, _text, _raster, _p, c_int),
+    "depth_read": (STATUS, _text, _p, _p),
     "folder_list": (STATUS, _text, _p),
     "listing_free": (None, _p),
     "listing_count": (c_size_t, _p),

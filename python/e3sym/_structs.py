@@ -27,12 +27,14 @@ SKIP_ALL = 7
 
 # The members of each enum, in order from 0, under the prefix that they have in C.
 ENUMS = {
-    "KIND": ("auto", "surface", "discrete"),
+    "KIND": ("auto", "surface", "discrete", "picture", "volume"),
     "METHOD": ("auto", "e3sym", "spectral"),
     "CLUSTER": ("symgroup", "dbscan", "mean_shift"),
     "CHOOSE": ("best", "group", "plane", "axis", "element", "near", "matrix", "overall", "named"),
     "BLEND": ("average", "keep_side", "move_only"),
     "EXCEPTION": ("feature", "extra", "ground", "missing"),
+    "VALUE": ("uint8", "int8", "uint16", "int16", "uint32", "int32", "float32", "float64"),
+    "CONTENT": ("auto", "intensities", "labels", "density"),
     "RECIPE": ("matching", "paper"),
 }
 SCALARS = ("float64", "float32")
@@ -332,3 +334,14 @@ write_options = _struct(
 )
 losses = _struct("e3sym_losses", text=c_char * 512)
 part = _struct("e3sym_part", name=c_char_p, shape=POINTER(shape), color=c_float * 4)
+raster = _struct(
+    "e3sym_raster",
+    size=c_size_t,
+    values=c_void_p,
+    type=c_int,
+    dimensions=c_int,
+    extent=c_int * 3,
+    channels=c_int,
+    content=c_int,
+    to_world=c_double * 12,
+)

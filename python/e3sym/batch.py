@@ -19,6 +19,7 @@ import numpy as np
 from ._callbacks import Callbacks
 from ._inputs import as_shape
 from ._native import Path, core
+from ._raster import as_raster
 from ._reading import is_path, with_folders_opened
 from ._system import usable_cores
 from .detection import detect
@@ -39,7 +40,7 @@ _MOST_PENDING_TASKS = 4096
 def _detect_file(path: str, options: Options) -> Record:
     try:
         start = time.perf_counter()
-        shape = as_shape(path, options, whole=False)
+        shape = as_raster(path, options) or as_shape(path, options, whole=False)
         read = time.perf_counter()
         rest: Any = {k: v for k, v in options.items() if k not in ("weights", "labels")}
         record = detect(shape, **rest).to_dict()

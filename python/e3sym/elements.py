@@ -37,7 +37,11 @@ def brief(values: Any, scale: float = 1.0) -> str:
 def plain(part: Any) -> dict[str, Any]:
     """A dataclass's public fields as JSON's types."""
     values = {f.name: getattr(part, f.name) for f in fields(part) if not f.name.startswith("_")}
-    return {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in values.items()}
+    return {
+        k: v.tolist() if isinstance(v, np.ndarray) else v
+        for k, v in values.items()
+        if v is not None
+    }
 
 
 @dataclass
@@ -45,7 +49,7 @@ class CloudInfo:
     """What was measured of the input."""
 
     dimensions: int
-    kind: str  # "surface" or "discrete"
+    kind: str  # "surface", "discrete", "picture" or "volume"
     points: int  # those that were used
     skipped: int  # those that were not finite
     triangles: int
@@ -80,6 +84,7 @@ class Plane(Fit):
     normal: Doubles
     offset: float
     _choice: Choice
+    ends: Doubles | None = None  # in a picture, of the part of the line that the pixels support
 
     def __repr__(self) -> str:
         offset = brief(self.offset, self._choice.diameter)
@@ -95,6 +100,7 @@ class Axis(Fit):
     order: int  # 0 for a continuous axis
     improper_order: int  # of the rotoreflection about it, or 0
     _choice: Choice
+    radius: float | None = None  # in a picture, of the disc that the pixels support
 
     def __repr__(self) -> str:
         line = (

@@ -11,6 +11,7 @@ import numpy as np
 from . import _structs as c
 from ._callbacks import Callbacks
 from ._native import Handle, core
+from ._raster import Raster, c_raster
 from ._reading import is_path
 from .elements import (
     Alignment,
@@ -37,9 +38,12 @@ _LISTS = ("planes", "axes", "near")
 _MOST_ROWS = 8  # of each list in a repr
 
 
-def make_cloud(shape: Shape, options: Any) -> Handle:
+def make_cloud(shape: Shape | Raster, options: Any) -> Handle:
     cloud = Handle(core.cloud_free)
-    core.cloud_create(c_shape(shape), options, cloud.out)
+    if isinstance(shape, Raster):
+        core.raster_cloud(c_raster(shape, any_order=True), options, cloud.out)
+    else:
+        core.cloud_create(c_shape(shape), options, cloud.out)
     return cloud
 
 
@@ -51,13 +55,13 @@ class Search:
         self.options.pop("progress", None)
         self._handle: Handle | None = None
 
-    def run(self, shape: Shape, options: Options) -> Handle:
+    def run(self, shape: Shape | Raster, options: Options) -> Handle:
         """Detects only once. A copy from a pickle detects again, which gives the same bits."""
         if self._handle is None:
             found = Handle(core.result_free)
             with Callbacks() as callbacks:
                 wanted: Options = {**self.options, "progress": options.get("progress")}
-                struct = c_options(wanted, callbacks, shape)
+                struct = c_options(wanted, callbacks, shape if isinstance(shape, Shape) else None)
                 model = as_model(wanted.get("model"))
                 core.detect(make_cloud(shape, struct), model, struct, found.out)
             self._handle = found
@@ -105,7 +109,13 @@ class Result:
     def planes(self) -> list[Plane]:
         """The mirrors that hold, best first; or else the best mirror, with holds=False."""
         return [
-            Plane(*fit_values(p.fit), np.array(p.normal[: self.cloud.dimensions]), p.offset, choice)
+            Plane(
+                *fit_values(p.fit),
+                np.array(p.normal[: self.cloud.dimensions]),
+                p.offset,
+                choice,
+                np.array(p.ends) if self.cloud.kind == "picture" else None,
+            )
             for p, choice in self._each("plane")
         ]
 
@@ -120,6 +130,7 @@ class Result:
                 axis.order,
                 axis.improper_order,
                 choice,
+                axis.radius or None,
             )
             for axis, choice in self._each("axis")
         ]
@@ -198,9 +209,14 @@ class Result:
         return "\n  ".join(rows)
 
     def _repr_png_(self) -> bytes | None:
-        from .pictures import png  # which imports this module
+        from .pictures import png  # these import this module
+        from .rasters import png as raster_png
 
         try:
-            return None if self._source is None else png(self._source, self)
+            return (
+                None
+                if self._source is None
+                else raster_png(self._source, self) or png(self._source, self)
+            )
         except Error:  # as when the file has gone, or has too many dimensions: the text remains
             return None
