@@ -2,6 +2,8 @@
 #include "e3sym_io.h"
 #include "shape/shape.h"
 
+#include <string.h>
+
 static void cover(const e3sym_shape *shape, size_t point, e3sym_measures *measures) {
     for (int axis = 0; axis < shape->dimensions; axis++) {
         double value = e3_shape_coordinate(shape, point, axis);
@@ -12,22 +14,30 @@ static void cover(const e3sym_shape *shape, size_t point, e3sym_measures *measur
 
 /* Returns whether any triangle was finite. */
 static bool measure_triangles(const e3sym_shape *shape, e3sym_measures *measures) {
-    bool any = false;
+    vec3 low = {INFINITY, INFINITY, INFINITY}, high = {-INFINITY, -INFINITY, -INFINITY};
     for (size_t triangle = 0; triangle < shape->triangle_count; triangle++) {
         const uint32_t *corners = shape->triangles + 3 * triangle;
-        if (!e3_shape_is_finite(shape, corners[0]) || !e3_shape_is_finite(shape, corners[1]) ||
-            !e3_shape_is_finite(shape, corners[2]))
-            continue;
         vec3 points[3];
+        double zero = 0; /* unless a coordinate is not finite */
         for (int i = 0; i < 3; i++) {
             points[i] = e3_shape_point(shape, corners[i]);
-            cover(shape, corners[i], measures);
+            zero += vec3_dot(points[i], (vec3){0, 0, 0});
+        }
+        if (zero != 0)
+            continue;
+        for (int i = 0; i < 3; i++) {
+            low = (vec3){e3_min(low.x, points[i].x), e3_min(low.y, points[i].y),
+                         e3_min(low.z, points[i].z)};
+            high = (vec3){e3_max(high.x, points[i].x), e3_max(high.y, points[i].y),
+                          e3_max(high.z, points[i].z)};
         }
         vec3 normal = vec3_cross(vec3_sub(points[1], points[0]), vec3_sub(points[2], points[0]));
         measures->area += vec3_length(normal) / 2;
-        any = true;
     }
-    return any;
+    size_t size = (size_t)e3_min_int(shape->dimensions, 3) * sizeof(double);
+    memcpy(measures->min, &low, size);
+    memcpy(measures->max, &high, size);
+    return low.x <= high.x;
 }
 
 e3sym_status e3sym_measure(const e3sym_shape *shape, e3sym_measures *measures, e3sym_error *error) {

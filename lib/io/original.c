@@ -123,7 +123,7 @@ typedef struct {
     const e3_edit *edit;
     const mark *marks, *marks_end, *last_count;
     size_t uncounted; /* of the output's points */
-    double size;      /* their largest coordinate */
+    double scale;     /* of their digits, if they were moved */
     bool has_lost, has_overflowed;
 
     size_t point; /* whose row is being written, or E3_NO_INDEX */
@@ -141,10 +141,15 @@ mat3 e3_turn_at(const e3_output *output, size_t point) {
     return turn;
 }
 
-/* Drops what a move's rounding leaves past the 15 digits that a double holds of `size`. */
-static double without_dust(double value, double size) {
+/* A double holds 15 digits of `size`. Past them a move leaves only the dust of its rounding. This
+ * gives the power of ten that makes them whole, or 0 if that is not exact. */
+static double digit_scale(double size) {
     double scale = pow(10, DBL_DIG - 1 - floor(log10(size)));
-    return scale >= 1 && scale <= 1e22 ? round(value * scale) / scale : value;
+    return scale >= 1 && scale <= 1e22 ? scale : 0;
+}
+
+static double without_dust(double value, double scale) {
+    return scale != 0 ? round(value * scale) / scale : value;
 }
 
 static bool is_still(mat3 turn) {
@@ -171,13 +176,13 @@ static double turned_component(const rewriting *job, const mark *at) {
         int entry = at->count == VOIGT ? entry_of[at->index] : at->index;
         mat3 tensor = {{{v[0], v[1], v[2]}, {v[3], v[4], v[5]}, {v[6], v[7], v[8]}}};
         return without_dust(vec3_dot(turn.row[entry / 3], mat3_apply(tensor, turn.row[entry % 3])),
-                            size);
+                            digit_scale(size));
     }
     int side = output->shape.dimensions + 1;
     bool shifts = at->quantity == E3_PLACE && output->transform && at->index < side - 1;
     double shift = shifts ? output->transform[(at->index + 1) * side - 1] : 0;
     return without_dust(vec3_dot(turn.row[at->index], (vec3){v[0], v[1], v[2]}) + shift,
-                        size + fabs(shift));
+                        digit_scale(size + fabs(shift)));
 }
 
 static void put_text(rewriting *job, e3_text text) {
@@ -214,8 +219,7 @@ static void put_coordinate(rewriting *job, const mark *at) {
         put_text(job,
                  e3_text_of(job->edit->separator || job->edit->respells_missing ? "NA" : "nan"));
     else
-        put_number(job, at,
-                   output->transform ? without_dust(now, e3_max(job->size, fabs(now))) : now);
+        put_number(job, at, without_dust(now, job->scale));
     job->has_lost |= isnan(now) && !isnan(was);
 }
 
@@ -315,8 +319,10 @@ static e3sym_status put_edit(e3_writer *writer, e3_source *source, const e3_edit
                      .marks = edit->marks.items,
                      .marks_end = (const mark *)edit->marks.items + edit->marks.count,
                      .uncounted = output->shape.point_count};
+    double size = 0;
     for (int axis = 0; axis < 3; axis++)
-        job.size = e3_max(job.size, e3_max(-output->low[axis], output->high[axis]));
+        size = e3_max(size, e3_max(-output->low[axis], output->high[axis]));
+    job.scale = output->transform ? digit_scale(size) : 0;
     for (const mark *at = job.marks; at < job.marks_end; at++)
         job.last_count = at->role == COUNT ? at : job.last_count;
     if (source->memory.at != output->source->original->bytes.at &&

@@ -116,12 +116,13 @@ static inline bool e3_read_number(e3_text text, double *value) {
 
 /* From 0 to 63, or -1. */
 static inline int e3_base64_digit(char c) {
-    return c >= 'A' && c <= 'Z'   ? c - 'A'
-           : c >= 'a' && c <= 'z' ? c - 'a' + 26
-           : e3_is_digit(c)       ? c - '0' + 52
-           : c == '+'             ? 62
-           : c == '/'             ? 63
-                                  : -1;
+    /* Each is the digit plus 64, for the characters from '+' on; the digits come in no order that a
+     * branch could foresee. */
+    static const char digits[] = "~???\x7f"
+                                 "tuvwxyz{|}???????"
+                                 "@ABCDEFGHIJKLMNOPQRSTUVWXY??????"
+                                 "Z[\\]^_`abcdefghijklmnopqrs";
+    return c >= '+' && c <= 'z' ? digits[c - '+'] - 64 : -1;
 }
 
 /* Whether the text is one integer, not negative, and nothing else. */

@@ -338,8 +338,11 @@ static e3sym_status on_settings_tag(void *context, const char *name, const char 
 static e3sym_status parse(package *in, part document, e3_tag_fn *on_tag) {
     if (!document)
         return E3SYM_OK;
-    e3_xml xml = {
-        .source = in->reader->source, .title = document->name, .on_tag = on_tag, .context = in};
+    e3_xml xml = {.source = in->reader->source,
+                  .title = document->name,
+                  .on_tag = on_tag,
+                  .context = in,
+                  .is_bulky = true};
     in->model = document;
     in->open = NULL;
     return e3_xml_end(&xml, e3_zip_unpack(&in->zip, document, e3_xml_feed, &xml));

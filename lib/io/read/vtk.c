@@ -16,6 +16,7 @@ enum {
 enum {
     POLY_VERTEX = 2,
     POLY_LINE = 4,
+    TRIANGLE = 5,
     TRIANGLE_STRIP = 6,
     POLYGON = 7,
     PIXEL = 8,
@@ -162,7 +163,29 @@ static e3sym_status add_cell(piece *in, const array *corners, size_t first, size
     return E3SYM_OK;
 }
 
+/* Takes the next cell at once if it is a sound triangle, as nearly all are. */
+static bool add_triangle(piece *in, const array *corners, size_t first, size_t point_count,
+                         uint32_t base) {
+    e3sym_file *file = in->reader->file;
+    size_t size = e3_type_size(corners->type);
+    if (file->face_sizes.count || (corners->type != E3_INT32 && corners->type != E3_INT64))
+        return false;
+    const char *at = (const char *)in->bytes.items + corners->offset + first * size;
+    uint32_t *to = (uint32_t *)file->corners.items + file->corners.count;
+    for (int i = 0; i < 3; i++, at += size) {
+        uint64_t point = size == sizeof(uint32_t) ? e3_uint32_at(at) : e3_uint64_at(at);
+        if (point >= point_count)
+            return false;
+        to[i] = base + (uint32_t)point;
+    }
+    file->corners.count += 3;
+    file->face_count++;
+    return true;
+}
+
 static e3sym_status add_cells(piece *in, const cell_list *list, int kind, size_t point_count) {
+    e3_list *added = &in->reader->file->corners;
+    uint32_t base = (uint32_t)(e3_file_point_count(in->reader->file) - point_count);
     size_t at = 0;
     for (size_t cell = 0; list->is_counted ? at < list->corners.count : cell < list->ends.count;
          cell++) {
@@ -172,8 +195,13 @@ static e3sym_status add_cells(piece *in, const cell_list *list, int kind, size_t
         if (!(end >= (double)at && end <= (double)list->corners.count) ||
             (!kind && cell >= list->kinds.count))
             return e3_damaged(in->reader->source, "its lists of cells do not match");
-        E3_TRY(add_cell(in, &list->corners, at, (size_t)end - at,
-                        kind ? kind : value_at(in, &list->kinds, cell), point_count));
+        if (added->capacity - added->count < 3 &&
+            !e3_list_reserve(added, list->corners.count + 3, sizeof base))
+            return e3_no_memory(in->reader->source);
+        double own = kind ? kind : value_at(in, &list->kinds, cell);
+        if ((size_t)end - at != 3 || (own != TRIANGLE && own != POLYGON) ||
+            !add_triangle(in, &list->corners, at, point_count, base))
+            E3_TRY(add_cell(in, &list->corners, at, (size_t)end - at, own, point_count));
         at = (size_t)end;
     }
     return E3SYM_OK;
@@ -244,12 +272,13 @@ static void end_array(piece *in, array *values, bool is_text, bool is_big_endian
     size_t size = e3_type_size(values->type);
     values->count = (in->bytes.count - values->offset) / size;
     for (size_t i = 0; is_big_endian && !is_text && i < values->count; i++) {
-        char *low = (char *)in->bytes.items + values->offset + i * size;
-        for (char *high = low + size - 1; low < high; low++, high--) {
-            char kept = *low;
-            *low = *high;
-            *high = kept;
-        }
+        char *at = (char *)in->bytes.items + values->offset + i * size;
+        if (size == sizeof(uint64_t))
+            memcpy(at, &(uint64_t){__builtin_bswap64(e3_uint64_at(at))}, sizeof(uint64_t));
+        else if (size == sizeof(uint32_t))
+            memcpy(at, &(uint32_t){__builtin_bswap32(e3_uint32_at(at))}, sizeof(uint32_t));
+        else if (size == sizeof(uint16_t))
+            memcpy(at, &(uint16_t){__builtin_bswap16(e3_uint16_at(at))}, sizeof(uint16_t));
     }
 }
 
@@ -520,20 +549,22 @@ static bool take_bytes(byte_stream *stream, char *to, size_t count) {
         stream->rest.at += count;
         return true;
     }
-    for (; !stream->is_raw && count && stream->rest.at < stream->rest.end; stream->rest.at++) {
-        int digit = e3_base64_digit(*stream->rest.at);
+    byte_stream own = *stream; /* which the bytes that are written cannot alias */
+    for (; !own.is_raw && count && own.rest.at < own.rest.end; own.rest.at++) {
+        int digit = e3_base64_digit(*own.rest.at);
         if (digit < 0) {
-            stream->bit_count = *stream->rest.at == '=' ? 0 : stream->bit_count;
+            own.bit_count = *own.rest.at == '=' ? 0 : own.bit_count;
             continue;
         }
-        stream->bits = stream->bits << 6 | (uint32_t)digit;
-        stream->bit_count += 6;
-        if (stream->bit_count >= 8) {
-            stream->bit_count -= 8;
-            *to++ = (char)(stream->bits >> stream->bit_count);
+        own.bits = own.bits << 6 | (uint32_t)digit;
+        own.bit_count += 6;
+        if (own.bit_count >= 8) {
+            own.bit_count -= 8;
+            *to++ = (char)(own.bits >> own.bit_count);
             count--;
         }
     }
+    *stream = own;
     return !count;
 }
 

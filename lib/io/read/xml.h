@@ -6,17 +6,20 @@
 /* `attributes` is NULL for an end tag. */
 typedef e3sym_status e3_tag_fn(void *context, const char *name, const char **attributes);
 
-/* The caller sets the first four fields, and zeroes the rest. */
+/* The caller sets the first five fields, and zeroes the rest. */
 typedef struct {
     e3_source *source; /* for errors, which get the tag's line */
     const char *title; /* what they call the document */
     e3_tag_fn *on_tag;
     void *context;
+    bool is_bulky; /* it has long runs of empty elements, and does not ask where tags end */
 
     struct XML_ParserStruct *parser;
     int depth;
     int64_t fed;
-    bool is_stopped; /* on_tag sets it to leave the rest unparsed */
+    size_t bypassed_lines;
+    bool is_between_tags; /* expat has used all that it was fed */
+    bool is_stopped;      /* on_tag sets it to leave the rest unparsed */
 } e3_xml;
 
 /* Parses the next bytes of the document. `xml` is an e3_xml. */
