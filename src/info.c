@@ -1,5 +1,6 @@
 #include "detection.h"
 #include "output.h"
+#include "rasters.h"
 #include "verbs.h"
 
 #include <math.h>
@@ -22,6 +23,8 @@ static void print_measures(FILE *out, const e3sym_measures *measures, int dimens
 
 static e3sym_status describe(void *context, subject_file *subject, batch_job *job) {
     (void)context;
+    if (subject->raster_file)
+        return describe_raster(subject, job);
     e3sym_measures measures;
     TRY(e3sym_measure(subject->shape, &measures, &job->error));
     const char *format = e3sym_file_get_info(subject->file)->format;
@@ -43,10 +46,14 @@ static e3sym_status describe(void *context, subject_file *subject, batch_job *jo
 }
 
 static int run(int argc, char **argv) {
-    const option_group groups[] = {
-        {"Options", json_options}, {NULL, thread_options}, {"Reading", reading_options}, {0}};
+    const option_group groups[] = {{"Options", json_options},
+                                   {NULL, thread_options},
+                                   {"Reading", reading_options},
+                                   {NULL, raster_options},
+                                   {0}};
     operand_list files = parse_settings(&info_verb, groups, argc, argv);
-    subject_task task = {.run = describe, .skip = E3SYM_SKIP_COLORS | E3SYM_SKIP_ATTRIBUTES};
+    subject_task task = {
+        .run = describe, .skip = E3SYM_SKIP_COLORS | E3SYM_SKIP_ATTRIBUTES, .takes_rasters = true};
     return run_on_arguments(&task, files);
 }
 

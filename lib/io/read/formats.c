@@ -5,7 +5,7 @@
 
 enum {
     SIGNATURE_BYTES = 32,
-    KNOWN_BYTES = 300
+    KNOWN_BYTES = 240
 };
 
 static const e3_format formats[] = {
@@ -66,8 +66,9 @@ static e3sym_status refuse_extension(e3_source *source, e3_text extension) {
     size_t length = 0;
     for (const e3_format *at = formats; at < formats_end && length < sizeof known; at++)
         length += (size_t)snprintf(known + length, sizeof known - length, " %s", at->extensions);
-    return e3_damaged(source, "unknown format \"%.*s\": the known ones are%s", E3_QUOTED(extension),
-                      known);
+    return e3_damaged(source,
+                      "unknown format \"%.*s\": the known ones are%s png jpg nii nrrd mrc map ccp4",
+                      E3_QUOTED(extension), known);
 }
 
 e3sym_status e3_choose_format(e3_source *source, const char *stated, const e3_format **format) {
