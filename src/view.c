@@ -1,6 +1,7 @@
 #include "e3sym_draw.h"
 #include "editing.h"
 #include "picture.h"
+#include "rasters.h"
 #include "verbs.h"
 
 typedef struct {
@@ -50,6 +51,8 @@ static void read_paint(subject_file *subject) {
 
 static e3sym_status view_one(void *context, subject_file *subject, batch_job *job) {
     const picture_size *size = context;
+    if (subject->raster_file)
+        return view_raster(subject, size->width, size->height, job);
     bool scene = has_extension(output_path(job), ".glb");
     if (!scene && !has_extension(output_path(job), ".png"))
         return fail_job(job, E3SYM_ERROR_FORMAT, "%s must end in .png or .glb", output_path(job));
@@ -77,7 +80,8 @@ static int run(int argc, char **argv) {
     operand_list files = parse_settings(&view_verb, groups, argc, argv);
     if (size.width > E3SYM_MAX_PICTURE_SIDE || size.height > E3SYM_MAX_PICTURE_SIDE)
         usage_error(&view_verb, "a picture's side is at most %d pixels", E3SYM_MAX_PICTURE_SIDE);
-    subject_task task = {.run = view_one, .context = &size, .skip = E3SYM_SKIP_ATTRIBUTES};
+    subject_task task = {
+        .run = view_one, .context = &size, .skip = E3SYM_SKIP_ATTRIBUTES, .takes_rasters = true};
     return run_edit(&view_verb, &task, files, OUTPUT_NEEDED);
 }
 

@@ -14,7 +14,7 @@ e3sym_status e3_visible_surface(const e3_body *body, e3sym_shape *visible, doubl
 /* Draws the views, which live in the task's scratch, in a frame that lies along the mesh's
  * principal axes. `area` is from e3_visible_surface. Two surfaces are alike within `reach`, in the
  * input's units, or within the views' own sharpness if that is 0. */
-e3sym_status e3_views_create(e3_views **views, const e3_body *body, const e3_frame *frame,
+e3sym_status e3_views_create(e3_views **made, const e3_body *body, const e3_frame *frame,
                              double area, double reach, e3_task *task);
 
 /* The moments of what the views see, weighted by its colour if it has any. */

@@ -61,9 +61,10 @@ static void draw_mesh(const e3_lens *lens, const vec3f *vertices, const uint32_t
     mat3 linear = mat3_scale(fixed.frame, fixed.zoom);
     linear.row[1] = vec3_scale(linear.row[1], -1);
     const e3_isometry project = {linear, e3_lens_project(&fixed, (vec3){0, 0, 0})};
+    vec3 seen[BATCH][3] = {0};
+    int owners[BATCH] = {0};
     for (int first = 0; first < count; first += BATCH) {
-        vec3 seen[BATCH][3];
-        int owners[BATCH], kept = 0;
+        int kept = 0;
         for (int i = first; i < e3_min_int(first + BATCH, count); i++, corners += 3) {
             vec3 a = seen[kept][0] = e3_move(&project, vec3_widen(vertices[corners[0]]));
             vec3 b = seen[kept][1] = e3_move(&project, vec3_widen(vertices[corners[1]]));
