@@ -19,7 +19,7 @@ static const struct {
     const char *cause;
 } faults[] = {
     {"a.ply", "", DAMAGED, "empty"},
-    {"a.step", "ISO-10303-21;", DAMAGED, "unknown format \"step\""},
+    {"a.iges", "ISO-10303-21;", DAMAGED, "unknown format \"iges\""},
     {"a.obj", "version https://git-lfs.github.com/spec/v1\n", DAMAGED, "Git LFS pointer"},
     {"a.obj", "# nothing\n", E3SYM_ERROR_SHAPE, "no points"},
     {"a.obj", "v 0 0 0\nv 1 0 0\nf 1 2 3\n#\n", DAMAGED,
@@ -63,8 +63,8 @@ static const struct {
     {"a.gltf", "{\n\"asset\": {,", DAMAGED, "line 2: its JSON is damaged"},
     {"a.gltf", "{\"type\":\"Feature\"}", DAMAGED, "has no \"asset\""},
     {"a.gltf",
-     "{\"asset\":{\"version\":\"2.0\"},\"extensionsRequired\":[\"KHR_mesh_quantization\"]}",
-     DAMAGED, "KHR_mesh_quantization"},
+     "{\"asset\":{\"version\":\"2.0\"},\"extensionsRequired\":[\"EXT_meshopt_compression\"]}",
+     DAMAGED, "EXT_meshopt_compression"},
     {"a.fbx", "not a scene", DAMAGED, "damaged"},
 };
 
@@ -84,7 +84,7 @@ static const struct {
     {"tests/fuzz/las/1.2.las", 107, 400000000, DAMAGED, "400000000 points"},
     {"tests/fuzz/las/1.4.las", 251, 7, LIMIT, "past the limit"},
     {"tests/fuzz/las/1.2.las", 104, 0x82, DAMAGED, "LAZ"},
-    {"tests/files/unpadded.glb", 725, 99, DAMAGED, "a face index is out of range"},
+    {"tests/files/unpadded.glb", 725, 99, DAMAGED, "a face index of 99 is out of range"},
     {"tests/files/unpadded.glb", 8, 4000000000, DAMAGED, "4000000000 bytes"},
 };
 

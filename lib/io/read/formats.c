@@ -1,5 +1,6 @@
 #include "io/read/formats.h"
 
+#include "io/import.h"
 #include "io/read/gzip.h"
 #include "io/read/protein.h"
 
@@ -29,6 +30,7 @@ static const e3_format formats[] = {
     {"3MF", "3mf", NULL, e3_read_3mf},
     {"FBX", "fbx", "Kaydara FBX", e3_read_fbx},
     {"COLLADA", "dae", NULL, e3_read_collada},
+    {"STEP", "step stp", "ISO-10303-21", e3_read_step},
 };
 static const e3_format *const formats_end = formats + sizeof formats / sizeof *formats;
 

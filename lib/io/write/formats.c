@@ -1,5 +1,6 @@
 #include "io/write/formats.h"
 
+#include "io/gltf/write.h"
 #include "io/original.h"
 #include "io/read/formats.h"
 #include "io/zip.h"
@@ -17,6 +18,7 @@ static const struct {
     {"stl", e3_write_stl, 3},
     {"off", e3_write_off, 3},
     {"glb", e3_write_glb, 3},
+    {"gltf", e3_write_gltf, 3},
     {"3mf", e3_write_3mf, 3},
     {"pcd", e3_write_pcd, 3},
     {"xyz extxyz", e3_write_xyz, E3SYM_MAX_DIMENSIONS},
@@ -40,11 +42,12 @@ e3sym_status e3_find_output_format(const char *path, const char *stated, const e
         }
     if (format->write || e3_is_original_format(source, extension))
         return E3SYM_OK;
-    return e3_fail(error, E3SYM_ERROR_FORMAT,
-                   "%.600s: unknown format \"%.*s\": those that can be written are ply, obj, stl, "
-                   "off, glb, 3mf, pcd, xyz, txt, csv and tsv, and a table, molecule or landmarks "
-                   "in the input's own",
-                   path, E3_QUOTED(extension));
+    return e3_fail(
+        error, E3SYM_ERROR_FORMAT,
+        "%.600s: unknown format \"%.*s\": those that can be written are ply, obj, stl, "
+        "off, glb, gltf, 3mf, pcd, xyz, txt, csv and tsv, and a table, molecule or landmarks "
+        "in the input's own",
+        path, E3_QUOTED(extension));
 }
 
 e3sym_status e3_fit_output_format(const char *path, const e3_output *output,
@@ -63,7 +66,8 @@ e3sym_status e3_fit_output_format(const char *path, const e3_output *output,
         return e3_fail(error, E3SYM_ERROR_FORMAT,
                        "%.600s: %s holds only triangles, and the shape has none", path,
                        format->write == e3_write_stl ? "STL" : "3MF");
-    for (int axis = 0; format->write == e3_write_glb && axis < 3; axis++)
+    for (int axis = 0;
+         (format->write == e3_write_glb || format->write == e3_write_gltf) && axis < 3; axis++)
         if (output->low[axis] < -FLT_MAX || output->high[axis] > FLT_MAX)
             return e3_fail(error, E3SYM_ERROR_LIMIT,
                            "%.600s: the coordinates are too large for GLB", path);
