@@ -51,6 +51,5 @@ e3sym_status e3_gunzip(e3_source *source) {
     e3_list_free(&source->buffer);
     source->buffer = inflated;
     e3_source_borrow(source, inflated.items ? inflated.items : "", inflated.count);
-    memset(&source->identity, 0, sizeof source->identity); /* its path gives other bytes */
     return source->status;
 }

@@ -30,7 +30,6 @@ static e3sym_status begin(e3_reader *reader, const e3sym_read_options *theirs, e
 
 static e3sym_status read_all(e3_reader *reader) {
     const e3_format *format;
-    reader->file->identity = reader->source->identity;
     E3_TRY(e3_choose_format(reader->source, reader->options.format, &format));
     reader->file->info.format = format->name;
     E3_TRY(format->read(reader));
