@@ -113,6 +113,29 @@ START_TEST(each_point_has_its_origins_row) {
     e3sym_file_free(source);
 }
 
+static const struct {
+    const char *before, *after;
+} wider[] = {
+    {"Skull\r\nx;y;z;note\r\n1,5;2;3;\"a\"\r\n4;5;\r\n",
+     "Skull\r\nx;y;z;note;red;green;blue;off\r\n1,5;2;3;\"a\";1;2;3;0,1\r\n4;5;;;4;5;6;2\r\n"},
+    {"# x y z (mm)\n1 2 3 # tip\n4 5 6",
+     "# x y z (mm) red green blue off\n1 2 3 1 2 3 0.1 # tip\n4 5 6 4 5 6 2"},
+    {"x,y\n1,2\nx,y\n3,4\n",
+     "x,y,red,green,blue,off\n1,2,1,2,3,0.1\nx,y,red,green,blue,off\n3,4,4,5,6,2\n"},
+    {"x,y,off\n1,2,7\n3,4,8\n", "x,y,red,green,blue,off\n1,2,1,2,3,0.1\n3,4,4,5,6,2\n"},
+};
+
+START_TEST(a_table_with_a_header_gains_columns) {
+    e3sym_file *source = parse_text("a.csv", wider[_i].before, NULL);
+    e3sym_shape shape = *e3sym_file_shape(source);
+    shape.colors = (const uint8_t[]){1, 2, 3, 4, 5, 6};
+    e3sym_write_options options = {
+        .source = source, .property_name = "off", .property = (const double[]){0.1, 2}};
+    assert_holds(write_edit("a.csv", &shape, options), wider[_i].after);
+    ck_assert_str_eq(losses.text, "");
+    e3sym_file_free(source);
+}
+
 START_TEST(markups_keep_their_names_and_gain_their_places) {
     e3sym_file *source = parse_text(
         "a.mrk.json",
@@ -213,6 +236,7 @@ Suite *test_suite(void) {
     TCase *tests = tcase_create("edits");
     tcase_add_loop_test(tests, a_move_changes_only_the_numbers_that_move, 0, COUNT_OF(edits));
     tcase_add_loop_test(tests, each_point_has_its_origins_row, 0, COUNT_OF(repairs));
+    tcase_add_loop_test(tests, a_table_with_a_header_gains_columns, 0, COUNT_OF(wider));
     tcase_add_test(tests, markups_keep_their_names_and_gain_their_places);
     tcase_add_test(tests, a_molfile_takes_only_what_it_can_hold);
     tcase_add_loop_test(tests, pcd_3mf_and_gzip_read_back, 0, OWN_BOX_COUNT);

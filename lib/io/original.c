@@ -15,13 +15,16 @@ typedef enum {
     COORDINATE,
     COMPONENT,
     COUNT,
-    STATUS
+    STATUS,
+    HEADER_END,
+    ROW_END
 } role;
 
 typedef struct {
     e3_text text;
-    size_t values; /* where a component's quantity starts among the edit's values */
+    size_t values; /* where a component's quantity starts among the edit's; or the lacking cells */
     uint8_t role, quantity, index, count;
+    bool is_quoted;
 } mark;
 
 /* ---- Keeping the text ---- */
@@ -56,7 +59,7 @@ e3sym_status e3_keep_original(e3_reader *reader, e3_read_fn *read, e3_write_fn *
          original->bytes.end += count)
         memcpy(bytes + e3_length(original->bytes), piece, count);
     e3_source_borrow(source, bytes, e3_length(original->bytes));
-    reader->file->original = original;
+    reader->file->original = reader->original = original;
     return e3_source_start_text(source);
 }
 
@@ -70,6 +73,7 @@ static void append(e3_reader *reader, e3_list *list, const void *items, size_t c
 /* Marks stay in the order of the text. Only those of one line can come out of it. */
 static void add_mark(e3_reader *reader, mark added) {
     e3_list *list = &reader->edit->marks;
+    added.is_quoted = added.text.end < reader->source->memory.end && *added.text.end == '"';
     append(reader, list, &added, 1, sizeof added);
     mark *marks = list->items;
     for (size_t at = list->count; at > 1 && marks[at - 2].text.at > added.text.at; at--) {
@@ -102,13 +106,20 @@ void e3_mark_quantity(e3_reader *reader, e3_quantity quantity, const e3_text *ce
         return;
     for (int i = 0; i < count; i++)
         add_mark(reader, (mark){cells[i], edit->values.count, COMPONENT, (uint8_t)quantity,
-                                (uint8_t)i, (uint8_t)count});
+                                (uint8_t)i, (uint8_t)count, false});
     append(reader, &edit->values, values, (size_t)count, sizeof *values);
 }
 
 void e3_mark_count(e3_reader *reader, e3_text cell) {
     if (reader->edit)
         add_mark(reader, (mark){.text = cell, .role = COUNT});
+}
+
+void e3_mark_end(e3_reader *reader, const char *end, int lacking, bool is_header) {
+    if (reader->edit)
+        add_mark(reader, (mark){{end, end},
+                                (size_t)e3_max_int(lacking, 0),
+                                .role = is_header ? HEADER_END : ROW_END});
 }
 
 void e3_mark_status(e3_reader *reader, e3_text cell) {
@@ -189,18 +200,18 @@ static void put_text(rewriting *job, e3_text text) {
     e3_put(job->writer, text.at, e3_length(text));
 }
 
-static void put_number(rewriting *job, const mark *at, double value) {
+static void put_number(rewriting *job, bool is_quoted, double value, bool is_single) {
     const e3_edit *edit = job->edit;
     char text[E3_NUMBER_BYTES];
     if (edit->is_fixed)
         job->has_overflowed |= snprintf(text, sizeof text, "%10.4f", value) > FIXED_WIDTH;
     else
-        e3_format_number(text, value + 0, false);
+        e3_format_number(text, value + 0, is_single);
     char *point = edit->has_decimal_comma ? strchr(text, '.') : NULL;
     if (point)
         *point = ',';
     /* A bare comma would split the cell. */
-    bool is_bare = point && edit->separator == ',' && *at->text.end != '"';
+    bool is_bare = point && edit->separator == ',' && !is_quoted;
     put_text(job, e3_text_of(is_bare ? "\"" : ""));
     put_text(job, e3_text_of(text));
     put_text(job, e3_text_of(is_bare ? "\"" : ""));
@@ -219,7 +230,7 @@ static void put_coordinate(rewriting *job, const mark *at) {
         put_text(job,
                  e3_text_of(job->edit->separator || job->edit->respells_missing ? "NA" : "nan"));
     else
-        put_number(job, at, without_dust(now, job->scale));
+        put_number(job, at->is_quoted, without_dust(now, job->scale), false);
     job->has_lost |= isnan(now) && !isnan(was);
 }
 
@@ -237,11 +248,41 @@ static void put_count(rewriting *job, const mark *at) {
         e3_print(job->writer, "%zu", count);
 }
 
+static bool is_added(const e3_output *output, const e3_output_property *property) {
+    return !property->is_sources && property->values != (const char *)output->shape.labels &&
+           property->values != (const char *)output->shape.weights;
+}
+
+static void put_added_columns(rewriting *job, const mark *at) {
+    const e3_output *output = job->writer->output;
+    char between[] = {job->edit->separator, '\0'};
+    bool adds_colors = output->shape.colors && !output->source->shape.colors;
+    size_t lacking = at->values;
+    for (size_t i = adds_colors ? 0 : 3; i < 3 + output->property_count; i++) {
+        const e3_output_property *property = i < 3 ? NULL : &output->properties[i - 3];
+        if (property && !is_added(output, property))
+            continue;
+        for (; lacking; lacking--)
+            put_text(job, e3_text_of(*between == ' ' ? " NA" : between));
+        put_text(job, e3_text_of(between));
+        if (at->role == HEADER_END)
+            put_text(job, e3_text_of(property ? property->name
+                                              : (const char *[]){"red", "green", "blue"}[i]));
+        else
+            put_number(job, false,
+                       property ? e3_output_value(output, property, job->point)
+                                : e3_output_color(output, job->point)[i],
+                       true);
+    }
+}
+
 static void put_mark(rewriting *job, const mark *at) {
     if (at->role == COORDINATE) {
         put_coordinate(job, at);
     } else if (at->role == COUNT) {
         put_count(job, at);
+    } else if (at->role >= HEADER_END) {
+        put_added_columns(job, at);
     } else if (at->role == STATUS) {
         put_text(job, isnan(job->place[0]) ? at->text : e3_text_of("2"));
     } else {
@@ -249,7 +290,7 @@ static void put_mark(rewriting *job, const mark *at) {
         if (value == ((const double *)job->edit->values.items)[at->values + at->index])
             put_text(job, at->text);
         else
-            put_number(job, at, value);
+            put_number(job, at->is_quoted, value, false);
     }
 }
 
@@ -268,7 +309,7 @@ static void put_stretch(rewriting *job, e3_text text, size_t point) {
     }
     /* An empty cell at the very end belongs to the row, and not to what follows or precedes it. */
     for (; at < job->marks_end && at->text.end <= text.end; at++) {
-        if (point == E3_NO_INDEX && !e3_length(at->text))
+        if (point == E3_NO_INDEX && !e3_length(at->text) && at->role != HEADER_END)
             continue;
         put_text(job, (e3_text){text.at, at->text.at});
         put_mark(job, at);
@@ -374,16 +415,20 @@ bool e3_is_original_format(const e3sym_file *source, e3_text extension) {
 }
 
 bool e3_can_rewrite(const e3_output *output) {
-    const e3sym_shape *ours = &output->shape, *theirs = &output->source->shape;
+    const e3sym_file *source = output->source;
+    const e3sym_shape *ours = &output->shape, *theirs = &source->shape;
+    bool takes_columns = source->original->takes_columns;
     bool fits = ours->dimensions == theirs->dimensions;
     for (size_t point = 0; fits && point < ours->point_count; point++)
         fits = e3_origin(output, point) < theirs->point_count;
     for (size_t i = 0; fits && i < output->property_count; i++) {
         const e3_output_property *property = &output->properties[i];
-        fits = property->is_sources || property->values == (const char *)ours->labels ||
-               property->values == (const char *)ours->weights;
+        fits = !is_added(output, property) || takes_columns;
+        for (size_t k = 0; is_added(output, property) && k < source->info.property_count; k++)
+            fits &= !e3_is(e3_text_of(property->name), source->info.properties[k].name);
     }
     return fits && are_origins(output, ours->labels, theirs->labels, sizeof *ours->labels) &&
            are_origins(output, ours->weights, theirs->weights, sizeof *ours->weights) &&
-           are_origins(output, ours->colors, theirs->colors, 3);
+           ((takes_columns && !theirs->colors) ||
+            are_origins(output, ours->colors, theirs->colors, 3));
 }

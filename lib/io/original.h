@@ -15,7 +15,8 @@ typedef struct e3_original {
     e3sym_read_options options;
     e3_read_fn *read;
     e3_write_fn *rewrite;
-    const char *unit; /* of a 3MF, which has none of the above */
+    bool takes_columns; /* it is a table with a header */
+    const char *unit;   /* of a 3MF, which has none of the above */
 } e3_original;
 
 /* What a reader tells of the text while it goes over it again. */
@@ -44,13 +45,17 @@ void e3_mark_quantity(e3_reader *reader, e3_quantity quantity, const e3_text *ce
 /* The number of the points that follow. */
 void e3_mark_count(e3_reader *reader, e3_text cell);
 
+/* Where added columns go, in the header or a point's row, and how many cells it lacks there. */
+void e3_mark_end(e3_reader *reader, const char *end, int lacking, bool is_header);
+
 /* What says that the line's point is lost. It becomes a 2, as in FCSV, when the point is found. */
 void e3_mark_status(e3_reader *reader, e3_text cell);
 
 /* Whether an output with this extension would have the format of a source that kept its text. */
 bool e3_is_original_format(const e3sym_file *source, e3_text extension);
 
-/* Whether the output differs from such a source only in its points. */
+/* Whether the output differs from such a source only in its points, and in columns that the
+ * source can take. */
 bool e3_can_rewrite(const e3_output *output);
 e3_write_fn e3_rewrite_text;
 

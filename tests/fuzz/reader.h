@@ -39,6 +39,8 @@ static inline void check_file(const e3sym_file *file, const char *name, size_t c
     static const double turn[] = {0, -1, 0, 1, 1, 0, 0, 2, 0, 0, 1, 3, 0, 0, 0, 1};
     options.format = strchr(name, '.') + 1;
     options.transform = shape->dimensions == 3 ? turn : NULL;
+    options.property_name = "added";
+    options.property = choice % 3 == 0 && shape->scalar == E3SYM_FLOAT64 ? shape->points : NULL;
     status = e3sym_file_write("/dev/null", shape, &options, &(e3sym_losses){{0}}, NULL);
     REQUIRE(status != E3SYM_ERROR_ARGUMENT && status != E3SYM_ERROR_MEMORY);
 }

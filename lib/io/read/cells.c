@@ -69,6 +69,7 @@ static void take_cell(e3_text *line, char separator, e3_cell *cell) {
             line->at++;
     cell->text = e3_trimmed(quote ? (e3_text){start + 1, quote} : (e3_text){start, line->at});
     cell->is_quoted = quote != NULL;
+    cell->end = line->at;
     classify(cell);
 }
 

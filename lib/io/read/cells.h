@@ -15,6 +15,7 @@ typedef struct {
     e3_cell_kind kind;
     double value; /* NaN unless it is a number */
     bool is_quoted;
+    const char *end; /* with its quotes and blanks */
 } e3_cell;
 
 /* Fills up to `most` cells, and returns how many. A `separator` of ' ' stands for any run of

@@ -12,8 +12,9 @@ typedef struct {
     e3_arena scratch;
     e3_list color_levels; /* float, three a point, on a scale that only the whole file shows */
     e3_list face_color_levels;
-    e3_table label_table; /* of the labels' names */
-    struct e3_edit *edit; /* NULL unless it reads again, to write an edit; see original.h */
+    e3_table label_table;         /* of the labels' names */
+    struct e3_original *original; /* the file's, if it keeps its text */
+    struct e3_edit *edit;         /* NULL unless it reads again, to write an edit; see original.h */
     bool needs_welding;
 } e3_reader;
 

@@ -288,6 +288,15 @@ static bool is_remark(const table *in, int count, int filled) {
     return x >= count || cells[x].kind == E3_CELL_TEXT || (x >= filled && !is_in_place);
 }
 
+/* Between blanks, a header may have more cells than the table has columns: their units. */
+static void mark_end(table *in, int count, bool is_header) {
+    const e3_table_layout *layout = &in->layout;
+    int width = layout->width - (is_header ? layout->unnamed : 0);
+    count = count < width || (is_header && layout->separator == ' ') ? count : width;
+    if (count)
+        e3_mark_end(in->reader, layout->cells[count - 1].end, width - count, is_header);
+}
+
 static void mark_row(table *in, e3_text line, int count) {
     e3_text cells[E3SYM_MAX_DIMENSIONS];
     for (int axis = 0; axis < in->columns.dimensions; axis++)
@@ -299,6 +308,12 @@ static void mark_row(table *in, e3_text line, int count) {
                                                     : e3_text_of("");
         e3_mark_quantity(in->reader, at->quantity, cells, at->count);
     }
+    mark_end(in, count, false);
+}
+
+static void mark_header(table *in, e3_text line) {
+    e3_take_comment_mark(&line);
+    mark_end(in, e3_split_cells(line, in->layout.separator, in->layout.cells, E3_MOST_CELLS), true);
 }
 
 static e3sym_status read_line(table *in, e3_text line) {
@@ -319,7 +334,9 @@ static e3sym_status read_line(table *in, e3_text line) {
     }
     if (is_remark(in, count, filled)) {
         reader->file->unread |= E3_COMMENTS;
-        if (!in->remark_line && !repeats_header(in, filled))
+        if (repeats_header(in, filled))
+            mark_end(in, count, true);
+        else if (!in->remark_line)
             in->remark_line = reader->source->line;
         return E3SYM_OK;
     }
@@ -345,6 +362,10 @@ e3sym_status e3_read_table(e3_reader *reader) {
             E3_TRY(read_line(&in, line));
         else if (source->line == in.layout.count_line)
             e3_mark_count(reader, e3_trimmed(line));
+        else if (source->line == in.layout.header_line)
+            mark_header(&in, line);
+    if (reader->original)
+        reader->original->takes_columns = in.layout.names;
     if (reader->edit) {
         reader->edit->separator = in.layout.separator;
         reader->edit->has_decimal_comma = in.marks.comma_line;

@@ -197,8 +197,10 @@ static bool could_be_row(const sample *head, size_t line) {
             (numbers >= head->numbers - 1 && (numbers >= 2 || !is_wording(first))));
 }
 
-static e3sym_status keep_names(const sample *head, int count, int shift) {
+static e3sym_status keep_names(const sample *head, size_t line, int count, int shift) {
     e3_table_layout *layout = head->layout;
+    layout->header_line = head->lines[line].number;
+    layout->unnamed = shift;
     if (count + shift > layout->width && layout->separator != ' ' && count < E3SYM_MAX_COLUMNS)
         layout->width = count + shift; /* the last columns are often empty */
     layout->names = E3_NEW(head->arena, e3_text, layout->width);
@@ -222,7 +224,7 @@ static e3sym_status try_named_header(const sample *head, size_t line, bool rows_
     if (x < 0 || (!fits && head->lines[line].is_comment))
         return E3SYM_OK;
     if (fits)
-        return keep_names(head, count, shift);
+        return keep_names(head, line, count, shift);
     head->source->line = head->lines[line].number;
     return e3_damaged(head->source, "the header has %d names, but the rows have %d columns%s",
                       count, layout->width,
@@ -244,7 +246,7 @@ static e3sym_status find_header(sample *head, size_t *first) {
     if (layout->names || !*first)
         return E3SYM_OK;
     int count = split_names(head, *first - 1), shift = rows_are_named && count == layout->width - 1;
-    return count + shift == layout->width ? keep_names(head, count, shift) : E3SYM_OK;
+    return count + shift == layout->width ? keep_names(head, *first - 1, count, shift) : E3SYM_OK;
 }
 
 e3sym_status e3_find_table_layout(e3_source *source, e3_arena *arena, e3_table_layout *layout) {

@@ -17,10 +17,12 @@ typedef struct {
 typedef struct {
     char separator;
     int width;
-    e3_text *names;    /* one a column, any of which may be empty; NULL if there is no header */
-    int64_t promised;  /* the count of rows, if one stands above them; otherwise -1 */
-    size_t count_line; /* where it stands, or 0 */
-    bool has_titles;   /* or comments, above the rows */
+    e3_text *names;     /* one a column, any of which may be empty; NULL if there is no header */
+    int64_t promised;   /* the count of rows, if one stands above them; otherwise -1 */
+    size_t count_line;  /* where it stands, or 0 */
+    size_t header_line; /* the same */
+    int unnamed;        /* how many columns come before the header's first name */
+    bool has_titles;    /* or comments, above the rows */
 
     const e3_sample_line *rows; /* the first ones, with any comments among them */
     size_t row_count;
