@@ -46,8 +46,7 @@ Detection::Detection(CMeshO &mesh, const RichParameterList &parameters, vcg::Cal
         return 0;
     };
     readMesh(mesh);
-    Owned<e3sym_cloud> cloud = make(e3sym_cloud_free, e3sym_cloud_create, &shape, &options);
-    result = make(e3sym_result_free, e3sym_detect, cloud.get(), nullptr, &options);
+    result = make(e3sym_result_free, e3sym_detect_shape, &shape, &options);
 
     e3sym_symmetry_init(&symmetry, sizeof symmetry);
     symmetry.result = result.get();

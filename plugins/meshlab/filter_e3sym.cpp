@@ -2,6 +2,7 @@
 
 #include "detection.h"
 
+#include <e3sym_draw.h>
 #include <vcg/complex/algorithms/update/position.h>
 
 namespace {
@@ -33,10 +34,21 @@ void append(CMeshO &mesh, const e3sym_shape &packed) {
 QString describe(const e3sym_result *result) {
     const e3sym_summary *summary = e3sym_result_summary(result);
     QStringList lines = {QString("Group %1").arg(summary->group)};
+    const e3sym_overall *overall = e3sym_result_overall(result);
+    if (overall->exception_count || strcmp(overall->group, summary->group) != 0)
+        lines << QString("Overall %1").arg(overall->group);
+    const char *const kinds[] = {"feature", "extra", "ground", "missing"};
+    for (size_t i = 0; const e3sym_exception *e = e3sym_result_exception(result, i); i++)
+        lines << QString::asprintf(
+            "Exception: %s at %.7g %.7g %.7g, radius %.4g, %.2f%% of the shape", kinds[e->kind],
+            e->center[0], e->center[1], e->center[2], e->radius, 100 * e->share);
     for (size_t i = 0; const e3sym_plane *p = e3sym_result_plane(result, i); i++)
         lines << QString::asprintf("Mirror: normal %.7g %.7g %.7g, offset %.7g, RMS %.3f%%%s",
                                    p->normal[0], p->normal[1], p->normal[2], p->offset,
-                                   100 * p->fit.rms, p->fit.holds ? "" : " (does not hold)");
+                                   100 * p->fit.rms,
+                                   p->fit.holds          ? ""
+                                   : overall->order == 1 ? " (does not hold)"
+                                                         : " (overall)");
     for (size_t i = 0; const e3sym_axis *a = e3sym_result_axis(result, i); i++)
         lines << QString::asprintf(
             "Axis of order %d: direction %.7g %.7g %.7g, point %.7g %.7g %.7g", a->order,
@@ -49,13 +61,19 @@ QString describe(const e3sym_result *result) {
 
 QString detect(const Run &run) {
     const e3sym_result *result = run.found.symmetry.result;
-    Owned<e3sym_glyphs> glyphs = make(e3sym_glyphs_free, e3sym_glyphs_create, &run.found.shape,
-                                      result, 0, &run.found.options);
-    if (!e3sym_glyphs_get(glyphs.get(), 0))
+    std::vector<Owned<e3sym_glyphs>> sets;
+    std::vector<const e3sym_glyph *> glyphs;
+    for (auto create : {e3sym_glyphs_create, e3sym_exception_glyphs_create}) {
+        sets.push_back(
+            make(e3sym_glyphs_free, create, &run.found.shape, result, 0, &run.found.options));
+        for (size_t i = 0; const e3sym_glyph *glyph = e3sym_glyphs_get(sets.back().get(), i); i++)
+            glyphs.push_back(glyph);
+    }
+    if (glyphs.empty())
         return describe(result);
     MeshModel &drawn = *run.document.addNewMesh("", "Symmetry of " + run.layer.label(), false);
     drawn.updateDataMask(MeshModel::MM_VERTCOLOR);
-    for (size_t i = 0; const e3sym_glyph *glyph = e3sym_glyphs_get(glyphs.get(), i); i++) {
+    for (const e3sym_glyph *glyph : glyphs) {
         size_t first = drawn.cm.vert.size();
         append(drawn.cm, glyph->shape);
         const uint8_t *color = glyph->color;
@@ -70,7 +88,9 @@ QString align(const Run &run) {
     e3sym_pose pose;
     e3sym_pose_init(&pose, sizeof pose);
     pose.up = e3sym_direction(run.parameters.getEnum("up"));
-    pose.mirror = e3sym_direction(run.parameters.getEnum("mirror"));
+    pose.nearest = !run.parameters.hasParameter("mirror");
+    if (!pose.nearest)
+        pose.mirror = e3sym_direction(run.parameters.getEnum("mirror"));
     pose.ground = run.parameters.getBool("ground");
     vcg::Matrix44d motion;
     call(e3sym_align, &run.found.shape, &run.found.symmetry, &pose, &run.found.options, motion.V());
@@ -144,6 +164,7 @@ QString symmetrize(const Run &run) {
 enum {
     DETECT,
     ALIGN,
+    ALIGN_NEAREST, // a filter of its own, since a saved script must list every parameter
     DEVIATION,
     SYMMETRIZE
 };
@@ -156,10 +177,14 @@ const struct {
     QString (*apply)(const Run &);
 } filters[] = {
     {"Symmetry: Detect",
-     "Finds the mirror planes, rotation axes and point group, and draws them in a new layer.",
+     "Finds the mirror planes, rotation axes, point group and exceptions, and draws them in a new "
+     "layer.",
      MeshFilterInterface::Measure, MeshModel::MM_NONE, detect},
     {"Symmetry: Align",
      "Moves the centre of symmetry to the origin, and turns the layer onto the world's axes.",
+     MeshFilterInterface::Normal, moved | MeshModel::MM_TRANSFMATRIX, align},
+    {"Symmetry: Align Nearest",
+     "Moves the layer as little as puts its symmetry on the world's axes, whichever those are.",
      MeshFilterInterface::Normal, moved | MeshModel::MM_TRANSFMATRIX, align},
     {"Symmetry: Deviation",
      "Stores each vertex's distance from the symmetric copy as its quality. A dent is negative.",
@@ -172,7 +197,7 @@ const struct {
 } // namespace
 
 SymmetryFilters::SymmetryFilters() {
-    typeList = {DETECT, ALIGN, DEVIATION, SYMMETRIZE};
+    typeList = {DETECT, ALIGN, ALIGN_NEAREST, DEVIATION, SYMMETRIZE};
     for (FilterIDType filter : typeList)
         actionList << new QAction(filters[filter].name, this);
 }
@@ -206,8 +231,11 @@ void SymmetryFilters::initParameterSet(QAction *action, MeshModel &, RichParamet
     Detection::addParameters(list, ID(action) != DETECT);
     switch (ID(action)) {
     case ALIGN:
-        list.addParam(RichEnum("up", E3SYM_Z, directions, "Main axis"));
-        list.addParam(RichEnum("mirror", E3SYM_X, directions, "Mirror normal"));
+    case ALIGN_NEAREST:
+        list.addParam(
+            RichEnum("up", E3SYM_Z, directions, ID(action) == ALIGN ? "Main axis" : "Up"));
+        if (ID(action) == ALIGN)
+            list.addParam(RichEnum("mirror", E3SYM_X, directions, "Mirror normal"));
         list.addParam(RichBool("ground", false, "Rest on the ground"));
         list.addParam(RichBool("freeze", true, "Freeze matrix",
                                "Move the vertices themselves, not only the layer's matrix."));
@@ -219,9 +247,8 @@ void SymmetryFilters::initParameterSet(QAction *action, MeshModel &, RichParamet
     case SYMMETRIZE:
         list.addParam(RichEnum("blend", E3SYM_BLEND_AVERAGE,
                                {"Average", "Keep one side", "Only move vertices"}, "Method"));
-        list.addParam(
-            RichPoint3f("side", vcg::Point3f(0, 0, 0), "Side to keep",
-                        "A direction from the centre. 0 keeps the side with most vertices."));
+        list.addParam(RichPoint3f("side", vcg::Point3f(0, 0, 0), "Side to keep",
+                                  "A direction from the centre. 0 keeps the more complete side."));
         break;
     }
 }

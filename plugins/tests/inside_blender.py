@@ -8,7 +8,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import tomllib
-from mathutils import Euler, Matrix
+from mathutils import Euler, Matrix, Vector
 from numpy.testing import assert_allclose
 
 sys.path.insert(0, os.path.dirname(__file__))
@@ -53,6 +53,13 @@ def choose_mirror(axis):
     raise AssertionError("no plane is drawn there")
 
 
+def edit(obj, vertices):
+    """Enters Edit Mode with just these selected."""
+    bpy.ops.object.mode_set(mode="OBJECT")
+    addon.mesh_arrays.select_vertices(obj.data, np.isin(range(len(obj.data.vertices)), vertices))
+    bpy.ops.object.mode_set(mode="EDIT")
+
+
 def largest_deviation(points, faces=FACES):
     return e3sym.deviation((points, faces)).largest
 
@@ -71,7 +78,11 @@ class Tools(unittest.TestCase):
         choose_mirror(0)
         choose_mirror(1)
         names = [row.name for row in obj.e3sym.rows][:4]
-        self.assertEqual(names, ["Whole group: C2v", "Mirror 1", "Mirror 2", "2-fold axis"])
+        self.assertEqual(
+            names, ["C1; C2v but for 1 feature", "Mirror 1", "Mirror 2", "2-fold axis"]
+        )
+        ball = np.reshape(obj.e3sym.rows["Feature 1"]["corners"], (-1, 3)).mean(axis=0)
+        assert_allclose(obj.matrix_world @ Vector(ball), WORLD[DENT], atol=0.05)
         obj.scale, obj.e3sym.chosen = (1, 1, 1), 0
         ops.detect()
         self.assertNotIn("C2v", obj.e3sym.rows[0].name)
@@ -98,6 +109,80 @@ class Tools(unittest.TestCase):
         ops.align()
         self.assert_aligned(obj)
 
+    def test_align_nearest(self):
+        obj = only_object(POINTS, FACES)
+        obj.rotation_euler = (0.05, 1.5, 0.1)
+        ops.align(nearest=True)
+        assert_allclose(np.ptp(world_points(obj), axis=0), np.ptp(POINTS, axis=0)[::-1], atol=1e-3)
+
+    def test_align_names_the_constraint_that_defeats_it(self):
+        obj = make_egg()
+        limit = obj.constraints.new("LIMIT_LOCATION")
+        limit.name, limit.use_min_x, limit.min_x = "Rail", True, 50
+        before = obj.matrix_basis.copy()
+        self.assertRaisesRegex(RuntimeError, 'constraint "Rail"', ops.align)
+        assert_allclose(obj.matrix_basis, before, atol=1e-5)
+        limit.min_x = -50
+        ops.align()
+        self.assert_aligned(obj)
+
+    def test_a_mirror_modifiers_other_half_counts(self):
+        points = dented_egg(depth=0)[0]
+        for bisect in (False, True):
+            half = FACES[(points[FACES, 0] > -1e-6).all(axis=1)]
+            obj = only_object(*((POINTS, FACES) if bisect else (points, half)))
+            obj.rotation_euler = (0.3, 0.9, 2)
+            modifier = obj.modifiers.new("Mirror", "MIRROR")
+            modifier.use_bisect_axis[0] = modifier.use_bisect_flip_axis[0] = bisect
+            ops.detect()
+            self.assertEqual(obj.e3sym.rows[0].name, "Whole group: C2v")
+            for tool in (ops.paint, ops.select, ops.symmetrize, ops.align):
+                self.assertEqual(tool(), {"FINISHED"})
+            self.assertAlmostEqual(obj.matrix_world.to_3x3()[2][2] ** 2, 1, 4)
+
+    def test_edit_mode_moves_only_the_selection(self):
+        for chosen, left in (([DENT], 0), ([0, 1], DEPTH)):
+            obj = make_egg()
+            before = world_points(obj)
+            edit(obj, chosen)
+            ops.symmetrize()
+            bpy.ops.object.mode_set(mode="OBJECT")
+            after = world_points(obj)
+            self.assertLessEqual(set(np.flatnonzero((after != before).any(axis=1))), set(chosen))
+            self.assertAlmostEqual(largest_deviation(after), left, delta=DEPTH / 10)
+
+    def test_edit_mode_detects_in_the_selection(self):
+        gear = e3sym.sample("C5")
+        points = np.concatenate([POINTS, gear.points + np.array([3, 1, 2])])
+        obj = only_object(points, np.concatenate([FACES, gear.faces + len(POINTS)]))
+        edit(obj, range(len(POINTS), len(points)))
+        ops.detect()
+        self.assertEqual(obj.e3sym.rows[0].name, "Whole group: C5")
+        edit(obj, range(len(POINTS)))
+        ops.detect()
+        ops.select(threshold=0.5)
+        bpy.ops.object.mode_set(mode="OBJECT")
+        self.assertEqual([v.index for v in obj.data.vertices if v.select], [DENT])
+        ops.detect()
+        self.assertNotIn("C2v", obj.e3sym.rows[0].name)
+
+    def test_symmetrize_keeps_quads_and_uvs(self):
+        only_object([], [])
+        bpy.ops.mesh.primitive_monkey_add()
+        mesh = active().data
+
+        def state():
+            uvs = [tuple(corner.uv) for corner in mesh.uv_layers[0].data]
+            return [list(face.vertices) for face in mesh.polygons], uvs
+
+        before = state()
+        max(mesh.vertices, key=lambda vertex: vertex.co.x).co.z += 0.05
+        ops.symmetrize()
+        self.assertTrue(state() == before)
+        points = world_points(active())
+        gaps = np.linalg.norm(points[:, None] * [-1, 1, 1] - points, axis=2).min(axis=1)
+        self.assertLess(gaps.max(), 2e-3)
+
     def test_mirror_keeps_either_side(self):
         dents = []
         for flip in (False, True):
@@ -117,7 +202,9 @@ class Tools(unittest.TestCase):
         basis, smile = obj.shape_key_add(), obj.shape_key_add()
         smile.data[DENT].co.x += 1
         ops.symmetrize()
-        self.assertLess(largest_deviation(world_points(obj)), DEPTH / 20)
+        points = e3sym.transform(world_points(obj), np.linalg.inv(PLACE)).points
+        gaps = np.linalg.norm(np.abs(points) - np.abs(points[DENT]), axis=1)
+        self.assertEqual(np.count_nonzero(gaps < DEPTH / 20), 4)
         self.assertEqual([list(face.vertices) for face in obj.data.polygons], FACES.tolist())
         assert_allclose(basis.data[DENT].co, obj.data.vertices[DENT].co, atol=1e-5)
         assert_allclose(smile.data[DENT].co - basis.data[DENT].co, [1, 0, 0], atol=1e-5)

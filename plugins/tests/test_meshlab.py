@@ -34,6 +34,7 @@ SHARED = {"tolerance": 0.0, "partial": False}
 DEFAULTS = {
     "Detect": SHARED,
     "Align": {**SHARED, "symmetry": 0, "up": 2, "mirror": 0, "ground": False, "freeze": True},
+    "Align Nearest": {**SHARED, "symmetry": 0, "up": 2, "ground": False, "freeze": True},
     "Deviation": {**SHARED, "symmetry": 0, "color": False},
     "Symmetrize": {**SHARED, "symmetry": 0, "blend": 0, "side": (0, 0, 0)},
 }
@@ -82,7 +83,11 @@ STRETCH = e3sym.rotation([0, 1, 1], [1, 1, 1], 2) @ np.diag([1, 2, 0.5, 1])
 
 def test_detect_draws_a_new_layer(run, egg, tmp_path):
     log = run("Detect", egg[0], STRETCH, layers=2)
-    assert "Group C2v" in log and len(re.findall("Mirror: normal", log)) == 2
+    assert (
+        "Group C1" in log and "Overall C2v" in log and len(re.findall("Mirror: normal", log)) == 2
+    )
+    (place,) = re.findall(r"Exception: feature at (\S+) (\S+) (\S+),", log)
+    assert np.array(place, float) == pytest.approx(egg[0].points[egg[1]], abs=0.05)
     drawn = e3sym.transform(tmp_path / "1.ply", np.linalg.inv(PLACE))
     flat = [np.abs(drawn.points[i : i + 4]).max(axis=0) < 1e-3 for i in (0, 4)]
     assert np.sum(flat, axis=0).tolist() == [1, 1, 0]
@@ -100,6 +105,13 @@ def test_align(run, egg, tmp_path):
     assert e3sym.info(tmp_path / "0.ply").min[2] == pytest.approx(0, abs=1e-4)
 
 
+def test_align_nearest_leaves_a_lying_shape_lying(run, tmp_path):
+    lying = e3sym.transform(dented_egg(depth=0)[:2], e3sym.rotation([0, 1, 0], [0, 0, 0], 1.5))
+    run("Align Nearest", lying, np.identity(4))
+    sides = np.ptp(e3sym.read(tmp_path / "0.ply").points, axis=0)
+    assert sides == pytest.approx(np.ptp(dented_egg(depth=0)[0], axis=0)[::-1], abs=1e-3)
+
+
 def test_deviation_becomes_quality(run, egg, tmp_path):
     run("Deviation", egg[0], STRETCH, color=True)
     saved = trimesh.load(tmp_path / "0.ply", process=False).metadata["_ply_raw"]["vertex"]["data"]
@@ -113,7 +125,7 @@ def test_symmetrize_moves_vertices_in_place(run, egg, tmp_path):
     saved = e3sym.read(tmp_path / "0.ply")
     repaired = e3sym.transform((saved.points, saved.faces), STRETCH)
     assert np.array_equal(repaired.faces, egg[0].faces)
-    assert e3sym.deviation(repaired).largest < 1e-4 < e3sym.deviation(egg[0], MIRROR).largest
+    assert e3sym.deviation(repaired).rms < 1e-6 < e3sym.deviation(egg[0], MIRROR).rms
 
 
 def test_symmetrize_puts_new_faces_in_a_new_layer(run, egg, tmp_path):

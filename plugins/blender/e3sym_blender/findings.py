@@ -23,12 +23,14 @@ from mathutils import Vector
 
 from . import e3sym
 
+EXCEPTION = "exception"  # in place of a row's operation
+
 _MOST_NEAR_MISSES = 4
 _SAME_DIRECTION = 0.9  # the least cosine between a symmetry before an edit and after it
 
 
 class E3SymRow(PropertyGroup):
-    """One symmetry. A plane or an axis also has "corners": nine numbers a triangle."""
+    """A symmetry or an exception. One that is drawn has "corners": nine numbers a triangle."""
 
     operation: StringProperty(description="Empty for the whole group")
     order: IntProperty()
@@ -72,7 +74,7 @@ def _listed(result: e3sym.Result) -> list[Any]:
 def chosen_part(obj: Object, result: e3sym.Result) -> Optional[Any]:
     """The chosen row's symmetry in a new result, if the mesh still has it."""
     rows, index = obj.e3sym.rows, obj.e3sym.chosen
-    if not 0 < index < len(rows):
+    if not 0 < index < len(rows) or rows[index].operation == EXCEPTION:
         return result
     row = rows[index]
     wanted = (obj.matrix_world.to_3x3() @ Vector(row.direction)).normalized()
@@ -87,31 +89,53 @@ def chosen_part(obj: Object, result: e3sym.Result) -> Optional[Any]:
     return best if best is not None and likeness(best) > _SAME_DIRECTION else None
 
 
-def _name(part: Any, number: int) -> str:
+def _name(part: Any, number: int, result: e3sym.Result) -> str:
     operation, order, _ = describe(part)
     if isinstance(part, e3sym.NearMiss):
         return f"Nearly: {order}-fold {operation}" if order > 2 else f"Nearly: {operation}"
     if operation == "mirror":
-        return f"Mirror {number}" if part.holds else "Best mirror"
+        return f"Mirror {number}" if result.overall.group != "C1" else "Best mirror"
     return f"{order}-fold axis" if order else "Round axis"
+
+
+def answers(result: e3sym.Result) -> str:
+    """What holds for all of the mesh and, where that is more, the object's overall group."""
+    overall = result.overall
+    count = len(overall.exceptions)
+    if count:
+        features = all(exception.kind == "feature" for exception in overall.exceptions)
+        noun = ("feature" if features else "exception") + "s" * (count > 1)
+        return f"{result.group}; {overall.group} but for {count} {noun}"
+    return result.group + f"; {overall.group} overall" * (overall.group != result.group)
+
+
+def _draw_as(row: E3SymRow, glyph: Optional[e3sym.Glyph], obj: Object) -> None:
+    if glyph is not None:
+        local = e3sym.transform(glyph.shape, np.array(obj.matrix_world.inverted()))
+        row.color, row["corners"] = glyph.color, local.points[local.faces].ravel().tolist()
 
 
 def store(obj: Object, shape: e3sym.Shape, result: e3sym.Result, chosen: Any) -> None:
     to_local, rows = obj.matrix_world.inverted(), obj.e3sym.rows
-    drawn = e3sym.glyphs(shape.points, result)  # the points give their size, and sooner
-    glyphs = {(glyph.operation, glyph.index): glyph for glyph in drawn}
+    glyphs = {(g.operation, g.index): g for g in e3sym.glyphs(shape, result, exceptions=True)}
     rows.clear()
-    rows.add().name = f"Whole group: {result.group}"
+    is_plain = answers(result) == result.group
+    rows.add().name = f"Whole group: {result.group}" if is_plain else answers(result)
     obj.e3sym.chosen = 0
     for number, part in enumerate(_listed(result), 1):
         row = rows.add()
         row.operation, row.order, direction = describe(part)
-        row.name, row.direction = _name(part, number), to_local.to_3x3() @ direction
+        row.name, row.direction = _name(part, number, result), to_local.to_3x3() @ direction
         row.note = f"{part.rms:.2%}" if part.holds else f"needs {part.tolerance:.1%}"
         if part is chosen:
             obj.e3sym.chosen = number
         if not isinstance(part, e3sym.NearMiss):
             first = 1 if row.operation == "mirror" else 1 + len(result.planes)
-            glyph = glyphs[row.operation, number - first]
-            local = e3sym.transform(glyph.shape, np.array(to_local))
-            row.color, row["corners"] = glyph.color, local.points[local.faces].ravel().tolist()
+            _draw_as(row, glyphs.get((row.operation, number - first)), obj)
+            if not part.holds and result.overall.group != "C1":
+                row.note = "overall"
+    for index, exception in enumerate(result.overall.exceptions):
+        row = rows.add()
+        row.operation, row.name = EXCEPTION, f"{exception.kind.capitalize()} {index + 1}"
+        row.note = f"{exception.share:.1%} of it"
+        _draw_as(row, glyphs["identity", index], obj)

@@ -5,7 +5,8 @@
 
 import contextlib
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple, Optional
 
 import bpy
 import numpy as np
@@ -23,18 +24,35 @@ class Found(NamedTuple):
     shape: e3sym.Shape  # in world coordinates
     result: e3sym.Result
     chosen: Any
+    selected: Optional[np.ndarray]  # the vertices to act on, or None for all
 
 
-def _find(obj: Object, *, needs_choice: bool) -> Found:
+def _detect(obj: Object, scope: Optional[np.ndarray]) -> tuple[e3sym.Shape, e3sym.Result]:
+    shape = mesh_arrays.world_shape(obj, scope)
+    return shape, e3sym.detect(shape, **findings.options(obj))
+
+
+def _find(obj: Object, *, editing: bool, needs_choice: bool) -> Found:
+    """Detect looks at the selection. The other tools look where it last did, in Edit Mode.
+
+    So an ear can be selected and then symmetrized by the head's mirror.
+    """
     if obj.matrix_world.determinant() == 0:
         raise e3sym.ShapeError("its scale is 0 along an axis")
-    shape = mesh_arrays.world_shape(obj)
-    result = e3sym.detect(shape, **findings.options(obj))
+    selected = mesh_arrays.selection(obj.data) if editing else None
+    scope = mesh_arrays.flags(obj.data, mesh_arrays.SCOPE) if needs_choice else selected
+    scope = scope if editing else None
+    shape, result = _detect(obj, scope)
+    if scope is None and selected is not None and result.overall.group == "C1":
+        part = _detect(obj, selected)
+        if part[1].overall.group != "C1" and not result.planes:
+            scope, (shape, result) = selected, part
+    mesh_arrays.set_scope(obj.data, scope)
     chosen = findings.chosen_part(obj, result)
     findings.store(obj, shape, result, chosen)
     if chosen is None and needs_choice:
         raise e3sym.NoSymmetryError("the chosen symmetry is gone: choose from the new list")
-    return Found(obj, shape, result, chosen)
+    return Found(obj, shape, result, chosen, selected)
 
 
 @contextlib.contextmanager
@@ -69,9 +87,11 @@ class _Tool:
     def execute(self: Any, context: Context) -> set[str]:
         obj = context.active_object
         context.view_layer.update()  # a script may just have moved the object
+        editing = obj.mode == "EDIT"
         try:
             with _object_mode(obj):
-                message = self.run(context, _find(obj, needs_choice=self.needs_choice))
+                found = _find(obj, editing=editing, needs_choice=self.needs_choice)
+                message = self.run(context, found)
         except e3sym.Error as error:
             self.report({"ERROR"}, f"{obj.name}: {error}")
             return {"CANCELLED"}
@@ -89,7 +109,8 @@ class E3SYM_OT_detect(_Tool, Operator):
 
     def run(self, context: Context, found: Found) -> str:
         hint = ". It looks incomplete: try Partial" if found.result.incomplete else ""
-        return f"The group is {found.result.group}{hint}"
+        where = "The group" if found.selected is None else "The selection's group"
+        return f"{where} is {findings.answers(found.result)}{hint}"
 
 
 class E3SYM_OT_align(_Tool, Operator):
@@ -100,12 +121,29 @@ class E3SYM_OT_align(_Tool, Operator):
     up: EnumProperty(name="Main Axis", items=_DIRECTIONS, default="z")
     mirror: EnumProperty(name="Mirror Normal", items=_DIRECTIONS, default="x")
     ground: BoolProperty(name="Rest on the Ground")
+    nearest: BoolProperty(
+        name="Nearest",
+        description="Turn as little as puts the symmetry on the axes, whichever those are",
+    )
+
+    def draw(self, context: Context) -> None:
+        self.layout.use_property_split = True
+        for name in ("nearest", "up", "mirror", "ground"):
+            row = self.layout.row()
+            row.active = not self.nearest or name not in ("mirror", "" if self.ground else "up")
+            row.prop(self, name)
 
     def run(self, context: Context, found: Found) -> str:
         obj = found.obj
         pose = e3sym.align(
-            found.shape, found.chosen, up=self.up, mirror=self.mirror, ground=self.ground
+            found.shape,
+            found.chosen,
+            up=self.up,
+            mirror=self.mirror,
+            ground=self.ground,
+            nearest=self.nearest,
         )
+        before = obj.matrix_basis.copy(), obj.matrix_parent_inverse.copy()
         world = Matrix(pose.matrix.tolist()) @ obj.matrix_world
         if obj.parent:
             # Location, rotation and scale cannot undo a parent's uneven scale, but this can.
@@ -114,7 +152,23 @@ class E3SYM_OT_align(_Tool, Operator):
         else:
             obj.matrix_world = world
         context.view_layer.update()
+        reached = mesh_arrays.world_shape(obj).points
+        # Blender keeps a transform in single precision.
+        slack = 1e-3 * found.result.diameter + 1e-5 * np.nanmax(np.abs(found.shape.points))
+        if np.nanmax(np.abs(reached - pose.shape.points)) > slack:
+            obj.matrix_basis, obj.matrix_parent_inverse = before
+            context.view_layer.update()
+            raise e3sym.ArgumentError(f"it cannot be aligned, because of {_obstacle(obj)}")
         return "Aligned"
+
+
+def _obstacle(obj: Object) -> str:
+    held = [f'"{c.name}"' for c in obj.constraints if not c.mute and c.influence > 0]
+    if held:
+        return f"the constraint {' or '.join(held)}: disable or apply it"
+    if obj.animation_data and obj.animation_data.drivers:
+        return "a driver of its transform"
+    return "a Mirror modifier whose mirror object does not move with it"
 
 
 def _mirror_of(found: Found) -> Any:
@@ -153,15 +207,37 @@ class E3SYM_OT_mirror(_Tool, Operator):
         return f"Mirrored about {empty.name}"
 
 
+def _symmetric_points(found: Found) -> np.ndarray:
+    """Where the mesh's own vertices go.
+
+    A selected vertex whose partners stay gets only part of the way to them at each mean. The rest
+    of the way is a geometric series, which the second and third means give.
+    """
+    count = len(found.obj.data.vertices)
+    if found.selected is None:
+        return e3sym.symmetrize(found.shape, found.chosen, blend="move_only").shape.points[:count]
+    shape, steps = found.shape, []
+    free = np.resize(found.selected, len(shape.points))[:, None]
+    for _ in range(3):
+        mean = e3sym.symmetrize(shape, found.chosen, blend="move_only").shape
+        steps.append(np.where(free, mean.points - shape.points, 0))
+        shape = replace(shape, points=shape.points + steps[-1])
+    second, third = (np.linalg.norm(step, axis=1, keepdims=True) for step in steps[1:])
+    ratio = np.clip(third / np.maximum(second, 1e-9 * found.result.diameter), 0, 0.9)
+    return (shape.points + steps[2] * ratio / (1 - ratio))[:count]
+
+
 class E3SYM_OT_symmetrize(_Tool, Operator):
     """Move each vertex to the mean of the shape and its copies. Faces and UVs stay as they are"""
 
     bl_idname, bl_label = "e3sym.symmetrize", "Symmetrize"
 
     def run(self, context: Context, found: Found) -> str:
-        repair = e3sym.symmetrize(found.shape, found.chosen, blend="move_only")
-        mesh_arrays.set_world_positions(found.obj, repair.shape)
-        return f"Vertices moved by up to {repair.largest_move:.3g}"
+        points = _symmetric_points(found)
+        mesh_arrays.set_world_positions(found.obj, points, found.selected)
+        moves = np.linalg.norm(points - found.shape.points[: len(points)], axis=1)
+        which = "Vertices" if found.selected is None else "Selected vertices"
+        return f"{which} moved by up to {np.nanmax(moves):.3g}"
 
 
 class E3SYM_OT_paint(_Tool, Operator):
@@ -171,10 +247,14 @@ class E3SYM_OT_paint(_Tool, Operator):
 
     def run(self, context: Context, found: Found) -> str:
         deviation = e3sym.deviation(found.shape, found.chosen)
+        if found.selected is not None:
+            deviation.distances[~np.resize(found.selected, len(deviation.distances))] = np.nan
         mesh_arrays.paint(found.obj.data, deviation)
         for area in _viewports(context):
             if area.spaces.active.shading.type == "SOLID":
                 area.spaces.active.shading.color_type = "VERTEX"
+        if found.selected is not None:
+            return f"Deviation: largest {np.nanmax(np.abs(deviation.distances), initial=0):.3g}"
         return f"Deviation: RMS {deviation.rms:.3g}, largest {deviation.largest:.3g}"
 
 
@@ -194,7 +274,10 @@ class E3SYM_OT_select(_Tool, Operator):
 
     def run(self, context: Context, found: Found) -> str:
         distances = e3sym.deviation(found.shape, found.chosen).distances
-        chosen = np.abs(distances) > self.threshold / 100 * found.result.diameter
+        limit = self.threshold / 100 * found.result.diameter
+        chosen = np.abs(distances[: len(found.obj.data.vertices)]) > limit
+        if found.selected is not None:
+            chosen &= found.selected
         context.tool_settings.mesh_select_mode = (True, False, False)
         count = mesh_arrays.select_vertices(found.obj.data, chosen)
         return f"Selected {count:,} vertices for Edit Mode"

@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Context, Panel, UILayout, UIList
 
-_ICONS = {"": "OUTLINER_OB_MESH", "mirror": "MOD_MIRROR"}
+_ICONS = {"": "OUTLINER_OB_MESH", "mirror": "MOD_MIRROR", "exception": "ERROR"}
 _TOOLS = (
     (("e3sym.align", "ORIENTATION_GLOBAL"), ("e3sym.mirror", "MOD_MIRROR")),
     (
