@@ -212,6 +212,17 @@ START_TEST(a_sensor_moves_with_its_points) {
     e3sym_file_free(source);
 }
 
+START_TEST(a_depth_image_stays_a_grid) {
+    e3sym_file *source = parse_text(
+        "a.pcd", "FIELDS x y z\nWIDTH 1\nHEIGHT 2\nDATA ascii\n1 2 3\nnan nan nan\n", NULL);
+    char *text =
+        contents_of(write_edit("a.pcd", NULL, (e3sym_write_options){.source = source}), NULL);
+    assert_contains(text, "WIDTH 1\nHEIGHT 2\n");
+    ck_assert_str_eq(losses.text, "");
+    free(text);
+    e3sym_file_free(source);
+}
+
 START_TEST(numbers_are_printed_as_printf_does) {
     e3_random random = {1};
     for (int trial = 0; trial < 40000; trial++) {
@@ -241,6 +252,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_molfile_takes_only_what_it_can_hold);
     tcase_add_loop_test(tests, pcd_3mf_and_gzip_read_back, 0, OWN_BOX_COUNT);
     tcase_add_test(tests, a_sensor_moves_with_its_points);
+    tcase_add_test(tests, a_depth_image_stays_a_grid);
     tcase_add_test(tests, numbers_are_printed_as_printf_does);
     suite_add_tcase(suite, tests);
     return suite;

@@ -1,4 +1,5 @@
-/* An array that grows. Zero is an empty one. */
+/* A file's points and faces as they are read. Unlike base/array.h it grows in place, since an
+ * arena would keep each earlier copy of gigabytes. Zero is an empty one. */
 #pragma once
 
 #include <stdbool.h>

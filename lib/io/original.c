@@ -343,7 +343,7 @@ static void put_rows(rewriting *job, e3_text text, char line_end) {
     put_stretch(job, text, E3_NO_INDEX);
 }
 
-static bool only_moves(const e3_output *output) {
+bool e3_only_moves(const e3_output *output) {
     bool same = output->shape.point_count == output->source->shape.point_count;
     for (size_t point = 0; same && point < output->shape.point_count; point++)
         same = e3_origin(output, point) == point;
@@ -353,7 +353,7 @@ static bool only_moves(const e3_output *output) {
 static e3sym_status put_edit(e3_writer *writer, e3_source *source, const e3_edit *edit) {
     const e3_output *output = writer->output;
     source->line = 0;
-    if (edit->only_moves && !only_moves(output))
+    if (edit->only_moves && !e3_only_moves(output))
         return e3_damaged(source, "its bonds allow only an edit that moves its atoms: write XYZ");
     rewriting job = {.writer = writer,
                      .edit = edit,

@@ -16,7 +16,10 @@ typedef struct e3_original {
     e3_read_fn *read;
     e3_write_fn *rewrite;
     bool takes_columns; /* it is a table with a header */
-    const char *unit;   /* of a 3MF, which has none of the above */
+
+    /* In place of all that, for writing such a file again: */
+    const char *unit; /* a 3MF's */
+    size_t rows;      /* of a PCD that is a grid */
 } e3_original;
 
 /* What a reader tells of the text while it goes over it again. */
@@ -63,6 +66,9 @@ e3_write_fn e3_rewrite_text;
 static inline size_t e3_origin(const e3_output *output, size_t point) {
     return output->origins ? output->origins[point] : point;
 }
+
+/* Whether the output's points are the source's, in their order. */
+bool e3_only_moves(const e3_output *output);
 
 /* How the vectors at a point turn; or with E3_NO_INDEX, those that belong to no point. */
 mat3 e3_turn_at(const e3_output *output, size_t point);

@@ -1,4 +1,5 @@
 /* The Point Cloud Library's PCD: text, binary, or binary compressed with LZF. */
+#include "io/original.h"
 #include "io/read/columns.h"
 
 #include <lzf.h>
@@ -37,8 +38,10 @@ static void read_viewpoint(e3sym_file *file, e3_text line) {
         return;
     memcpy(file->sensor, pose, sizeof file->sensor);
     for (int i = 0; i < VIEWPOINT_NUMBERS; i++)
-        if (pose[i] != (i == 3))
+        if (pose[i] != (i == 3)) {
             file->info.sensor = file->sensor;
+            file->unread |= i >= 3 ? E3_OTHER_DATA : 0; /* which way it faced */
+        }
 }
 
 static e3sym_status read_entry(pcd *in, e3_text keyword, e3_text line) {
@@ -111,7 +114,6 @@ static e3sym_status add_field(pcd *in, e3_text name) {
     if (e3_is_among(name, "rgb rgba") && size == sizeof(uint32_t) && count == 1)
         in->color_column = in->columns.count;
     for (int i = 0; i < count; i++) {
-
         char *numbered = E3_NEW(&in->reader->scratch, char, NAME_BYTES);
         if (!numbered)
             return e3_no_memory(in->reader->source);
@@ -209,6 +211,11 @@ e3sym_status e3_read_pcd(e3_reader *reader) {
     pcd in = {.reader = reader, .height = 1, .points = -1, .color_column = -1};
     E3_TRY(read_header(&in));
     E3_TRY(describe_columns(&in));
+    e3_original *original = E3_ZEROED(&reader->file->arena, e3_original, 1);
+    if (!original)
+        return e3_no_memory(reader->source);
+    original->rows = in.height && in.points % in.height == 0 ? (size_t)in.height : 1;
+    reader->file->original = original;
     if (!in.is_text)
         reader->source->line = 0;
     if (in.is_compressed)

@@ -1,5 +1,5 @@
 /* The Point Cloud Library's PCD, version 0.7, in binary. */
-#include "io/write/writer.h"
+#include "io/original.h"
 
 enum {
     OWN_FIELDS = 9
@@ -28,7 +28,13 @@ static void put_header(e3_writer *writer, const field *own, size_t own_count) {
                 e3_print(writer, " %zu", line == 1 ? e3_type_size(at.type) : 1);
         }
     }
-    e3_print(writer, "\nWIDTH %zu\nHEIGHT 1\nVIEWPOINT", output->shape.point_count);
+    const e3_original *original = output->source ? output->source->original : NULL;
+    size_t rows = original && original->rows ? original->rows : 1;
+    if (rows > 1 && !e3_only_moves(output)) {
+        rows = 1;
+        writer->lost |= E3_OTHER_DATA;
+    }
+    e3_print(writer, "\nWIDTH %zu\nHEIGHT %zu\nVIEWPOINT", output->shape.point_count / rows, rows);
     const double *sensor = output->source ? output->source->info.sensor : NULL;
     vec3 place = sensor ? (vec3){sensor[0], sensor[1], sensor[2]} : (vec3){0, 0, 0};
     const double *m = output->transform;
