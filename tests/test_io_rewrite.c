@@ -223,6 +223,16 @@ START_TEST(a_depth_image_stays_a_grid) {
     e3sym_file_free(source);
 }
 
+START_TEST(comments_that_are_not_kept_are_named) {
+    static const char *const files[][2] = {{"a.off", "OFF\n1 0 0\n1 2 3 # tip\n"},
+                                           {"a.csv", "Skull 7\nx,y,z\n1,2,3\n"},
+                                           {"a.txt", "1 2 3\n# tip\n"}};
+    e3sym_file *source = parse_text(files[_i][0], files[_i][1], NULL);
+    write_edit("out.off", NULL, (e3sym_write_options){.source = source});
+    ck_assert_str_eq(losses.text, "comments");
+    e3sym_file_free(source);
+}
+
 START_TEST(numbers_are_printed_as_printf_does) {
     e3_random random = {1};
     for (int trial = 0; trial < 40000; trial++) {
@@ -253,6 +263,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, pcd_3mf_and_gzip_read_back, 0, OWN_BOX_COUNT);
     tcase_add_test(tests, a_sensor_moves_with_its_points);
     tcase_add_test(tests, a_depth_image_stays_a_grid);
+    tcase_add_loop_test(tests, comments_that_are_not_kept_are_named, 0, 3);
     tcase_add_test(tests, numbers_are_printed_as_printf_does);
     suite_add_tcase(suite, tests);
     return suite;
