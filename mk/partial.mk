@@ -1,5 +1,5 @@
-.PHONY: partial-odds
-partial-odds: $(BUILD)/bench/tools/fit_partial_odds ## fit and print the weights in lib/fit/partial/odds.c
-	$<
+.PHONY: confidence
+confidence: $(BUILD)/bench/tools/fit_confidence ## refit the weights in lib/fit/odds.c
+	$< > $(BUILD)/odds.c && mv $(BUILD)/odds.c lib/fit/odds.c
 
-bench-programs: $(BUILD)/bench/tools/fit_partial_odds
+bench-programs: $(BUILD)/bench/tools/fit_confidence

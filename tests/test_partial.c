@@ -149,8 +149,8 @@ START_TEST(names_the_group_of_a_broken_wheel) {
 }
 END_TEST
 
-static const char *const wholes[] = {"pot",     "table", "vase", "plate",
-                                     "gear:12", "S4",    "Td",   "blob"};
+static const char *const wholes[] = {"pot", "table", "vase", "plate",       "gear:12",
+                                     "S4",  "Td",    "blob", "propeller:3", "helical-gear:20"};
 
 START_TEST(keeps_the_group_of_a_whole_shape) {
     e3_solid shape = make_shape(wholes[_i], 1);
@@ -239,6 +239,138 @@ START_TEST(says_when_a_scan_looks_incomplete) {
 }
 END_TEST
 
+/* ---- With no flag ---- */
+
+static e3_solid creature(uint64_t seed, e3_random *random) {
+    e3_solid scan = make_smooth_body(seed);
+    sample_surface(&scan, 6000, random);
+    return scan;
+}
+
+/* Checks the answer for an object with one mirror, and gives its largest exception. */
+static e3sym_exception check_overall(e3_solid *scan, const e3sym_options *options) {
+    e3sym_result *result = detect_solid(scan, options);
+    const e3sym_plane *plane = e3sym_result_plane(result, 0);
+    ck_assert_str_eq(e3sym_result_summary(result)->group, "C1");
+    ck_assert_str_eq(e3sym_result_overall(result)->group, "Cs");
+    ck_assert(is_true_mirror(scan, plane, 0.03) && !plane->fit.holds &&
+              plane->fit.confidence > 0.7);
+    ck_assert_double_lt(e3sym_result_overall(result)->asymmetry, 0.015);
+    const e3sym_exception *largest = e3sym_result_exception(result, 0);
+    e3sym_exception copy = largest ? *largest : (e3sym_exception){0};
+    release(scan, result);
+    return copy;
+}
+
+static vec3 mean_of(const e3_solid *cloud, size_t first) {
+    vec3 sum = {0, 0, 0};
+    for (size_t i = first; i < cloud->point_count; i++)
+        sum = vec3_add(sum, cloud->points[i]);
+    return vec3_scale(sum, 1 / (double)(cloud->point_count - first));
+}
+
+static void check_place(e3sym_exception found, e3sym_exception_kind kind, vec3 place,
+                        double reach) {
+    ck_assert_int_eq(found.kind, kind);
+    ck_assert_double_lt(
+        vec3_distance(place, (vec3){found.center[0], found.center[1], found.center[2]}), reach);
+}
+
+START_TEST(names_an_uneven_object) {
+    e3_random random = {(uint64_t)_i};
+    e3_solid scan = make_smooth_body((uint64_t)_i);
+    warp(&scan, 0.5, 0.01, &random);
+    ck_assert_double_lt(check_overall(&scan, NULL).share, 0.05);
+}
+END_TEST
+
+START_TEST(places_a_prop) {
+    e3_random random = {(uint64_t)_i};
+    e3_solid scan = creature((uint64_t)_i, &random), prop = make_vine(&random);
+    double size = diagonal_of(&scan);
+    sample_surface(&prop, 900, &random);
+    e3_solid_place(&prop, mat3_identity(), 0.4 * size / diagonal_of(&prop), (vec3){0, 0, 0});
+    vec3 place = {0.55 * size, 0, 0};
+    e3_solid_append(&scan, &prop, mat3_identity(), vec3_sub(place, mean_of(&prop, 0)));
+    e3_solid_free(&prop);
+    e3sym_exception found = check_overall(&scan, NULL);
+    check_place(found, E3SYM_EXCEPTION_EXTRA, place, 0.1 * size);
+}
+END_TEST
+
+START_TEST(sets_the_ground_aside) {
+    e3_random random = {(uint64_t)_i};
+    e3_solid scan = creature((uint64_t)_i, &random);
+    double size = diagonal_of(&scan), share = 1 + _i;
+    vec3 up = vec3_unit((vec3){0.2, 0.3, 1});
+    add_ground(&scan, share, up, &random);
+    vec3 place = mean_of(&scan, 6000);
+    e3sym_options options = default_options();
+    options.up = _i == 1 ? (const double[]){up.x, up.y, up.z} : NULL;
+    e3sym_exception found = check_overall(&scan, &options);
+    check_place(found, E3SYM_EXCEPTION_GROUND, place, 0.1 * size);
+    ck_assert_double_gt(found.share, 0.4);
+}
+END_TEST
+
+/* An open hole, a mask of zero weight, and a break whose face was scanned. */
+START_TEST(places_a_missing_part) {
+    static float weights[6000];
+    e3_random random = {2};
+    e3_solid scan = creature(2, &random), gone = {0};
+    double size = diagonal_of(&scan), limit = 0;
+    for (size_t i = 0; i < scan.point_count; i++)
+        limit = e3_max(limit, 0.6 * scan.points[i].x);
+    size_t kept = 0;
+    for (size_t i = 0; i < scan.point_count; i++) {
+        vec3 p = scan.points[i];
+        weights[i] = p.x < limit;
+        if (p.x >= limit)
+            e3_solid_add_point(&gone, p);
+        if (p.x < limit || _i)
+            scan.points[kept++] = (vec3){_i == 2 ? e3_min(p.x, limit) : p.x, p.y, p.z};
+    }
+    scan.point_count = kept;
+    e3sym_shape shape = e3_solid_shape(&scan);
+    shape.weights = _i == 1 ? weights : NULL;
+    e3sym_result *result = detect_shape(&shape, NULL);
+    ck_assert_str_eq(e3sym_result_overall(result)->group, "Cs");
+    const e3sym_exception *found = e3sym_result_exception(result, 0);
+    check_place(*found, E3SYM_EXCEPTION_MISSING, mean_of(&gone, 0), 0.05 * size);
+    size_t inside = 0;
+    for (size_t i = 0; i < gone.point_count; i++)
+        inside += vec3_distance(gone.points[i], (vec3){found->center[0], found->center[1],
+                                                       found->center[2]}) < found->radius;
+    ck_assert(inside > 0.9 * (double)gone.point_count && found->radius < 0.4 * size);
+    e3_solid_free(&gone);
+    release(&scan, result);
+}
+END_TEST
+
+START_TEST(finds_a_round_thing_in_a_depth_cameras_picture) {
+    e3_random random = {(uint64_t)_i + 1};
+    e3_solid scan = make_shape(_i % 2 ? "cylinder" : "vase", 1);
+    vec3 sensor = capture_view(&scan, 4000, 2.5, &random);
+    add_depth_noise(&scan, sensor, 0.003, &random);
+    e3_solid_place(&scan, mat3_identity(), 1, vec3_scale(sensor, -1));
+    e3sym_options options = default_options();
+    options.up = _i / 2 ? (const double[]){0, 0, 1} : NULL;
+    e3sym_result *result = detect_solid(&scan, &options);
+    ck_assert(has_right_axis(&scan, result));
+    release(&scan, result);
+}
+END_TEST
+
+START_TEST(leaves_a_shape_with_no_symmetry_alone) {
+    e3_random random = {(uint64_t)_i};
+    e3_solid shape = _i < 2 ? make_vine(&random) : make_shape("blob", (uint64_t)_i);
+    e3sym_result *result = detect_solid(&shape, NULL);
+    ck_assert_str_eq(e3sym_result_overall(result)->group, "C1");
+    ck_assert_uint_eq(e3sym_result_overall(result)->exception_count, 0);
+    release(&shape, result);
+}
+END_TEST
+
 START_TEST(gives_the_same_bits_on_any_number_of_threads) {
     e3_solid scan = broken("table", 2);
     e3sym_options options = partial_options();
@@ -257,7 +389,7 @@ END_TEST
 Suite *test_suite(void) {
     Suite *suite = suite_create("partial");
     TCase *mirrors = tcase_create("mirrors"), *groups = tcase_create("groups"),
-          *threads = tcase_create("threads");
+          *threads = tcase_create("threads"), *objects = tcase_create("objects");
     tcase_add_loop_test(mirrors, finds_the_mirror_of_a_broken_shape, 0, E3_COUNT_OF(mirrored));
     tcase_add_loop_test(mirrors, finds_the_mirror_of_a_view_with_and_without_its_sensor, 0,
                         2 * E3_COUNT_OF(mirrored));
@@ -272,6 +404,13 @@ Suite *test_suite(void) {
     tcase_add_loop_test(groups, names_the_group_of_a_broken_wheel, 0, E3_COUNT_OF(pieces));
     tcase_add_loop_test(groups, keeps_the_group_of_a_whole_shape, 0, E3_COUNT_OF(wholes));
     tcase_add_test(groups, works_on_a_piece_of_an_outline);
+    tcase_add_loop_test(objects, names_an_uneven_object, 0, 3);
+    tcase_add_loop_test(objects, places_a_prop, 0, 2);
+    tcase_add_loop_test(objects, sets_the_ground_aside, 0, 3);
+    tcase_add_loop_test(objects, places_a_missing_part, 0, 3);
+    tcase_add_loop_test(objects, finds_a_round_thing_in_a_depth_cameras_picture, 0, 4);
+    tcase_add_loop_test(objects, leaves_a_shape_with_no_symmetry_alone, 0, 4);
+    suite_add_tcase(suite, objects);
     tcase_add_test(threads, gives_the_same_bits_on_any_number_of_threads);
     tcase_set_tags(threads, "threads");
     suite_add_tcase(suite, mirrors);

@@ -1,34 +1,58 @@
-/* The search of a mesh or a scan: as a whole first, and then for what it may lack. */
+/* The search of a mesh or a scan: as a whole first, and then, where that may have missed something,
+ * as an object that is uneven, has extra things about it, or lacks parts. */
 #include "base/error.h"
 #include "detect/kinds.h"
-#include "detect/partial.h"
+#include "detect/object.h"
 #include "detect/whole.h"
+#include "propose/e3sym/votes.h"
+#include "propose/revolution.h"
 
-static const double nearly_a_mirror = 0.015; /* an RMS */
+/* A miss within this many times the RMS of what holds may be the same unevenness. */
+static const double like_unevenness = 2;
+/* Clean scans of symmetric models miss by less than this RMS. */
+static const double least_uneven = 0.001;
 
-/* Looking for a missing part costs more than all the rest. A shape with a symmetry has none, and
- * nor has a mesh that nearly has a mirror, since its distances are exact. */
-static bool may_be_incomplete(const e3_search *search, const e3_findings *findings) {
-    for (int i = 0; search->cloud->surface->mesh && i < findings->miss_count; i++)
-        if (e3_group_is_mirror(&findings->misses[i].group) &&
-            findings->misses[i].fit.rms < nearly_a_mirror)
-            return false;
-    return e3_group_size(&findings->group) == 1;
+/* The second search costs more than the first, so a shape with a symmetry needs a reason for it. */
+static bool may_have_more(const e3_search *search, const e3_findings *findings) {
+    const e3_surface *surface = search->cloud->surface;
+    const e3_group *group = &findings->group;
+    if (e3_group_size(group) == 1)
+        return e3_group_size(&findings->overall) == 1;
+    if (findings->designed)
+        return false;
+    for (int i = 0; i < findings->miss_count; i++)
+        if (isfinite(findings->misses[i].fit.need) &&
+            findings->misses[i].fit.rms < like_unevenness * findings->asymmetry)
+            return true;
+    if (search->cloud->info.dimensions == 2 || (group->order != 1 && group->order != 2))
+        return false;
+    if (!surface->mesh && e3_is_flat(surface) && e3_group_is_mirror(group))
+        return true;
+    e3_ground ground;
+    return e3_looks_round(surface) ||
+           (findings->asymmetry > least_uneven && e3_find_ground(surface, NULL, &ground));
 }
 
 static e3sym_status set_metric(e3_search *search) {
-    return search->task->options.partial ? e3_partial_metric(search) : e3_whole_metric(search);
+    return search->task->options.partial ? e3_object_metric(search) : e3_whole_metric(search);
 }
 
 static e3sym_status find(e3_search *search, e3_findings *findings) {
-    if (search->task->options.method == E3SYM_METHOD_E3SYM && search->cloud->info.dimensions == 2)
+    const e3sym_options *options = &search->task->options;
+    bool own_sources = options->method == E3SYM_METHOD_AUTO;
+    if (options->method == E3SYM_METHOD_E3SYM && search->cloud->info.dimensions == 2)
         return e3_fail(search->task->error, E3SYM_ERROR_ARGUMENT,
                        "the E3Sym method needs a 3D shape");
-    if (search->task->options.partial)
-        return e3_search_partial(search, findings);
-    E3_TRY(e3_search_whole(search, findings));
-    return may_be_incomplete(search, findings) ? e3_looks_incomplete(search, &findings->incomplete)
-                                               : E3SYM_OK;
+    if (own_sources || !options->partial)
+        E3_TRY(e3_search_whole(search, findings));
+    else if (options->method == E3SYM_METHOD_E3SYM && !options->refine)
+        E3_TRY(e3_paper_planes(search, findings));
+    e3_isometry move;
+    if (!findings->designed && e3_group_witnesses(&findings->group, 1, &move))
+        findings->asymmetry = search->metric->verify(search, &move, 1, 0.25).rms;
+    if (options->partial || (own_sources && options->refine && may_have_more(search, findings)))
+        return e3_find_object(search, findings);
+    return E3SYM_OK;
 }
 
 const e3_kind e3_surface_kind = {set_metric, find};

@@ -4,7 +4,8 @@
 #include "shape/noise.h"
 
 enum {
-    SMOOTHING_PASSES = 2
+    SMOOTHING_PASSES = 2,
+    LEAST_KEPT = 4096
 };
 
 /* Edges and double walls look thick too, so only the flatter patches tell of noise. */
@@ -20,6 +21,10 @@ static const double coarsest_start = 0.055;
 
 /* Less noise than this fits in the tolerance, and may be two walls that smoothing would merge. */
 static const double least_smoothed_noise = 0.0065;
+
+/* All the points set the first means. The smoothed sheet has no detail finer than the window, so it
+ * keeps only enough samples for a window to hold this weight of them. */
+static const double smoothed_weight = 30;
 
 static float flatness_ratio(const e3_patch *patch) {
     return patch->thickness / (patch->length + 1e-20F);
@@ -45,16 +50,23 @@ static void shift_to_means(vec3f *points, const e3_patch *patches, int count) {
 static e3sym_status widen_window(const e3_surface *surface, int dimensions, e3_patch *patches,
                                  double *window, e3_task *task) {
     double too_thick = hidden_ratio;
-    if (*window > coarsest_start)
-        return E3SYM_OK;
-    while (*window * window_growth < widest_window &&
-           e3_patch_quantile(patches, surface->count, flatness_ratio, flatter_share) > too_thick) {
+    int count = surface->count;
+    double narrowest = *window;
+    while (narrowest <= coarsest_start && *window * window_growth < widest_window &&
+           e3_patch_quantile(patches, count, flatness_ratio, flatter_share) > too_thick) {
         *window *= window_growth;
         too_thick = resolved_ratio;
-        E3_TRY(e3_fit_patches(&surface->tree, dimensions, (float)*window, patches, task));
-        E3_TRY(e3_task_progress(task, "prepare", 0.7));
+        E3_TRY(
+            e3_sample_patches(&surface->tree, dimensions, (float)*window, patches, &count, task));
     }
-    return E3SYM_OK;
+    if (*window == narrowest)
+        return E3SYM_OK;
+    E3_TRY(e3_task_progress(task, "prepare", 0.7));
+    return e3_fit_patches(&surface->tree, dimensions, (float)*window, patches, task);
+}
+
+static float weight_of(const e3_patch *patch) {
+    return patch->weight;
 }
 
 e3sym_status e3_remove_noise(e3_surface *surface, int dimensions, e3_patch *patches, vec3f *points,
@@ -67,6 +79,9 @@ e3sym_status e3_remove_noise(e3_surface *surface, int dimensions, e3_patch *patc
     *smoothed = window > narrowest && surface->noise >= least_smoothed_noise;
     if (!*smoothed)
         return E3SYM_OK;
+    double kept = count * smoothed_weight / e3_patch_quantile(patches, count, weight_of, 0.5);
+    kept = e3_min(e3_max(kept, LEAST_KEPT), count) / count;
+    count = surface->count = (int)(kept * count);
     for (int pass = 0; pass < SMOOTHING_PASSES; pass++) {
         shift_to_means(points, patches, count);
         E3_TRY(e3_kdtree_build(&surface->tree, points, count, arena, task));
@@ -75,6 +90,6 @@ e3sym_status e3_remove_noise(e3_surface *surface, int dimensions, e3_patch *patc
     /* The smoothed sheet is thin, but only as sure as a mean of so many noisy points. */
     for (int i = 0; i < count; i++)
         patches[i].thickness = (float)sqrt(0.3 * e3_square(patches[i].thickness) +
-                                           e3_square(surface->noise) / patches[i].weight);
+                                           e3_square(surface->noise) * kept / patches[i].weight);
     return E3SYM_OK;
 }

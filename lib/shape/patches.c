@@ -2,10 +2,11 @@
 #include "shape/patches.h"
 
 #include "base/eigen3.h"
+#include "base/parallel.h"
 #include "base/select.h"
 #include "shape/frame.h"
 
-#include <omp.h>
+#include <string.h>
 
 enum {
     QUANTILE_PATCHES = 512
@@ -76,6 +77,7 @@ void e3_leaf_patches_reference(const e3_patch_job *job, int leaf, float range) {
     const e3_kdtree *tree = job->tree;
     vec3f low, high;
     e3_leaf_box(tree, leaf, &low, &high);
+    range = range > job->least_radius ? range : job->least_radius;
     int count = 0, leaf_count = e3_leaves_around(job, low, high, range);
     for (int k = 0; k < leaf_count; k++)
         for (int i = tree->leaf_start[job->leaves[k]]; i < tree->leaf_start[job->leaves[k] + 1];
@@ -90,8 +92,26 @@ void e3_leaf_patches_reference(const e3_patch_job *job, int leaf, float range) {
         job->patches[tree->source[i]] = patch_about(job, tree_point(tree, i), count);
 }
 
-e3sym_status e3_fit_patches(const e3_kdtree *tree, int dimensions, float least_radius,
-                            e3_patch *patches, e3_task *task) {
+typedef struct {
+    const e3_patch_job *jobs; /* one for each thread */
+    int stride;
+    e3_simd simd;
+} leaf_loop;
+
+static void fit_leaves(const void *context, int first, int count) {
+    const leaf_loop *loop = context;
+    const e3_patch_job *job = &loop->jobs[e3_thread_number()];
+    /* Along an outline, distance grows with the count and not with its root. */
+    float scale = job->dimensions == 2 ? 1.6F * range_per_spacing : range_per_spacing;
+    for (int leaf = first * loop->stride; count--; leaf += loop->stride) {
+        float range = scale * E3_KERNEL(loop->simd, e3_leaf_spacing)(job->tree, leaf);
+        range = range > 0 && range < widest_range ? range : widest_range;
+        E3_KERNEL(loop->simd, e3_leaf_patches)(job, leaf, range);
+    }
+}
+
+static e3sym_status fit_patches(const e3_kdtree *tree, int dimensions, float least_radius,
+                                int stride, e3_patch *patches, e3_task *task) {
     e3_arena mark = task->scratch;
     e3_patch_job *jobs = E3_NEW(&task->scratch, e3_patch_job, task->threads);
     if (!jobs)
@@ -103,18 +123,27 @@ e3sym_status e3_fit_patches(const e3_kdtree *tree, int dimensions, float least_r
             !e3_columns_new(&jobs[thread].nearby, tree->count + E3_LEAF_SIZE, &task->scratch))
             return e3_out_of_memory(task->error);
     }
-    e3_leaf_spacing_fn *leaf_spacing = E3_KERNEL(task->simd, e3_leaf_spacing);
-    e3_leaf_patches_fn *leaf_patches = E3_KERNEL(task->simd, e3_leaf_patches);
-    /* Along an outline, distance grows with the count and not with its root. */
-    float scale = dimensions == 2 ? 1.6F * range_per_spacing : range_per_spacing;
-#pragma omp parallel for num_threads(task->threads) schedule(dynamic, 8)
-    for (int leaf = 0; leaf < tree->leaf_count; leaf++) {
-        float range = scale * leaf_spacing(tree, leaf);
-        range = range > 0 && range < widest_range ? range : widest_range;
-        leaf_patches(&jobs[omp_get_thread_num()], leaf,
-                     range > least_radius ? range : least_radius);
-    }
+    e3_parallel(fit_leaves, &(leaf_loop){jobs, stride, task->simd},
+                e3_block_count(tree->leaf_count, stride), 8, task->threads);
     e3_arena_rewind(&task->scratch, mark);
+    return E3SYM_OK;
+}
+
+e3sym_status e3_fit_patches(const e3_kdtree *tree, int dimensions, float least_radius,
+                            e3_patch *patches, e3_task *task) {
+    return fit_patches(tree, dimensions, least_radius, 1, patches, task);
+}
+
+e3sym_status e3_sample_patches(const e3_kdtree *tree, int dimensions, float least_radius,
+                               e3_patch *patches, int *count, e3_task *task) {
+    int stride = e3_block_count(tree->leaf_count, 2 * E3_SAMPLED_PATCHES / E3_LEAF_SIZE);
+    E3_TRY(fit_patches(tree, dimensions, least_radius, stride, patches, task));
+    e3_patch some[E3_SAMPLED_PATCHES];
+    *count = 0;
+    for (int leaf = 0; leaf < tree->leaf_count; leaf += stride)
+        for (int i = tree->leaf_start[leaf]; i < tree->leaf_start[leaf + 1]; i += 2)
+            some[(*count)++] = patches[tree->source[i]];
+    memcpy(patches, some, sizeof *some * (size_t)*count);
     return E3SYM_OK;
 }
 

@@ -23,6 +23,14 @@ typedef struct {
 e3sym_status e3_fit_patches(const e3_kdtree *tree, int dimensions, float least_radius,
                             e3_patch *patches, e3_task *task);
 
+enum {
+    E3_SAMPLED_PATCHES = 512
+};
+
+/* A fair sample of those patches, at a tenth of the cost. It spends `patches`, and sets *count. */
+e3sym_status e3_sample_patches(const e3_kdtree *tree, int dimensions, float least_radius,
+                               e3_patch *patches, int *count, e3_task *task);
+
 /* A quantile of some property of the patches, from the first few hundred. */
 float e3_patch_quantile(const e3_patch *patches, int count, float (*property)(const e3_patch *),
                         double share);
@@ -44,7 +52,8 @@ typedef struct {
     e3_patch *patches;
 } e3_patch_job;
 
-/* The patches of one leaf's points, from the points within `range` of the leaf's box. */
+/* The patches of one leaf's points, from the points within `range` of the leaf's box, or within
+ * the least radius if that is more. */
 typedef void e3_leaf_patches_fn(const e3_patch_job *job, int leaf, float range);
 E3_DECLARE_KERNEL(e3_leaf_patches_fn, e3_leaf_patches);
 

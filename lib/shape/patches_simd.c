@@ -14,11 +14,9 @@ static inline lane_points load_points(const e3_kdtree *tree, int first, int end)
                          vselect(live, vload(tree->z + first), vsplat(tree->z[first]))};
 }
 
-/* The squared distances to the nearest of some points, up to number `rank`, counting from 0. */
+/* Lowers the squared distances to the nearest points, up to number `rank`, counting from 0. */
 static inline void rank_distances(lane_points p, const float *x, const float *y, const float *z,
-                                  int count, int rank, float cap, vfloat *least) {
-    for (int k = 0; k <= rank; k++)
-        least[k] = vsplat(cap);
+                                  int count, int rank, vfloat *least) {
     for (int j = 0; j < count; j++) {
         vfloat dx = x[j] - p.x, dy = y[j] - p.y, dz = z[j] - p.z;
         vfloat value = dx * dx + dy * dy + dz * dz;
@@ -32,19 +30,20 @@ float SIMD_NAME(e3_leaf_spacing)(const e3_kdtree *tree, int leaf) {
     int first = tree->leaf_start[leaf], end = tree->leaf_start[leaf + 1];
     float sum = 0;
     for (int i = first; i < end && end - first >= 4; i += LANES) {
-        vfloat least[4];
+        vfloat least[4] = {vsplat(INFINITY), vsplat(INFINITY), vsplat(INFINITY), vsplat(INFINITY)};
         rank_distances(load_points(tree, i, end), tree->x + first, tree->y + first, tree->z + first,
-                       end - first, 3, INFINITY, least);
+                       end - first, 3, least);
         sum += vsum(vselect(vlanes() < end - i, vsqrt(least[3]), vsplat(0)));
     }
     return sum / (float)(end - first);
 }
 
-static int gather_nearby(const e3_patch_job *job, int leaf, float range) {
+/* Appends the points that lie from `inner` up to `range` from the leaf's box. */
+static int gather_nearby(const e3_patch_job *job, int leaf, float inner, float range, int count) {
     const e3_kdtree *tree = job->tree;
     vec3f low, high;
     e3_leaf_box(tree, leaf, &low, &high);
-    int count = 0, leaf_count = e3_leaves_around(job, low, high, range);
+    int leaf_count = e3_leaves_around(job, low, high, range);
     for (int k = 0; k < leaf_count; k++) {
         int end = tree->leaf_start[job->leaves[k] + 1];
         for (int i = tree->leaf_start[job->leaves[k]]; i < end; i += LANES) {
@@ -52,8 +51,9 @@ static int gather_nearby(const e3_patch_job *job, int leaf, float range) {
             vfloat dx = vmax(vmax(low.x - x, x - high.x), vsplat(0));
             vfloat dy = vmax(vmax(low.y - y, y - high.y), vsplat(0));
             vfloat dz = vmax(vmax(low.z - z, z - high.z), vsplat(0));
-            unsigned near = vless_bits(dx * dx + dy * dy + dz * dz, vsplat(range * range)) &
-                            ((1U << (end - i)) - 1);
+            vfloat squared = dx * dx + dy * dy + dz * dz;
+            unsigned near = vless_bits(squared, vsplat(range * range)) &
+                            ~vless_bits(squared, vsplat(inner * inner)) & ((1U << (end - i)) - 1);
             vcompress(job->nearby.x + count, x, near);
             vcompress(job->nearby.y + count, y, near);
             count += vcompress(job->nearby.z + count, z, near);
@@ -62,12 +62,18 @@ static int gather_nearby(const e3_patch_job *job, int leaf, float range) {
     return count;
 }
 
-static void fit_lanes(const e3_patch_job *job, int count, int first, int end) {
+/* The first `close` of the nearby points lie within `range`. As a rule they hold the nearest. */
+static void fit_lanes(const e3_patch_job *job, int count, int close, float range, int first,
+                      int end) {
     const e3_columns near = job->nearby;
     lane_points p = load_points(job->tree, first, end);
     vfloat least[E3_PATCH_NEIGHBOURS + 1];
-    rank_distances(p, near.x, near.y, near.z, count, E3_PATCH_NEIGHBOURS,
-                   E3_LONGEST_REACH * E3_LONGEST_REACH, least);
+    for (int k = 0; k <= E3_PATCH_NEIGHBOURS; k++)
+        least[k] = vsplat(E3_LONGEST_REACH * E3_LONGEST_REACH);
+    rank_distances(p, near.x, near.y, near.z, close, E3_PATCH_NEIGHBOURS, least);
+    if (vgreatest(least[E3_PATCH_NEIGHBOURS]) > range * range)
+        rank_distances(p, near.x + close, near.y + close, near.z + close, count - close,
+                       E3_PATCH_NEIGHBOURS, least);
     vfloat gap = vsqrt(least[1]), reach = vmax(vsqrt(least[E3_PATCH_NEIGHBOURS]), vsplat(1e-9F));
     vfloat radius = vmax(E3_RADIUS_PER_REACH * reach, vsplat(job->least_radius));
     vfloat inverse = 1 / radius, falloff = inverse * inverse;
@@ -106,7 +112,10 @@ static void fit_lanes(const e3_patch_job *job, int count, int first, int end) {
 }
 
 void SIMD_NAME(e3_leaf_patches)(const e3_patch_job *job, int leaf, float range) {
-    int count = gather_nearby(job, leaf, range), end = job->tree->leaf_start[leaf + 1];
+    int close = gather_nearby(job, leaf, 0, range, 0), end = job->tree->leaf_start[leaf + 1];
+    int count = job->least_radius > range
+                    ? gather_nearby(job, leaf, range, job->least_radius, close)
+                    : close;
     for (int first = job->tree->leaf_start[leaf]; first < end; first += LANES)
-        fit_lanes(job, count, first, end);
+        fit_lanes(job, count, close, range, first, end);
 }

@@ -1,12 +1,14 @@
-/* Seeded partial scans of made-up things, for fitting and checking the confidence of a mirror. */
+/* Seeded partial scans of made-up things, for fitting and checking the confidence of a symmetry. */
 #pragma once
 
 #include "support/forms.h"
 
 typedef enum {
-    DAMAGE_CUT,  /* 10% to 35% is gone, in 1 to 5 balls or beyond one plane */
-    DAMAGE_VIEW, /* one depth camera's view; one in five has a part blocked */
-    DAMAGE_NONE
+    DAMAGE_CUT,   /* 10% to 35% is gone: in balls, in bands, or beyond one or two planes */
+    DAMAGE_VIEW,  /* one depth camera's view; some have a part blocked, or a real one's noise */
+    DAMAGE_EXTRA, /* a prop, clumps of clutter, or the ground */
+    DAMAGE_NONE,
+    DAMAGES
 } damage;
 
 /* Slabs, rods and lumps, put together as in furniture or a vehicle, with 0, 1 or 2 mirrors. Like
@@ -19,20 +21,39 @@ e3_solid make_smooth_body(uint64_t seed);
 /* Removes this share of a cloud's points: those farthest along a direction. */
 void slice_off(e3_solid *cloud, double share, vec3 direction);
 
-/* Damages a mesh, and gives the points a random pose. Some scans are evened out, and some noisy. */
+/* A tube that wanders through all three dimensions, about 1 across. */
+e3_solid make_vine(e3_random *random);
+
+/* Moves each point by a smooth field of about this wavelength and RMS, as shares of the diagonal.
+ */
+void warp(e3_solid *solid, double wavelength, double size, e3_random *random);
+
+/* Each adds this share of a cloud's points again. A prop is a vine or a small assembly that touches
+ * it. The ground is ragged and rough, and lies below it. */
+void add_prop(e3_solid *cloud, double share, e3_random *random);
+void add_ground(e3_solid *cloud, double share, vec3 up, e3_random *random);
+
+/* A depth camera's errors along its rays: smooth over several pixels, and a few flying pixels. */
+void add_depth_noise(e3_solid *cloud, vec3 sensor, double size, e3_random *random);
+
+/* Turns a mesh into a damaged scan that still stands along z. Some scans are evened out, some noisy
+ * and some uneven. Half of the views have their sensor at the origin. */
 void damage_randomly(e3_solid *mesh, damage kind, e3_random *random);
 
-/* Assemblies, smooth bodies and the library's samples. About a fifth have no mirror. */
-e3_solid make_damaged(damage kind, uint64_t seed);
+/* Assemblies, creatures, vessels, wheels and the library's samples. About a quarter are C1. */
+e3_solid make_object(uint64_t seed);
 
 /* Whether a plane takes the points to where one of the whole shape's mirrors does, within an RMS of
- * 2% of the diagonal. The group is finite. */
+ * 2% of the diagonal. */
 bool is_right_mirror(const e3_solid *solid, vec3 normal, double offset);
 
 /* Points on a piece of the wall of a pot that stands on the z axis: a sixth of the wall's area,
  * with a ragged outline, and one time in two with both sides of a thick wall. Noise is a share of
  * the whole pot's diagonal. */
 e3_solid make_sherd(uint64_t seed, double noise);
+
+/* Points on a closed curve in z = 0, of which half lack an arc: lumpy, mirrored, lobed or round. */
+e3_solid make_outline(uint64_t seed);
 
 /* Points on the piece of a wheel about z that lies beyond a straight break: this share of them. */
 void break_wheel(e3_solid *mesh, size_t points, double share, e3_random *random);

@@ -170,9 +170,22 @@ static void draw_triangle(camera *c, mat3 corners) {
         }
 }
 
-vec3 keep_one_view(e3_solid *mesh, size_t most, e3_random *random) {
+/* The tangent of the angle between a pixel's ray and the surface's normal, by the nearer
+ * neighbours. */
+static double slope_at(const camera *c, int pixel) {
+    double squares = 0, last = c->pixels * c->pixels - 1;
+    for (int step = 1; step <= c->pixels; step *= c->pixels) {
+        double before = c->nearness[(int)e3_clamp(pixel - step, 0, last)] - c->nearness[pixel];
+        double after = c->nearness[(int)e3_clamp(pixel + step, 0, last)] - c->nearness[pixel];
+        squares += e3_min(before * before, after * after);
+    }
+    return sqrt(squares) / c->nearness[pixel] * c->pixels / (2 * c->reach);
+}
+
+static vec3 view_along(e3_solid *mesh, size_t most, mat3 frame, double steepest,
+                       e3_random *random) {
     box b = box_of(mesh);
-    camera c = {.frame = e3_random_rotation(random), .reach = 0.26};
+    camera c = {.frame = frame, .reach = 0.26};
     c.position =
         vec3_step(vec3_step(b.low, 0.5, b.extent), -2 * vec3_length(b.extent), c.frame.row[2]);
     c.pixels = (int)(5 * sqrt((double)most));
@@ -183,7 +196,9 @@ vec3 keep_one_view(e3_solid *mesh, size_t most, e3_random *random) {
     e3_solid seen = {0};
     for (int pixel = 0; pixel < c.pixels * c.pixels; pixel++) {
         vec3 ray = ray_through(&c, pixel % c.pixels, pixel / c.pixels);
-        if (c.nearness[pixel] > 0)
+        if (c.nearness[pixel] > 0 &&
+            (isinf(steepest) ||
+             slope_at(&c, pixel) < steepest * (0.8 + 0.4 * e3_random_uniform(random))))
             e3_solid_add_point(&seen, vec3_step(c.position, 1 / c.nearness[pixel],
                                                 mat3_apply_transposed(c.frame, ray)));
     }
@@ -192,6 +207,16 @@ vec3 keep_one_view(e3_solid *mesh, size_t most, e3_random *random) {
     shuffle(mesh, random);
     mesh->point_count = mesh->point_count < most ? mesh->point_count : most;
     return c.position;
+}
+
+vec3 keep_one_view(e3_solid *mesh, size_t most, e3_random *random) {
+    return view_along(mesh, most, e3_random_rotation(random), INFINITY, random);
+}
+
+vec3 capture_view(e3_solid *mesh, size_t most, double steepest, e3_random *random) {
+    vec3 ahead = e3_random_direction(random);
+    ahead.z = -0.9 * fabs(ahead.z);
+    return view_along(mesh, most, mat3_frame(ahead, (vec3){0, 0, 1}), steepest, random);
 }
 
 static vec3 three_draws(double draw(e3_random *), e3_random *random) {

@@ -29,6 +29,9 @@ void sample_surface(e3_solid *mesh, size_t count, e3_random *random);
 /* Replaces a mesh by at most `most` points that a depth camera sees, and returns where it stood. */
 vec3 keep_one_view(e3_solid *mesh, size_t most, e3_random *random);
 
+/* The same for a real one, which loses what it sees at a slope past `steepest`, and looks down. */
+vec3 capture_view(e3_solid *mesh, size_t most, double steepest, e3_random *random);
+
 /* Gaussian, in each coordinate, with a deviation of this share of the diagonal. */
 void add_noise(e3_solid *solid, double share, e3_random *random);
 

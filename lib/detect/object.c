@@ -1,0 +1,628 @@
+/* Rough mirrors and axes are narrowed by their overlap, and the few that are left get their odds.
+ * The likeliest starts the group, and others join it only if they are sure and fit as closely.
+ *
+ * The first symmetry may overlook much, since without it the object would have none. A further one
+ * may overlook only what is missing or loose, and features of a few percent. */
+#include "detect/object.h"
+
+#include "base/parallel.h"
+#include "detect/closure.h"
+#include "fit/mismatch.h"
+#include "fit/overlap.h"
+#include "propose/e3sym/votes.h"
+#include "propose/pair_votes.h"
+#include "propose/revolution.h"
+#include "propose/spectral/spectral.h"
+
+enum {
+    GLANCE_SAMPLES = 256,
+    MOST_GIVEN = 6, /* of another search's candidates, besides those that are narrowed */
+    LEAST_OBJECT_SAMPLES = 400,
+    WITNESSES = 3
+};
+
+/* Log odds. Rivals of the best symmetry often fit the same few points, so they must be surer. */
+static const double likely = 0, sure = 2.2, hopeless_odds = 3;
+static const double slack = 0.035; /* in radians and diameters */
+/* An uneven object's worst places miss by about this many times its unevenness. */
+static const double need_per_unevenness = 4;
+/* With less than this share missing, a surface is whole. */
+static const double least_broken = 0.03;
+/* An RMS, as a share of the tolerance. */
+static const double nearly_holding = 0.5;
+/* A ground's outline leaves at least this share astray, unless it was cropped evenly from a depth
+ * camera's picture, whose noise is at least this. */
+static const double least_ragged = 0.06, least_sensor_noise = 0.0005;
+
+static bool is_trivial(const e3_group *group) {
+    return e3_group_size(group) == 1;
+}
+
+static e3_group inward(const e3_partial *partial, e3_group group) {
+    group.center = e3_partial_inward(partial, group.center);
+    return group;
+}
+
+static e3_group outward(const e3_partial *partial, e3_group group) {
+    group.center = e3_partial_outward(partial, group.center);
+    return group;
+}
+
+/* A face or a shell has one layer too, so a doubtful view is also read as a broken surface. */
+static double odds_if_no_view(const e3_partial *partial, const e3_group *group, int samples) {
+    if (!partial->camera || partial->camera->viewpoint.certain)
+        return -INFINITY;
+    e3_partial blind = e3_without_camera(partial);
+    e3_evidence evidence = e3_weigh(&blind, group, samples);
+    return e3_log_odds(&e3_odds, &evidence, NULL);
+}
+
+static double odds_of(const e3_partial *partial, const e3_group *group, int samples) {
+    e3_evidence evidence = e3_weigh(partial, group, samples);
+    return e3_max(e3_log_odds(&e3_odds, &evidence, NULL), odds_if_no_view(partial, group, samples));
+}
+
+/* ---- The metric, in the cloud's frame ---- */
+
+static void find_mismatch(const e3_search *search, const e3_object *object, e3_isometry move,
+                          int samples, e3_mismatch *mismatch) {
+    const e3_partial *partial = &object->partial;
+    move.shift = e3_partial_inward(partial, e3_move(&move, partial->origin));
+    e3_find_mismatch(partial, &move, search->tolerance / partial->size, samples, object->fragment,
+                     mismatch);
+}
+
+/* A turn that carries a fragment clear of itself has no evidence of its own, but holds if every
+ * turn about its axis does. */
+static double odds_of_move(const e3_partial *partial, const e3_isometry *move, int samples) {
+    static const double exact = 1e-6, typed = 2e-3, any = 0.02;
+    e3_group group;
+    if (!e3_group_of_isometry(move, exact, &group) && !e3_group_of_isometry(move, typed, &group) &&
+        !e3_group_of_isometry(move, any, &group))
+        return -INFINITY;
+    group = inward(partial, group);
+    double odds = odds_of(partial, &group, samples);
+    if (group.family != E3_CN || odds > sure)
+        return odds;
+    group = e3_group_of_rotation(group.frame.row[2], group.center, 0);
+    return e3_max(odds, odds_of(partial, &group, samples));
+}
+
+/* What speaks against the moves. That is all that closing a group and reporting it ask. */
+static e3_fit contradict(const e3_search *search, const e3_isometry *moves, int count,
+                         double effort) {
+    const e3_object *object = search->metric_data;
+    double size = object->partial.size;
+    e3_fit worst = {.matched = 1};
+    for (int i = 0; i < e3_min_int(count, WITNESSES); i++) {
+        e3_mismatch m;
+        find_mismatch(search, object, moves[i], (int)(effort * E3_WEIGHED_SAMPLES / 2), &m);
+        worst.rms = e3_max(worst.rms, size * m.rms);
+        worst.largest = e3_max(worst.largest, size * m.largest);
+        worst.matched = e3_min(worst.matched, m.matched);
+        worst.need = e3_max(worst.need, size * m.need);
+    }
+    worst.rank = 1 - worst.matched;
+    return worst;
+}
+
+/* No tolerance accepts a symmetry that is more likely wrong than right. */
+static e3_fit verify(const e3_search *search, const e3_isometry *moves, int count, double effort) {
+    const e3_object *object = search->metric_data;
+    e3_fit fit = contradict(search, moves, count, 2 * effort);
+    double odds = INFINITY;
+    for (int i = 0; i < e3_min_int(count, WITNESSES); i++)
+        odds = e3_min(
+            odds, odds_of_move(&object->partial, &moves[i], (int)(effort * E3_WEIGHED_SAMPLES)));
+    fit.need = odds > likely ? fit.need : 1;
+    fit.confidence = e3_chance(odds);
+    fit.rank = -odds;
+    return fit;
+}
+
+static void refine(const e3_search *search, e3_group *group, double effort) {
+    const e3_partial *partial = &((const e3_object *)search->metric_data)->partial;
+    *group = inward(partial, *group);
+    e3_overlap_refine(partial, group,
+                      effort < 1 ? GLANCE_SAMPLES
+                                 : e3_min_int(partial->count / 64 * 16 + 16, E3_WEIGHED_SAMPLES),
+                      effort < 1 ? 0.04 : 0.012);
+    *group = outward(partial, *group);
+}
+
+/* Its candidates are refined already, and a wheel's profile fixes its axis better than ICP does. */
+static void refine_join(const e3_search *search, e3_group *group, double effort) {
+    if (effort >= 1 && !e3_is_wheel(group) && e3_group_size(group) > 2)
+        refine(search, group, effort);
+}
+
+static const e3_metric object_metric = {.refine = refine, .verify = verify},
+                       joining_metric = {.refine = refine_join, .verify = contradict};
+
+static vec3 given_up(const e3_search *search) {
+    const double *up = search->task->options.up;
+    if (!up || search->cloud->info.dimensions != 3)
+        return (vec3){0, 0, 0};
+    return mat3_apply(search->cloud->frame.turn, vec3_unit((vec3){up[0], up[1], up[2]}));
+}
+
+static e3sym_status prepare(const e3_search *search, const e3_ground *ground, bool nearly_whole,
+                            e3_object *object) {
+    const e3_frame *frame = &search->cloud->frame;
+    const double *given = search->task->options.sensor;
+    e3_partial *partial = &object->partial;
+    object->count = 0;
+    object->uneven = false;
+    object->fragment = search->task->options.partial;
+    E3_TRY(e3_partial_prepare(partial, search->cloud, ground,
+                              ground ? ground->up : given_up(search), search->task));
+    vec3 place =
+        given && partial->dimensions == 3 ? (vec3){given[0], given[1], given[2]} : (vec3){0, 0, 0};
+    place = e3_partial_inward(partial, e3_frame_inward(frame, place));
+    if (!nearly_whole || !search->cloud->surface->mesh)
+        E3_TRY(e3_find_camera(partial, place, given != NULL, search->task));
+    object->nearly_whole = nearly_whole && !partial->camera;
+    return E3SYM_OK;
+}
+
+e3sym_status e3_object_metric(e3_search *search) {
+    e3_object *object = E3_NEW(&search->task->scratch, e3_object, 1);
+    if (!object)
+        return e3_out_of_memory(search->task->error);
+    search->metric = &object_metric;
+    search->metric_data = object;
+    return prepare(search, NULL, false, object);
+}
+
+/* ---- Claims and their odds ---- */
+
+static void add_claim(e3_object *object, e3_group group, e3_rim rim) {
+    for (int i = 0; i < object->count; i++)
+        if (e3_group_is_mirror(&object->claims[i].group) &&
+            e3_group_contains(&object->claims[i].group, &group, slack / 3))
+            return;
+    if (object->count < E3_MAX_FINDINGS)
+        object->claims[object->count++] = (e3_claim){.group = group, .rim = rim, .odds = INFINITY};
+}
+
+static e3sym_status add_mirrors(e3_object *object, const e3_partial *partial,
+                                const e3_candidates *given, e3_task *task) {
+    e3_group finalists[E3_FINALISTS];
+    int count;
+    E3_TRY(e3_find_mirrors(partial, given, task->options.refine, object->uneven, finalists, &count,
+                           task));
+    for (int i = 0; i < count; i++)
+        add_claim(object, finalists[i], (e3_rim){0});
+    return E3SYM_OK;
+}
+
+/* Takes candidates in the cloud's frame. Its mirrors are narrowed as the object's own are. */
+static e3sym_status add_candidates(e3_object *object, e3_candidates *candidates, e3_task *task) {
+    for (int i = 0, others = 0; i < candidates->count; i++) {
+        e3_group *group = &candidates->groups[i];
+        *group = inward(&object->partial, *group);
+        if ((group->family != E3_CN && group->family != E3_CINFV) || others++ >= MOST_GIVEN)
+            continue;
+        if (task->options.refine)
+            e3_overlap_refine(&object->partial, group, GLANCE_SAMPLES, 0.04);
+        add_claim(object, *group, (e3_rim){0});
+    }
+    return add_mirrors(object, &object->partial, candidates, task);
+}
+
+static e3sym_status add_source(const e3_search *search, e3_source *source, e3_object *object) {
+    e3_candidates *candidates = E3_NEW(&search->task->scratch, e3_candidates, 1);
+    if (!candidates)
+        return e3_out_of_memory(search->task->error);
+    candidates->count = 0;
+    E3_TRY(source(search, candidates));
+    return add_candidates(object, candidates, search->task);
+}
+
+/* The mirrors that the whole search missed by less than this RMS. */
+static void add_misses(e3_object *object, const e3_findings *whole, double rms) {
+    for (int i = 0; i < whole->miss_count && object->count < 2 * E3_FINALISTS; i++) {
+        e3_group group = whole->misses[i].group;
+        if (!e3_group_is_mirror(&group) || whole->misses[i].fit.rms > rms)
+            continue;
+        if (!object->nearly_whole)
+            e3_overlap_refine(&object->partial, &group, GLANCE_SAMPLES, 0.02);
+        add_claim(object, group, (e3_rim){0});
+    }
+}
+
+/* A mirror that all but holds of everything leaves nothing to be missing or extra. One face of a
+ * sheet has such a mirror whatever lies behind it. */
+static bool is_nearly_whole(const e3_search *search, const e3_findings *whole) {
+    const e3_surface *surface = search->cloud->surface;
+    if (!whole || search->task->options.partial || !is_trivial(&whole->group) ||
+        (!surface->mesh && e3_is_flat(surface)))
+        return false;
+    for (int i = 0; i < whole->miss_count; i++)
+        if (e3_group_is_mirror(&whole->misses[i].group) &&
+            whole->misses[i].fit.rms < nearly_holding * search->cloud->tolerance)
+            return true;
+    return false;
+}
+
+static e3sym_status add_own_mirrors(e3_object *object, const e3_findings *whole, e3_task *task) {
+    const e3_partial *partial = &object->partial;
+    e3_partial blind = e3_without_camera(partial);
+    if (partial->camera)
+        E3_TRY(add_mirrors(object, partial, NULL, task));
+    if (!partial->camera || !partial->camera->viewpoint.certain)
+        E3_TRY(add_mirrors(object, &blind, NULL, task));
+    if (whole && !partial->camera)
+        add_misses(object, whole, E3_LEAST_NEAR_REACH);
+    return E3SYM_OK;
+}
+
+static e3sym_status add_wheels(e3_object *object, e3_task *task) {
+    e3_wheels found;
+    E3_TRY(e3_propose_wheels(&object->partial, &found, task));
+    for (int i = 0; i < found.count; i++)
+        add_claim(object, found.wheels[i].group, found.wheels[i].rim);
+    return E3SYM_OK;
+}
+
+typedef struct {
+    e3_object *object;
+    int samples;
+    double least_odds;
+} weighing_job;
+
+static void weigh_block(const void *context, int first, int count) {
+    const weighing_job *job = context;
+    for (e3_claim *claim = job->object->claims + first; count--; claim++)
+        if (claim->odds >= job->least_odds && claim->samples < job->samples) {
+            claim->samples = job->samples;
+            claim->evidence = e3_weigh(&job->object->partial, &claim->group, job->samples);
+            claim->odds = e3_log_odds(&e3_odds, &claim->evidence, NULL);
+            claim->odds = e3_max(
+                claim->odds, odds_if_no_view(&job->object->partial, &claim->group, job->samples));
+        }
+}
+
+static void weigh_claims(e3_object *object, int samples, double least_odds, int threads) {
+    e3_parallel(weigh_block, &(weighing_job){object, samples, least_odds}, object->count, 1,
+                threads);
+    for (int i = 1; i < object->count; i++) {
+        e3_claim next = object->claims[i];
+        int at = i;
+        for (; at > 0 && object->claims[at - 1].odds < next.odds; at--)
+            object->claims[at] = object->claims[at - 1];
+        object->claims[at] = next;
+    }
+}
+
+/* A claim with infinite odds is new. It gets a glance, and a full look unless it is hopeless. */
+static void weigh_new_claims(e3_object *object, double hopeless, int threads) {
+    weigh_claims(object, GLANCE_SAMPLES, INFINITY, threads);
+    if (object->count)
+        weigh_claims(object, E3_WEIGHED_SAMPLES, e3_min(object->claims[0].odds, sure) - hopeless,
+                     threads);
+}
+
+static double best_odds(const e3_object *object) {
+    return object->count ? object->claims[0].odds : -INFINITY;
+}
+
+/* On a rough, broken surface such as a skull's, normals are too noisy to vote well. E3Sym's
+ * features need none, but cost as much as all the rest, so they wait until that has found nothing.
+ */
+static e3sym_status search_again(const e3_search *search, e3_object *object) {
+    e3_partial blind = e3_without_camera(&object->partial);
+    object->uneven = true;
+    E3_TRY(add_source(search, e3_propose_votes, object));
+    E3_TRY(add_mirrors(object, &blind, NULL, search->task));
+    weigh_new_claims(object, hopeless_odds, search->task->threads);
+    return E3SYM_OK;
+}
+
+e3sym_status e3_weigh_object(const e3_search *search, const e3_ground *ground,
+                             const e3_findings *whole, double hopeless, e3_object *object) {
+    e3_task *task = search->task;
+    E3_TRY(prepare(search, ground, is_nearly_whole(search, whole), object));
+    if (object->nearly_whole)
+        add_misses(object, whole, 2 * nearly_holding * search->cloud->tolerance);
+    else if (task->options.method == E3SYM_METHOD_AUTO)
+        E3_TRY(add_own_mirrors(object, whole, task));
+    else if (task->options.method == E3SYM_METHOD_SPECTRAL)
+        E3_TRY(add_source(search, e3_propose_spectral, object));
+    else if (task->options.refine)
+        E3_TRY(add_source(search, e3_propose_votes, object));
+    for (int i = 0; whole && i < whole->plane_count; i++)
+        add_claim(object, whole->planes[i].group, (e3_rim){0});
+    E3_TRY(e3_task_progress(task, "verify", 0.9));
+    weigh_new_claims(object, hopeless, task->threads);
+    /* A wheel that has a sure mirror looks round, or else the caller must ask for it. */
+    if (task->options.method == E3SYM_METHOD_AUTO &&
+        (ground || object->fragment || (best_odds(object) < sure && !object->nearly_whole) ||
+         e3_looks_round(search->cloud->surface)))
+        E3_TRY(add_wheels(object, task));
+    weigh_new_claims(object, hopeless, task->threads);
+    return E3SYM_OK;
+}
+
+/* ---- The group ---- */
+
+/* A wheel has many mirrors, any one of which may be likelier than it. */
+static const e3_claim *first_claim(const e3_object *object) {
+    for (const e3_claim *claim = object->claims; claim < object->claims + object->count; claim++)
+        if (claim->odds > likely && e3_is_wheel(&claim->group))
+            return claim;
+    return best_odds(object) > likely ? object->claims : NULL;
+}
+
+/* Teeth can be too fine for a mirror's evidence to tell whether it keeps them in step. So the
+ * mirrors through their axis come from the rim, and slanted teeth have none. */
+static void list_joiners(const e3_object *object, const e3_claim *first, e3_candidates *joiners) {
+    const e3_rim *rim = &first->rim;
+    vec3 axis = first->group.frame.row[2];
+    joiners->count = 0;
+    if (rim->straight) {
+        e3_group spoke = e3_group_of_mirror(vec3_cross(axis, rim->spoke), first->group.center);
+        e3_candidates_add(joiners, outward(&object->partial, spoke));
+    }
+    for (const e3_claim *claim = object->claims; claim < object->claims + object->count; claim++) {
+        bool across = fabs(vec3_dot(axis, claim->group.frame.row[2])) > 0.5;
+        if (claim != first && claim->odds > sure && (!rim->teeth || (rim->straight && across)))
+            e3_candidates_add(joiners, outward(&object->partial, claim->group));
+    }
+}
+
+/* A symmetry of the object, in the cloud's frame. */
+typedef struct {
+    e3_group group;
+    double odds, tolerance; /* the tolerance allows for its unevenness */
+    double broken;
+} verdict;
+
+static e3sym_status close_group(const e3_search *search, const e3_object *object,
+                                const e3_claim *first, verdict *v) {
+    const e3_partial *partial = &object->partial;
+    e3_findings *closed = E3_NEW(&search->task->scratch, e3_findings, 1);
+    e3_candidates *joiners = E3_NEW(&search->task->scratch, e3_candidates, 1);
+    if (!closed || !joiners)
+        return e3_out_of_memory(search->task->error);
+    e3_findings_init(closed);
+    e3sym_cloud cloud = *search->cloud;
+    e3_search joining = *search;
+    joining.cloud = &cloud;
+    joining.metric = &joining_metric;
+    joining.metric_data = object;
+
+    *v = (verdict){outward(partial, first->group), first->odds, 0, 0};
+    if (search->task->options.refine && !e3_is_wheel(&v->group))
+        refine(&joining, &v->group, 1);
+    e3_isometry move;
+    e3_mismatch mismatch;
+    e3_group_witnesses(&v->group, 1, &move);
+    find_mismatch(search, object, move, E3_WEIGHED_SAMPLES / 2, &mismatch);
+    v->broken = mismatch.broken;
+    v->tolerance = joining.tolerance = cloud.tolerance =
+        partial->size * e3_max(search->tolerance, need_per_unevenness * mismatch.unevenness);
+
+    closed->group = v->group;
+    list_joiners(object, first, joiners);
+    E3_TRY(e3_grow(&joining, joiners, closed));
+    /* Any flat piece could be part of a disc, so a high order needs evidence of its own. */
+    e3_group axis =
+        e3_group_of_rotation(closed->group.frame.row[2], closed->group.center, closed->group.order);
+    axis = inward(partial, axis);
+    if (!e3_is_wheel(&closed->group) || e3_is_wheel(&v->group) ||
+        odds_of(partial, &axis, GLANCE_SAMPLES) > likely)
+        v->group = closed->group;
+    for (const e3_claim *claim = object->claims; claim < object->claims + object->count; claim++) {
+        e3_group part = outward(partial, claim->group);
+        if (claim->odds > sure && !e3_is_wheel(&first->group) &&
+            e3_group_contains(&v->group, &part, slack / 3))
+            v->odds = e3_min(v->odds, claim->odds);
+    }
+    return E3SYM_OK;
+}
+
+/* ---- Exceptions ---- */
+
+/* A missing part is found at its own place under each element, and a feature also at its images. */
+static bool is_listed(const e3_findings *findings, const e3_exception *found) {
+    bool missing = found->kind == E3SYM_EXCEPTION_MISSING;
+    for (const e3_exception *e = findings->exceptions;
+         e < findings->exceptions + findings->exception_count; e++)
+        for (int i = 0; e->kind != E3SYM_EXCEPTION_GROUND &&
+                        i < (missing ? 1 : e3_group_parts(&findings->overall));
+             i++) {
+            e3_isometry element = e3_group_element(&findings->overall, i);
+            if (missing == (e->kind == E3SYM_EXCEPTION_MISSING) &&
+                vec3_distance(e3_move(&element, found->center), e->center) <
+                    0.5 * e3_max(e->radius, found->radius))
+                return true;
+        }
+    return false;
+}
+
+static void list_exceptions(const e3_search *search, const e3_object *object,
+                            const e3_ground *ground, e3_findings *findings) {
+    const e3_partial *partial = &object->partial;
+    e3_isometry moves[WITNESSES];
+    int count = e3_group_witnesses(&findings->overall, WITNESSES, moves);
+    findings->exception_count = 0;
+    for (int k = 0; k < count; k++) {
+        e3_mismatch mismatch;
+        find_mismatch(search, object, moves[k], E3_WEIGHED_SAMPLES / (k ? 2 : 1), &mismatch);
+        for (int i = 0; i < mismatch.exception_count; i++) {
+            e3_exception found = mismatch.exceptions[i];
+            found.center = e3_partial_outward(partial, found.center);
+            found.radius *= partial->size;
+            found.depth *= partial->size;
+            found.share *= ground ? 1 - ground->share : 1;
+            bool has_orbits = e3_group_size(&findings->overall);
+            if (!k || ((has_orbits || found.kind == E3SYM_EXCEPTION_MISSING) &&
+                       !is_listed(findings, &found)))
+                e3_findings_add_exception(findings, found);
+        }
+    }
+    if (ground)
+        e3_findings_add_exception(findings, (e3_exception){E3SYM_EXCEPTION_GROUND, ground->center,
+                                                           ground->radius, ground->share, 0});
+}
+
+/* The RMS miss of the probes that land anywhere near, and not past the surface's edge. */
+static double asymmetry_of(const e3_surface *surface, const verdict *v, const e3_ground *ground) {
+    e3_isometry moves[WITNESSES];
+    int witnesses = e3_group_witnesses(&v->group, WITNESSES, moves), landed = 0;
+    double squares = 0, reach = 2 * v->tolerance;
+    for (int batch = 0; batch < 4 && batch * E3_LANDING_BATCH < surface->probe_count; batch++) {
+        e3_landing landings[E3_LANDING_BATCH];
+        int first = batch * E3_LANDING_BATCH;
+        int count = e3_min_int(surface->probe_count - first, E3_LANDING_BATCH);
+        e3_land_on_surface(surface, &moves[batch % witnesses], first, count, reach, landings);
+        for (const e3_landing *l = landings; l < landings + count; l++)
+            if (l->distance < reach && vec3_length(l->slip) <= l->distance / 2 &&
+                !(ground && e3_is_on_ground(ground, l->from))) {
+                squares += e3_square(l->distance);
+                landed++;
+            }
+    }
+    return sqrt(squares / e3_max_int(landed, 1));
+}
+
+/* ---- The answer ---- */
+
+static bool is_view(const e3_object *object) {
+    return object->partial.camera && object->partial.camera->viewpoint.certain;
+}
+
+/* What holds of a whole surface is given up only for a larger group that fits it as well. A view's
+ * own symmetries may be accidents of its outline. */
+static bool improves(const e3_search *search, const e3_object *object, const verdict *v,
+                     const e3_group *known, bool designed) {
+    if (is_trivial(known))
+        return true;
+    if (e3_group_contains(known, &v->group, slack))
+        return false;
+    if (is_view(object))
+        return true;
+    if (!e3_group_contains(&v->group, known, 2 * slack))
+        return false;
+    if (v->broken > least_broken)
+        return true;
+    e3_object strict;
+    strict.partial = object->partial;
+    strict.fragment = false;
+    e3_search joining = *search;
+    joining.metric = &joining_metric;
+    joining.metric_data = &strict;
+    return !designed && v->odds > sure && e3_measure(&joining, &v->group, 2).need <= v->tolerance;
+}
+
+static void list_plane(const e3_search *search, e3_group mirror, double odds,
+                       e3_findings *findings) {
+    e3_isometry move = e3_group_element(&mirror, 1);
+    e3_finding listed = {mirror, contradict(search, &move, 1, 1)};
+    listed.fit.confidence = e3_chance(odds);
+    if (e3_group_contains(&findings->group, &mirror, 2 * slack))
+        listed.fit.need = e3_min(listed.fit.need, search->tolerance);
+    else if (listed.fit.need <= search->tolerance)
+        listed.fit.need = 1;
+    findings->planes[findings->plane_count++] = listed;
+}
+
+/* A few mirrors are listed in the order of their claims, each with its own odds. Where the object
+ * has none, its best guess is listed. A wheel's many mirrors are left to the report. */
+static void list_planes(const e3_search *search, const e3_object *object, bool guess,
+                        e3_findings *findings) {
+    vec3 normals[E3_MAX_AXES];
+    int count = e3_group_mirrors(&findings->overall, normals);
+    if (findings->plane_count || count > 3 || (count && e3_is_wheel(&findings->overall)))
+        return;
+    for (const e3_claim *claim = object->claims; claim < object->claims + object->count; claim++) {
+        e3_group claimed = outward(&object->partial, claim->group);
+        if (!e3_group_is_mirror(&claimed))
+            continue;
+        if (guess && !count && !findings->plane_count)
+            list_plane(search, claimed, claim->odds, findings);
+        for (int i = 0; i < count; i++) {
+            e3_group mirror = e3_group_of_mirror(normals[i], findings->overall.center);
+            if (e3_group_contains(&mirror, &claimed, 2 * slack)) {
+                list_plane(search, mirror, claim->odds, findings);
+                normals[i--] = normals[--count];
+            }
+        }
+    }
+    findings->plane_count *= !count;
+}
+
+static void accept(const e3_search *search, const e3_object *object, const verdict *v,
+                   const e3_ground *ground, e3_findings *findings) {
+    findings->overall = v->group;
+    findings->confidence = e3_chance(v->odds);
+    findings->asymmetry = asymmetry_of(search->cloud->surface, v, ground);
+    if (!e3_group_contains(&v->group, &findings->group, 2 * slack))
+        findings->group = e3_group_trivial();
+    list_exceptions(search, object, ground, findings);
+    bool broken = v->broken > least_broken || is_view(object);
+    findings->incomplete |= broken;
+    if (!object->fragment || !broken || ground)
+        return;
+    if (e3_measure(search, &v->group, 2).need <= search->tolerance) {
+        findings->group = v->group;
+        findings->miss_count = 0;
+    }
+}
+
+/* A thin table top passes for ground, so the ground is set aside only if that reads better. */
+static e3sym_status read_scan(const e3_search *search, const e3_findings *findings,
+                              e3_object *object, e3_ground *ground, bool *grounded) {
+    const e3_surface *surface = search->cloud->surface;
+    vec3 up = given_up(search);
+    E3_TRY(e3_weigh_object(search, NULL, findings, hopeless_odds, object));
+    bool explained = best_odds(object) > sure && surface->noise < least_sensor_noise &&
+                     object->claims[0].evidence.inputs[E3_TERM_STRAY] < log(least_ragged);
+    *grounded = !explained && search->cloud->info.dimensions == 3 &&
+                search->task->options.method == E3SYM_METHOD_AUTO &&
+                e3_find_ground(surface, vec3_length(up) > 0 ? &up : NULL, ground) &&
+                (1 - ground->share) * surface->count > LEAST_OBJECT_SAMPLES;
+    if (!*grounded)
+        return E3SYM_OK;
+    e3_object *above = E3_NEW(&search->task->scratch, e3_object, 1);
+    if (!above)
+        return e3_out_of_memory(search->task->error);
+    E3_TRY(e3_weigh_object(search, ground, NULL, hopeless_odds, above));
+    const e3_claim *first = first_claim(above);
+    double margin = best_odds(object) > likely ? sure : 0;
+    *grounded = best_odds(above) > best_odds(object) + margin ||
+                (first && e3_is_wheel(&first->group) && is_view(above));
+    if (*grounded)
+        *object = *above;
+    return E3SYM_OK;
+}
+
+e3sym_status e3_find_object(e3_search *search, e3_findings *findings) {
+    e3_object *object = E3_NEW(&search->task->scratch, e3_object, 1);
+    if (!object)
+        return e3_out_of_memory(search->task->error);
+    e3_ground ground;
+    bool grounded, asked = search->task->options.partial;
+    E3_TRY(read_scan(search, findings, object, &ground, &grounded));
+    if (best_odds(object) < sure && !grounded && !object->nearly_whole && !is_view(object) &&
+        object->partial.dimensions == 3 && search->task->options.method == E3SYM_METHOD_AUTO &&
+        is_trivial(&findings->group))
+        E3_TRY(search_again(search, object));
+    e3_group known = is_trivial(&findings->overall) ? findings->group : findings->overall;
+    const e3_claim *first = first_claim(object);
+    verdict v;
+    if (first)
+        E3_TRY(close_group(search, object, first, &v));
+    bool raised = first && improves(search, object, &v, &known, findings->designed);
+    findings->incomplete = is_view(object);
+    if (raised || (is_trivial(&known) && (asked || grounded || object->partial.camera))) {
+        search->metric = &joining_metric;
+        search->metric_data = object;
+        if (raised)
+            accept(search, object, &v, grounded ? &ground : NULL, findings);
+        list_planes(search, object, asked || !raised, findings);
+    }
+    findings->incomplete &= !asked;
+    return E3SYM_OK;
+}

@@ -1,0 +1,318 @@
+/* The index of a partial surface: probes in the order of how much they tell, a grid of nearest
+ * samples, and the directions along which made things have their mirrors and axes. */
+#include "fit/partial.h"
+
+#include "base/radix_sort.h"
+#include "base/random.h"
+#include "base/select.h"
+#include "shape/prepare.h"
+
+/* ---- Probes ---- */
+
+enum {
+    WALL_SAMPLES = 256,
+    PRIORITY_BITS = 16
+};
+
+/* Two samples are on one wall within this height and this cosine. */
+static const float wall_height = 0.012F, wall_cosine = 0.96F;
+/* A wall with this share of the surface is large. */
+static const float large_wall = 0.03F;
+
+static void set_probe(e3_probes *probes, int i, const e3_partial *partial, int sample,
+                      float plain) {
+    const e3_patch *patch = &partial->patches[sample];
+    vec3f point = partial->points[sample];
+    probes->point[0][i] = point.x;
+    probes->point[1][i] = point.y;
+    probes->point[2][i] = point.z;
+    probes->normal[0][i] = patch->normal.x;
+    probes->normal[1][i] = patch->normal.y;
+    probes->normal[2][i] = patch->normal.z;
+    probes->rough[i] = e3_patch_roughness(patch);
+    probes->plain[i] = plain;
+    probes->sample[i] = sample;
+}
+
+/* The share of the first `count` probes that lie in a sample's tangent plane. */
+static float wall_share(const e3_probes *probes, int count, vec3f point, vec3f normal) {
+    float level = point.x * normal.x + point.y * normal.y + point.z * normal.z;
+    int on_wall = 0;
+    for (int i = 0; i < count; i++) {
+        float height = probes->point[0][i] * normal.x + probes->point[1][i] * normal.y +
+                       probes->point[2][i] * normal.z - level;
+        float cosine = probes->normal[0][i] * normal.x + probes->normal[1][i] * normal.y +
+                       probes->normal[2][i] * normal.z;
+        on_wall += (fabsf(height) < wall_height) & (fabsf(cosine) > wall_cosine);
+    }
+    return (float)on_wall / (float)count;
+}
+
+/* A wall maps onto itself and onto any other wall, so its middle is drawn less often. The order is
+ * a weighted shuffle (Efraimidis and Spirakis, 2006). */
+static e3sym_status choose_probes(e3_partial *partial, e3_task *task) {
+    int pool = e3_min_int(partial->count, E3_PARTIAL_PROBES);
+    e3_probes *probes = partial->probes = E3_NEW(&task->scratch, e3_probes, 1);
+    e3_keyed *order = E3_NEW(&task->scratch, e3_keyed, 2 * pool);
+    float *plain = partial->plain = E3_NEW(&task->scratch, float, 2 * pool);
+    if (!probes || !order || !plain)
+        return e3_out_of_memory(task->error);
+    partial->worth = plain + pool;
+    int witnesses = e3_min_int(pool, WALL_SAMPLES);
+    for (int i = 0; i < witnesses; i++)
+        set_probe(probes, i, partial, i, 0);
+    e3_random random = {1};
+    for (int i = 0; i < pool; i++) {
+        const e3_patch *patch = &partial->patches[i];
+        float wall = wall_share(probes, witnesses, partial->points[i], patch->normal) / large_wall;
+        float inside = e3_ramp((float)vec3_length(e3_patch_inward(patch)), 0.375F, 0.125F);
+        plain[i] = inside * e3_unit_clamp(wall);
+        /* A sparse sample stands for more of the shape, but is less sure of its normal. */
+        partial->worth[i] = sqrtf(partial->surface->shares[i]) + 1e-9F;
+        float weight = (1 - plain[i] * (1 - 1 / sqrtf(1 + 1.5F * wall))) * partial->worth[i];
+        float delay = -logf(1 - (float)e3_random_uniform(&random) * 0.9999F);
+        order[i] = (e3_keyed){(uint32_t)(delay / (delay + weight + 1e-9F) * 0xffff), i};
+    }
+    order = e3_radix_sort(order, order + pool, pool, PRIORITY_BITS, 1);
+    probes->count = e3_max_int(pool / 16 * 16, 16);
+    for (int i = 0; i < probes->count; i++)
+        set_probe(probes, i, partial, order[i % pool].index, plain[order[i % pool].index]);
+    return E3SYM_OK;
+}
+
+/* ---- The grid ---- */
+
+enum {
+    REACH = 3, /* in cells */
+    ROW = 2 * REACH + 2,
+    MARGIN = REACH + 2, /* the outermost cells stay empty */
+    MOST_SPLATS = 4096,
+    FIELD_MAX = (1 << E3_PACKED_BITS) - 1
+};
+
+static int32_t pack(const float fields[3]) {
+    int32_t packed = 0;
+    for (int axis = 0; axis < 3; axis++)
+        packed |= (int32_t)(fields[axis] + 0.5F) << axis * E3_PACKED_BITS;
+    return packed;
+}
+
+/* Positive floats sort as their bits do, so the least number is that of the nearest sample. */
+static void splat(const e3_nearest_grid *grid, const float place[3], int32_t sample) {
+    int x = (int)place[0] - REACH, y = (int)place[1], z = (int)place[2];
+    float along[ROW];
+    for (int i = 0; i < ROW; i++)
+        along[i] = ((float)(x + i) + 0.5F - place[0]) * ((float)(x + i) + 0.5F - place[0]) + 1;
+    for (int k = z - REACH; k <= z + REACH; k++)
+        for (int j = y - REACH; j <= y + REACH; j++) {
+            float dy = (float)j + 0.5F - place[1], dz = (float)k + 0.5F - place[2];
+            float across = dy * dy + dz * dz;
+            int32_t *row = grid->cells + ((k * grid->size[1] + j) * grid->size[0] + x);
+#pragma omp simd
+            for (int i = 0; i < ROW; i++) {
+                union {
+                    float distance;
+                    int32_t bits;
+                } key = {along[i] + across};
+                row[i] = e3_min_int(row[i], (key.bits & -(1 << E3_PARTIAL_BITS)) | sample);
+            }
+        }
+}
+
+static e3sym_status build_grid(e3_partial *partial, e3_task *task) {
+    e3_nearest_grid *grid = &partial->grid;
+    float low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
+    for (int i = 0; i < partial->count; i++) {
+        const float point[3] = {partial->points[i].x, partial->points[i].y, partial->points[i].z};
+        for (int axis = 0; axis < 3; axis++) {
+            low[axis] = point[axis] < low[axis] ? point[axis] : low[axis];
+            high[axis] = point[axis] > high[axis] ? point[axis] : high[axis];
+        }
+    }
+    int cells = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        grid->low[axis] = low[axis] - (MARGIN - 0.5F) / E3_GRID_CELLS_PER_UNIT;
+        float extent = high[axis] - grid->low[axis];
+        grid->size[axis] = (int)(extent * E3_GRID_CELLS_PER_UNIT) + MARGIN + 1;
+        grid->step[axis] = extent / FIELD_MAX;
+        cells *= grid->size[axis];
+    }
+    grid->cells = E3_NEW(&task->scratch, int32_t, cells);
+    grid->points = E3_NEW(&task->scratch, int32_t, partial->count);
+    grid->normals = E3_NEW(&task->scratch, int32_t, partial->count);
+    if (!grid->cells || !grid->points || !grid->normals)
+        return e3_out_of_memory(task->error);
+    for (int i = 0; i < cells; i++)
+        grid->cells[i] = E3_NO_SAMPLE;
+
+    for (int i = 0; i < partial->count; i++) {
+        vec3f p = partial->points[i], n = partial->patches[i].normal;
+        float point[3] = {p.x, p.y, p.z}, normal[3] = {n.x, n.y, n.z}, place[3];
+        for (int axis = 0; axis < 3; axis++) {
+            place[axis] = (point[axis] - grid->low[axis]) * E3_GRID_CELLS_PER_UNIT;
+            point[axis] = (point[axis] - grid->low[axis]) / grid->step[axis];
+            normal[axis] = (normal[axis] + 1) * E3_PACKED_NORMAL_SCALE;
+        }
+        grid->points[i] = pack(point);
+        grid->normals[i] = pack(normal);
+        if (i < MOST_SPLATS)
+            splat(grid, place, i);
+    }
+    return E3SYM_OK;
+}
+
+/* ---- Directions ---- */
+
+enum {
+    NORMALS = 384,
+    MODES = 3
+};
+
+static const float mode_cosine = 0.995F, taken_cosine = 0.94F, same_cosine = 0.998F;
+static const float least_mode = 2;
+
+typedef struct {
+    int count;
+    float x[NORMALS], y[NORMALS], z[NORMALS], weight[NORMALS];
+} normals;
+
+static float cosine_of(const normals *all, int i, int j) {
+    return all->x[i] * all->x[j] + all->y[i] * all->y[j] + all->z[i] * all->z[j];
+}
+
+static float kinship(const normals *all, int i, int j) {
+    float excess = (fabsf(cosine_of(all, i, j)) - mode_cosine) / (1 - mode_cosine);
+    return all->weight[j] * (excess + fabsf(excess)) / 2;
+}
+
+/* Finds the commonest normal, and takes those near it out of the running. */
+static bool take_mode(normals *all, vec3 *mode) {
+    int best = -1;
+    float most = least_mode;
+    for (int i = 0; i < all->count / 3; i++) {
+        if (all->weight[i] == 0)
+            continue;
+        float sum = 0;
+#pragma omp simd reduction(+ : sum)
+        for (int j = 0; j < all->count; j++)
+            sum += kinship(all, i, j);
+        best = sum > most ? i : best;
+        most = sum > most ? sum : most;
+    }
+    if (best < 0)
+        return false;
+    vec3 sum = {0, 0, 0};
+    for (int j = 0; j < all->count; j++) {
+        float cosine = cosine_of(all, best, j);
+        sum =
+            vec3_step(sum, kinship(all, best, j) * cosine, (vec3){all->x[j], all->y[j], all->z[j]});
+        all->weight[j] = fabsf(cosine) > taken_cosine ? 0 : all->weight[j];
+    }
+    *mode = vec3_unit(sum);
+    return true;
+}
+
+static int add_direction(vec3 *directions, int count, vec3 direction) {
+    for (int i = 0; i < count; i++)
+        if (fabs(vec3_dot(directions[i], direction)) > same_cosine)
+            return count;
+    directions[count] = direction;
+    return count + 1;
+}
+
+static void find_directions(e3_partial *partial) {
+    vec3 *directions = partial->directions;
+    normals all = {.count = e3_min_int(partial->count, NORMALS)};
+    for (int i = 0; i < all.count; i++) {
+        all.x[i] = partial->patches[i].normal.x;
+        all.y[i] = partial->patches[i].normal.y;
+        all.z[i] = partial->patches[i].normal.z;
+        all.weight[i] = e3_ramp(e3_patch_roughness(&partial->patches[i]), 0.5F, 0);
+    }
+    int modes = 0;
+    while (modes < MODES && take_mode(&all, &directions[modes]))
+        modes++;
+    int count = modes;
+    for (int i = 0; i < modes; i++)
+        for (int j = 0; j < (partial->dimensions == 2 ? 1 : i); j++) {
+            vec3 other = partial->dimensions == 2 ? (vec3){0, 0, 1} : directions[j];
+            count = add_direction(directions, count, vec3_unit(vec3_cross(directions[i], other)));
+        }
+    for (int i = 0; i < 3; i++) {
+        vec3 axis = partial->surface->moments.vectors.row[i];
+        if (partial->dimensions == 3 || fabs(axis.z) < 0.5)
+            count = add_direction(directions, count, axis);
+    }
+    if (vec3_dot(partial->up, partial->up) > 0)
+        count = add_direction(directions, count, partial->up);
+    partial->direction_count = count;
+}
+
+/* ---- The whole index ---- */
+
+/* The samples above the ground, as a surface in a frame of their own. */
+static e3sym_status lift_off_ground(e3_partial *partial, const e3_ground *ground, e3_task *task) {
+    const e3_surface *all = partial->surface;
+    e3_surface *rest = E3_NEW(&task->scratch, e3_surface, 1);
+    if (!rest)
+        return e3_out_of_memory(task->error);
+    *rest = (e3_surface){.points = E3_NEW(&task->scratch, vec3f, all->count),
+                         .surfels = E3_NEW(&task->scratch, e3_surfel, all->count),
+                         .shares = E3_NEW(&task->scratch, float, all->count),
+                         .marks = all->marks ? E3_NEW(&task->scratch, e3_mark, all->count) : NULL};
+    if (!rest->points || !rest->surfels || !rest->shares || (all->marks && !rest->marks))
+        return e3_out_of_memory(task->error);
+    for (int i = 0; i < all->count; i++) {
+        if (e3_is_on_ground(ground, vec3_widen(all->surfels[i].point)))
+            continue;
+        if (all->marks)
+            rest->marks[rest->count] = all->marks[i];
+        rest->points[rest->count] = all->points[i];
+        rest->surfels[rest->count] = all->surfels[i];
+        rest->shares[rest->count++] = all->shares[i];
+    }
+    e3_moments moments = e3_surface_moments(rest, task);
+    e3_frame frame = {.diameter = 1, .turn = mat3_identity()}, change;
+    E3_TRY(e3_frame_settle(&frame, rest->points, rest->count, &moments, 3, &change, task));
+    partial->origin = e3_moments_mean(&moments);
+    partial->size = change.diameter;
+    for (int i = 0; i < rest->count; i++) {
+        vec3f *smooth = &rest->surfels[i].point;
+        rest->points[i] = vec3_narrow(e3_partial_inward(partial, vec3_widen(rest->points[i])));
+        *smooth = vec3_narrow(e3_partial_inward(partial, vec3_widen(*smooth)));
+    }
+    moments = e3_surface_moments(rest, task);
+    e3_surface_set_moments(rest, &moments);
+    rest->noise = all->noise / partial->size;
+    partial->surface = rest;
+    return E3SYM_OK;
+}
+
+e3sym_status e3_partial_prepare(e3_partial *partial, const e3sym_cloud *cloud,
+                                const e3_ground *ground, vec3 up, e3_task *task) {
+    *partial = (e3_partial){.dimensions = cloud->info.dimensions,
+                            .simd = task->simd,
+                            .size = 1,
+                            .surface = cloud->surface,
+                            .up = up};
+    if (ground)
+        E3_TRY(lift_off_ground(partial, ground, task));
+    const e3_surface *surface = partial->surface;
+    int count = partial->count = e3_min_int(surface->count, E3_PARTIAL_SAMPLES);
+    partial->points = E3_NEW(&task->scratch, vec3f, count);
+    partial->patches = E3_NEW(&task->scratch, e3_patch, count);
+    if (!partial->points || !partial->patches)
+        return e3_out_of_memory(task->error);
+    for (int i = 0; i < count; i++)
+        partial->points[i] = surface->surfels[i].point;
+    if (count == surface->tree.count)
+        partial->tree = surface->tree;
+    else
+        E3_TRY(e3_kdtree_build(&partial->tree, partial->points, count, &task->scratch, task));
+    E3_TRY(e3_fit_patches(&partial->tree, partial->dimensions, 0, partial->patches, task));
+    partial->spacing =
+        E3_SPACING_PER_REACH * e3_patch_quantile(partial->patches, count, e3_patch_reach, 0.5);
+    find_directions(partial);
+    E3_TRY(choose_probes(partial, task));
+    return build_grid(partial, task);
+}

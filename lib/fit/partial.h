@@ -1,0 +1,123 @@
+/* An index of a surface that may lack parts, or have too many: where it is, and where it ends.
+ *
+ * A thousand rough symmetries are tried on it, so a probe finds its nearest sample in a grid. */
+#pragma once
+
+#include "fit/search.h"
+#include "shape/ground.h"
+#include "shape/patches.h"
+
+/* Unlike fminf and fmaxf these compile to one instruction. */
+static inline float e3_minf(float a, float b) {
+    return a < b ? a : b;
+}
+static inline float e3_maxf(float a, float b) {
+    return a > b ? a : b;
+}
+
+static inline float e3_unit_clamp(float x) {
+    return e3_minf(e3_maxf(x, 0), 1);
+}
+
+/* 0 up to `from`, 1 from `to` on, and straight between. `to` may be the lower. */
+static inline float e3_ramp(float x, float from, float to) {
+    return e3_unit_clamp((x - from) * (1 / (to - from)));
+}
+
+enum {
+    E3_PARTIAL_BITS = 13, /* of a sample's number */
+    E3_PARTIAL_SAMPLES = 1 << E3_PARTIAL_BITS,
+    E3_PARTIAL_PROBES = 2048,
+    E3_PACKED_BITS = 10,
+    E3_MAX_DIRECTIONS = 10
+};
+
+/* Samples to move, in columns. `plain` is 1 in the middle of a large wall, and 0 on an edge, a
+ * curve or a small face. */
+typedef struct {
+    int count; /* a multiple of 16 */
+    float point[3][E3_PARTIAL_PROBES], normal[3][E3_PARTIAL_PROBES];
+    float rough[E3_PARTIAL_PROBES], plain[E3_PARTIAL_PROBES];
+    int32_t sample[E3_PARTIAL_PROBES];
+} e3_probes;
+
+/* Each cell names the sample nearest its middle in its low bits, or is E3_NO_SAMPLE. A sample's
+ * point and normal are packed into one number each, so that a probe costs three reads. */
+typedef struct {
+    int size[3];
+    float low[3];
+    int32_t *cells;
+    int32_t *points, *normals;
+    float step[3]; /* a packed point is low + step * its three fields */
+} e3_nearest_grid;
+
+#define E3_SPACING_PER_REACH 0.62F
+#define E3_GRID_CELLS_PER_UNIT 64.0F
+#define E3_NO_SAMPLE 0x7f000000
+#define E3_PACKED_NORMAL_SCALE 511.0F
+
+typedef struct e3_camera e3_camera;
+
+typedef struct {
+    int dimensions;
+    e3_simd simd;
+    /* Lengths here are in the object's own frame, where a point is (cloud's - origin) / size. That
+     * is the cloud's frame, with the surface's own arrays, unless a ground was set aside. */
+    vec3 origin;
+    double size;
+    const e3_surface *surface;
+    vec3 up; /* of unit length, or zero where it is not known */
+
+    int count; /* the surface's first samples, at most E3_PARTIAL_SAMPLES */
+    vec3f *points;
+    e3_patch *patches;
+    e3_kdtree tree;
+    float spacing;
+
+    /* Of the first E3_PARTIAL_PROBES samples: as in e3_probes, and how much of the shape each
+     * counts for. */
+    float *plain, *worth;
+    e3_probes *probes; /* the more a sample tells, the sooner it tends to come */
+    e3_nearest_grid grid;
+    /* Where made things tend to have their mirrors and axes: the commonest normals, the edges
+     * between them, and the principal axes. */
+    int direction_count;
+    vec3 directions[E3_MAX_DIRECTIONS];
+    const e3_camera *camera; /* NULL where no space is known to be empty */
+} e3_partial;
+
+/* Leaves out the ground, unless that is NULL, and sets all but the camera. `up` is as in the
+ * struct. It lives in the task's scratch. */
+e3sym_status e3_partial_prepare(e3_partial *partial, const e3sym_cloud *cloud,
+                                const e3_ground *ground, vec3 up, e3_task *task);
+
+static inline vec3 e3_partial_inward(const e3_partial *partial, vec3 point) {
+    return vec3_scale(vec3_sub(point, partial->origin), 1 / partial->size);
+}
+
+static inline vec3 e3_partial_outward(const e3_partial *partial, vec3 point) {
+    return vec3_step(partial->origin, partial->size, point);
+}
+
+/* A flat sheet looks the same whether one side of it was scanned or both. */
+static inline bool e3_is_flat(const e3_surface *surface) {
+    const double least_depth = 0.015;
+    return surface->moments.values[2] < least_depth * least_depth;
+}
+
+static inline e3_partial e3_without_camera(const e3_partial *partial) {
+    e3_partial blind = *partial;
+    blind.camera = NULL;
+    return blind;
+}
+
+/* 0 where a patch is flat, and up to 1 where its normal means nothing. */
+static inline float e3_patch_roughness(const e3_patch *patch) {
+    return patch->width > 0 ? patch->thickness / patch->width : 1;
+}
+
+/* Along the surface toward the patch's mean, in reaches: about 0.1 inside, and 0.3 at an edge. */
+static inline vec3 e3_patch_inward(const e3_patch *patch) {
+    return vec3_scale(vec3_across(vec3_widen(patch->shift), vec3_widen(patch->normal)),
+                      1 / patch->reach);
+}

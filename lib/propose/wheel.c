@@ -1,0 +1,440 @@
+/* Axes and their orders, from a piece of a wheel.
+ *
+ * Two probes at one height, whose normals lean alike, give a turn: its angle is that between their
+ * normals, and its centre follows. Turns of every angle vote for the same centre. In each thin
+ * slice across such an axis, the rim's radius is a wave in the angle, whose strongest harmonic is
+ * the number of teeth, however short the arc. Teeth are looked for first, since fine ones pass for
+ * round, and last an order too low to show as teeth. */
+#include "propose/wheel.h"
+
+#include "base/radix_sort.h"
+#include "fit/evidence.h"
+#include "fit/harmonics.h"
+#include "fit/overlap.h"
+#include "propose/revolution.h"
+
+#include <complex.h>
+
+/* ---- Votes for an axis ---- */
+
+enum {
+    VOTERS = 384,
+    MOST_PARTNERS = 24,
+    HEIGHT_BITS = 8, /* from -1 to 1 */
+    SIDE = 80
+};
+
+static const float bin_width = 0.025F, same_lean = 0.15F;
+/* A normal along the axis shows no angle, and a small angle fixes no centre. */
+static const float steepest_lean = 0.85F, least_angle_cosine = 0.85F;
+
+typedef struct {
+    float x, y, along_x, along_y, lean, weight;
+} voter;
+
+static void vote(const voter *a, const voter *b, float sign, float bins[SIDE][SIDE]) {
+    float cosine = sign * (a->along_x * b->along_x + a->along_y * b->along_y);
+    float sine = sign * (a->along_x * b->along_y - a->along_y * b->along_x);
+    if (fabsf(a->lean - sign * b->lean) > same_lean || cosine > least_angle_cosine)
+        return;
+    float cotangent = sine / (1 - cosine); /* of half the angle */
+    float x = (a->x + b->x - cotangent * (b->y - a->y)) / (2 * bin_width) + SIDE / 2.0F;
+    float y = (a->y + b->y + cotangent * (b->x - a->x)) / (2 * bin_width) + SIDE / 2.0F;
+    if (x > 0 && x < SIDE && y > 0 && y < SIDE)
+        bins[(int)y][(int)x] += a->weight * b->weight;
+}
+
+/* The heaviest square of four bins, and its centre of mass. */
+static float find_peak(float bins[SIDE][SIDE], vec3 *peak) {
+    float most = 0;
+    *peak = (vec3){0, 0, 0};
+    for (int y = 1; y < SIDE; y++)
+        for (int x = 1; x < SIDE; x++) {
+            float right = bins[y - 1][x] + bins[y][x], upper = bins[y][x - 1] + bins[y][x];
+            float sum = right + bins[y - 1][x - 1] + bins[y][x - 1];
+            if (sum <= most)
+                continue;
+            most = sum;
+            *peak = vec3_scale(
+                (vec3){x - 0.5 + right / sum - SIDE / 2.0, y - 0.5 + upper / sum - SIDE / 2.0, 0},
+                bin_width);
+        }
+    return most;
+}
+
+/* Returns the weight of the votes for the best axis in one direction. */
+static float vote_along(const e3_partial *partial, vec3 direction, e3_group *guess) {
+    const e3_probes *probes = partial->probes;
+    mat3 frame = mat3_frame(direction, (vec3){1, 0, 0});
+    voter voters[VOTERS];
+    e3_keyed heights[2 * VOTERS];
+    int count = 0;
+    for (int i = 0; i < probes->count && count < VOTERS; i++) {
+        vec3f n =
+            vec3_narrow(mat3_apply(frame, vec3_widen(partial->patches[probes->sample[i]].normal)));
+        vec3f p = vec3_narrow(mat3_apply(frame, vec3_widen(partial->points[probes->sample[i]])));
+        if (fabsf(n.z) > steepest_lean)
+            continue;
+        float scale = 1 / sqrtf(1 - n.z * n.z);
+        voters[count] =
+            (voter){p.x, p.y, n.x * scale, n.y * scale, n.z, 1 - 0.8F * probes->plain[i]};
+        heights[count] = (e3_keyed){(uint32_t)(e3_ramp(p.z, -1, 1) * 0xff), count};
+        count++;
+    }
+    const e3_keyed *order = e3_radix_sort(heights, heights + count, count, HEIGHT_BITS, 1);
+    float bins[SIDE][SIDE] = {0};
+    for (int i = 0; i < count; i++)
+        for (int j = i + 1; j < count && j <= i + MOST_PARTNERS && order[j].key <= order[i].key + 1;
+             j++)
+            for (int sign = -1; sign <= 1; sign += 2)
+                vote(&voters[order[i].index], &voters[order[j].index], (float)sign, bins);
+    vec3 peak;
+    float weight = find_peak(bins, &peak);
+    *guess = e3_group_of_rotation(direction, mat3_apply_transposed(frame, peak), 0);
+    return weight;
+}
+
+/* Along each of the main directions, best first. Returns how many. */
+static int vote_for_axes(const e3_partial *partial, e3_group guesses[E3_VOTED_AXES]) {
+    e3_group axes[E3_MAX_DIRECTIONS];
+    float weights[E3_MAX_DIRECTIONS] = {0};
+    for (int i = 0; i < e3_axis_direction_count(partial); i++)
+        weights[i] = vote_along(partial, e3_axis_direction(partial, i), &axes[i]);
+    int count = 0;
+    for (; count < E3_VOTED_AXES; count++) {
+        int best = 0;
+        for (int i = 1; i < E3_MAX_DIRECTIONS; i++)
+            best = weights[i] > weights[best] ? i : best;
+        if (weights[best] == 0)
+            break;
+        guesses[count] = axes[best];
+        weights[best] = 0;
+    }
+    return count;
+}
+
+/* ---- Teeth ---- */
+
+enum {
+    SLICES = 96,
+    LEAST_SLICE_SAMPLES = 24,
+    SAMPLES_PER_TOOTH = 8,
+    LEAST_TEETH = 6
+};
+
+static const float slice_width = 0.018F;
+/* Samples belong to the rim beyond this share of their slice's radius, unless they face along the
+ * axis. */
+static const float rim_share = 0.55F;
+/* In standard deviations of what chance would give. */
+static const double significant = 12;
+/* The share of a slice's variance that the wave explains, on average. */
+static const double least_strength = 0.04, least_teeth_seen = 3;
+static const double peak_widths = 0.9, highest_shoulder = 0.3;
+/* Teeth are at least this steep. The facets of a cylinder of 24 sides reach 0.11. */
+static const double least_slope = 0.2;
+
+typedef struct {
+    int first, count;
+    float widest;
+    double radius, height, rise, heights; /* the means, then the sums of r h and h h about them */
+} slice;
+
+typedef struct {
+    vec3f *places;   /* in the axis's frame */
+    int8_t *numbers; /* of their slices, or -1 */
+    e3_ring_sample *samples;
+    int count;
+    double complex middle; /* the mean of their directions */
+    slice slices[SLICES];
+    e3_ring_sums sums;
+    float complex waves[SLICES][E3_HARMONICS];
+} reading;
+
+static float radius_of(vec3f place) {
+    return sqrtf(place.x * place.x + place.y * place.y);
+}
+
+static void sort_into_slices(const e3_partial *partial, const e3_group *axis, reading *r) {
+    vec3 center = e3_group_nearest_center(axis);
+    for (int i = 0; i < partial->surface->count; i++) {
+        vec3f place = r->places[i] = vec3_narrow(
+            mat3_apply(axis->frame, vec3_sub(vec3_widen(partial->surface->points[i]), center)));
+        double lean = vec3_dot(axis->frame.row[2], vec3_widen(partial->surface->surfels[i].normal));
+        int number = (int)e3_clamp(place.z / slice_width + SLICES / 2.0 + 0.5, 0, SLICES - 1);
+        r->numbers[i] = (int8_t)(fabs(lean) < steepest_lean ? number : -1);
+        r->slices[number].widest = e3_maxf(r->slices[number].widest, radius_of(place));
+    }
+    for (int i = 0; i < partial->surface->count; i++) {
+        if (r->numbers[i] < 0)
+            continue;
+        slice *s = &r->slices[r->numbers[i]];
+        double radius = radius_of(r->places[i]), height = r->places[i].z;
+        if (!(radius > rim_share * s->widest)) {
+            r->numbers[i] = -1;
+            continue;
+        }
+        double higher = height - s->height;
+        s->count++;
+        s->radius += (radius - s->radius) / s->count;
+        s->height += higher / s->count;
+        s->rise += higher * (radius - s->radius);
+        s->heights += higher * (height - s->height);
+    }
+}
+
+/* The signal is the radius less the slice's own cone. */
+static void take_signals(const e3_partial *partial, reading *r) {
+    for (slice *s = r->slices; s < r->slices + SLICES; s++) {
+        s->first = r->count;
+        r->count += s->count;
+        s->count = 0;
+    }
+    for (int i = 0; i < partial->surface->count; i++) {
+        if (r->numbers[i] < 0)
+            continue;
+        slice *s = &r->slices[r->numbers[i]];
+        vec3f place = r->places[i];
+        float radius = radius_of(place);
+        double cone = s->radius + (place.z - s->height) * s->rise / (s->heights + 1e-9);
+        r->samples[s->first + s->count++] =
+            (e3_ring_sample){place.x / radius, place.y / radius, {(float)(radius - cone)}};
+        r->middle += (place.x + place.y * I) / (radius * (float)r->count);
+    }
+}
+
+/* A row of teeth gives a peak as narrow as the arc allows, and a handle or a spout a wide one. */
+static bool is_row(const reading *r, const double *power, int harmonics, int peak) {
+    /* The length of an even arc whose samples are as bunched as these. */
+    double arc = sqrt(24 * (1.001 - cabs(r->middle)));
+    int width = (int)ceil(peak_widths * 2 * E3_PI / arc);
+    return peak + 1 >= least_teeth_seen * 2 * E3_PI / arc && peak >= width &&
+           e3_max(power[peak - width], power[e3_min_int(peak + width, harmonics - 1)]) <
+               highest_shoulder * power[peak];
+}
+
+/* The corners of a square also have a strong eighth harmonic. */
+static bool is_overtone(const double *power, int order) {
+    for (int lower = 2; lower < LEAST_TEETH; lower++)
+        if (order % lower == 0 && order <= 4 * lower && power[lower - 1] > power[order - 1])
+            return true;
+    return false;
+}
+
+/* By chance |sum|^2 is exponential, with the sum of the squared signals as its mean. Measuring in
+ * that unit keeps a rough hub from drowning the teeth. A wave of amplitude a sums to a n / 2. */
+static void add_slice(reading *r, int number, int harmonics, e3_simd simd, double *power) {
+    const slice *s = &r->slices[number];
+    double squares = 1e-30;
+    for (int i = s->first; i < s->first + s->count; i++)
+        squares += e3_square(r->samples[i].signals[0]);
+    E3_KERNEL(simd, e3_ring_transform)(r->samples + s->first, s->count, harmonics, &r->sums);
+    for (int k = 0; k < harmonics; k++) {
+        float real = r->sums.real[0][k], imaginary = r->sums.imaginary[0][k];
+        double squared = real * real + imaginary * imaginary;
+        bool steep = 4 * squared * e3_square(k + 1) > e3_square(least_slope * s->radius * s->count);
+        r->waves[number][k] = (real + imaginary * I) / (float)sqrt(squares);
+        power[k] += steep ? squared / squares - 1 : 0;
+    }
+}
+
+static void find_teeth(reading *r, e3_simd simd, e3_rim *rim) {
+    int harmonics = (int)e3_clamp((double)r->count / SAMPLES_PER_TOOTH, 16, E3_HARMONICS) / 16 * 16;
+    double power[E3_HARMONICS] = {0};
+    int slices = 0, best = LEAST_TEETH - 1;
+    for (int number = 0; number < SLICES; number++)
+        if (r->slices[number].count >= LEAST_SLICE_SAMPLES) {
+            add_slice(r, number, harmonics, simd, power);
+            slices++;
+        }
+    for (int k = best; k < harmonics; k++)
+        best = power[k] > power[best] ? k : best;
+    if (power[best] > power[best - 1] && power[best] > significant * sqrt(slices) &&
+        2 * power[best] > least_strength * r->count && is_row(r, power, harmonics, best) &&
+        !is_overtone(power, best + 1))
+        rim->teeth = best + 1;
+}
+
+/* A mirror at the angle a needs every slice's wave to have the phase n a, or its opposite. */
+static void find_spoke(const reading *r, const e3_group *axis, e3_rim *rim) {
+    static const double least_coherence = 0.8;
+    double complex sum = 0;
+    double total = 0;
+    for (int number = 0; number < SLICES; number++) {
+        double complex wave = r->waves[number][rim->teeth - 1];
+        sum += wave * wave;
+        total += e3_square(cabs(wave));
+    }
+    double half_pitch = E3_PI / rim->teeth, angle = carg(sum) / (2 * rim->teeth);
+    angle += half_pitch * round((carg(r->middle) - angle) / half_pitch);
+    rim->straight = cabs(sum) > least_coherence * total;
+    rim->spoke = mat3_apply_transposed(axis->frame, (vec3){cos(angle), sin(angle), 0});
+}
+
+static e3sym_status read_rim(const e3_partial *partial, const e3_group *axis, e3_rim *rim,
+                             e3_task *task) {
+    *rim = (e3_rim){0};
+    e3_arena mark = task->scratch;
+    reading *r = E3_ZEROED(&task->scratch, reading, 1);
+    if (!r)
+        return e3_out_of_memory(task->error);
+    r->places = E3_NEW(&task->scratch, vec3f, partial->surface->count);
+    r->numbers = E3_NEW(&task->scratch, int8_t, partial->surface->count);
+    r->samples = E3_NEW(&task->scratch, e3_ring_sample, partial->surface->count);
+    if (!r->places || !r->numbers || !r->samples)
+        return e3_out_of_memory(task->error);
+    sort_into_slices(partial, axis, r);
+    take_signals(partial, r);
+    find_teeth(r, task->simd, rim);
+    if (rim->teeth)
+        find_spoke(r, axis, rim);
+    e3_arena_rewind(&task->scratch, mark);
+    return E3SYM_OK;
+}
+
+/* ---- The order ---- */
+
+enum {
+    HIGHEST_LOW_ORDER = 12,
+    FINEST_COARSE_TEETH = 40,              /* finer ones are too small for the grid */
+    MOST_OVERTONE = 3 * HIGHEST_LOW_ORDER, /* a count up to this may be a harmonic of blades */
+    FEWEST_MISCOUNTED = 16,
+    PROFILE_SAMPLES = 4096,
+    PROFILE_STEPS = 6,
+    COUNTING_PASSES = 5,
+    FITTED_PROBES = 1024,
+    JUDGED_SAMPLES = 512
+};
+
+static const float least_overlap = 0.25F, least_contrast = 0.2F;
+/* Two repeating shares differ by this much by chance, and no true order has less than the last. */
+static const float share_noise = 0.03F, least_repeating = 0.45F;
+
+typedef struct {
+    const e3_partial *partial; /* without its camera, which would hold a short turn back */
+    float roundness;           /* the repeating share of the best continuous axis */
+    int axis_count;
+    e3_group axes[1 + E3_VOTED_AXES];
+    e3_wheel toothed, low;
+    e3_task *task;
+} wheel_search;
+
+static e3_group with_order(const e3_group *axis, int order) {
+    return e3_group_of_rotation(axis->frame.row[2], e3_group_nearest_center(axis), order);
+}
+
+static e3_isometry turn_by(const e3_group *axis, double share) {
+    return e3_isometry_about(mat3_rotation(axis->frame.row[2], 2 * E3_PI * share), axis->center);
+}
+
+static float share_of(const wheel_search *q, const e3_group *group) {
+    return e3_repeating_share(q->partial, group, JUDGED_SAMPLES);
+}
+
+static bool repeats(const wheel_search *q, const e3_group *group) {
+    return share_of(q, group) > e3_maxf(q->roundness - share_noise, least_repeating);
+}
+
+/* A shorter turn overlaps more, so a multiple of the true order can come first. */
+static e3_group best_divisor(const wheel_search *q, e3_group group) {
+    for (int order = e3_min_int(group.order / 2, HIGHEST_LOW_ORDER); order >= 3; order--) {
+        e3_group lower = with_order(&group, order);
+        if (group.order % order == 0 && share_of(q, &lower) > share_of(q, &group) + 2 * share_noise)
+            group = lower;
+    }
+    return group;
+}
+
+/* A new count moves the centre, and a new centre may change the count. */
+static e3sym_status count_teeth(wheel_search *q, e3_group about) {
+    e3_rim rim;
+    for (int pass = 0; pass < COUNTING_PASSES; pass++) {
+        E3_TRY(read_rim(q->partial, &about, &rim, q->task));
+        if (!rim.teeth)
+            break;
+        if (rim.teeth == about.order) {
+            e3_overlap_refine(q->partial, &about, FITTED_PROBES, 0);
+            E3_TRY(read_rim(q->partial, &about, &rim, q->task));
+            if (rim.teeth != about.order)
+                continue;
+            if ((rim.teeth > MOST_OVERTONE || best_divisor(q, about).order == about.order) &&
+                repeats(q, &about))
+                q->toothed = (e3_wheel){about, rim};
+            break;
+        }
+        about = with_order(&about, rim.teeth);
+        if (pass == 0 && rim.teeth <= FINEST_COARSE_TEETH &&
+            e3_climb_turns_roughly(q->partial, &about) < least_overlap)
+            break;
+        /* ICP on a wrong count would move the centre to suit it. */
+        e3_profile_fit fit = {.axis = about};
+        if (pass == 0 && rim.teeth >= FEWEST_MISCOUNTED)
+            E3_TRY(
+                e3_fit_profile(q->partial, &about, PROFILE_SAMPLES, PROFILE_STEPS, &fit, q->task));
+        about = fit.axis;
+    }
+    return E3SYM_OK;
+}
+
+static float quick_overlap(const wheel_search *q, const e3_group *axis, double share) {
+    e3_isometry turn = turn_by(axis, share);
+    return e3_overlap(q->partial, &turn, (e3_look){.probes = 96, .width = 0.025F}, NULL);
+}
+
+/* The order whose turn overlaps most, beside the turns that fall halfway between its own. */
+static e3sym_status try_low_orders(wheel_search *q) {
+    e3_group best = e3_group_trivial();
+    float most = least_contrast;
+    for (const e3_group *axis = q->axes; axis < q->axes + q->axis_count; axis++)
+        for (int order = HIGHEST_LOW_ORDER; order >= 3; order--) {
+            float contrast = quick_overlap(q, axis, 1.0 / order);
+            if (contrast > most)
+                contrast -= e3_maxf(quick_overlap(q, axis, 0.5 / order),
+                                    quick_overlap(q, axis, 1.5 / order));
+            if (contrast > most) {
+                most = contrast;
+                best = with_order(axis, order);
+            }
+        }
+    if (best.order == 1 || e3_climb_turns_roughly(q->partial, &best) < least_overlap)
+        return E3SYM_OK;
+    e3_overlap_refine(q->partial, &best, FITTED_PROBES, 0);
+    /* It may be a few teeth at a time, whose axis is only now good enough to count them. */
+    E3_TRY(count_teeth(q, best));
+    best = best_divisor(q, best);
+    if (repeats(q, &best))
+        q->low.group = best;
+    return E3SYM_OK;
+}
+
+e3sym_status e3_propose_wheels(const e3_partial *partial, e3_wheels *found, e3_task *task) {
+    e3_partial blind = e3_without_camera(partial);
+    wheel_search q = {.partial = &blind, .task = task};
+    e3_group voted[E3_VOTED_AXES];
+    int voted_count = vote_for_axes(&blind, voted);
+    e3_profile_fit fit;
+    E3_TRY(e3_fit_round(&blind, voted, voted_count, &fit, task));
+    bool nearly_round = fit.axis.order == 0;
+    if (nearly_round) {
+        q.axes[q.axis_count++] = fit.axis;
+        q.roundness = share_of(&q, &fit.axis);
+    }
+    for (int i = 0; i < voted_count; i++)
+        q.axes[q.axis_count++] = voted[i];
+    for (int i = 0; i < q.axis_count && !q.toothed.rim.teeth; i++)
+        E3_TRY(count_teeth(&q, q.axes[i]));
+    if (!q.toothed.rim.teeth)
+        E3_TRY(try_low_orders(&q));
+
+    found->count = 0;
+    if (q.toothed.rim.teeth) {
+        found->wheels[found->count++] = q.toothed;
+    } else if (nearly_round) {
+        e3_wheel *round = &found->wheels[found->count++];
+        *round = (e3_wheel){.group = fit.axis};
+        e3_fit_ball(&blind, &fit, &round->group);
+    }
+    if (q.low.group.order)
+        found->wheels[found->count++] = (e3_wheel){.group = q.low.group};
+    return E3SYM_OK;
+}
