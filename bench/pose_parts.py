@@ -71,6 +71,8 @@ def flat_parts(u: Draw) -> Parts:
     yield "plate", "D2", plate
     yield "holes", "C1", plate - hole.translate((0.6, 0.25, 0)) - hole.translate((-0.1, -0.3, 0))
     yield "notch", "C1", plate - box(u(0.7, 1), u(0.6, 0.8), 1, (1, width / 2, 0))
+    yield "cam", "C2", rod(1, 0, thick) - hole.translate((0.6, 0, 0))
+    yield "gusset", "C1", Manifold.extrude(CrossSection([[(0, 0), (2, 0), (0, width)]]), thick)
     yield "pin-hole", "D2", plate - rod(u(0.02, 0.05), -1, 1).translate((0.6, 0.25, 0))
     rise = u(0.004, 0.012)
     letters = sum(

@@ -96,13 +96,15 @@ static json_t *entry_of(const e3sym_bop *bop) {
 }
 
 static void print_borderline(const char *path, const e3sym_bop *bop) {
-    bool barely = bop->accepted * bop->refused > bop->limit * bop->limit;
     fputs("borderline: ", stderr);
     print_text(stderr, path);
-    fprintf(stderr,
-            " is labelled %s, but a turn that was %s changes a view by %.0f%% of the limit\n",
-            bop->group, barely ? "accepted" : "refused",
-            100 * (barely ? bop->accepted : bop->refused) / bop->limit);
+    fprintf(stderr, " is labelled %s", bop->group);
+    if (bop->discrete_count || bop->continuous_count)
+        fprintf(stderr, "; its turns reach %.0f%% of the limit", 100 * bop->accepted / bop->limit);
+    if (bop->refused < 2 * bop->limit)
+        fprintf(stderr, "; a refused turn reaches %.0f%% of the limit",
+                100 * bop->refused / bop->limit);
+    fputc('\n', stderr);
 }
 
 static int write_models(const json_t *models, const char *path) {

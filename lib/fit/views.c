@@ -44,6 +44,11 @@ typedef enum {
  * published labels are. */
 static const double limits[MEASURES] = {0.075, 1.0 / 3, 0.25, 0.08};
 
+/* A hole or a notch in a plate may change no more than a latch does, but nearly every view shows
+ * it. Over all the views, details change up to 0.09 of the edges and such features at least 0.11.
+ */
+static const double mean_edge_limit = 0.1;
+
 static const double usual_reach = 2; /* pixels */
 
 /* The tangents of 35 and 20 degrees. An edge that sharp must have one that blunt beside it in the
@@ -343,15 +348,18 @@ static void compare_views(const void *context, int first, int count) {
 
 double e3_views_change(const e3_views *views, const e3_isometry *turn, double effort, double enough,
                        int threads) {
-    double shares[VIEWS][MEASURES], worst = 0;
+    double shares[VIEWS][MEASURES], mean_edges = 0, worst = 0;
     comparison c = {views, turn, 0, shares};
     int end = (int)ceil(VIEWS * e3_min(effort, 1));
     while (c.first < end && worst <= enough) {
         int count = e3_min_int(c.first / 2 + 2, end - c.first);
         e3_parallel(compare_views, &c, count, 1, threads);
-        for (; count-- > 0; c.first++)
+        for (; count-- > 0; c.first++) {
+            mean_edges += shares[c.first][EDGES] / VIEWS;
+            worst = e3_max(worst, mean_edges / mean_edge_limit);
             for (int m = 0; m < MEASURES; m++)
                 worst = e3_max(worst, shares[c.first][m] / limits[m]);
+        }
     }
     return worst;
 }
