@@ -1,4 +1,5 @@
 #include "editing.h"
+#include "rasters.h"
 #include "verbs.h"
 
 #include <string.h>
@@ -12,8 +13,9 @@ typedef struct {
 static e3sym_pose pose_for(const request *asked, const subject_file *subject,
                            const batch_job *job) {
     const char *output = output_path(job);
-    bool gltf = output ? has_extension(output, ".glb") || has_extension(output, ".gltf")
-                       : !strcmp(e3sym_file_get_info(subject->file)->format, "glTF");
+    bool gltf = output
+                    ? has_extension(output, ".glb") || has_extension(output, ".gltf")
+                    : subject->file && !strcmp(e3sym_file_get_info(subject->file)->format, "glTF");
     int usual = (gltf && asked->mirror != E3SYM_Y) || asked->mirror == E3SYM_Z ? E3SYM_Y : E3SYM_Z;
     e3sym_pose pose;
     e3sym_pose_init(&pose, sizeof pose);
@@ -27,12 +29,14 @@ static e3sym_pose pose_for(const request *asked, const subject_file *subject,
 }
 
 static e3sym_status align_one(void *context, subject_file *subject, batch_job *job) {
+    e3sym_pose pose = pose_for(context, subject, job);
+    if (subject->raster_file)
+        return align_raster(subject, &pose, job);
     e3sym_write_options writing;
     chosen_symmetry chosen;
     e3sym_losses losses = {0};
     double matrix[16];
     int dimensions = subject->shape->dimensions;
-    e3sym_pose pose = pose_for(context, subject, job);
     TRY(prepare_writing(&writing, subject, job));
     TRY(choose_symmetry(&chosen, subject, job));
     TRY(e3sym_align(subject->shape, &chosen.symmetry, &pose, &subject->options, matrix,
@@ -62,10 +66,12 @@ static int run(int argc, char **argv) {
     operand_list files = parse_settings(&align_verb, groups, argc, argv);
     if (asked.up >= 0 && asked.mirror == asked.up)
         usage_error(&align_verb, "--up and --mirror must differ");
+
     if (asked.nearest && asked.mirror >= 0)
         usage_error(&align_verb, "--nearest chooses the mirror's direction itself");
-    return run_edit(&align_verb, &(subject_task){.run = align_one, .context = &asked}, files,
-                    OUTPUT_OPTIONAL);
+    return run_edit(&align_verb,
+                    &(subject_task){.run = align_one, .context = &asked, .takes_rasters = true},
+                    files, OUTPUT_OPTIONAL);
 }
 
 const verb align_verb = {

@@ -1,5 +1,6 @@
 #include "editing.h"
 #include "picture.h"
+#include "rasters.h"
 #include "verbs.h"
 
 #include <math.h>
@@ -62,6 +63,8 @@ static e3sym_status measure(double limit, double *distances, subject_file *subje
 }
 
 static e3sym_status measure_one(void *context, subject_file *subject, batch_job *job) {
+    if (subject->raster_file)
+        return measure_raster(subject, *(const double *)context, job);
     double *distances = needed(calloc(subject->shape->point_count + 1, sizeof *distances));
     e3sym_status status = measure(*(const double *)context, distances, subject, job);
     free(distances);
@@ -77,8 +80,9 @@ static int run(int argc, char **argv) {
     operand_list files = parse_settings(&deviation_verb, groups, argc, argv);
     if (limit < 0)
         usage_error(&deviation_verb, "--limit cannot be negative");
-    return run_edit(&deviation_verb, &(subject_task){.run = measure_one, .context = &limit}, files,
-                    OUTPUT_OPTIONAL);
+    return run_edit(&deviation_verb,
+                    &(subject_task){.run = measure_one, .context = &limit, .takes_rasters = true},
+                    files, OUTPUT_OPTIONAL);
 }
 
 const verb deviation_verb = {

@@ -1,4 +1,5 @@
 #include "editing.h"
+#include "rasters.h"
 #include "verbs.h"
 
 typedef struct {
@@ -40,6 +41,9 @@ static e3sym_status symmetrize_one(void *context, subject_file *subject, batch_j
     e3sym_blend blend = asked->keep_side   ? E3SYM_BLEND_KEEP_SIDE
                         : asked->move_only ? E3SYM_BLEND_MOVE_ONLY
                                            : E3SYM_BLEND_AVERAGE;
+    if (subject->raster_file)
+        return symmetrize_raster(subject, blend, asked->side.count ? asked->side.values : NULL,
+                                 job);
     TRY(prepare_writing(&writing, subject, job));
     TRY(choose_exact_symmetry(&chosen, subject, job));
     TRY(e3sym_symmetrize(subject->shape, &chosen.symmetry, blend, side, &subject->options, &repair,
@@ -66,8 +70,10 @@ static int run(int argc, char **argv) {
     asked.keep_side |= asked.side.count > 0;
     if (asked.keep_side && asked.move_only)
         usage_error(&symmetrize_verb, "--move-only averages, so it cannot keep a side");
-    return run_edit(&symmetrize_verb, &(subject_task){.run = symmetrize_one, .context = &asked},
-                    files, OUTPUT_NEEDED);
+    return run_edit(
+        &symmetrize_verb,
+        &(subject_task){.run = symmetrize_one, .context = &asked, .takes_rasters = true}, files,
+        OUTPUT_NEEDED);
 }
 
 const verb symmetrize_verb = {

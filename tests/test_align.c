@@ -153,6 +153,31 @@ START_TEST(a_plane_survives_its_matrix) {
 }
 END_TEST
 
+START_TEST(the_nearest_pose_undoes_a_small_tilt) {
+    e3_random random = {(uint64_t)_i};
+    e3_solid solid = make_shape(shapes[_i], 1);
+    e3_solid_place(&solid, mat3_rotation((vec3){0, 1, 0}, E3_PI / 2), 1, (vec3){0, 0, 0});
+    e3_solid_place(&solid, mat3_rotation(e3_random_direction(&random), 0.05), 1,
+                   (vec3){0.1, 0.2, 0.3});
+    e3sym_pose pose;
+    e3sym_pose_init(&pose, sizeof pose);
+    pose.nearest = 1;
+    e3_solid once = aligned_copy(&solid, &pose), twice = aligned_copy(&once, &pose);
+    vec3 way = vec3_unit(vec3_sub(solid.points[0], solid.points[solid.point_count / 2]));
+    ck_assert_double_lt(
+        vec3_distance(way, vec3_unit(vec3_sub(once.points[0], once.points[solid.point_count / 2]))),
+        0.052);
+    ck_assert_double_lt(vec3_distance(once.points[0], twice.points[0]), 1e-3);
+    if (e3_group_has_inversion(&solid.group))
+        ck_assert_double_lt(miss_of(&once, mat3_scale(mat3_identity(), -1)), 1e-3);
+    if (!strcmp(shapes[_i], "chair"))
+        ck_assert_double_lt(miss_of(&once, mat3_mirror((vec3){0, 0, 1})), 1e-3);
+    e3_solid_free(&twice);
+    e3_solid_free(&once);
+    e3_solid_free(&solid);
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("align");
     TCase *quick = tcase_create("align"), *slow = tcase_create("every group");
@@ -162,6 +187,8 @@ Suite *test_suite(void) {
     tcase_add_test(quick, a_plane_survives_its_matrix);
     tcase_add_loop_test(slow, any_pose_gives_the_same_result, 0, sizeof shapes / sizeof *shapes);
     tcase_set_tags(slow, "slow");
+    tcase_add_loop_test(quick, the_nearest_pose_undoes_a_small_tilt, 0,
+                        sizeof shapes / sizeof *shapes);
     suite_add_tcase(suite, quick);
     suite_add_tcase(suite, slow);
     return suite;

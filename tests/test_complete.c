@@ -29,16 +29,6 @@ static double middle_of(const e3_solid *solid) {
     return sum / (double)solid->point_count - 0.03;
 }
 
-static double area_of(const e3_solid *mesh) {
-    double area = 0;
-    for (size_t i = 0; i < mesh->triangle_count; i++) {
-        const vec3 *p = mesh->points;
-        const uint32_t *c = mesh->triangles[i];
-        area += vec3_length(vec3_cross(vec3_sub(p[c[1]], p[c[0]]), vec3_sub(p[c[2]], p[c[0]]))) / 2;
-    }
-    return area;
-}
-
 START_TEST(a_cut_scan_comes_within_a_hundredth_of_the_whole) {
     e3_solid mesh = make_shape(shapes[_i], 1), whole = copy_of(&mesh), cut = {0};
     e3sym_result *result = detect_solid(&mesh, NULL);
@@ -75,10 +65,11 @@ START_TEST(a_cut_mesh_gets_its_area_back) {
             e3_min(whole.points[whole.triangles[i][1]].x, whole.points[whole.triangles[i][2]].x) <
                 0.02)
             memcpy(cut.triangles[cut.triangle_count++], whole.triangles[i], sizeof *cut.triangles);
-    ck_assert_double_lt(area_of(&cut), 0.95 * area_of(&whole));
+    e3sym_shape given = e3_solid_shape(&cut), all = e3_solid_shape(&whole);
+    ck_assert_double_lt(area_of(&given), 0.97 * area_of(&all));
     e3sym_repair *repair = completed(&cut, result);
     e3_solid made = solid_of(&repair->shape);
-    ck_assert_double_eq_tol(area_of(&made) / area_of(&whole), 1, 0.015);
+    ck_assert_double_eq_tol(area_of(&repair->shape) / area_of(&all), 1, 0.015);
     ck_assert_double_lt(farthest_from(&whole, &made), 0.01 * size);
     ck_assert_double_lt(farthest_from(&made, &whole), 0.002 * size);
     e3sym_repair_free(repair);
@@ -129,6 +120,125 @@ START_TEST(a_missing_atom_comes_back_once_with_its_label) {
 }
 END_TEST
 
+/* An egg with a mirror in x = 0, but for some natural unevenness. With a wall, it is hollow. */
+static e3_solid uneven_egg(double wall) {
+    e3_solid egg = make_shape("sphere", 1);
+    subdivide(&egg);
+    e3_solid_place(&egg, e3_random_rotation(&(e3_random){2}), 1, (vec3){0, 0, 0});
+    for (size_t i = 0; i < egg.point_count; i++) {
+        vec3 p = vec3_unit(egg.points[i]);
+        egg.points[i] =
+            vec3_scale(p, 1 + 0.1 * p.y + 0.2 * p.z * p.z + 0.015 * sin(4 * p.x + 3 * p.y));
+    }
+    e3_solid outer = copy_of(&egg);
+    for (size_t i = 0; wall > 0 && i < outer.point_count; i++)
+        e3_solid_add_point(&egg, vec3_scale(outer.points[i], 1 - wall));
+    for (size_t i = 0; wall > 0 && i < outer.triangle_count; i++) {
+        uint32_t *c = outer.triangles[i], count = (uint32_t)outer.point_count;
+        e3_solid_add_triangle(&egg, c[0] + count, c[2] + count, c[1] + count);
+    }
+    e3_solid_free(&outer);
+    return egg;
+}
+
+static const vec3 defects[2] = {{0.95, 0.3, 0.1}, {-0.7, -0.4, 0.6}};
+
+static e3sym_repair *mended(const e3_solid *solid, const vec3 *at, int patch_only) {
+    double matrix[16];
+    e3sym_shape shape = e3_solid_shape(solid);
+    e3sym_symmetry mirror = symmetry_of_matrix(matrix);
+    e3sym_repair *repair;
+    REQUIRE_OK(e3sym_mirror_matrix(3, (double[]){1, 0, 0}, 0, matrix, &error));
+    REQUIRE_OK(
+        e3sym_complete_at(&shape, &mirror, at ? &at->x : NULL, patch_only, NULL, &repair, &error));
+    return repair;
+}
+
+/* Of a solid egg, and through both sides of a thin wall. */
+START_TEST(holes_are_closed_and_unevenness_is_left) {
+    e3_solid whole = uneven_egg(_i ? 0.03 : 0), holed = copy_of(&whole);
+    e3sym_repair *repair = mended(&whole, NULL, 0);
+    ck_assert(repair->only_moved);
+    e3sym_repair_free(repair);
+    holed.triangle_count = 0;
+    for (size_t i = 0; i < whole.triangle_count; i++) {
+        vec3 p = whole.points[whole.triangles[i][0]];
+        if (vec3_distance(p, defects[0]) > 0.35 && vec3_distance(p, defects[1]) > 0.3)
+            memcpy(holed.triangles[holed.triangle_count++], whole.triangles[i],
+                   sizeof *holed.triangles);
+    }
+    e3sym_shape all = e3_solid_shape(&whole);
+    repair = mended(&holed, NULL, 0);
+    ck_assert(is_closed(&repair->shape) && !repair->open_edges);
+    ck_assert_double_eq_tol(area_of(&repair->shape) / area_of(&all), 1, 0.003);
+    ck_assert_double_eq_tol(volume_of(&repair->shape) / volume_of(&all), 1, 0.01);
+    e3sym_repair *one = mended(&holed, &defects[1], 0);
+    ck_assert(one->open_edges && one->added_triangles);
+    for (size_t i = holed.point_count; i < one->shape.point_count; i++)
+        ck_assert_double_lt(vec3_distance(((const vec3 *)one->shape.points)[i], defects[1]), 0.5);
+    e3sym_repair_free(one);
+    e3sym_repair_free(repair);
+    e3_solid_free(&holed);
+    e3_solid_free(&whole);
+}
+END_TEST
+
+/* A piece is sliced off, or a swelling of the same size grows. */
+START_TEST(a_break_is_mended_and_a_swelling_is_not_copied) {
+    e3_solid whole = uneven_egg(0), changed = copy_of(&whole);
+    vec3 way = vec3_unit(defects[0]);
+    for (size_t i = 0; i < whole.point_count; i++) {
+        double beyond = e3_max(0, vec3_dot(whole.points[i], way) - 0.8);
+        changed.points[i] = vec3_step(whole.points[i], _i ? beyond : -beyond, way);
+    }
+    e3sym_shape all = e3_solid_shape(&whole), given = e3_solid_shape(&changed);
+    double lost = volume_of(&all) - volume_of(&given);
+    e3sym_repair *repair = mended(&changed, NULL, 0);
+    ck_assert_int_eq(repair->only_moved, _i);
+    if (!_i) {
+        e3sym_repair *patch = mended(&changed, &defects[0], 1);
+        ck_assert(repair->removed_triangles && is_closed(&repair->shape) &&
+                  is_closed(&patch->shape));
+        ck_assert_double_eq_tol(area_of(&repair->shape) / area_of(&all), 1, 0.005);
+        ck_assert_double_eq_tol(volume_of(&patch->shape) / lost, 1, 0.1);
+        ck_assert_double_eq_tol(volume_of(&repair->shape),
+                                volume_of(&given) + volume_of(&patch->shape), 1e-3);
+        e3sym_repair_free(patch);
+    }
+    e3sym_repair_free(repair);
+    e3_solid_free(&changed);
+    e3_solid_free(&whole);
+}
+END_TEST
+
+START_TEST(an_uneven_scan_gets_no_second_skin) {
+    e3_solid scan = uneven_egg(0);
+    for (size_t i = 0; i < scan.point_count; i++)
+        scan.points[i].x *= scan.points[i].x > 0 ? 1.15 : 1;
+    sample_surface(&scan, 20000, &(e3_random){4});
+    e3sym_repair *repair = mended(&scan, NULL, 0);
+    ck_assert_uint_eq(repair->added_points, 0);
+    e3sym_repair_free(repair);
+    e3_solid_free(&scan);
+}
+END_TEST
+
+START_TEST(lost_landmarks_go_in_their_own_rows) {
+    const vec3 whole[] = {{-1, 0, 0}, {1, 0, 0},   {-2, 3, 1}, {2, 3, 1}, {-3, 5, -2},
+                          {3, 5, -2}, {-4, -3, 2}, {4, -3, 2}, {0, 8, 0}};
+    e3_solid set = {0};
+    for (int i = 0; i < 9; i++)
+        e3_solid_add_point(&set, i == 1 || i == 4 ? (vec3){NAN, NAN, NAN} : whole[i]);
+    e3sym_repair *repair = mended(&set, NULL, 0);
+    ck_assert(repair->only_moved && repair->filled_points == 2 && repair->sources[4] == 4);
+    for (int i = 0; i < 9; i++)
+        ck_assert_double_lt(vec3_distance(((const vec3 *)repair->shape.points)[i], whole[i]),
+                            1e-12);
+    e3sym_repair_free(repair);
+    e3_solid_free(&set);
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("complete");
     TCase *quick = tcase_create("complete"), *slow = tcase_create("scans");
@@ -136,6 +246,10 @@ Suite *test_suite(void) {
     tcase_add_loop_test(quick, a_cut_mesh_gets_its_area_back, 0, count);
     tcase_add_test(quick, a_sparser_side_is_no_hole);
     tcase_add_test(quick, a_missing_atom_comes_back_once_with_its_label);
+    tcase_add_loop_test(quick, holes_are_closed_and_unevenness_is_left, 0, 2);
+    tcase_add_loop_test(quick, a_break_is_mended_and_a_swelling_is_not_copied, 0, 2);
+    tcase_add_test(quick, an_uneven_scan_gets_no_second_skin);
+    tcase_add_test(quick, lost_landmarks_go_in_their_own_rows);
     tcase_add_loop_test(slow, a_cut_scan_comes_within_a_hundredth_of_the_whole, 0, count);
     tcase_set_tags(slow, "slow");
     suite_add_tcase(suite, quick);

@@ -7,30 +7,12 @@
 static const char *const shapes[] = {"pot", "table", "propeller:3", "gear:9", "C2", "C3h",
                                      "Td",  "Ci",    "S4",          "D3",     "O"};
 
-enum {
-    WATERTIGHT_SHAPES = 8 /* the first ones, whose sectors meet only at mirrors or along one axis */
-};
-
 static e3sym_repair *symmetrized(const e3_solid *solid, const e3sym_symmetry *symmetry,
                                  e3sym_blend blend, const double *side) {
     e3sym_shape shape = e3_solid_shape(solid);
     e3sym_repair *repair;
     REQUIRE_OK(e3sym_symmetrize(&shape, symmetry, blend, side, NULL, &repair, &error));
     return repair;
-}
-
-/* Splits some triangles at an inner point, so that no vertex there has a partner. */
-static void retessellate(e3_solid *mesh, e3_random *random) {
-    for (size_t i = 0, count = mesh->triangle_count; i < count; i++) {
-        if (e3_random_below(random, 3))
-            continue;
-        uint32_t a = mesh->triangles[i][0], b = mesh->triangles[i][1], c = mesh->triangles[i][2];
-        vec3 inner = vec3_step(vec3_step(vec3_scale(mesh->points[a], 0.25), 0.35, mesh->points[b]),
-                               0.4, mesh->points[c]);
-        uint32_t middle = mesh->triangles[i][2] = e3_solid_add_point(mesh, inner);
-        e3_solid_add_triangle(mesh, b, c, middle);
-        e3_solid_add_triangle(mesh, c, a, middle);
-    }
 }
 
 /* Unlike noise, it keeps together the vertices that coincide. */
@@ -43,35 +25,6 @@ static void ripple(e3_solid *solid, double share) {
     }
 }
 
-/* A closed, lumpy ball with the solid's group and a tessellation that lacks it. */
-static e3_solid ball_like(const e3_solid *solid) {
-    e3_solid ball = make_shape("sphere", 1);
-    retessellate(&ball, &(e3_random){6});
-    e3_solid_place(&ball, e3_random_rotation(&(e3_random){5}), 1, (vec3){0, 0, 0});
-    int size = e3_group_size(&solid->group);
-    for (size_t i = 0; i < ball.point_count; i++) {
-        double lump = 0;
-        for (int g = 0; g < size; g++)
-            lump +=
-                sin(vec3_dot(mat3_apply(e3_group_element(&solid->group, g).linear, ball.points[i]),
-                             (vec3){3, 5, 7}) +
-                    1) /
-                size;
-        ball.points[i] = vec3_step(solid->group.center, 1 + 0.2 * lump, ball.points[i]);
-    }
-    return ball;
-}
-
-/* Zero if every edge is crossed as often in one direction as in the other. */
-static uint64_t openness(const e3sym_shape *mesh) {
-    uint64_t sum = 0;
-    for (size_t i = 0; i < 3 * mesh->triangle_count; i++) {
-        uint64_t from = mesh->triangles[i], to = mesh->triangles[i % 3 == 2 ? i - 2 : i + 1];
-        sum += e3_hash(from << 32 | to) - e3_hash(to << 32 | from);
-    }
-    return sum;
-}
-
 static void assert_exact(const e3sym_repair *repair, const e3sym_result *result, const char *name) {
     e3sym_symmetry element = symmetry_of(result);
     const e3sym_summary *summary = e3sym_result_summary(result);
@@ -79,6 +32,7 @@ static void assert_exact(const e3sym_repair *repair, const e3sym_result *result,
     for (element.index = 1; element.index < summary->element_count;
          element.index += 1 + element.index / 4) {
         double residual = largest_residual(&repair->shape, &element) / summary->cloud.diameter;
+        /* The vertices of a seam may close a gap that has no area, and need not pair. */
         ck_assert_msg(residual < (repair->only_moved ? 1e-12 : 1e-4),
                       "%s: element %zu misses by %g", name, element.index, residual);
     }
@@ -136,16 +90,30 @@ START_TEST(any_other_surface_is_cut_and_copied) {
 }
 END_TEST
 
+static const char *const groups[] = {"Cs", "Ci",  "C2", "C5", "C2h", "C3h", "S4",
+                                     "S6", "C3v", "D2", "D3", "D2d", "D3h", "T",
+                                     "Td", "Th",  "O",  "Oh", "I"};
+
 START_TEST(a_closed_mesh_stays_closed) {
-    e3_solid solid = make_shape(shapes[_i], 2), ball = ball_like(&solid);
+    e3_solid solid = make_shape(groups[_i], 2), ball = ball_like(&solid);
+    e3sym_shape given = e3_solid_shape(&ball);
     e3sym_result *result = detect_solid(&solid, NULL);
     e3sym_symmetry symmetry = symmetry_of(result);
     for (e3sym_blend blend = 0; blend <= E3SYM_BLEND_KEEP_SIDE; blend++) {
         e3sym_repair *repair = symmetrized(&ball, &symmetry, blend, NULL);
         ck_assert(!repair->only_moved);
-        ck_assert_msg(openness(&repair->shape) == 0, "%s has a crack", shapes[_i]);
+        ck_assert_msg(is_closed(&repair->shape), "%s has a crack", groups[_i]);
+        ck_assert_double_eq_tol(area_of(&repair->shape) / area_of(&given), 1, 0.01);
+        ck_assert_double_eq_tol(volume_of(&repair->shape) / volume_of(&given), 1, 0.01);
         e3sym_repair_free(repair);
     }
+    e3sym_repair *piece;
+    REQUIRE_OK(e3sym_sector(&given, &symmetry, NULL, NULL, &piece, &error));
+    ck_assert_msg(is_closed(&piece->shape) && piece->added_triangles, "%s is open", groups[_i]);
+    ck_assert_str_eq(piece->group, groups[_i]);
+    ck_assert_double_eq_tol(
+        (double)piece->matrix_count * volume_of(&piece->shape) / volume_of(&given), 1, 0.01);
+    e3sym_repair_free(piece);
     e3sym_result_free(result);
     e3_solid_free(&ball);
     e3_solid_free(&solid);
@@ -238,17 +206,126 @@ START_TEST(landmarks_pair_or_are_refused) {
 }
 END_TEST
 
+/* A barrel of quads, each split along the same diagonal, so that its triangles have no mirror. */
+static e3_solid quad_ball(int rows, int columns) {
+    e3_solid ball = {0};
+    for (int i = 0; i <= rows; i++)
+        for (int k = 0; k < columns; k++) {
+            double down = E3_PI * (i + 0.5) / (rows + 1), round = 2 * E3_PI * k / columns;
+            e3_solid_add_point(
+                &ball, (vec3){sin(down) * sin(round), 1.3 * sin(down) * cos(round), cos(down)});
+            uint32_t a = (uint32_t)(i * columns + k),
+                     b = (uint32_t)(i * columns + (k + 1) % columns);
+            if (i < rows) {
+                e3_solid_add_triangle(&ball, a, b, b + (uint32_t)columns);
+                e3_solid_add_triangle(&ball, a, b + (uint32_t)columns, a + (uint32_t)columns);
+            }
+        }
+    return ball;
+}
+
+START_TEST(a_nudged_ear_pairs_by_its_quads) {
+    double matrix[16];
+    e3_solid head = quad_ball(30, 60);
+    e3sym_symmetry mirror = symmetry_of_matrix(matrix);
+    REQUIRE_OK(e3sym_mirror_matrix(3, (double[]){1, 0, 0}, 0, matrix, &error));
+    for (size_t i = 0; i < head.point_count; i++) {
+        double nearness =
+            e3_max(0, 1 - e3_square(vec3_distance(head.points[i], (vec3){1, 0, 0}) / 0.6));
+        head.points[i] = vec3_step(head.points[i], nearness * nearness, (vec3){0.1, 0.15, 0.2});
+    }
+    e3sym_repair *repair = symmetrized(&head, &mirror, E3SYM_BLEND_AVERAGE, NULL);
+    ck_assert(repair->only_moved);
+    const vec3 *made = repair->shape.points;
+    for (size_t i = 0; i < head.point_count; i++) {
+        vec3 twin = head.points[i - i % 60 + (60 - i % 60) % 60];
+        vec3 mean = vec3_scale(vec3_add(head.points[i], (vec3){-twin.x, twin.y, twin.z}), 0.5);
+        ck_assert_double_lt(vec3_distance(made[i], mean), 1e-12);
+    }
+    e3sym_repair_free(repair);
+    e3_solid_free(&head);
+}
+END_TEST
+
+START_TEST(the_side_without_the_hole_is_copied_with_its_weights) {
+    double matrix[16], sign = _i ? 1 : -1;
+    e3_solid ball = quad_ball(20, 41);
+    e3sym_symmetry mirror = symmetry_of_matrix(matrix);
+    REQUIRE_OK(e3sym_mirror_matrix(3, (double[]){0, 1, 0}, 0, matrix, &error));
+    size_t kept = 0;
+    for (size_t i = 0; i < ball.triangle_count; i++)
+        if (vec3_distance(ball.points[ball.triangles[i][0]], (vec3){0, 1.3 * sign, 0}) > 0.3)
+            memmove(ball.triangles[kept++], ball.triangles[i], sizeof *ball.triangles);
+    ball.triangle_count = kept;
+    e3sym_repair *repair = symmetrized(&ball, &mirror, E3SYM_BLEND_KEEP_SIDE, NULL);
+    ck_assert_double_eq_tol(repair->side[1], -sign, 1e-9);
+    ck_assert_double_eq_tol(repair->largest_move, 0.28, 0.08); /* the hole's radius */
+    const vec3 *made = repair->shape.points;
+    for (size_t i = 0; i < 3 * repair->shape.triangle_count; i++) {
+        vec3 source = {0, 0, 0};
+        for (size_t k = 0; k < 3; k++)
+            source = vec3_step(source, repair->corner_weights[3 * i + k],
+                               ball.points[ball.triangles[repair->triangle_sources[i / 3]][k]]);
+        uint32_t corner = repair->shape.triangles[i];
+        source.y *= repair->matrices[16 * repair->copies[corner] + 5];
+        ck_assert_double_lt(vec3_distance(source, made[corner]), 1e-5);
+    }
+    e3sym_repair_free(repair);
+    e3_solid_free(&ball);
+}
+END_TEST
+
+START_TEST(a_group_is_placed_by_its_name) {
+    const double points[][3] = {
+        {0, 0, 0}, {1.06, 1, 0.95}, {-1, -1.08, 1}, {-0.93, 1, -1}, {1, -1, -1.1}};
+    e3sym_shape methane;
+    e3sym_shape_init(&methane, sizeof methane);
+    methane.points = points;
+    methane.point_count = 5;
+    methane.labels = (const int32_t[]){6, 1, 1, 1, 1};
+    e3sym_result *result = detect_shape(&methane, NULL), *after;
+    e3sym_symmetry named = symmetry_of(result);
+    named.choice = E3SYM_CHOOSE_NAMED;
+    e3sym_options tight;
+    e3sym_options_init(&tight, sizeof tight);
+    tight.tolerance = 1e-5;
+    e3sym_repair *repair;
+    for (const char **name = (const char *[]){"Td", "C3v", "D2d", "C2", NULL}; (named.name = *name);
+         name++) {
+        REQUIRE_OK(
+            e3sym_symmetrize(&methane, &named, E3SYM_BLEND_AVERAGE, NULL, NULL, &repair, &error));
+        after = detect_shape(&repair->shape, &tight);
+        ck_assert_str_eq(e3sym_result_summary(after)->group, *name);
+        ck_assert_double_lt(repair->largest_move, 0.15);
+        e3sym_result_free(after);
+        e3sym_repair_free(repair);
+    }
+    named.name = "oh";
+    ck_assert_int_eq(
+        e3sym_symmetrize(&methane, &named, E3SYM_BLEND_AVERAGE, NULL, NULL, &repair, NULL),
+        E3SYM_ERROR_NO_SYMMETRY);
+    named.name = "C2x";
+    ck_assert_int_eq(
+        e3sym_symmetrize(&methane, &named, E3SYM_BLEND_AVERAGE, NULL, NULL, &repair, NULL),
+        E3SYM_ERROR_ARGUMENT);
+    e3sym_result_free(result);
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("symmetrize");
     TCase *cases = tcase_create("symmetrize");
     int count = sizeof shapes / sizeof *shapes;
     tcase_add_loop_test(cases, vertices_that_pair_up_only_move, 0, count);
     tcase_add_loop_test(cases, any_other_surface_is_cut_and_copied, 0, 2 * count);
-    tcase_add_loop_test(cases, a_closed_mesh_stays_closed, 0, WATERTIGHT_SHAPES);
+    tcase_add_loop_test(cases, a_closed_mesh_stays_closed, 0, sizeof groups / sizeof *groups);
     tcase_add_test(cases, the_side_asked_for_is_kept);
     tcase_add_test(cases, a_given_turn_keeps_its_high_order);
     tcase_add_test(cases, a_round_mesh_gets_rounder);
     tcase_add_test(cases, landmarks_pair_or_are_refused);
+    tcase_add_test(cases, a_nudged_ear_pairs_by_its_quads);
+    tcase_add_loop_test(cases, the_side_without_the_hole_is_copied_with_its_weights, 0, 2);
+    tcase_add_test(cases, a_group_is_placed_by_its_name);
     suite_add_tcase(suite, cases);
     return suite;
 }

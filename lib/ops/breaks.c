@@ -21,17 +21,21 @@ static const double LEAST_SHARE = 0.003, FEATURE_SHARE = 0.02;
 /* The least mean angle of the ridge, in radians: 12 degrees, which a smoothed scan keeps. */
 static const double LEAST_RIDGE = 0.2;
 
+/* A designed model's triangles lie this near their copies. */
+static const float EXACT = 1e-4F;
+
 /* A point of the copy that stands out of the solid. */
 typedef struct {
     vec3f point;
     float height, area;
-    int32_t under; /* the nearest triangle */
+    int32_t nearest, under; /* the nearest triangle, and an unmatched one at that place */
 } outlier;
 
 /* A connected set of unmatched triangles. */
 typedef struct {
-    double area, lost_area, depth, ridge, outline;
-    vec3 center; /* of the lost piece */
+    double area, lost_area, depth, outline;
+    double ridge, sunk; /* the angle along the outline, and its depth, times its length */
+    vec3 center;        /* of the lost piece */
     double radius;
     bool is_break;
 } region;
@@ -44,8 +48,8 @@ typedef struct {
     E3_ARRAY(outlier) outliers;
     e3_kdtree tree; /* of those */
     e3_edges edges;
-    float *heights; /* of each triangle over the copy */
-    bool *unmatched;
+    float *heights;            /* of each triangle over the copy */
+    bool *unmatched, *beneath; /* the second, whether it lies under the lost piece */
     int32_t *sets, *regions_of;
     E3_ARRAY(region) regions;
     bool designed;
@@ -81,8 +85,9 @@ static e3sym_status list_outliers(search *s, int stride, double *area) {
             if (height <= 0)
                 continue;
             *area += height > (s->job->at ? 0 : E3_UNEVENNESS) ? own : 0;
-            if (!E3_PUSH(&s->outliers, &s->job->task->scratch,
-                         (outlier){batch.points[i], (float)height, (float)own, contacts[i].index}))
+            if (!E3_PUSH(
+                    &s->outliers, &s->job->task->scratch,
+                    (outlier){batch.points[i], (float)height, (float)own, contacts[i].index, NONE}))
                 return e3_out_of_memory(s->job->task->error);
         }
     }
@@ -142,17 +147,31 @@ static void match_triangles(const void *context, int first, int count) {
     for (int i = 0; i < count; i++) {
         double height = e3_contact_height(query, &contacts[i]);
         s->heights[first + i] = (float)height;
-        s->unmatched[first + i] = false;
-        if (height > s->limit ||
-            (sames[i].index >= 0 &&
-             vec3_dot(vec3_unit(e3_body_area_vector(query->body, sames[i].index)),
-                      vec3_widen(moved.normals[i])) > MATCHING_COSINE))
-            continue;
-        e3_neighbour near;
+        e3_neighbour near = {NONE, 0};
         double reach = 2 * fabs(height) + 3 * s->limit + 2 * e3_interior_spacing(query);
-        e3_kdtree_nearest(&s->tree, &batch.points[i], 1, (float)reach, &near);
-        s->unmatched[first + i] = near.index != NONE;
+        if (height <= s->limit)
+            e3_kdtree_nearest(&s->tree, &batch.points[i], 1, (float)reach, &near);
+        s->beneath[first + i] = near.index != NONE;
+        s->unmatched[first + i] =
+            near.index != NONE &&
+            (sames[i].index < 0 ||
+             vec3_dot(vec3_unit(e3_body_area_vector(query->body, sames[i].index)),
+                      vec3_widen(moved.normals[i])) <= MATCHING_COSINE);
     }
+}
+
+static vec3 edge_vector(const e3_body *body, int edge) {
+    return vec3_sub(e3_body_corner(body, edge / 3, (edge + 1) % 3),
+                    e3_body_corner(body, edge / 3, edge % 3));
+}
+
+/* The angle between the triangles at an edge that has a twin; positive at a ridge. */
+static double bend_at(const search *s, int edge) {
+    const e3_body *body = &s->job->chosen.body;
+    vec3 a = e3_body_area_vector(body, edge / 3),
+         b = e3_body_area_vector(body, s->edges.twins[edge] / 3);
+    return s->job->query.winding *
+           atan2(vec3_dot(vec3_cross(a, b), vec3_unit(edge_vector(body, edge))), vec3_dot(a, b));
 }
 
 /* Triangles are in one set if a path of their own kind joins them. */
@@ -190,7 +209,7 @@ static int unmatched_beside(const search *s, int triangle) {
 static e3sym_status gather_regions(search *s) {
     for (size_t i = 0; i < s->outliers.count; i++) {
         outlier *over = &s->outliers.items[i];
-        if ((over->under = unmatched_beside(s, over->under)) == NONE)
+        if ((over->under = unmatched_beside(s, over->nearest)) == NONE)
             continue;
         if (!region_of(s, over->under)) {
             s->regions_of[e3_set_of(s->sets, over->under)] = (int32_t)s->regions.count;
@@ -222,62 +241,95 @@ static void measure_regions(search *s) {
         region *own = region_of(s, triangle);
         if (edge % 3 == 0 && own)
             own->area += area_of(body, triangle);
-        if (edge % 3 == 0 && fabsf(s->heights[triangle]) < 1e-4F)
+        if (edge % 3 == 0 && fabsf(s->heights[triangle]) < EXACT)
             exact += area_of(body, triangle);
+        /* A region that has grown past its ridge holds it, close to the copy. */
+        if (own && twin > edge && s->unmatched[twin / 3] && s->heights[triangle] > -2 * s->limit &&
+            fabs(bend_at(s, edge)) > LEAST_RIDGE)
+            own->ridge += vec3_length(edge_vector(body, edge)) * bend_at(s, edge);
         if (twin < 0 || s->unmatched[twin / 3] || (!own && twin < edge))
             continue;
-        vec3 along = vec3_sub(e3_body_corner(body, triangle, (edge + 1) % 3),
-                              e3_body_corner(body, triangle, edge % 3));
-        vec3 a = e3_body_area_vector(body, triangle), b = e3_body_area_vector(body, twin / 3);
-        double length = vec3_length(along), sine = vec3_dot(vec3_cross(a, b), along),
-               cosine = length * vec3_dot(a, b);
         if (own) {
-            own->ridge += length * s->job->query.winding * atan2(sine, cosine);
-            own->outline += length;
-        } else if (fabs(sine) > cosine) {
-            creases += length;
+            own->ridge += vec3_length(edge_vector(body, edge)) * bend_at(s, edge);
+            own->sunk -= vec3_length(edge_vector(body, edge)) * s->heights[twin / 3];
+            own->outline += vec3_length(edge_vector(body, edge));
+        } else if (fabsf(s->heights[triangle]) < EXACT && fabs(bend_at(s, edge)) > E3_PI / 4) {
+            creases += vec3_length(edge_vector(body, edge));
         }
     }
     s->designed = 2 * exact > s->job->query.area && creases > 1;
 }
 
+/* Whether the outline is a ridge, and runs near the copy. */
+static bool is_bounded(const search *s, const region *under) {
+    return under->ridge > LEAST_RIDGE * under->outline &&
+           under->sunk < (s->limit + s->shallow / 4) * under->outline;
+}
+
+/* The edge of a shallow break runs along the copy, and so was matched. Each region that has not
+ * reached a ridge grows until it does. */
+static e3sym_status grow_to_ridges(const search *s) {
+    int32_t *queue = E3_NEW(&s->job->task->scratch, int32_t, s->edges.count / 3), count = 0;
+    if (!queue)
+        return e3_out_of_memory(s->job->task->error);
+    for (int i = 0; i < s->edges.count / 3; i++)
+        if (s->unmatched[i] && region_of(s, i) && !is_bounded(s, region_of(s, i)))
+            queue[count++] = i;
+    for (int i = 0; i < count; i++)
+        for (int edge = 3 * queue[i]; edge < 3 * queue[i] + 3; edge++) {
+            int twin = s->edges.twins[edge];
+            if (twin >= 0 && !s->unmatched[twin / 3] && s->beneath[twin / 3] &&
+                bend_at(s, edge) < LEAST_RIDGE)
+                s->unmatched[queue[count++] = twin / 3] = true;
+        }
+    return E3SYM_OK;
+}
+
 static bool is_break(const search *s, const region *under) {
     const e3_query *query = &s->job->query;
     if (s->designed || under->depth < E3_UNEVENNESS ||
-        under->lost_area < LEAST_SHARE * query->area ||
-        under->ridge < LEAST_RIDGE * under->outline ||
+        under->lost_area < LEAST_SHARE * query->area || !is_bounded(s, under) ||
         (under->lost_area < FEATURE_SHARE * query->area &&
          e3_is_excepted(&s->job->chosen, E3SYM_EXCEPTION_FEATURE, under->center)))
         return false;
     double standing_out = 0;
-    for (int i = 0; i < query->body->triangle_count; i++)
-        if (s->heights[i] > e3_max(s->limit, under->depth / 4) &&
-            vec3_distance(e3_body_middle(query->body, i), under->center) <
-                2 * under->radius + under->depth)
+    for (int i = 0; i < query->body->triangle_count; i++) {
+        if (s->heights[i] <= e3_max(s->limit, under->depth / 4))
+            continue;
+        /* The lost piece's own twin stands out as well. */
+        vec3 middle = e3_body_middle(query->body, i);
+        double distance = vec3_distance(middle, under->center);
+        if (distance < 2 * under->radius + under->depth &&
+            distance < vec3_distance(e3_move_back(s->move, middle), under->center))
             standing_out += area_of(query->body, i);
+    }
     return standing_out < under->lost_area / 5;
+}
+
+/* The one under the largest lost piece, of those at the place that was asked for; or NULL. */
+static region *main_region(const search *s) {
+    const vec3 *at = s->job->at;
+    region *best = NULL;
+    for (region *under = s->regions.items; under < s->regions.items + s->regions.count; under++)
+        if (under->depth > (at ? 2 * s->limit : E3_UNEVENNESS) &&
+            (!at || vec3_distance(*at, under->center) < 1.5 * under->radius + under->depth) &&
+            (!best || under->lost_area * under->depth > best->lost_area * best->depth))
+            best = under;
+    return best;
 }
 
 /* False if there is none. Sets with one lost piece over them, as the two ends of a gap, go
  * together. */
 static bool choose_breaks(const search *s) {
-    region *regions = s->regions.items, *nearest = NULL;
-    const vec3 *at = s->job->at;
+    region *regions = s->regions.items;
     bool any = false;
-    for (region *under = regions; under < regions + s->regions.count; under++) {
-        any |= under->is_break = !at && is_break(s, under);
-        if (at && under->depth > 2 * s->limit &&
-            vec3_distance(*at, under->center) < 1.5 * under->radius + under->depth &&
-            (!nearest || under->lost_area > nearest->lost_area))
-            nearest = under;
-    }
-    if (nearest)
-        any = nearest->is_break = true;
+    for (region *under = regions; under < regions + s->regions.count; under++)
+        any |= under->is_break = s->job->at ? under == main_region(s) : is_break(s, under);
     for (region *under = regions; under < regions + s->regions.count; under++)
         for (region *other = regions; under->is_break && other < regions + s->regions.count;
              other++)
             other->is_break |=
-                2 * other->depth > under->depth && other->ridge > LEAST_RIDGE * other->outline &&
+                2 * other->depth > under->depth && is_bounded(s, other) &&
                 vec3_distance(other->center, under->center) < other->radius + under->radius;
     return any;
 }
@@ -319,9 +371,10 @@ e3sym_status e3_find_breaks(const e3_completion *job, bool **removed) {
     bool *faces = E3_NEW(&task->scratch, bool, count);
     s.heights = E3_NEW(&task->scratch, float, count);
     s.unmatched = E3_NEW(&task->scratch, bool, count);
+    s.beneath = E3_NEW(&task->scratch, bool, count);
     s.sets = E3_NEW(&task->scratch, int32_t, count);
     s.regions_of = E3_NEW(&task->scratch, int32_t, count);
-    if (!points || !faces || !s.heights || !s.unmatched || !s.sets || !s.regions_of)
+    if (!points || !faces || !s.heights || !s.unmatched || !s.beneath || !s.sets || !s.regions_of)
         return e3_out_of_memory(task->error);
     for (size_t i = 0; i < s.outliers.count; i++) {
         points[i] = s.outliers.items[i].point;
@@ -331,10 +384,17 @@ e3sym_status e3_find_breaks(const e3_completion *job, bool **removed) {
     E3_TRY(e3_kdtree_build(&s.tree, points, (int)s.outliers.count, &task->scratch, task));
     E3_TRY(e3_edges_create(&s.edges, body->triangles[0], count, body->count, task));
     E3_TRY(e3_for_blocks(match_triangles, &s, count, (e3_stage){"find breaks", 0.2, 0.4}, task));
-    memset(s.regions_of, NONE, (size_t)count * sizeof *s.regions_of);
-    find_sets(&s, s.unmatched);
-    E3_TRY(gather_regions(&s));
-    measure_regions(&s);
+    for (int grown = 0; grown < 2; grown++) {
+        if (grown)
+            E3_TRY(grow_to_ridges(&s));
+        memset(s.regions_of, NONE, (size_t)count * sizeof *s.regions_of);
+        s.regions.count = 0;
+        find_sets(&s, s.unmatched);
+        E3_TRY(gather_regions(&s));
+        measure_regions(&s);
+        if (!main_region(&s) || is_bounded(&s, main_region(&s)))
+            break;
+    }
     if (!choose_breaks(&s))
         return E3SYM_OK;
     for (int i = 0; i < count; i++)

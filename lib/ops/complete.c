@@ -359,6 +359,19 @@ static e3sym_status close_patch(const e3_completion *job, const bool *removed, s
     return E3SYM_OK;
 }
 
+/* Whether the new faces enclose more than those that they replace. */
+static bool gains_volume(const e3_completion *job, const bool *removed, size_t first,
+                         const e3_builder *mesh) {
+    const e3_body *body = &job->chosen.body;
+    double gain = 0;
+    for (size_t i = first; i < mesh->triangles.count; i++)
+        gain += vec3_dot(e3_builder_area_vector(mesh, i),
+                         e3_builder_point(mesh, mesh->triangles.items[i].of[0]));
+    for (int i = 0; i < body->triangle_count; i++)
+        gain -= removed[i] ? vec3_dot(e3_body_area_vector(body, i), e3_body_corner(body, i, 0)) : 0;
+    return job->query.winding * gain > 0;
+}
+
 static e3sym_status complete_mesh(const e3_completion *job, e3_outcome outcome,
                                   e3sym_repair **repair) {
     const e3_body *body = &job->chosen.body;
@@ -375,7 +388,8 @@ static e3sym_status complete_mesh(const e3_completion *job, e3_outcome outcome,
         mesh.triangles.count = mesh.origins.count = outcome.first_triangle;
         E3_TRY(e3_fill_holes(job, &mesh, &outcome.open_edges));
     }
-    if (removed && outcome.open_edges > (size_t)job->query.rim_count)
+    if (removed && (outcome.open_edges > (size_t)job->query.rim_count ||
+                    !gains_volume(job, removed, outcome.first_triangle, &mesh)))
         return e3_fail(job->task->error, E3SYM_ERROR_NO_SYMMETRY,
                        "the break cannot be mended, since its copy is broken too");
     outcome.built = &mesh;

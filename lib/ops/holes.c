@@ -6,6 +6,7 @@
  * 4. Each patch is joined to its rim, and the slits between them are filled. */
 #include "ops/holes.h"
 
+#include "base/select.h"
 #include "base/sets.h"
 #include "ops/stitch.h"
 
@@ -74,12 +75,14 @@ typedef struct {
     e3_body body; /* the mesh as the round found it */
     e3_query query;
     e3_rims rims;
+    bool solid;  /* every rim is that of a break, and must be closed */
     vec3 center; /* only the rims within this ball are wanted */
     double radius;
 
     int element;
     const e3_isometry *move;
     e3_warp warp;
+    bool exact; /* the copy meets the rims unbent, so the shape has no natural asymmetry */
 
     e3_builder donor; /* the triangles that patches are picked from, not yet moved */
 
@@ -166,6 +169,24 @@ static void choose_element(filling *f) {
     f->move = &job->elements[f->element];
 }
 
+/* A link that had to go far further than most has met some other part. Returns how far that
+ * is. */
+static double drop_strays(const e3_warp *all, e3_warp *kept) {
+    float lengths[E3_WARP_SAMPLES];
+    vec3 shifts[E3_WARP_SAMPLES];
+    for (int i = 0; i < all->count; i++) {
+        shifts[i] = (vec3){all->shifts[0][i], all->shifts[1][i], all->shifts[2][i]};
+        lengths[i] = (float)vec3_length(shifts[i]);
+    }
+    double limit = all->count ? 5 * e3_quantile(lengths, all->count, 0.6) + E3_ROUNDING : 0;
+    kept->count = 0;
+    for (int i = 0; i < all->count; i++)
+        if (vec3_length(shifts[i]) <= limit)
+            e3_warp_add(kept, (vec3){all->places[0][i], all->places[1][i], all->places[2][i]},
+                        shifts[i]);
+    return limit;
+}
+
 /* The nearest point shows only the part of a displacement that is across the surface, so each round
  * starts from the smoothed one before. */
 static void bend(filling *f) {
@@ -180,7 +201,7 @@ static void bend(filling *f) {
             if (at.met)
                 e3_warp_add(&next, vec3_sub(middle, at.shift), at.shift);
         }
-        f->warp = next;
+        f->exact = drop_strays(&next, &f->warp) < SAME_VERTEX * 10;
     }
 }
 
@@ -247,6 +268,12 @@ static void focus(filling *f, vec3 at) {
 
 /* ---- Picking the patches ---- */
 
+/* Where other parts are near, a point deep in a hole may lie over one of them. */
+static bool is_uncovered(const filling *f, const e3_contact *contact) {
+    return contact->unknown ||
+           (f->exact && contact->distance > 10 * SAME_VERTEX + f->query.tolerance);
+}
+
 static void find_covers(const filling *f, const e3_batch *batch, uint8_t *covers) {
     e3_contact contacts[E3_BLOCK_SIZE];
     e3_foot feet[E3_BLOCK_SIZE];
@@ -254,7 +281,9 @@ static void find_covers(const filling *f, const e3_batch *batch, uint8_t *covers
     e3_triangle_tree_nearest(f->query.rim, batch->points, batch->count, (float)SAME_VERTEX, 0,
                              feet);
     for (int i = 0; i < batch->count; i++)
-        covers[i] = feet[i].triangle >= 0 ? ON_RIM : contacts[i].unknown ? MISSING : COVERED;
+        covers[i] = feet[i].triangle >= 0           ? ON_RIM
+                    : is_uncovered(f, &contacts[i]) ? MISSING
+                                                    : COVERED;
 }
 
 /* Marks the sites that may lie in a hole once they are bent. */
@@ -389,7 +418,7 @@ static bool is_in_hole(const filling *f, size_t triangle) {
         &batch, vec3_scale(sum, 1.0 / 3),
         mat3_apply(f->move->linear, vec3_unit(e3_builder_area_vector(&f->donor, triangle))), 0);
     e3_query_land(&f->query, &batch, E3_NOT_OPPOSED, 2, &middle);
-    return middle.unknown;
+    return is_uncovered(f, &middle);
 }
 
 /* Leaves in the donor only its triangles that lie in holes, and counts for each connected piece of
@@ -539,7 +568,7 @@ static e3sym_status close_slits(filling *f) {
     for (int i = 0; i < (int)f->rims.links.count; i++) {
         if (links[i].done || links[i].loop == NONE)
             continue;
-        if (should_fill(f, i, count ? &patches : NULL))
+        if (f->solid || should_fill(f, i, count ? &patches : NULL))
             E3_TRY(e3_fill_loop(&f->rims, i));
         else
             for (int at = i; links[at].loop != NONE; at = links[at].next)
@@ -564,17 +593,18 @@ static e3sym_status fill_once(filling *f, bool first, bool *grew) {
     } else {
         E3_TRY(e3_body_of_builder(&f->body, f->mesh, &job->chosen.body));
         E3_TRY(e3_query_create(&f->query, &f->body, job->query.tolerance, job->task));
+        f->query.sided = job->query.sided;
     }
     if (!f->query.rim)
         return E3SYM_OK;
     choose_element(f);
     f->warp.count = 0;
-    if (first && job->at) {
+    if (first && job->at && !f->solid) {
         mark_borders(f);
         focus(f, *job->at);
     }
     bend(f);
-    if (!mark_borders(f))
+    if (!mark_borders(f) && !f->solid)
         return E3SYM_OK;
     E3_TRY(add_patches(f));
     *grew = f->mesh->triangles.count > (size_t)f->first_triangle;
@@ -582,7 +612,7 @@ static e3sym_status fill_once(filling *f, bool first, bool *grew) {
 }
 
 e3sym_status e3_fill_holes(const e3_completion *job, e3_builder *mesh, size_t *open_edges) {
-    filling f = {.job = job, .mesh = mesh, .radius = INFINITY};
+    filling f = {.job = job, .mesh = mesh, .solid = !job->query.rim, .radius = INFINITY};
     bool grew = true;
     for (int round = 0; grew && round < e3_min_int(job->size - 1, MOST_ROUNDS); round++)
         E3_TRY(fill_once(&f, round == 0, &grew));

@@ -63,8 +63,32 @@ static void sum_triangles(e3_query *query, ring *rings) {
     query->winding = volume < 0 && vec3_length(sum) < OPEN_SHARE * area ? -1 : 1;
 }
 
+/* Each open edge is a sliver of its triangle, so that it faces the same way. */
+static e3sym_status index_rim(e3_query *query, e3_task *task) {
+    vec3f *points = E3_NEW(&task->scratch, vec3f, 3 * query->rim_count);
+    uint32_t *corners = E3_NEW(&task->scratch, uint32_t, 3 * query->rim_count);
+    if (!points || !corners)
+        return e3_out_of_memory(task->error);
+    for (int i = 0; i < query->rim_count; i++) {
+        vec3 c[3];
+        for (int k = 0; k < 3; k++)
+            c[k] =
+                e3_body_corner(query->body, query->rim_edges[i] / 3, (query->rim_edges[i] + k) % 3);
+        vec3 along = vec3_sub(c[1], c[0]),
+             inward = vec3_across(vec3_sub(c[2], c[0]), vec3_unit(along));
+        c[2] = vec3_step(vec3_step(c[0], 0.5, along), E3_ROUNDING, vec3_unit(inward));
+        for (int k = 0; k < 3; k++) {
+            points[3 * i + k] = vec3_narrow(c[k]);
+            corners[3 * i + k] = (uint32_t)(3 * i + k);
+        }
+        query->rim_length += vec3_length(along);
+    }
+    return e3_triangle_tree_build(&query->rim, points, corners, query->rim_count, &task->scratch,
+                                  task);
+}
+
 /* Only a triangle with two corners on the rim can have an open edge. */
-static e3sym_status index_rim(e3_query *query, const ring *rings, e3_task *task) {
+static e3sym_status find_rim(e3_query *query, const ring *rings, e3_task *task) {
     const e3_body *body = query->body;
     E3_ARRAY(uint32_t) corners = {0}, owners = {0};
     for (int i = 0; i < body->triangle_count; i++) {
@@ -79,22 +103,13 @@ static e3sym_status index_rim(e3_query *query, const ring *rings, e3_task *task)
     }
     e3_edges edges;
     E3_TRY(e3_edges_create(&edges, corners.items, (int)owners.count, body->count, task));
-    uint32_t *ends = E3_NEW(&task->scratch, uint32_t, 3 * edges.open_count);
-    if (!ends || !(query->rim_edges = E3_NEW(&task->scratch, int32_t, edges.open_count)))
+    if (!(query->rim_edges = E3_NEW(&task->scratch, int32_t, edges.open_count)))
         return e3_out_of_memory(task->error);
-    for (int edge = 0; edge < (int)corners.count; edge++) {
-        uint32_t from = e3_edge_from(&edges, edge), to = e3_edge_to(&edges, edge);
-        if (edges.twins[edge] != E3_OPEN || !rings[from].parity || !rings[to].parity)
-            continue;
-        memcpy(ends + 3 * query->rim_count, (uint32_t[]){from, to, to}, 3 * sizeof *ends);
-        query->rim_length +=
-            vec3_distance(vec3_widen(body->points[from]), vec3_widen(body->points[to]));
-        query->rim_edges[query->rim_count++] = (int32_t)(3 * owners.items[edge / 3]) + edge % 3;
-    }
-    if (!query->rim_count)
-        return E3SYM_OK;
-    return e3_triangle_tree_build(&query->rim, body->points, ends, query->rim_count, &task->scratch,
-                                  task);
+    for (int edge = 0; edge < (int)corners.count; edge++)
+        if (edges.twins[edge] == E3_OPEN && rings[e3_edge_from(&edges, edge)].parity &&
+            rings[e3_edge_to(&edges, edge)].parity)
+            query->rim_edges[query->rim_count++] = (int32_t)(3 * owners.items[edge / 3]) + edge % 3;
+    return query->rim_count ? index_rim(query, task) : E3SYM_OK;
 }
 
 static bool has_rim(const ring *rings, int count) {
@@ -116,7 +131,7 @@ e3sym_status e3_query_survey(e3_query *query, e3_body *body, double tolerance, e
     if (body->count < count)
         sum_triangles(query, rings);
     if (has_rim(rings, body->count))
-        E3_TRY(index_rim(query, rings, task));
+        E3_TRY(find_rim(query, rings, task));
     for (int i = 0; i < body->count; i++) {
         vec3 sum = vec3_widen(query->normals[i]);
         bool two_sided = vec3_dot(sum, sum) < 1e-4;
@@ -469,42 +484,66 @@ static void keep_to_side(const e3_query *query, const e3_batch *batch, e3_sidedn
             contacts[again.owners[k]] = mesh_contact(query, again.points[k], feet[k]);
 }
 
-static bool is_past_rim(const e3_query *query, vec3f point, e3_foot foot,
-                        const e3_contact *nearest) {
+/* Whether the way from an open edge to a point leads out of its triangle, by at least this sine. */
+static bool leads_out(const e3_query *query, vec3f point, e3_foot foot, double sine) {
+    if (foot.triangle < 0)
+        return false;
     const e3_body *body = query->body;
     int edge = query->rim_edges[foot.triangle], triangle = edge / 3;
     vec3 offset = vec3_sub(vec3_widen(point), vec3_widen(foot.point));
-    vec3 normal = vec3_unit(e3_body_area_vector(body, triangle));
-    double length = vec3_length(offset), distance = nearest->distance;
-    if (length <= 1.001 * distance + E3_ROUNDING / 10)
-        return vec3_length(vec3_across(offset, normal)) > PAST_RIM_SINE * length;
     vec3 along = vec3_sub(e3_body_corner(body, triangle, (edge + 1) % 3),
                           e3_body_corner(body, triangle, edge % 3));
-    double outward = vec3_dot(offset, vec3_unit(vec3_cross(along, normal))) / length;
-    if (!nearest->facing && outward > 2 * PAST_RIM_SINE) /* a wall has lost only its near side */
-        return true;
-    return distance > query->tolerance && length < RIM_PREFERENCE * distance &&
-           outward > PAST_RIM_SINE;
+    return vec3_dot(offset, vec3_unit(vec3_cross(along, e3_body_area_vector(body, triangle)))) >
+           sine * vec3_length(offset);
 }
 
-static void mark_past_rim(const e3_query *query, const e3_batch *batch, e3_contact *contacts) {
+/* Those whose contact is on the rim, and to the side of it. */
+static void mark_beside_rim(const e3_query *query, const e3_batch *batch, e3_contact *contacts) {
     e3_batch asked;
     asked.count = 0;
-    double cap = 0;
-    for (int i = 0; i < batch->count; i++)
-        if (contacts[i].index >= 0 && (contacts[i].distance > query->tolerance ||
-                                       !contacts[i].facing || is_from_edge(&contacts[i]))) {
-            e3_batch_add(&asked, vec3_widen(batch->points[i]), contacts[i].normal, i);
-            cap = e3_max(cap, contacts[i].facing ? RIM_PREFERENCE * contacts[i].distance : 1);
-        }
+    for (int i = 0; i < batch->count; i++) {
+        const e3_contact *at = &contacts[i];
+        if (at->distance > E3_ROUNDING &&
+            e3_square(vec3_dot(at->offset, at->normal)) <
+                (1 - e3_square(PAST_RIM_SINE)) * e3_square(at->distance))
+            e3_batch_add(&asked, vec3_sub(vec3_widen(batch->points[i]), at->offset), at->normal, i);
+    }
     if (!asked.count)
         return;
     e3_foot feet[E3_BLOCK_SIZE];
-    e3_triangle_tree_nearest(query->rim, asked.points, asked.count, (float)cap, 0, feet);
+    e3_triangle_tree_nearest(query->rim, asked.points, asked.count, (float)E3_ROUNDING,
+                             (float)E3_ROUNDING, feet);
+    for (int k = 0; k < asked.count; k++)
+        contacts[asked.owners[k]].unknown = feet[k].triangle >= 0;
+}
+
+/* Those that are off the surface, or over the far side of a wall that has lost its near one, while
+ * a rim leads out to them. */
+static void mark_deep_in_holes(const e3_query *query, const e3_batch *batch, bool facing,
+                               e3_contact *contacts) {
+    e3_batch asked;
+    asked.count = 0;
+    double cap = 0;
+    for (int i = 0; i < batch->count; i++) {
+        const e3_contact *at = &contacts[i];
+        if (at->index >= 0 && !at->unknown &&
+            (facing ? at->distance > query->tolerance : !at->facing)) {
+            e3_batch_add(&asked, vec3_widen(batch->points[i]), vec3_widen(batch->normals[i]), i);
+            cap = e3_max(cap, RIM_PREFERENCE * at->distance);
+        }
+    }
+    if (!asked.count)
+        return;
+    e3_foot feet[E3_BLOCK_SIZE];
+    if (facing)
+        e3_triangle_tree_nearest(query->rim, asked.points, asked.count, (float)cap, 0, feet);
+    else
+        e3_triangle_tree_facing(query->rim, asked.points, asked.normals, asked.count, 1, feet);
     for (int k = 0; k < asked.count; k++) {
-        e3_contact *contact = &contacts[asked.owners[k]];
-        contact->unknown =
-            feet[k].triangle >= 0 && is_past_rim(query, asked.points[k], feet[k], contact);
+        e3_contact *at = &contacts[asked.owners[k]];
+        at->unknown =
+            leads_out(query, asked.points[k], feet[k], (facing ? 1 : 2) * PAST_RIM_SINE) &&
+            (!facing || feet[k].squared_distance < e3_square(RIM_PREFERENCE * at->distance));
     }
 }
 
@@ -538,8 +577,11 @@ void e3_query_land(const e3_query *query, const e3_batch *batch, e3_sidedness si
         contacts[i] = mesh_contact(query, batch->points[i], feet[i]);
     if (side != E3_ANY_SIDE && query->sided)
         keep_to_side(query, batch, side, cap, contacts);
-    if (query->rim)
-        mark_past_rim(query, batch, contacts);
+    if (query->rim) {
+        mark_beside_rim(query, batch, contacts);
+        mark_deep_in_holes(query, batch, true, contacts);
+        mark_deep_in_holes(query, batch, false, contacts);
+    }
     for (int i = 0; i < batch->count; i++)
         if (is_from_edge(&contacts[i]))
             contacts[i].normal = smooth_normal(query, batch->points[i], &contacts[i]);

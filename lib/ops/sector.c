@@ -47,8 +47,9 @@ static vec3 seed_of(const e3_group *group, vec3 wanted) {
     case E3_DND:
         return on_equator(step / 4, 0);
     case E3_T:
-    case E3_TH:
         return (vec3){0.4, 0.4, 1};
+    case E3_TH:
+        return (vec3){1, 0.45, 1};
     case E3_O:
     case E3_I:
         return (vec3){0.2, 0, 1};

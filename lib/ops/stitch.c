@@ -136,15 +136,23 @@ static void add_rung(e3_rims *rims, int a, int b) {
     chain(rims, back, a);
 }
 
-static bool share_a_loop(const e3_rims *rims, int a, int b) {
-    for (int from_a = a, from_b = b;;) {
-        from_a = link_at(rims, from_a)->next;
-        from_b = link_at(rims, from_b)->next;
-        if (from_a == b || from_b == a)
-            return true;
-        if (from_a == a || from_b == b)
-            return false;
-    }
+/* Whether a rung would cut a loop so that the smaller part has like lengths of both sides. One that
+ * crosses the only other rung would part the two sides again. */
+static bool cuts_across(const e3_rims *rims, int a, int b) {
+    double rung = vec3_distance(start_of(rims, a), start_of(rims, b));
+    double lengths[2][2] = {{rung, rung}, {rung, rung}};
+    for (int starts[2] = {a, b}, at[2] = {a, b};;)
+        for (int k = 0; k < 2; k++) {
+            const e3_link *link = link_at(rims, at[k]);
+            lengths[k][link->side] +=
+                vec3_distance(start_of(rims, at[k]), start_of(rims, link->next));
+            at[k] = link->next;
+            if (at[k] == starts[k])
+                return false;
+            if (at[k] == starts[!k])
+                return e3_max(lengths[k][0], lengths[k][1]) <=
+                       4 * e3_min(lengths[k][0], lengths[k][1]);
+        }
 }
 
 /* The way that the rim runs at a link's start. */
@@ -229,7 +237,7 @@ e3sym_status e3_rims_join(e3_rims *rims, double reach) {
         const e3_link *from = link_at(rims, a), *to = link_at(rims, b);
         if (from->joined || to->joined ||
             (e3_set_of(parents, from->loop) == e3_set_of(parents, to->loop) &&
-             !share_a_loop(rims, a, b)))
+             !cuts_across(rims, a, b)))
             continue;
         e3_unite(parents, from->loop, to->loop);
         add_rung(rims, a, b);
@@ -313,8 +321,13 @@ static bool is_ear(const polygon *shape, int link, ear_grade grade) {
     flat a = flatten(shape, at->previous), b = flatten(shape, link), c = flatten(shape, at->next);
     double diagonal = sqrt(e3_square(c.x - a.x) + e3_square(c.y - a.y));
     double least_height = grade == STOUT ? 0.01 * diagonal + 1e-7 : 1e-12;
+    /* The tip of a lone triangle would be covered by its own reverse. */
+    const uint32_t *beside = shape->rims->builder->triangles.items[at->triangle].of;
+    int shared = 0;
+    for (int k = 0; k < 3; k++)
+        shared += beside[k] == at->to || beside[k] == link_at(shape->rims, at->previous)->from;
     return grade == ANY ||
-           (turn_of(a, b, c) > least_height * diagonal &&
+           (shared < 2 && turn_of(a, b, c) > least_height * diagonal &&
             (grade == CONVEX || !holds_a_corner(shape, a, b, c, least_height * diagonal / 10)));
 }
 

@@ -12,6 +12,7 @@ enum {
     MOST_COPIES = 23,
     MOST_LANDINGS = 1 << 22, /* fewer copies are averaged of a larger shape */
     SIDES = 3,
+    ALONE = SIDES + 1,
     SMOOTHING_ROUNDS = 16
 };
 
@@ -138,7 +139,8 @@ typedef struct {
     const e3_sector *sector; /* if not NULL, only the sites within `margin` of it are wanted */
     double margin;
     vec3f *moves;
-    bool *alone; /* the sites for which no copy had a counterpart */
+    uint8_t
+        *ties; /* how many of a site's sides there are, or ALONE if no copy had its counterpart */
 } averaging;
 
 /* Returns the longest edge. */
@@ -242,23 +244,36 @@ static void average_block(const void *context, int first, int count) {
     for (int i = 0; i < count; i++) {
         mean->moves[first + i] =
             vec3_narrow(sides[i] > 1 ? move_for(normals[i], wanted[i]) : wanted[i]);
-        mean->alone[first + i] = sides[i] && !says[i];
+        mean->ties[first + i] = (uint8_t)(sides[i] && !says[i] ? ALONE : sides[i]);
     }
 }
 
-/* A vertex with no counterpart follows its neighbours, so that no step opens beside it. */
-static void follow_neighbours(const averaging *mean) {
+/* A vertex with no counterpart follows its neighbours, so that no step opens beside it. One beside
+ * a sharp edge slides along with that edge, which would otherwise pass over it. */
+static e3sym_status follow_neighbours(const averaging *mean) {
     const e3_edges *edges = &mean->job->pairer.edges;
-    for (int round = 0; round < SMOOTHING_ROUNDS; round++)
-        for (int site = 0; site < mean->job->chosen.body.count; site++) {
-            if (!mean->alone[site])
-                continue;
-            vec3 sum = {0, 0, 0};
-            int first = edges->firsts[site], end = edges->firsts[site + 1];
-            for (int i = first; i < end; i++)
-                sum = vec3_add(sum, vec3_widen(mean->moves[e3_edge_to(edges, edges->outgoing[i])]));
-            mean->moves[site] = vec3_narrow(vec3_scale(sum, 1.0 / (end - first)));
-        }
+    e3_task *task = mean->job->task;
+    E3_ARRAY(int32_t) followers = {0};
+    for (int site = 0; site < mean->job->chosen.body.count; site++) {
+        bool follows = mean->ties[site] == ALONE;
+        for (int i = edges->firsts[site]; mean->ties[site] == 1 && i < edges->firsts[site + 1]; i++)
+            follows |= mean->ties[e3_edge_to(edges, edges->outgoing[i])] > 1;
+        if (follows && !E3_PUSH(&followers, &task->scratch, site))
+            return e3_out_of_memory(task->error);
+    }
+    for (size_t k = 0; k < SMOOTHING_ROUNDS * followers.count; k++) {
+        int site = followers.items[k % followers.count], first = edges->firsts[site],
+            end = edges->firsts[site + 1];
+        vec3 own = vec3_widen(mean->moves[site]), way = {0, 0, 0};
+        for (int i = first; i < end; i++)
+            way = vec3_step(
+                way, 1.0 / (end - first),
+                vec3_sub(vec3_widen(mean->moves[e3_edge_to(edges, edges->outgoing[i])]), own));
+        if (mean->ties[site] == 1)
+            way = vec3_across(way, vec3_unit(vec3_widen(mean->sides[site][0])));
+        mean->moves[site] = vec3_narrow(vec3_add(own, way));
+    }
+    return E3SYM_OK;
 }
 
 static e3sym_status average_surfaces(const symmetrizer *job, bool sector_only) {
@@ -272,8 +287,8 @@ static e3sym_status average_surfaces(const symmetrizer *job, bool sector_only) {
         .sides =
             mesh ? e3_arena_zeroed(&task->scratch, (size_t)body->count, sizeof *mean.sides) : NULL,
         .moves = E3_NEW(&task->scratch, vec3f, body->count),
-        .alone = E3_NEW(&task->scratch, bool, body->count)};
-    if ((mesh && !mean.sides) || !mean.moves || !mean.alone)
+        .ties = E3_NEW(&task->scratch, uint8_t, body->count)};
+    if ((mesh && !mean.sides) || !mean.moves || !mean.ties)
         return e3_out_of_memory(task->error);
     mean.margin = E3_UNEVENNESS + (mesh ? find_sides(&mean) : 0);
     int wanted = 1;
@@ -283,7 +298,7 @@ static e3sym_status average_surfaces(const symmetrizer *job, bool sector_only) {
     mean.copy_count = e3_chosen_copies(&job->chosen, most | 1, mean.copies);
     E3_TRY(e3_for_blocks(average_block, &mean, body->count, (e3_stage){"average", 0.4, 0.7}, task));
     if (mesh)
-        follow_neighbours(&mean);
+        E3_TRY(follow_neighbours(&mean));
     for (int i = 0; i < body->count; i++)
         job->places[i] = vec3_add(e3_body_exact(body, (size_t)i), vec3_widen(mean.moves[i]));
     e3_arena_rewind(&task->scratch, mark);

@@ -1,6 +1,7 @@
 /* What the tests of the operations share. A failure ends the program. */
 #pragma once
 
+#include "base/random.h"
 #include "e3sym.h"
 #include "samples/solid.h"
 
@@ -18,3 +19,15 @@ double farthest_from(const e3_solid *points, const e3_solid *target);
 
 /* The largest distance from the image of a point to its partner. */
 double largest_residual(const e3sym_shape *shape, const e3sym_symmetry *symmetry);
+
+double area_of(const e3sym_shape *mesh);
+double volume_of(const e3sym_shape *mesh);
+
+/* Whether every edge is crossed as often in one direction as in the other. */
+bool is_closed(const e3sym_shape *mesh);
+
+/* Splits some triangles at an inner point, so that no vertex there has a partner. */
+void retessellate(e3_solid *mesh, e3_random *random);
+
+/* A closed, lumpy ball with the solid's group and a tessellation that lacks it. */
+e3_solid ball_like(const e3_solid *solid);
