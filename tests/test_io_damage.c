@@ -19,7 +19,7 @@ static const struct {
     const char *cause;
 } faults[] = {
     {"a.ply", "", DAMAGED, "empty"},
-    {"a.iges", "ISO-10303-21;", DAMAGED, "unknown format \"iges\""},
+    {"a.iges", "S      1", DAMAGED, "unknown format \"iges\""},
     {"a.obj", "version https://git-lfs.github.com/spec/v1\n", DAMAGED, "Git LFS pointer"},
     {"a.obj", "# nothing\n", E3SYM_ERROR_SHAPE, "no points"},
     {"a.obj", "v 0 0 0\nv 1 0 0\nf 1 2 3\n#\n", DAMAGED,
