@@ -1,5 +1,5 @@
 # Everything for Windows, built here with mingw-w64 and tested under Wine.
-.PHONY: windows test-windows setup-windows
+.PHONY: windows test-windows setup-windows wine-prefix windows-python
 WINDOWS_PACKAGES := gcc-mingw-w64-x86-64-posix gfortran-mingw-w64-x86-64-posix \
     libz-mingw-w64-dev cmake dpkg-dev nasm ninja-build python3 python3-venv
 WINE_PACKAGES := wine wine64
@@ -27,7 +27,7 @@ for_windows = $(call cached,$1,$(build_windows_libraries)) && \
     $(call variant,windows,'$(WINDOWS_CC)','$(WINDOWS_CC)',-O3) AR=$(MINGW)-ar WITH_STEP= \
     CPPFLAGS='-isystem $1/include' LDFLAGS='-s -L$1/lib' ENVIRONMENTS=$(ENVIRONMENTS)
 
-windows: ## the DLLs, the command, the wheel and the Blender add-on for Windows, in build/windows/
+windows: $(ENVIRONMENTS)/wheel-tools/installed ## the DLLs, the command, the wheel and the Blender add-on for Windows, in build/windows/
 	+$(call for_windows,$(WINDOWS_LIBRARIES)) shared wheel blender
 
 # ---- The tests ----
@@ -48,9 +48,14 @@ pip_for_windows = $(WHEEL_TOOLS)/pip install --quiet --disable-pip-version-check
 make_windows_python = micromamba create -q -y -p "$$part" --platform win-64 -c conda-forge \
     python=3.11 && $(call pip_for_windows,"$$part/Lib/site-packages") -r python/requirements/windows.txt
 
-test-windows: $(ENVIRONMENTS)/wheel-tools/installed ## build all that, and test it under Wine; needs micromamba
-	$(call cached,$(WINE_PREFIX),$(call WINE,"$$part") wineboot --init 2>"$$part.log" && WINEPREFIX="$$part" wineserver --wait)
+wine-prefix:
+	$(call cached,$(WINE_PREFIX),$(call WINE,"$$part") wineboot --init 2>"$$part.log" && \
+	    WINEPREFIX="$$part" wineserver --wait)
+
+windows-python: $(ENVIRONMENTS)/wheel-tools/installed
 	$(call cached,$(WINDOWS_PYTHON),$(make_windows_python))
+
+test-windows: windows wine-prefix windows-python ## test all that under Wine; needs micromamba
 	+CK_EXCLUDE_TAGS=slow $(call for_windows,$(WINDOWS_LIBRARIES)) TEST_RUNNER='$(call WINE,$(WINE_PREFIX))' \
 	    $(WINDOWS_TESTS:%=test-%) test-under-wine
 
