@@ -84,9 +84,9 @@ static e3sym_status load_pipe(e3_source *source) {
 e3sym_status e3_source_adopt(e3_source *source, FILE *stream) {
     close_stream(source);
     source->stream = stream;
-    if (!stream || fstat(fileno(stream), &source->identity))
+    source->origin = stream ? e3_stat_stream(stream) : (e3_path_info){0};
+    if (!source->origin.kind)
         return cannot_read(source);
-    source->origin = e3_stat_stream(stream);
     (void)setvbuf(stream, NULL, _IONBF, 0);
     if (source->origin.kind == E3_PATH_PIPE)
         return load_pipe(source);

@@ -12,7 +12,6 @@
 #include "io/text.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 /* An input may expand to this many times its size, beyond a fixed allowance. A scene's allowance is
  * large, since a small file may place many copies of one mesh. */
@@ -31,7 +30,6 @@ typedef struct {
     size_t line;         /* the number of the last one taken; 0 leaves it out of messages */
     uint64_t size;       /* of the whole input */
     e3_path_info origin; /* zero unless it came from a path */
-    struct stat identity;
 
     FILE *stream; /* NULL if all of the input is in `memory` */
     e3_text memory;

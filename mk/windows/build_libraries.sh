@@ -63,6 +63,7 @@ small_libraries() {
     printf '#define %s 1\n' HAVE_ATOMIC_BUILTINS HAVE_SCHED_H HAVE_SCHED_YIELD HAVE_STDINT_H \
         HAVE_UNISTD_H USE_WINDOWS_CRYPTOAPI >jansson_private_config.h
     compile -I. -DHAVE_CONFIG_H ./*.c
+    sed -i 's/format(printf/format(gnu_printf/' jansson.h # the printf that it is linked with
     provide jansson out.a jansson.h jansson_config.h
 
     with_cmake check check -DBUILD_TESTING=OFF -DCMAKE_C_FLAGS=-O0
