@@ -7,7 +7,7 @@ include mk/system/$(SYSTEM).mk
 CFLAGS ?= -O3 -g
 WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
 C_WARNINGS := $(WARNINGS) -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-E3_CPPFLAGS := -Iinclude -Ilib -D_GNU_SOURCE -DE3SYM_BUILDING
+E3_CPPFLAGS := -Iinclude -Ilib -D_GNU_SOURCE
 E3_CFLAGS := -std=c11 $(C_WARNINGS) $(SYSTEM_CFLAGS) -fPIC -fvisibility=hidden -fno-math-errno
 COMPILE = $(CC) $(E3_CPPFLAGS) $(CPPFLAGS) $(E3_CFLAGS) $(CFLAGS) -MMD -MP
 

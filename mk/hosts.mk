@@ -53,7 +53,7 @@ finish_wheel = PATH="$(abspath $(WHEEL_TOOLS)):$$PATH" auditwheel repair -z 1 -w
 
 $(HOSTS)/$(notdir $(IO_SHARED)): $(IO_OBJECTS) $(CORE_SHARED) $(BUILD)/libe3sym.a
 	@mkdir -p $(@D)
-	$(call link_shared,e3sym-io,$^ $(FIND_BESIDE) $(BUNDLING_LIBS))
+	$(call link_shared,e3sym-io,$(IO_INPUTS) $(BUNDLING_LIBS))
 $(HOSTS)/e3sym: $(COMMAND_OBJECTS) $(BUILD)/libe3sym-io.a $(BUILD)/libe3sym.a
 	$(call link_program,$^ $(COMMAND_LIBS) $(BUNDLING_LIBS))
 $(HOSTS)/e3sym-import: $(wildcard import/* lib/base/os/* lib/base/os.h)

@@ -44,8 +44,9 @@ $(CORE_SHARED): $(CORE_OBJECTS) abi/exports.map
 	$(call link_shared,e3sym,$(CORE_OBJECTS) $(CORE_LIBS))
 
 # The core exports none of its internals, so this takes a hidden copy of the few that it uses.
+IO_INPUTS = $(IO_OBJECTS) $(WITH_CORE) $(BUILD)/libe3sym.a
 $(IO_SHARED): $(IO_OBJECTS) $(CORE_SHARED) $(BUILD)/libe3sym.a
-	$(call link_shared,e3sym-io,$^ $(FIND_BESIDE) $(IO_LIBS) $(CORE_LIBS))
+	$(call link_shared,e3sym-io,$(IO_INPUTS) $(IO_LIBS) $(CORE_LIBS))
 
 $(BUILD)/e3sym: $(COMMAND_OBJECTS) $(BUILD)/libe3sym-io.a $(BUILD)/libe3sym.a
 	$(call link_program,$^ $(COMMAND_LIBS) $(IO_LIBS) $(CORE_LIBS))

@@ -64,11 +64,12 @@ ifeq ($(SYSTEM),windows)
 INSTALLED := $(HOSTS)/installed/Prüfung-試験
 
 # The wheel is installed in a folder whose name is outside ASCII, as many users' homes are.
+# Python starts under Wine only if its standard streams are pipes.
 test-under-wine: $(HOSTS)/wheel.made $(BLENDER_ZIP)
 	tests/windows_files.sh $(BUILD)
 	rm -rf $(INSTALLED)
 	$(call pip_for_windows,$(INSTALLED)) --no-deps $(WHEEL)
-	PYTHONPATH=$(INSTALLED) WINEPATH=$(INSTALLED)/bin E3SYM_BUILD=$(BUILD) $(TEST_RUNNER) \
-	    $(WINDOWS_PYTHON)/python.exe -m pytest -q -p no:cacheprovider $(WINDOWS_PYTHON_TESTS) \
-	    </dev/null >$(HOSTS)/pytest.log 2>&1; status=$$?; cat $(HOSTS)/pytest.log; exit $$status
+	PYTHONPATH=$(INSTALLED) WINEPATH=$(INSTALLED)/bin E3SYM_BUILD=$(BUILD) bash -o pipefail -c \
+	    ': | $(TEST_RUNNER) $(WINDOWS_PYTHON)/python.exe -m pytest -q -p no:cacheprovider \
+	    $(WINDOWS_PYTHON_TESTS) 2>&1 | cat'
 endif

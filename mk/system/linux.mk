@@ -12,7 +12,9 @@ shared_name = lib$1.so$2
 shared_flags = -shared -Wl,-soname,$(call shared_name,$1,.$(ABI_VERSION)) \
     -Wl,--version-script=abi/exports.map,--exclude-libs,ALL,--gc-sections \
     -Wl,--as-needed,-z,nodelete,-z,defs,-z,relro,-z,now
-FIND_BESIDE := -Wl,-rpath,'$$ORIGIN'
+
+# What links libe3sym-io to the core, which it finds beside itself.
+WITH_CORE = $(CORE_SHARED) -Wl,-rpath,'$$ORIGIN'
 
 # The reference LAPACK, linked statically: it starts no threads, and a host's copy cannot take over
 # its symbols. Debian keeps it apart from whichever LAPACK the system has chosen.

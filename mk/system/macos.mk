@@ -10,6 +10,6 @@ PROGRAM_SUFFIX :=
 shared_name = lib$1$2.dylib
 shared_flags = -dynamiclib -Wl,-dead_strip \
     -Wl,-install_name,@rpath/$(call shared_name,$1,.$(ABI_VERSION))
-FIND_BESIDE := -Wl,-rpath,@loader_path
+WITH_CORE = $(CORE_SHARED) -Wl,-rpath,@loader_path
 
 LAPACK_LIBS ?= -framework Accelerate

@@ -7,7 +7,8 @@ SYSTEM_LIBS := -static -fopenmp -lzlib -Wl,--wrap=localeconv,--undefined=__wrap_
 PROGRAM_SUFFIX := .exe
 
 shared_name = $1.dll
-shared_flags = -shared -Wl,--out-implib,$(@D)/lib$1.dll.a
-FIND_BESIDE :=
+shared_flags = -shared -Wl,--out-implib,$(@D)/lib$1.dll.a \
+    -Wl,--version-script=abi/exports.map,--exclude-libs,ALL
+WITH_CORE = $(BUILD)/libe3sym.dll.a
 
 LAPACK_LIBS ?= -llapack

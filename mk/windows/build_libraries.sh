@@ -67,6 +67,7 @@ small_libraries() {
     provide jansson out.a jansson.h jansson_config.h
 
     with_cmake check check -DBUILD_TESTING=OFF -DCMAKE_C_FLAGS=-O0
+    sed -i 's/FORMAT(printf/FORMAT(gnu_printf/' out/src/check.h
     provide check out/src/libcheck.a out/src/check.h out/check_stdint.h
 }
 
