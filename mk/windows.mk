@@ -61,7 +61,7 @@ test-windows: windows wine-prefix windows-python ## test all that under Wine; ne
 
 ifeq ($(SYSTEM),windows)
 .PHONY: test-under-wine
-INSTALLED := $(HOSTS)/installed/Prüfung-試験
+INSTALLED := $(abspath $(HOSTS))/installed/Prüfung-試験
 
 # The wheel is installed in a folder whose name is outside ASCII, as many users' homes are.
 # Python starts under Wine only if its standard streams are pipes.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import sys
 from typing import BinaryIO
@@ -27,9 +28,11 @@ def lock(file: BinaryIO) -> None:
         import msvcrt
 
         # No other process could read a locked byte, so it is one far past the end.
-        file.seek(1 << 40)
+        file.seek(2**31 - 2)
         try:
             msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        except OSError as error:  # Wine sets no number, and EINVAL is a file system without locks
+            raise error if error.errno == errno.EINVAL else BlockingIOError() from None
         finally:
             file.seek(0, os.SEEK_END)
     else:

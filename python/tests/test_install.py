@@ -31,13 +31,33 @@ def test_the_wheel_brings_every_library_that_it_needs(tmp_path, checkout):
     assert checkout not in Path(e3sym.__file__).parents
     loaded = output_of(sys.executable, "-c", LOADED_LIBRARIES, cwd=tmp_path).split()
     (command,) = Path(e3sym.__file__).parents[1].glob("e3sym.scripts/e3sym")
-    linked = re.findall(r"=> (\S+)", output_of("ldd", command))
-    for paths in (loaded, linked):
+    helper = Path(e3sym.__file__).with_name("lib") / "e3sym-import"
+    linked = [re.findall(r"=> (\S+)", output_of("ldd", program)) for program in (command, helper)]
+    for paths in (loaded, *linked):
         foreign = [p for p in paths if not SYSTEM_LIBRARY.match(os.path.basename(p))]
-        assert any("assimp" in path for path in foreign)
+        assert foreign
         assert all(Path(sys.prefix).resolve() in Path(p).resolve().parents for p in foreign), (
             foreign
         )
+
+
+@pytest.mark.parametrize("name", ["box.fbx", "box.dae"])
+def test_the_wheel_brings_its_own_helper(name, checkout):
+    path, alone = checkout / "tests/files" / name, {"PATH": ""}
+    script = "import e3sym, sys; print(len(e3sym.read(sys.argv[1]).faces))"
+    assert output_of(sys.executable, "-c", script, path, env=alone) == "12\n"
+    assert "12" in output_of(Path(sys.prefix, "bin/e3sym"), "info", path, env=alone)
+
+
+def test_each_bundled_library_has_its_licence():
+    package = Path(e3sym.__file__).parent
+    index = (package / "lib/licenses/README").read_text()
+    bundled = os.listdir(package.with_name("e3sym.libs"))
+    assert any("assimp" in name for name in bundled)
+    for name in bundled:
+        stem = re.sub(r"-[0-9a-f]{8}\..*", "", name)  # auditwheel adds a hash
+        notice = re.search(rf"^(\S+): {re.escape(stem)}\.", index, re.MULTILINE)
+        assert notice and (package / "lib/licenses" / notice[1]).stat().st_size, name
 
 
 @pytest.mark.parametrize("source", ["{}", "git+file://{}"])

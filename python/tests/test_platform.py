@@ -87,6 +87,17 @@ def test_a_spreadsheets_unicode_text_is_read(folder):
     assert e3sym.read(folder / "kite.txt").points[1].tolist() == [1.5, 1]
 
 
+def test_a_picture_is_read_and_a_damaged_one_is_refused(folder):
+    """The decoders leave by longjmp, which on Windows unwinds the stack."""
+    e3sym.write(folder / "a.ply", e3sym.sample("gear:7"))
+    run("view", "a.ply", "-o", "ü.png", cwd=folder)
+    assert "error" not in records(run("detect", "--json", "ü.png", cwd=folder))[0]
+    (folder / "ä.png").write_bytes((folder / "ü.png").read_bytes()[:200])
+    (folder / "ä.jpg").write_bytes(b"\xff\xd8\xff\xe0" + bytes(200))
+    for name in ["ä.png", "ä.jpg"]:
+        assert name in run("detect", name, status=1, cwd=folder)
+
+
 def test_a_batch_resumes_and_keeps_other_runs_out(chair, folder):
     e3sym.write(folder / "ä.ply", chair)
     (folder / "ö.ply").write_text("not yet")
