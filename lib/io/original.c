@@ -253,27 +253,27 @@ static bool is_added(const e3_output *output, const e3_output_property *property
            property->values != (const char *)output->shape.weights;
 }
 
-static void put_added_columns(rewriting *job, const mark *at) {
+static void put_cell(rewriting *job, size_t *lacking, const char *name, double value) {
+    const char between[] = {job->edit->separator, '\0'};
+    for (; *lacking; --*lacking)
+        put_text(job, e3_text_of(*between == ' ' ? " NA" : between));
+    put_text(job, e3_text_of(between));
+    if (job->point == E3_NO_INDEX)
+        put_text(job, e3_text_of(name));
+    else
+        put_number(job, false, value, true);
+}
+
+static void put_added_columns(rewriting *job, size_t lacking) {
+    static const char *const colors[] = {"red", "green", "blue"};
     const e3_output *output = job->writer->output;
-    char between[] = {job->edit->separator, '\0'};
-    bool adds_colors = output->shape.colors && !output->source->shape.colors;
-    size_t lacking = at->values;
-    for (size_t i = adds_colors ? 0 : 3; i < 3 + output->property_count; i++) {
-        const e3_output_property *property = i < 3 ? NULL : &output->properties[i - 3];
-        if (property && !is_added(output, property))
-            continue;
-        for (; lacking; lacking--)
-            put_text(job, e3_text_of(*between == ' ' ? " NA" : between));
-        put_text(job, e3_text_of(between));
-        if (at->role == HEADER_END)
-            put_text(job, e3_text_of(property ? property->name
-                                              : (const char *[]){"red", "green", "blue"}[i]));
-        else
-            put_number(job, false,
-                       property ? e3_output_value(output, property, job->point)
-                                : e3_output_color(output, job->point)[i],
-                       true);
-    }
+    size_t point = job->point == E3_NO_INDEX ? 0 : job->point;
+    for (int i = 0; i < 3 && output->shape.colors && !output->source->shape.colors; i++)
+        put_cell(job, &lacking, colors[i], e3_output_color(output, point)[i]);
+    for (size_t i = 0; i < output->property_count; i++)
+        if (is_added(output, &output->properties[i]))
+            put_cell(job, &lacking, output->properties[i].name,
+                     e3_output_value(output, &output->properties[i], point));
 }
 
 static void put_mark(rewriting *job, const mark *at) {
@@ -282,7 +282,7 @@ static void put_mark(rewriting *job, const mark *at) {
     } else if (at->role == COUNT) {
         put_count(job, at);
     } else if (at->role >= HEADER_END) {
-        put_added_columns(job, at);
+        put_added_columns(job, at->values);
     } else if (at->role == STATUS) {
         put_text(job, isnan(job->place[0]) ? at->text : e3_text_of("2"));
     } else {
