@@ -147,7 +147,8 @@ typedef struct e3sym_write_options {
 
     const char *property_name; /* one more property, or NULL: letters, digits and underscores */
     const double *property;    /* its value for each point */
-    int replace_source;        /* 1 lets the path be the source's own file; default 0 */
+    int replace_source; /* 1 lets the path be the source's own file, if nothing is lost; default 0
+                         */
 
     /* The operation's result that the shape is, or NULL; it stands in for `origins`. Copied and cut
      * faces then bring their materials and texture coordinates, and copied vectors are turned. */

@@ -17,8 +17,8 @@ OCCT_LIBS ?= -lTKMesh -lTKTopAlgo -lTKBRep -lTKG3d -lTKMath -lTKernel -lTKXSBase
     $(if $(wildcard $(OCCT_HEADERS)/DESTEP_Provider.hxx $(OCCT_HEADERS)/StepData_Factors.hxx),-lTKDESTEP,-lTKSTEP)
 IMPORT_CPPFLAGS := $(if $(WITH_ASSIMP),-DWITH_ASSIMP) $(if $(WITH_DRACO),-DWITH_DRACO) \
     $(if $(WITH_STEP),-DWITH_STEP -isystem $(OCCT_HEADERS)) \
-    $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(IMPORT_PACKAGES)))
-IMPORT_LIBS := $(shell pkg-config --silence-errors --libs $(IMPORT_PACKAGES)) \
+    $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(IMPORT_PACKAGES) 2>/dev/null))
+IMPORT_LIBS := $(shell pkg-config --libs $(IMPORT_PACKAGES) 2>/dev/null) \
     $(if $(WITH_STEP),$(OCCT_LIBS)) -lm
 IMPORT_COMPILE = $(E3_CPPFLAGS) $(IMPORT_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) -c $< -o $@
 

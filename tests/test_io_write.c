@@ -52,18 +52,19 @@ static const struct {
     const char *source, *output, *lost;
 } conversions[] = {
     {"tests/fuzz/obj/box.obj", "out.obj", ""},
-    {"tests/fuzz/obj/box.obj", "out.ply", "normals, materials, groups"},
-    {"tests/fuzz/obj/box.obj", "out.xyz", "faces, normals, texture coordinates, materials, groups"},
+    {"tests/fuzz/obj/box.obj", "out.ply", "normals, materials, groups, comments"},
+    {"tests/fuzz/obj/box.obj", "out.xyz",
+     "faces, normals, texture coordinates, materials, groups, comments"},
     {"tests/fuzz/off/box.off", "out.off", ""},
     {"tests/fuzz/off/box.off", "out.glb", "polygons (now triangles), face colours"},
     {"tests/fuzz/ply/big_endian.ply", "out.ply", ""},
-    {"tests/fuzz/ply/text.ply", "out.obj", "vertex properties, other data"},
+    {"tests/fuzz/ply/text.ply", "out.obj", "vertex properties, comments, other elements"},
     {"tests/fuzz/ply/binary.ply", "out.stl", "the order of the vertices"},
     {"tests/fuzz/stl/text.stl", "out.stl", ""},
     {"tests/fuzz/molecule/box.xyz", "out.xyz", ""},
     {"tests/fuzz/molecule/box.xyz", "out.ply", "the names of labels, comments"},
     {"tests/fuzz/pcd/binary.pcd", "out.ply", "the sensor's position"},
-    {"tests/files/unpadded.glb", "out.glb", "materials"},
+    {"tests/files/unpadded.glb", "out.glb", ""},
 };
 
 static void assert_same_attribute(const e3sym_attribute *a, const e3sym_attribute *b,
@@ -99,7 +100,7 @@ START_TEST(materials_stay_with_their_faces) {
     e3sym_file *source = read_file("tests/fuzz/obj/box.obj", NULL);
     e3sym_file_free(write_and_read("out.obj", NULL, (e3sym_write_options){.source = source}));
     char *text = contents_of(temporary_path("out.obj"), NULL);
-    assert_contains(text, "mtllib box.mtl\no box\nusemtl wood\nf 1/1/1 3/2/1");
+    assert_contains(text, "# a box\nmtllib box.mtl\no box\nv 1 2 3 0.039 0.392 0.98\n");
     assert_contains(text, "usemtl steel\nf 1/1/3 2/2/3");
     free(text);
     e3sym_file_free(source);
@@ -146,7 +147,7 @@ START_TEST(added_points_take_after_their_origins) {
                                              .property_name = "depth",
                                              .property = depth});
     const e3sym_file_info *info = e3sym_file_get_info(file);
-    ck_assert_str_eq(losses.text, "normals, other data");
+    ck_assert_str_eq(losses.text, "normals");
     ck_assert_mem_eq(info->face_sizes, ((uint32_t[]){4, 4, 4, 4, 4, 4, 3}), 28);
     ck_assert_uint_eq(info->face_corners[26], 8);
     ck_assert_int_eq(e3sym_file_shape(file)->colors[24], 160);

@@ -9,8 +9,6 @@
 #include "io/list.h"
 #include "io/text.h"
 
-#include <sys/stat.h>
-
 #define E3_NO_INDEX UINT32_MAX
 #define E3_MOLECULE_FORMAT "molecule"
 #define E3_GREY 200 /* the level of a point or face that has no colour where others do */
@@ -34,7 +32,8 @@ typedef enum {
     E3_SENSOR = 1 << 14,
     E3_ANIMATION = 1 << 15,
     E3_OTHER_DATA = 1 << 16,
-    E3_COMMENTS = 1 << 17
+    E3_COMMENTS = 1 << 17,
+    E3_ELEMENTS = 1 << 18 /* other data that an edit in the same format can keep */
 } e3_feature;
 
 typedef struct {
@@ -101,11 +100,18 @@ struct e3sym_file {
 
     size_t face_count;
     double sensor[3];
-    unsigned unread; /* e3_feature flags for what the file had and this lacks */
-    struct stat identity;
+    unsigned unread;  /* e3_feature flags for what the file had and this lacks */
     const char *name; /* the path, or what stood for it */
+    const char *path; /* the same from the root, if it is a file that may name others; or NULL */
     e3_path_info origin;
-    int skipped;                        /* the e3sym_skip flags that it was read with */
+    int skipped; /* the e3sym_skip flags that it was read with */
+
+    /* What only an edit in the same format uses. */
+    e3_list tails; /* char: what follows the coordinates of an OBJ's vertices, each with a 0 */
+    e3_list tail_starts; /* size_t, for each vertex up to the last that has any */
+    e3_list face_words;  /* uint16_t: the two bytes after each triangle of an STL, likewise */
+    const char *title;   /* the 80 bytes that start a binary STL */
+    const struct e3_ply_header *ply;
     const struct e3_original *original; /* the text of a table or the like, for an edit of it */
     struct e3_gltf_scene *gltf; /* a glTF file's document, unless it was read for its shape alone */
 };
@@ -132,6 +138,24 @@ e3_triangle_origin *e3_triangle_origins(const e3sym_file *file, e3_arena *arena)
 
 static inline uint8_t e3_color_byte(double level) {
     return (uint8_t)(level > 0 ? e3_min(level, 1) * UINT8_MAX + 0.5 : 0);
+}
+
+static inline const char *e3_point_tail(const e3sym_file *file, size_t point) {
+    return point < file->tail_starts.count
+               ? (const char *)file->tails.items + ((const size_t *)file->tail_starts.items)[point]
+               : "";
+}
+
+/* A text file may break the type that it declares, and PLY has no integers of 64 bits. Gives the
+ * type if it can be written with this value, and otherwise one that can. */
+static inline e3_type e3_type_that_holds(e3_type type, double value) {
+    static const double lowest[] = {INT8_MIN, 0, INT16_MIN, 0, INT32_MIN, 0};
+    static const double highest[] = {INT8_MAX,   UINT8_MAX, INT16_MAX,
+                                     UINT16_MAX, INT32_MAX, UINT32_MAX};
+    return type == E3_FLOAT32 || (type <= E3_UINT32 && value >= lowest[type] &&
+                                  value <= highest[type] && value == floor(value))
+               ? type
+               : E3_FLOAT64;
 }
 
 static inline size_t e3_face_size(const e3sym_file *file, size_t face) {

@@ -1,5 +1,8 @@
 #include "io/linked.h"
 
+#include <errno.h>
+#include <stdlib.h>
+
 bool e3_is_absolute(const char *name) {
     return *name == '/' || *name == '\\' || (e3_is_letter(*name) && name[1] == ':');
 }
@@ -29,6 +32,46 @@ const char *e3_linked_path(e3_arena *arena, const char *path, const char *name) 
     if (e3_is_absolute(name) || e3_stat(joined).kind != E3_PATH_FILE)
         memmove(ours, last, strlen(last) + 1);
     return joined;
+}
+
+const char *e3_path_from_root(e3_arena *arena, const char *path) {
+    const char *name = e3_base_name(path),
+               *folder = name > path ? e3_copy_text(arena, (e3_text){path, name}) : ".";
+    char *full = folder ? e3_full_path(folder) : NULL;
+    if (!full)
+        return folder && errno != ENOMEM ? path : NULL;
+    size_t size = strlen(full) + strlen(name) + 2;
+    char *joined = E3_NEW(arena, char, size);
+    if (joined)
+        (void)snprintf(joined, size, "%s%s%s", full, *e3_base_name(full) ? "/" : "", name);
+    free(full);
+    return joined;
+}
+
+const char *e3_relinked(e3_arena *arena, const char *from, const char *to, const char *name) {
+    if (!from)
+        return name;
+    const char *meant = e3_linked_path(arena, from, name), *found = e3_linked_path(arena, to, name);
+    if (!meant || !found)
+        return NULL;
+    if (e3_stat(meant).kind != E3_PATH_FILE || e3_same_file(e3_stat(meant), e3_stat(found)))
+        return name;
+    meant = e3_path_from_root(arena, meant);
+    to = e3_path_from_root(arena, to);
+    char *relative =
+             meant && to ? E3_ZEROED(arena, char, 3 * strlen(to) + strlen(meant) + 1) : NULL,
+         *end = relative;
+    if (!relative)
+        return NULL;
+    size_t shared = 0; /* none between two drives, where the whole path must do */
+    for (size_t i = 0; meant[i] && meant[i] == to[i]; i++)
+        shared = strchr(E3_SEPARATORS, meant[i]) ? i + 1 : shared;
+    for (const char *at = to + shared; shared && *at; at++)
+        if (strchr(E3_SEPARATORS, *at))
+            end = (char *)memcpy(end, "../", sizeof "../") + 3;
+    for (const char *at = meant + shared; *at; at++)
+        *end++ = (char)(*at == '\\' ? '/' : *at);
+    return relative;
 }
 
 e3sym_status e3_open_linked(e3_source *source, e3_arena *arena, const char *path, const char *kind,

@@ -14,6 +14,14 @@ bool e3_stays_inside(const char *name);
  * or leads nowhere, its last part is looked for beside `path`. */
 const char *e3_linked_path(e3_arena *arena, const char *path, const char *name);
 
+/* The path with its folder given from the root, so that it holds in any working folder. The file
+ * itself stays as it is, since the names in a link's target are meant from the link's folder. */
+const char *e3_path_from_root(e3_arena *arena, const char *path);
+
+/* What a file at `to` must call the one that the file at `from` calls `name`. That is `name` itself
+ * if it will do, if there is no such file, or if `from` is NULL. NULL if memory runs out. */
+const char *e3_relinked(e3_arena *arena, const char *from, const char *to, const char *name);
+
 /* Opens it, or fails with an error that names both files and calls it a `kind`. The caller gives
  * a source that is zero but for its `error`, and closes it whatever happens. */
 e3sym_status e3_open_linked(e3_source *source, e3_arena *arena, const char *path, const char *kind,

@@ -100,11 +100,14 @@ static e3sym_status read_materials(painter *work, e3_source *source) {
 
 /* *is_found is false, and that is no failure, if there is no such file. */
 static e3sym_status read_library(painter *work, e3_text given, bool *is_found) {
+    *is_found = false;
+    if (!work->file->path)
+        return E3SYM_OK;
     const char *name = e3_copy_text(&work->scratch, unquoted(given));
-    const char *path = name ? e3_linked_path(&work->scratch, work->file->name, name) : NULL;
+    const char *path = name ? e3_linked_path(&work->scratch, work->file->path, name) : NULL;
     if (!path)
         return e3_out_of_memory(work->error);
-    *is_found = work->file->origin.kind == E3_PATH_FILE && e3_stat(path).kind == E3_PATH_FILE;
+    *is_found = e3_stat(path).kind == E3_PATH_FILE;
     if (!*is_found)
         return E3SYM_OK;
     e3_source source = {.name = path, .error = work->error};
@@ -222,14 +225,14 @@ static e3sym_status decode(painter *work, const e3_image_source *image, e3_pixel
     (void)snprintf(name, sizeof name, "%.400s: its texture \"%.280s\"", file->name, image->name);
     if (image->problem)
         return e3_fail(work->error, E3SYM_ERROR_FORMAT, "%s %s", name, image->problem);
-    if (!image->bytes.at && file->origin.kind != E3_PATH_FILE)
+    if (!image->bytes.at && !file->path)
         return e3_fail(work->error, E3SYM_ERROR_FILE, "%s is missing: only a path has a folder",
                        name);
     e3_source source = {.error = work->error};
     e3_text bytes = image->bytes;
     e3sym_status status = E3SYM_OK;
     if (!bytes.at) {
-        status = e3_open_linked(&source, &work->scratch, file->name, "texture", image->name);
+        status = e3_open_linked(&source, &work->scratch, file->path, "texture", image->name);
         status = status ? status : e3_take_all(&source, &bytes);
     }
     if (!status)

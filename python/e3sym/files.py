@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
+from ctypes import addressof
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from . import _structs as c
 from ._inputs import ShapeLike, as_shape
-from ._native import Path, address, core, doubles, initialized, io, text
+from ._native import Handle, Path, address, core, doubles, initialized, io, text
 from .options import ReadOptions, check_names
 from .shape import Shape, c_shape
 
@@ -50,12 +51,27 @@ def info(shape: ShapeLike, **options: Unpack[ReadOptions]) -> Info:
     return Info(found.points, found.skipped, found.triangles, found.area, low, high)
 
 
+def _c_repair(shape: Shape, handle: Handle, turn: Doubles | None) -> Any:
+    """The repair as it would have been before the turn, or None if the faces are no longer its."""
+    repair = c.repair.from_buffer_copy(c.repair.from_address(handle.pointer.value or 0))
+    triangles = handle.optional(repair.shape.triangles, np.uint32, repair.shape.triangle_count, 3)
+    if not np.array_equal(triangles, shape.faces):  # type: ignore[arg-type]
+        return None
+    if turn is not None and repair.matrices:
+        matrices = handle.view(repair.matrices, np.float64, repair.matrix_count, *turn.shape)
+        repair.owner = np.ascontiguousarray(np.linalg.inv(turn) @ matrices @ turn)
+        repair.matrices = address(repair.owner)
+    return repair
+
+
 def _set_source(struct: Any, shape: Shape) -> Shape:
     """Returns the shape turned back: the writer turns it again, along with the file's normals."""
     origin = shape._origin
     if origin is None:
         return shape
     struct.source, struct.origins = origin.file.pointer, address(origin.indices)
+    if origin.repair and (repair := _c_repair(shape, *origin.repair)):
+        struct.owner, struct.repair = repair, addressof(repair)
     if origin.turn is None:
         return shape
     struct.transform = address(origin.turn)

@@ -24,7 +24,7 @@ class Origin(NamedTuple):
     point_count: int  # of the shape, so that an edit which changes it is noticed
     indices: NDArray[np.uint32] | None = None  # the file's point for each of the shape's
     turn: NDArray[np.float64] | None = None  # how the shape has been turned since
-    repair: Handle | None = None  # what made the shape from the file's, before any turn
+    repair: Any = None  # what made the shape from the file's: its handle, and the turn until then
 
 
 @dataclass(frozen=True, eq=False)

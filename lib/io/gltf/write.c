@@ -2,6 +2,7 @@
 #include "io/gltf/write.h"
 
 #include "io/color.h"
+#include "io/gltf/edit.h"
 #include "shape/shape.h"
 
 enum {
@@ -166,9 +167,14 @@ void e3_gltf_add(e3_gltf *scene, e3_writer *writer, const char *name, const floa
 static e3sym_status write_document(e3_writer *writer, bool as_glb) {
     e3_source errors = {.name = writer->output->path, .error = writer->error};
     e3_gltf gltf = {.source = &errors};
-    e3_gltf_begin(&gltf);
-    e3_gltf_add(&gltf, writer, NULL, NULL);
-    e3sym_status status = e3_gltf_put(&gltf, writer->stream, as_glb);
+    e3sym_status status = E3SYM_OK;
+    if (e3_gltf_can_edit(writer->output)) {
+        status = e3_gltf_edit(&gltf, writer, as_glb);
+    } else {
+        e3_gltf_begin(&gltf);
+        e3_gltf_add(&gltf, writer, NULL, NULL);
+    }
+    status = status ? status : e3_gltf_put(&gltf, writer->stream, as_glb);
     e3_gltf_free(&gltf);
     return status;
 }

@@ -1,5 +1,6 @@
 /* The steps that follow every reader. */
 #include "base/vec3.h"
+#include "io/linked.h"
 #include "io/read/reader.h"
 #include "io/triangulate.h"
 #include "io/weld.h"
@@ -86,7 +87,10 @@ e3sym_status e3_finish_file(e3_reader *reader) {
     file->skipped = reader->options.skip;
     file->origin = reader->source->origin;
     file->name = e3_copy_text(&file->arena, e3_text_of(reader->source->name));
-    if (!file->name)
+    bool has_links = file->origin.kind == E3_PATH_FILE &&
+                     (file->statements.count || file->images.count || file->gltf);
+    file->path = has_links && file->name ? e3_path_from_root(&file->arena, file->name) : NULL;
+    if (!file->name || (has_links && !file->path))
         return e3_no_memory(reader->source);
     E3_TRY(check_counts(reader));
     E3_TRY(check_options_were_met(reader));

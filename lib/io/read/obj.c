@@ -19,18 +19,29 @@ static bool is_over(e3_text *line) {
     return !e3_skip_blanks(line) || *line->at == '#';
 }
 
+/* Offset 0 is an empty one. */
+static bool keep_tail(e3sym_file *file, size_t point, e3_text tail) {
+    if (!e3_list_pad(&file->tails, 1, 1, 0) ||
+        !e3_list_pad(&file->tail_starts, point + 1, sizeof(size_t), 0))
+        return false;
+    ((size_t *)file->tail_starts.items)[point] = file->tails.count;
+    return e3_list_append(&file->tails, tail.at, e3_length(tail), 1) &&
+           e3_list_append(&file->tails, "", 1, 1);
+}
+
 /* x y z, then a weight that only curves use, or a colour. */
 static e3sym_status read_vertex(obj *in, e3_text line) {
-    enum {
-        COLORED = 6
-    };
     e3_reader *reader = in->reader;
-    double values[COLORED];
-    int count = e3_take_numbers(&line, values, COLORED);
-    if (count < 3)
+    double values[3], more[4];
+    if (e3_take_numbers(&line, values, 3) < 3)
         return e3_expected(reader->source, line, "a coordinate");
-    if (count == COLORED && e3_wants_colors(reader))
-        E3_TRY(e3_add_color(reader, &reader->color_levels, in->points.count, values + 3));
+    if (line.at < line.end && e3_wants_attributes(reader) &&
+        !keep_tail(reader->file, in->points.count, line))
+        return e3_no_memory(reader->source);
+    int count = e3_wants_colors(reader) ? e3_take_numbers(&line, more, 4) : 0;
+    if (count >= 3)
+        E3_TRY(e3_add_color(reader, &reader->color_levels, in->points.count, more));
+    reader->file->unread |= count && count != 3 && more[count - 1] != 1 ? E3_PROPERTIES : 0;
     in->points.count++;
     return e3_add_point(reader, values);
 }
@@ -42,7 +53,8 @@ static e3sym_status read_attribute(obj *in, e3_text line, numbering *items, e3_l
     if (!items->is_wanted)
         return E3SYM_OK;
     double values[3] = {0};
-    e3_take_numbers(&line, values, width);
+    e3_take_numbers(&line, values, 3);
+    in->reader->file->unread |= width == 2 && values[2] != 0 ? E3_OTHER_DATA : 0;
     return e3_add_floats(in->reader, list, values, (size_t)width);
 }
 
@@ -122,17 +134,17 @@ static e3sym_status read_other(obj *in, e3_text keyword, e3_text line) {
         return keep(in, line, E3_GROUPS);
     if (e3_is(keyword, "surf"))
         return e3_damaged(in->reader->source, "it has free-form surfaces: export it as polygons");
-    if (e3_is_among(keyword, "l curv"))
-        in->reader->file->unread |= E3_LINES;
-    return E3SYM_OK;
+    return keep(in, line, e3_is_among(keyword, "l curv") ? E3_LINES : E3_ELEMENTS);
 }
 
 static e3sym_status read_statement(obj *in, e3_text line) {
     e3sym_file *file = in->reader->file;
     e3_text rest = line, keyword = e3_take_word(&rest);
     size_t length = e3_length(keyword);
-    if (!length || *keyword.at == '#')
+    if (!length)
         return E3SYM_OK;
+    if (*keyword.at == '#')
+        return keep(in, line, E3_COMMENTS);
     char first = e3_lower(keyword.at[0]), last = e3_lower(keyword.end[-1]);
     if (length == 1 && first == 'v')
         return read_vertex(in, rest);
@@ -150,7 +162,8 @@ static e3sym_status read_statement(obj *in, e3_text line) {
 static bool continues(const obj *in, e3_text *line) {
     *line = e3_trimmed(*line);
     return line->at < line->end && line->end[-1] == '\\' &&
-           (in->joined.count || e3_lower(*line->at) == 'v' || e3_lower(*line->at) == 'f');
+           (in->joined.count || e3_lower(*line->at) == 'v' || e3_lower(*line->at) == 'f' ||
+            e3_lower(*line->at) == 'l');
 }
 
 static e3sym_status read_lines(obj *in) {

@@ -16,11 +16,13 @@ typedef enum {
 typedef struct {
     e3_reader *reader;
     e3_ply_header header;
-    const e3_ply_element *vertices;
-    const e3_ply_element *element; /* the one being read */
-    e3_text line;                  /* what is left of the latest */
+    bool is_for_edit;
+    e3_ply_element *element; /* the one being read */
+    e3_text line;            /* what is left of the latest */
     size_t record_lines;
 } ply;
+
+static const char corner_names[] = "vertex_indices vertex_index";
 
 static const char *things_of(const e3_ply_element *element) {
     e3_text name = e3_text_of(element->name);
@@ -70,13 +72,53 @@ static e3sym_status take_length(ply *in, const e3_ply_property *list, size_t *le
     return E3SYM_OK;
 }
 
-static e3sym_status skip_property(ply *in, const e3_ply_property *property) {
+static e3sym_status start_record(ply *in) {
+    e3_ply_element *element = in->element;
+    return !element->keeps ||
+                   E3_PUSH(&element->starts, &in->reader->file->arena, element->kept.count)
+               ? E3SYM_OK
+               : e3_no_memory(in->reader->source);
+}
+
+static e3sym_status keep_value(ply *in, double value) {
+    return E3_PUSH(&in->element->kept, &in->reader->file->arena, value)
+               ? E3SYM_OK
+               : e3_no_memory(in->reader->source);
+}
+
+/* Gives a number, or the last of a list. */
+static inline e3sym_status take_property(ply *in, e3_ply_property *property, double *value) {
     size_t length = 1;
-    if (property->is_list)
+    if (property->is_list) {
         E3_TRY(take_length(in, property, &length));
-    for (double value; length; length--)
-        E3_TRY(take_value(in, property->type, &value));
+        property->longest = length > property->longest ? length : property->longest;
+        if (property->is_kept)
+            E3_TRY(keep_value(in, (double)length));
+    }
+    for (; length; length--) {
+        E3_TRY(take_value(in, property->type, value));
+        if (property->is_kept) {
+            property->kept_type = e3_type_that_holds(property->kept_type, *value);
+            E3_TRY(keep_value(in, *value));
+        }
+    }
     return E3SYM_OK;
+}
+
+static void keep_property(ply *in, e3_ply_property *property) {
+    if (property && in->is_for_edit)
+        in->element->keeps = property->is_kept = true;
+}
+
+/* The shape holds colours as bytes. */
+static void keep_fine_colors(ply *in) {
+    e3_ply_property *found[] = {e3_ply_find(in->element, "red r diffuse_red"),
+                                e3_ply_find(in->element, "green g diffuse_green"),
+                                e3_ply_find(in->element, "blue b diffuse_blue")};
+    for (int i = 0; found[0] && found[1] && found[2] && found[0]->type != E3_UINT8 && i < 3; i++) {
+        found[i]->is_color = true;
+        keep_property(in, found[i]);
+    }
 }
 
 static e3sym_status read_vertex_rows(ply *in, const e3_column_plan *columns) {
@@ -85,21 +127,36 @@ static e3sym_status read_vertex_rows(ply *in, const e3_column_plan *columns) {
         return e3_no_memory(in->reader->source);
     for (uint64_t vertex = 0; vertex < in->element->count; vertex++) {
         double *value = row;
-        for (const e3_ply_property *at = in->element->properties; at; at = at->next, value++)
-            E3_TRY(at->is_list ? skip_property(in, at) : take_value(in, at->type, value));
+        E3_TRY(start_record(in));
+        for (e3_ply_property *at = in->element->properties; at; at = at->next, value++)
+            E3_TRY(take_property(in, at, value));
         E3_TRY(end_record(in));
         E3_TRY(e3_columns_add_row(in->reader, columns, row));
     }
     return E3SYM_OK;
 }
 
+static const char *name_of(const e3_column_plan *columns, const char *asked) {
+    int found = e3_columns_find(columns, asked);
+    return found < 0 ? NULL : columns->columns[found].name;
+}
+
 static e3sym_status read_vertices(ply *in) {
     e3_reader *reader = in->reader;
     const e3_ply_element *element = in->element;
-    e3_column_plan columns = {.columns =
-                                  E3_NEW(&reader->scratch, e3_column, element->property_count),
-                              .is_parsed = in->header.is_text || element->has_lists,
-                              .is_big_endian = in->header.is_big_endian};
+    for (e3_ply_property *at = element->properties; at; at = at->next)
+        keep_property(in, at->is_list ? at : NULL);
+    keep_fine_colors(in);
+    e3_ply_property *u = e3_ply_find(element, E3_PLY_U_NAMES),
+                    *v = e3_ply_find(element, E3_PLY_V_NAMES);
+    if (u && v && e3_ply_find(in->header.faces, "texcoord")) { /* which the shape then has */
+        keep_property(in, u);
+        keep_property(in, v);
+    }
+    e3_column_plan columns = {
+        .columns = E3_NEW(&reader->scratch, e3_column, element->property_count),
+        .is_parsed = in->header.is_text || element->has_lists || element->keeps,
+        .is_big_endian = in->header.is_big_endian};
     if (!columns.columns)
         return e3_no_memory(reader->source);
     size_t offset = 0;
@@ -110,7 +167,9 @@ static e3sym_status read_vertices(ply *in) {
                                                        .stride = element->least_size};
         offset += e3_type_size(at->type);
     }
-    reader->file->unread |= element->has_lists ? E3_OTHER_DATA : 0;
+    reader->file->unread |= element->has_lists ? E3_ELEMENTS : 0;
+    in->header.label_name = name_of(&columns, reader->options.labels);
+    in->header.weight_name = name_of(&columns, reader->options.weights);
     E3_TRY(e3_columns_plan(reader, &columns, element->count));
     return columns.is_parsed
                ? read_vertex_rows(in, &columns)
@@ -122,7 +181,7 @@ static e3sym_status read_corners(ply *in, const e3_ply_property *list) {
     E3_TRY(take_length(in, list, &length));
     for (double point; length; length--) {
         E3_TRY(take_value(in, list->type, &point));
-        E3_TRY(e3_add_corner(in->reader, point, in->vertices->count));
+        E3_TRY(e3_add_corner(in->reader, point, in->header.vertices->count));
     }
     return E3SYM_OK;
 }
@@ -131,9 +190,9 @@ static e3sym_status add_triangle(ply *in, double a, double b, double c) {
     size_t first = in->reader->file->corners.count;
     if (a == b || b == c || a == c) /* a join between strips */
         return E3SYM_OK;
-    E3_TRY(e3_add_corner(in->reader, a, in->vertices->count));
-    E3_TRY(e3_add_corner(in->reader, b, in->vertices->count));
-    E3_TRY(e3_add_corner(in->reader, c, in->vertices->count));
+    E3_TRY(e3_add_corner(in->reader, a, in->header.vertices->count));
+    E3_TRY(e3_add_corner(in->reader, b, in->header.vertices->count));
+    E3_TRY(e3_add_corner(in->reader, c, in->header.vertices->count));
     return e3_end_face(in->reader, first);
 }
 
@@ -174,10 +233,10 @@ static e3sym_status read_texture(ply *in, const e3_ply_property *list, size_t fi
     return E3SYM_OK;
 }
 
-static e3sym_status read_texture_number(ply *in, const e3_ply_property *property) {
+static e3sym_status read_texture_number(ply *in, e3_ply_property *property) {
     e3sym_file *file = in->reader->file;
-    double number;
-    E3_TRY(take_value(in, property->type, &number));
+    double number = 0;
+    E3_TRY(take_property(in, property, &number));
     uint32_t material = number >= 0 && number < E3_NO_INDEX ? (uint32_t)number : E3_NO_INDEX;
     return e3_use_material(&file->face_materials, file->face_count, material)
                ? E3SYM_OK
@@ -187,7 +246,7 @@ static e3sym_status read_texture_number(ply *in, const e3_ply_property *property
 static role role_of(const ply *in, const e3_ply_property *property) {
     e3_text element = e3_text_of(in->element->name), name = e3_text_of(property->name);
     bool is_face = e3_is(element, "face");
-    if (property->is_list && e3_is_among(name, "vertex_indices vertex_index"))
+    if (property->is_list && e3_is_among(name, corner_names))
         return is_face ? CORNERS : e3_is(element, "tristrips") ? STRIP : IGNORED;
     if (!is_face || !(e3_wants_attributes(in->reader) || e3_wants_colors(in->reader)))
         return IGNORED;
@@ -203,22 +262,28 @@ static role role_of(const ply *in, const e3_ply_property *property) {
 static e3sym_status read_record(ply *in, const role *roles) {
     e3_reader *reader = in->reader;
     size_t first = reader->file->corners.count;
-    double rgb[3] = {0};
+    size_t face = reader->file->face_count;
+    double rgb[3] = {0}, unused;
     bool has_color = false, is_face = false;
-    for (const e3_ply_property *at = in->element->properties; at; at = at->next, roles++) {
+    E3_TRY(start_record(in));
+    for (e3_ply_property *at = in->element->properties; at; at = at->next, roles++) {
         is_face |= *roles == CORNERS;
         has_color |= *roles == RED;
-        E3_TRY(*roles == CORNERS          ? read_corners(in, at)
-               : *roles == STRIP          ? read_strip(in, at)
-               : *roles == TEXTURE        ? read_texture(in, at, first)
-               : *roles == TEXTURE_NUMBER ? read_texture_number(in, at)
-               : *roles == IGNORED        ? skip_property(in, at)
-                                          : take_value(in, at->type, &rgb[*roles - RED]));
+        E3_TRY(*roles == CORNERS   ? read_corners(in, at)
+               : *roles == STRIP   ? read_strip(in, at)
+               : *roles == TEXTURE ? read_texture(in, at, first)
+               : *roles == TEXTURE_NUMBER
+                   ? read_texture_number(in, at)
+                   : take_property(in, at, *roles == IGNORED ? &unused : &rgb[*roles - RED]));
     }
     E3_TRY(end_record(in));
-    if (is_face && has_color)
-        E3_TRY(e3_add_color(reader, &reader->face_color_levels, reader->file->face_count, rgb));
-    return is_face ? e3_end_face(reader, first) : E3SYM_OK;
+    if (!is_face)
+        return E3SYM_OK;
+    if (has_color)
+        E3_TRY(e3_add_color(reader, &reader->face_color_levels, face, rgb));
+    E3_TRY(e3_end_face(reader, first));
+    in->element->starts.count -= in->element->keeps && reader->file->face_count == face;
+    return E3SYM_OK;
 }
 
 static bool has_plain_faces(const ply *in, const role *roles) {
@@ -239,7 +304,7 @@ static size_t copy_triangles(ply *in, size_t most) {
     if (file->face_sizes.count || !e3_list_reserve(&file->corners, 3 * most, sizeof(uint32_t)))
         return 0;
     uint32_t *to = (uint32_t *)file->corners.items + file->corners.count;
-    const uint64_t points = in->vertices->count;
+    const uint64_t points = in->header.vertices->count;
     for (const char *at = window->at; count < most && *at == 3; at += size, to += 3, count++) {
         memcpy(to, at + 1, corners_size);
         if (to[0] >= points || to[1] >= points || to[2] >= points)
@@ -257,12 +322,21 @@ static e3sym_status read_records(ply *in) {
     role *roles = E3_ZEROED(&reader->scratch, role, element->property_count), *next = roles;
     if (!roles)
         return e3_no_memory(reader->source);
-    bool has_corners = false;
-    for (const e3_ply_property *at = element->properties; at; at = at->next, next++) {
+    const e3_ply_property *corners = e3_ply_find(element, corner_names);
+    /* Only the first element of faces is written again with its other properties. */
+    bool has_corners = e3_is(e3_text_of(element->name), "face") && corners && corners->is_list;
+    bool can_keep = element == in->header.faces
+                        ? !reader->file->face_count
+                        : !e3_is_among(e3_text_of(element->name), "face tristrips vertex");
+    for (e3_ply_property *at = element->properties; at; at = at->next, next++) {
         *next = role_of(in, at);
-        has_corners |= *next == CORNERS;
-        reader->file->unread |= *next == IGNORED || *next == TEXTURE_NUMBER ? E3_OTHER_DATA : 0;
+        if (*next != IGNORED && *next != TEXTURE_NUMBER)
+            continue;
+        reader->file->unread |= !can_keep ? E3_OTHER_DATA : *next == IGNORED ? E3_ELEMENTS : 0;
+        keep_property(in, can_keep ? at : NULL);
     }
+    if (can_keep && has_corners)
+        keep_fine_colors(in);
     if (!has_corners && e3_is(e3_text_of(element->name), "face"))
         return e3_damaged(reader->source, "the header gives the faces no list of vertex_indices");
     if (has_corners &&
@@ -279,21 +353,23 @@ static e3sym_status read_records(ply *in) {
 
 /* Finds the vertices, and refuses at once a header that promises too much. */
 static e3sym_status check_header(ply *in) {
-    for (const e3_ply_element *at = in->header.elements; at; at = at->next) {
+    for (e3_ply_element *at = in->header.elements; at; at = at->next) {
         size_t least_size = in->header.is_text ? (size_t)at->property_count : at->least_size;
         E3_TRY(e3_source_check_count(in->reader->source, at->count, 4ULL * E3SYM_MAX_POINTS,
                                      least_size, things_of(at)));
-        if (!in->vertices && e3_is(e3_text_of(at->name), "vertex"))
-            in->vertices = at;
+        if (!in->header.vertices && e3_is(e3_text_of(at->name), "vertex"))
+            in->header.vertices = at;
+        if (!in->header.faces && at->count && e3_is(e3_text_of(at->name), "face"))
+            in->header.faces = at;
     }
-    if (!in->vertices)
+    if (!in->header.vertices)
         return e3_damaged(in->reader->source, "the header has no vertex element");
-    return e3_source_check_count(in->reader->source, in->vertices->count, E3SYM_MAX_POINTS, 0,
-                                 "vertices");
+    return e3_source_check_count(in->reader->source, in->header.vertices->count, E3SYM_MAX_POINTS,
+                                 0, "vertices");
 }
 
 e3sym_status e3_read_ply(e3_reader *reader) {
-    ply in = {.reader = reader, .line = e3_text_of("")};
+    ply in = {.reader = reader, .is_for_edit = e3_wants_attributes(reader), .line = e3_text_of("")};
     E3_TRY(e3_read_ply_header(reader, &in.header));
     if (reader->file->images.count && e3_wants_colors(reader)) /* a texture needs its coordinates */
         reader->options.skip &= ~E3SYM_SKIP_ATTRIBUTES;
@@ -302,10 +378,15 @@ e3sym_status e3_read_ply(e3_reader *reader) {
     E3_TRY(check_header(&in));
     reader->source->line = in.header.is_text ? header_lines : 0;
     for (in.element = in.header.elements; in.element; in.element = in.element->next) {
-        if (in.element == in.vertices)
+        if (in.element == in.header.vertices)
             E3_TRY(read_vertices(&in));
         else if (in.element->count && in.element->properties)
             E3_TRY(read_records(&in));
     }
+    e3_ply_header *header = E3_NEW(&reader->file->arena, e3_ply_header, 1);
+    if (!header)
+        return e3_no_memory(reader->source);
+    *header = in.header;
+    reader->file->ply = header;
     return E3SYM_OK;
 }

@@ -35,10 +35,10 @@ static e3sym_status add_element(builder *build, e3_text line) {
     int64_t count;
     if (!e3_is_count(line, &count))
         return e3_expected(reader->source, line, "the element's count");
-    e3_ply_element *element = E3_ZEROED(&reader->scratch, e3_ply_element, 1);
+    e3_ply_element *element = E3_ZEROED(&reader->file->arena, e3_ply_element, 1);
     if (!element)
         return e3_no_memory(reader->source);
-    element->name = e3_copy_text(&reader->scratch, name);
+    element->name = e3_copy_text(&reader->file->arena, name);
     element->count = (uint64_t)count;
     *build->next_element = build->element = element;
     build->next_element = &element->next;
@@ -54,7 +54,7 @@ static e3sym_status add_property(builder *build, e3_text line) {
     if (++element->property_count > E3SYM_MAX_COLUMNS)
         return e3_too_large(reader->source, "an element is past the limit of %d properties",
                             E3SYM_MAX_COLUMNS);
-    e3_ply_property *property = E3_ZEROED(&reader->scratch, e3_ply_property, 1);
+    e3_ply_property *property = E3_ZEROED(&reader->file->arena, e3_ply_property, 1);
     if (!property)
         return e3_no_memory(reader->source);
     e3_text after_list = line;
@@ -64,7 +64,8 @@ static e3sym_status add_property(builder *build, e3_text line) {
         E3_TRY(take_type(reader->source, &line, &property->count_type));
     }
     E3_TRY(take_type(reader->source, &line, &property->type));
-    property->name = e3_copy_text(&reader->scratch, e3_trimmed(line));
+    property->name = e3_copy_text(&reader->file->arena, e3_trimmed(line));
+    property->kept_type = e3_type_that_holds(property->type, 0);
     element->has_lists |= property->is_list;
     element->least_size += e3_type_size(property->is_list ? property->count_type : property->type);
     *build->next_property = property;
@@ -100,7 +101,11 @@ static e3sym_status read_line(builder *build, e3_text line, e3_ply_header *heade
      * passed over could have been one. */
     if (build->element && e3_length(keyword) && !e3_is_among(keyword, "comment obj_info"))
         return e3_expected(build->reader->source, keyword, "element, property or comment");
-    return E3SYM_OK;
+    if (!e3_length(keyword) || !e3_wants_attributes(build->reader))
+        return E3SYM_OK;
+    return e3_keep_statement(build->reader->file, line, E3_COMMENTS)
+               ? E3SYM_OK
+               : e3_no_memory(build->reader->source);
 }
 
 e3sym_status e3_read_ply_header(e3_reader *reader, e3_ply_header *header) {
@@ -117,4 +122,11 @@ e3sym_status e3_read_ply_header(e3_reader *reader, e3_ply_header *header) {
         E3_TRY(read_line(&build, line, header));
     }
     return e3_damaged(source, "the file ends before \"end_header\"");
+}
+
+e3_ply_property *e3_ply_find(const e3_ply_element *element, const char *names) {
+    e3_ply_property *at = element ? element->properties : NULL;
+    while (at && !e3_is_among(e3_text_of(at->name), names))
+        at = at->next;
+    return at;
 }

@@ -1,6 +1,7 @@
 /* Reading a prepared output, a point or a face at a time. */
 #include "io/write/output.h"
 
+#include "io/affine.h"
 #include "shape/shape.h"
 
 static const uint8_t grey[3] = {E3_GREY, E3_GREY, E3_GREY};
@@ -19,16 +20,33 @@ void e3_output_point(const e3_output *output, size_t point, double *coordinates)
     }
 }
 
-/* E3_NO_INDEX for a new point. */
-static size_t origin_of(const e3_output *output, size_t point) {
-    size_t origin = output->origins ? output->origins[point] : point;
-    return origin < output->source->shape.point_count ? origin : E3_NO_INDEX;
+static e3_isometry isometry_of(const double *m, int dimensions) {
+    if (m && dimensions == 2)
+        return (e3_isometry){{{{m[0], m[1], 0}, {m[3], m[4], 0}, {0, 0, 1}}}, {m[2], m[5], 0}};
+    if (m && dimensions == 3)
+        return (e3_isometry){{{{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}}},
+                             {m[3], m[7], m[11]}};
+    return (e3_isometry){mat3_identity(), {0, 0, 0}};
+}
+
+e3_isometry e3_output_copy(const e3_output *output, size_t copy) {
+    size_t side = (size_t)output->shape.dimensions + 1;
+    return isometry_of(copy ? output->repair->matrices + copy * side * side : NULL,
+                       output->shape.dimensions);
+}
+
+e3_isometry e3_output_motion(const e3_output *output, size_t point) {
+    e3_isometry motion = isometry_of(output->transform, output->shape.dimensions);
+    if (point == E3_NO_INDEX || !output->repair || !output->repair->copies)
+        return motion;
+    e3_isometry copy = e3_output_copy(output, output->repair->copies[point]);
+    return e3_after(&motion, &copy);
 }
 
 const uint8_t *e3_output_color(const e3_output *output, size_t point) {
     if (output->shape.colors)
         return output->shape.colors + 3 * point;
-    size_t origin = origin_of(output, point);
+    size_t origin = e3_output_origin(output, point);
     return origin == E3_NO_INDEX ? grey : output->source->shape.colors + 3 * origin;
 }
 
@@ -36,14 +54,10 @@ vec3f e3_output_normal(const e3_output *output, size_t index) {
     if (index == E3_NO_INDEX)
         return (vec3f){0};
     const float *given = output->normals.held.values + 3 * index;
-    float turned[3] = {given[0], given[1], given[2]};
-    int dimensions = output->shape.dimensions;
-    for (int axis = 0; output->transform && axis < e3_min_int(dimensions, 3); axis++) {
-        const double *row = output->transform + axis * (dimensions + 1);
-        turned[axis] = (float)(row[0] * given[0] + row[1] * given[1] +
-                               (dimensions > 2 ? row[2] * given[2] : 0));
-    }
-    return (vec3f){turned[0], turned[1], turned[2]};
+    vec3f normal = {given[0], given[1], given[2]};
+    return output->transform ? vec3_narrow(mat3_apply(e3_output_motion(output, E3_NO_INDEX).linear,
+                                                      vec3_widen(normal)))
+                             : normal;
 }
 
 const float *e3_output_texture(const e3_output *output, size_t index) {
@@ -52,11 +66,18 @@ const float *e3_output_texture(const e3_output *output, size_t index) {
 }
 
 double e3_output_value(const e3_output *output, const e3_output_property *property, size_t point) {
-    point = property->is_sources ? origin_of(output, point) : point;
-    if (point == E3_NO_INDEX)
+    size_t at = property->is_sources ? e3_output_origin(output, point) : point;
+    if (at == E3_NO_INDEX)
         return property->type >= E3_FLOAT32 ? NAN : 0;
-    return e3_value_at(property->values + point * e3_type_size(property->held_as),
-                       property->held_as, false);
+    if (property->vector.quantity == E3_SCALARS)
+        return e3_value_at(property->values + at * e3_type_size(property->held_as),
+                           property->held_as, false);
+    double value[3] = {0};
+    for (int axis = 0; axis < output->shape.dimensions; axis++)
+        value[axis] = output->source->info.properties[property->vector.columns[axis]].values[at];
+    e3_isometry motion = e3_output_motion(output, point);
+    return e3_moved_component(&motion, property->vector.quantity,
+                              (vec3){value[0], value[1], value[2]}, property->axis);
 }
 
 const char *e3_output_label_name(const e3_output *output, size_t point) {
@@ -68,28 +89,60 @@ const char *e3_output_label_name(const e3_output *output, size_t point) {
                : NULL;
 }
 
+e3_face e3_output_face(const e3_output *output, size_t number, size_t first) {
+    size_t origin = output->face_origins        ? output->face_origins[number]
+                    : output->has_sources_faces ? number
+                                                : E3_NO_INDEX;
+    const uint8_t *colors = origin == E3_NO_INDEX ? NULL : output->source->info.face_colors;
+    return (e3_face){.next = number + 1,
+                     .size = output->face_sizes ? output->face_sizes[number] : 3,
+                     .first = first,
+                     .points = output->face_corners + first,
+                     .color = colors ? colors + 3 * origin : grey,
+                     .origin = origin};
+}
+
 bool e3_output_next_face(const e3_output *output, e3_face *face) {
-    size_t number = face->next++;
-    if (number >= output->face_count)
+    if (face->next >= output->face_count)
         return false;
-    face->first += face->size;
-    face->is_kept = number < output->kept_faces;
-    face->size = 3;
-    face->color = grey;
-    if (!face->is_kept) {
-        face->points = output->shape.triangles +
-                       3 * (output->shape.triangle_count - (output->face_count - number));
-        return true;
-    }
-    const e3sym_file_info *info = &output->source->info;
-    face->size = info->face_sizes ? info->face_sizes[number] : 3;
-    face->points = info->face_corners + face->first;
-    face->color = info->face_colors ? info->face_colors + 3 * number : grey;
+    *face = e3_output_face(output, face->next, face->first + face->size);
     return true;
+}
+
+/* Faces of no known origin go last. */
+static size_t statements_before(const e3_output *output, size_t count, size_t origin) {
+    const e3_statement *statements = count ? output->source->statements.items : NULL;
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = (low + count) / 2;
+        if (statements[middle].face <= origin)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+e3_grouped_face *e3_output_group_faces(const e3_output *output, size_t statement_count,
+                                       e3_arena *arena) {
+    e3_grouped_face *faces = E3_NEW(arena, e3_grouped_face, output->face_count);
+    size_t *starts = E3_ZEROED(arena, size_t, statement_count + 2);
+    if (!faces || !starts)
+        return NULL;
+    for (e3_face face = {0}; e3_output_next_face(output, &face);)
+        starts[statements_before(output, statement_count, face.origin) + 1]++;
+    for (size_t i = 0; i < statement_count; i++)
+        starts[i + 1] += starts[i];
+    for (e3_face face = {0}; e3_output_next_face(output, &face);) {
+        size_t before = statements_before(output, statement_count, face.origin);
+        faces[starts[before]++] =
+            (e3_grouped_face){(uint32_t)face.next - 1, (uint32_t)face.first, (uint32_t)before};
+    }
+    return faces;
 }
 
 uint32_t e3_output_index(const e3_output_attribute *attribute, const e3_face *face, size_t corner) {
     if (attribute->held.indices)
-        return face->is_kept ? attribute->held.indices[face->first + corner] : E3_NO_INDEX;
+        return attribute->held.indices[face->first + corner];
     return attribute->by_point ? attribute->by_point[face->points[corner]] : E3_NO_INDEX;
 }

@@ -22,12 +22,18 @@ static const char *const feature_names[] = {"faces",
                                             "the sensor's position",
                                             "animation",
                                             "other data",
-                                            "comments"};
+                                            "comments",
+                                            "other elements"};
 
 static const e3sym_write_options defaults = {.size = sizeof defaults};
 
 void e3sym_write_options_init(e3sym_write_options *options, size_t size) {
     e3_sized_init(options, size, &defaults, sizeof defaults);
+}
+
+static bool is_in_place(const char *path, const e3sym_file *source) {
+    return source && source->origin.kind == E3_PATH_FILE &&
+           e3_same_file(e3_stat(path), source->origin);
 }
 
 static e3sym_status check_path(const char *path, const e3sym_write_options *theirs,
@@ -36,9 +42,7 @@ static e3sym_status check_path(const char *path, const e3sym_write_options *thei
     *options = defaults;
     E3_TRY(e3_sized_read(theirs, options, sizeof *options, "e3sym_write_options", error));
     E3_TRY(e3_find_output_format(path, options->format, options->source, format, error));
-    if (!options->replace_source && options->source &&
-        options->source->origin.kind == E3_PATH_FILE &&
-        e3_same_file(e3_stat(path), options->source->origin))
+    if (!options->replace_source && is_in_place(path, options->source))
         return e3_fail(error, E3SYM_ERROR_FILE, "%.600s: writing it would replace the input", path);
     return E3SYM_OK;
 }
@@ -48,6 +52,20 @@ e3sym_status e3sym_file_check_output(const char *path, const e3sym_write_options
     e3sym_write_options whole;
     e3_output_format format;
     return check_path(path, options, &whole, &format, error);
+}
+
+static void list_losses(const e3_writer *writer, e3sym_losses *losses) {
+    const e3_output *output = writer->output;
+    unsigned lost =
+        (output->features & ~(output->at_hand & writer->written) & ~writer->kept) | writer->lost;
+    lost &= lost & E3_FACES ? ~(unsigned)E3_POLYGONS : ~0U;
+    lost &= lost & E3_LABELS ? ~(unsigned)E3_LABEL_NAMES : ~0U;
+    size_t length = 0;
+    losses->text[0] = '\0';
+    for (size_t bit = 0; bit < sizeof feature_names / sizeof *feature_names; bit++)
+        if (lost >> bit & 1)
+            length += (size_t)snprintf(losses->text + length, sizeof losses->text - length, "%s%s",
+                                       length ? ", " : "", feature_names[bit]);
 }
 
 typedef struct {
@@ -63,20 +81,16 @@ static e3sym_status put_shape(FILE *stream, const void *context, e3sym_error *er
     job->writer->stream = stream;
     e3sym_status status = e3_write_format(job->format, job->writer);
     e3_leave_c_locale(hosts);
+    const e3_output *output = job->writer->output;
+    e3sym_losses losses;
+    list_losses(job->writer, &losses);
+    /* Only the writer knows what it can keep. Its failure here leaves the input as it was. */
+    if (!status && *losses.text && is_in_place(output->path, output->source))
+        return e3_fail(
+            error, E3SYM_ERROR_FILE,
+            "%.400s: it is not replaced, since the edit would lose its %s: write to another file",
+            output->path, losses.text);
     return status;
-}
-
-static void list_losses(const e3_writer *writer, e3sym_losses *losses) {
-    const e3_output *output = writer->output;
-    unsigned lost =
-        (output->features & ~(output->at_hand & writer->written) & ~writer->kept) | writer->lost;
-    lost &= lost & E3_FACES ? ~(unsigned)E3_POLYGONS : ~0U;
-    lost &= lost & E3_LABELS ? ~(unsigned)E3_LABEL_NAMES : ~0U;
-    size_t length = 0;
-    for (size_t bit = 0; bit < sizeof feature_names / sizeof *feature_names; bit++)
-        if (lost >> bit & 1)
-            length += (size_t)snprintf(losses->text + length, sizeof losses->text - length, "%s%s",
-                                       length ? ", " : "", feature_names[bit]);
 }
 
 e3sym_status e3sym_file_write(const char *path, const e3sym_shape *shape,
@@ -87,6 +101,11 @@ e3sym_status e3sym_file_write(const char *path, const e3sym_shape *shape,
     if (losses)
         losses->text[0] = '\0';
     E3_TRY(check_path(path, options, &whole, &format, error));
+    if (is_in_place(path, whole.source) &&
+        whole.source->skipped & (E3SYM_SKIP_COLORS | E3SYM_SKIP_ATTRIBUTES))
+        return e3_fail(error, E3SYM_ERROR_ARGUMENT,
+                       "%.600s: it is not replaced, since parts of it were skipped in reading",
+                       path);
     e3_arena arena = {0};
     e3_output output;
     e3_writer writer = {.output = &output, .error = error};

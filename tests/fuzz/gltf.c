@@ -1,0 +1,3 @@
+#include "fuzz/reader.h"
+
+FUZZ_READER("input.glb")
