@@ -124,6 +124,10 @@ static const bool PROFILE_IS_ODD[PROFILES] = {false, true, true, false, false};
 static const double SINE_WEIGHT = 0.79, SECOND_HARMONIC_WEIGHT = 0.05;
 /* Principal moments that differ by less than this share do not give directions. */
 static const double EQUAL_MOMENTS = 1e-3;
+/* A body with one mirror points its narrow end along y, where it has one. The taper
+ * varies least among shapes of one kind: it is 0.28 +- 0.1 over 90 faces' landmarks, whose other
+ * third moments change sign. */
+static const double LEAST_TAPER = 0.002;
 
 typedef struct {
     mat3 frame;
@@ -296,6 +300,14 @@ static mat3 best_frame(const start *from, const harmonics *moments, int dimensio
     return frame;
 }
 
+/* How far the body narrows along y, as a triangle does towards its apex: the third harmonic
+ * y^3 - 3 y r^2, where r is the distance from the line of y. */
+static void add_taper(const void *context, vec3 point, double weight, double *sums) {
+    const cylinder *about = context;
+    vec3 p = vec3_scale(mat3_apply(about->frame, vec3_sub(point, about->center)), about->scale);
+    *sums += weight * p.y * (4 * p.y * p.y - 3 * vec3_dot(p, p));
+}
+
 e3sym_status e3_canonical_motion(const e3_chosen *chosen, e3_isometry *motion, e3_task *task) {
     const e3_group *group = &chosen->group;
     int dimensions = chosen->body.shape.dimensions;
@@ -311,7 +323,12 @@ e3sym_status e3_canonical_motion(const e3_chosen *chosen, e3_isometry *motion, e
     E3_TRY(find_means(&chosen->body, add_harmonics, &about, means, task));
     harmonics moments;
     memcpy(&moments, means, sizeof moments);
-    mat3 frame = best_frame(&from, &moments, dimensions);
+    mat3 frame = about.frame = best_frame(&from, &moments, dimensions);
+    if (group->family == E3_CNH && group->order == 1) {
+        E3_TRY(find_means(&chosen->body, add_taper, &about, means, task));
+        if (means[0] < -LEAST_TAPER)
+            frame = turned(frame, E3_PI);
+    }
     *motion = (e3_isometry){frame, vec3_scale(mat3_apply(frame, about.center), -1)};
     return E3SYM_OK;
 }

@@ -2,7 +2,14 @@
  * fewer, so that the hub of a large fan costs nothing. */
 #include "ops/edges.h"
 
+#include "base/array.h"
 #include "base/parallel.h"
+
+#include <string.h>
+
+enum {
+    MOST_SCANNED = 32
+};
 
 static int valence(const e3_edges *edges, uint32_t vertex) {
     return edges->firsts[vertex + 1] - edges->firsts[vertex];
@@ -46,10 +53,27 @@ static int twin_of(const e3_edges *edges, int edge) {
                                                                                 : E3_IRREGULAR;
 }
 
+/* How many half-edges go from one vertex to another, and the place of the last in the list. */
+static inline int count_between(const e3_edges *edges, uint32_t from, uint32_t to, int *place) {
+    int count = 0;
+    for (int i = edges->firsts[from]; i < edges->firsts[from + 1]; i++) {
+        count += edges->targets[i] == to;
+        *place = edges->targets[i] == to ? i : *place;
+    }
+    return count;
+}
+
 static void find_twins(const void *context, int first, int count) {
     const e3_edges *edges = context;
-    for (int edge = first; edge < first + count; edge++)
-        edges->twins[edge] = twin_of(edges, edge);
+    for (uint32_t from = (uint32_t)first; from < (uint32_t)(first + count); from++)
+        for (int i = edges->firsts[from], place = 0; i < edges->firsts[from + 1]; i++) {
+            uint32_t to = edges->targets[i];
+            bool plain = from != to && valence(edges, from) + valence(edges, to) <= MOST_SCANNED &&
+                         count_between(edges, from, to, &place) == 1 &&
+                         count_between(edges, to, from, &place) == 1;
+            edges->twins[edges->outgoing[i]] =
+                plain ? edges->outgoing[place] : twin_of(edges, edges->outgoing[i]);
+        }
 }
 
 e3sym_status e3_edges_create(e3_edges *edges, const uint32_t *corners, int triangle_count,
@@ -59,24 +83,46 @@ e3sym_status e3_edges_create(e3_edges *edges, const uint32_t *corners, int trian
                         .count = count,
                         .firsts = E3_ZEROED(&task->scratch, int32_t, vertex_count + 2),
                         .outgoing = E3_NEW(&task->scratch, int32_t, count),
+                        .targets = E3_NEW(&task->scratch, uint32_t, count),
                         .twins = E3_NEW(&task->scratch, int32_t, count)};
-    if (!edges->firsts || !edges->outgoing || !edges->twins)
+    if (!edges->firsts || !edges->outgoing || !edges->targets || !edges->twins)
         return e3_out_of_memory(task->error);
     for (int edge = 0; edge < count; edge++)
         edges->firsts[corners[edge] + 2]++;
     for (int vertex = 2; vertex < vertex_count + 2; vertex++)
         edges->firsts[vertex] += edges->firsts[vertex - 1];
-    for (int edge = 0; edge < count; edge++)
-        edges->outgoing[edges->firsts[corners[edge] + 1]++] = edge;
-    e3_parallel(find_twins, edges, count, 1 << 15, task->threads);
-    for (int edge = 0; edge < count; edge++)
-        edges->open_count += edges->twins[edge] == E3_OPEN;
+    for (int first = 0; first < count; first += 3)
+        for (int k = 0; k < 3; k++) {
+            int place = edges->firsts[corners[first + k] + 1]++;
+            edges->outgoing[place] = first + k;
+            edges->targets[place] = corners[first + (k == 2 ? 0 : k + 1)];
+        }
+    e3_parallel(find_twins, edges, vertex_count, 1 << 14, task->threads);
     return E3SYM_OK;
+}
+
+e3sym_status e3_edges_at_flaws(e3_edges *edges, const uint32_t *corners, int triangle_count,
+                               const e3_ring *rings, int vertex_count, int32_t **owners,
+                               e3_task *task) {
+    E3_ARRAY(int32_t) listed = {0};
+    for (int i = 0; i < triangle_count; i++) {
+        const uint32_t *c = corners + 3 * i;
+        if ((e3_is_flawed(rings[c[0]]) || e3_is_flawed(rings[c[1]]) || e3_is_flawed(rings[c[2]])) &&
+            !E3_PUSH(&listed, &task->scratch, i))
+            return e3_out_of_memory(task->error);
+    }
+    uint32_t *own = E3_NEW(&task->scratch, uint32_t, 3 * listed.count);
+    if (!own)
+        return e3_out_of_memory(task->error);
+    for (size_t i = 0; i < listed.count; i++)
+        memcpy(own + 3 * i, corners + 3 * listed.items[i], 3 * sizeof *own);
+    *owners = listed.items;
+    return e3_edges_create(edges, own, (int)listed.count, listed.count ? vertex_count : 0, task);
 }
 
 int e3_edge_between(const e3_edges *edges, uint32_t from, uint32_t to) {
     for (int i = edges->firsts[from]; i < edges->firsts[from + 1]; i++)
-        if (e3_edge_to(edges, edges->outgoing[i]) == to)
+        if (edges->targets[i] == to)
             return edges->outgoing[i];
     return -1;
 }

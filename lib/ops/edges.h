@@ -15,14 +15,41 @@ enum {
 
 typedef struct {
     const uint32_t *corners;
-    int count, open_count;
+    int count;
     int32_t *firsts, *outgoing; /* those from vertex v are outgoing[firsts[v]] up to the next's */
     int32_t *twins;
+    uint32_t *targets; /* the ends of the outgoing ones */
 } e3_edges;
 
 /* They live in the task's scratch, and borrow the corners. */
 e3sym_status e3_edges_create(e3_edges *edges, const uint32_t *corners, int triangle_count,
                              int vertex_count, e3_task *task);
+
+/* Round a vertex that is inside the surface each neighbour comes twice, once in each direction, so
+ * both of these sums come to zero. */
+typedef struct {
+    uint32_t parity, balance;
+} e3_ring;
+
+static inline void e3_add_to_rings(e3_ring *rings, const uint32_t corners[3]) {
+    const uint32_t scatter = 0x9e3779b1U; /* so that different neighbours seldom cancel */
+    for (int k = 0; k < 3; k++) {
+        uint32_t next = scatter * corners[k == 2 ? 0 : k + 1],
+                 previous = scatter * corners[k == 0 ? 2 : k - 1];
+        rings[corners[k]].parity ^= next ^ previous;
+        rings[corners[k]].balance += (next ^ next >> 15) - (previous ^ previous >> 15);
+    }
+}
+
+static inline bool e3_is_flawed(e3_ring ring) {
+    return ring.parity | ring.balance;
+}
+
+/* The edges of only the triangles that touch a flawed vertex, which is far quicker. Those between
+ * two such vertices have their true twins. `owners` gets each triangle's number in the whole. */
+e3sym_status e3_edges_at_flaws(e3_edges *edges, const uint32_t *corners, int triangle_count,
+                               const e3_ring *rings, int vertex_count, int32_t **owners,
+                               e3_task *task);
 
 static inline int e3_edge_next(int edge) {
     return edge % 3 == 2 ? edge - 2 : edge + 1;

@@ -259,7 +259,7 @@ static bool pair_faces(spreading *s, int edge, int image) {
 }
 
 static bool is_hopeless(const spreading *s) {
-    return s->misfits > MOST_MISFITS + s->fits / 8;
+    return s->misfits > MOST_MISFITS + s->fits / 50;
 }
 
 /* Starts at an edge whose ends land within `share` of its length from those of another. */
@@ -294,9 +294,9 @@ static bool spread_over_faces(spreading *s, bool quads) {
     memset(s->owners, NONE, (size_t)job->body->count * sizeof *s->owners);
     s->fits = s->misfits = 0;
     for (size_t k = 0; k < sizeof shares / sizeof *shares; k++)
-        for (int edge = 0; edge < s->edges->count && !is_hopeless(s); edge++)
-            if (!s->seen[edge / 3] && !s->diagonal[edge])
-                spread_from(s, edge, shares[k]);
+        for (int first = 0; first < s->edges->count && !is_hopeless(s); first += 3)
+            if (!s->seen[first / 3])
+                spread_from(s, first + s->diagonal[first], shares[k]);
     for (int site = 0; site < job->body->count; site++) {
         int nearest = job->partners[site];
         if (s->partners[site] != NONE)
@@ -340,6 +340,25 @@ static bool keeps_sides(const pairing *job, const e3_query *query) {
     return crossed <= job->body->count / 100;
 }
 
+/* Where the faces are symmetric, many vertices land within a third of an edge of another.
+ * In a large scan, few do. */
+static bool may_have_like_faces(const pairing *job, const e3_edges *edges) {
+    enum {
+        SAMPLES = 4096,
+        FEWEST_TO_SAMPLE = 20000
+    };
+    int count = job->body->count, close = 0;
+    for (int64_t i = 0; count >= FEWEST_TO_SAMPLE && i < SAMPLES; i++) {
+        int site = (int)(i * count / SAMPLES), partner = job->partners[site];
+        const vec3f *points = job->body->points;
+        close += partner != NONE &&
+                 gap_between(job, site, partner) <
+                     0.3 * vec3_distance(vec3_widen(points[site]),
+                                         vec3_widen(points[edges->targets[edges->firsts[site]]]));
+    }
+    return count < FEWEST_TO_SAMPLE || close > SAMPLES / 5;
+}
+
 /* ---- Any body ---- */
 
 e3sym_status e3_pairer_create(e3_pairer *pairer, e3_body *body, double tolerance, e3_task *task) {
@@ -364,7 +383,7 @@ e3sym_status e3_find_partners(const e3_pairer *pairer, const e3_isometry *move, 
         return e3_out_of_memory(task->error);
     E3_TRY(e3_for_blocks(nearest_block, &job, body->count, (e3_stage){"pair", 0.3, 0.3}, task));
     *one_to_one = is_one_to_one(&job) && keeps_sides(&job, &pairer->query);
-    if (body->kind == E3_BODY_MESH && !*one_to_one)
+    if (body->kind == E3_BODY_MESH && !*one_to_one && may_have_like_faces(&job, &pairer->edges))
         E3_TRY(pair_by_faces(&job, &pairer->edges, one_to_one, task));
     if (body->kind == E3_BODY_DISCRETE) {
         if (!*one_to_one)

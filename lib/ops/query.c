@@ -5,10 +5,11 @@
  * surface instead, the surface has ended, and nothing is known beyond. */
 #include "ops/query.h"
 
-#include "base/array.h"
 #include "base/eigen3.h"
 #include "base/moments.h"
 #include "base/radix_sort.h"
+#include "base/random.h"
+#include "base/table.h"
 #include "ops/edges.h"
 #include "shape/patches.h"
 
@@ -32,12 +33,7 @@ static const double INTERIOR_SPACING = 0.01;
 
 /* ---- Meshes ---- */
 
-/* Round an inner vertex each neighbour comes twice, once in each direction. */
-typedef struct {
-    uint32_t parity, balance;
-} ring;
-
-static void sum_triangles(e3_query *query, ring *rings) {
+static void sum_triangles(e3_query *query, e3_ring *rings) {
     const e3_body *body = query->body;
     memset(rings, 0, (size_t)body->count * sizeof *rings);
     memset(query->normals, 0, (size_t)body->count * sizeof *query->normals);
@@ -52,12 +48,11 @@ static void sum_triangles(e3_query *query, ring *rings) {
         area += length;
         volume += vec3_dot(vector, e3_body_corner(body, i, 0));
         for (int k = 0; k < 3; k++) {
-            uint32_t next = c[k == 2 ? 0 : k + 1], previous = c[k == 0 ? 2 : k - 1];
+
             vec3f *total = &query->normals[c[k]];
             *total = (vec3f){total->x + normal.x, total->y + normal.y, total->z + normal.z};
-            rings[c[k]].parity ^= next ^ previous;
-            rings[c[k]].balance += next - previous;
         }
+        e3_add_to_rings(rings, c);
     }
     query->area = area / 2;
     query->winding = volume < 0 && vec3_length(sum) < OPEN_SHARE * area ? -1 : 1;
@@ -87,50 +82,63 @@ static e3sym_status index_rim(e3_query *query, e3_task *task) {
                                   task);
 }
 
-/* Only a triangle with two corners on the rim can have an open edge. */
-static e3sym_status find_rim(e3_query *query, const ring *rings, e3_task *task) {
+static e3sym_status find_rim(e3_query *query, const e3_ring *rings, e3_task *task) {
     const e3_body *body = query->body;
-    E3_ARRAY(uint32_t) corners = {0}, owners = {0};
-    for (int i = 0; i < body->triangle_count; i++) {
-        const uint32_t *c = body->triangles[i];
-        if (!!rings[c[0]].parity + !!rings[c[1]].parity + !!rings[c[2]].parity < 2)
-            continue;
-        if (!E3_PUSH(&owners, &task->scratch, (uint32_t)i) ||
-            !E3_RESERVE(&corners, 3, &task->scratch))
-            return e3_out_of_memory(task->error);
-        memcpy(corners.items + corners.count, c, 3 * sizeof *c);
-        corners.count += 3;
-    }
     e3_edges edges;
-    E3_TRY(e3_edges_create(&edges, corners.items, (int)owners.count, body->count, task));
-    if (!(query->rim_edges = E3_NEW(&task->scratch, int32_t, edges.open_count)))
+    int32_t *owners;
+    E3_TRY(e3_edges_at_flaws(&edges, body->triangles[0], body->triangle_count, rings, body->count,
+                             &owners, task));
+    if (!(query->rim_edges = E3_NEW(&task->scratch, int32_t, edges.count)))
         return e3_out_of_memory(task->error);
-    for (int edge = 0; edge < (int)corners.count; edge++)
+    for (int edge = 0; edge < edges.count; edge++)
         if (edges.twins[edge] == E3_OPEN && rings[e3_edge_from(&edges, edge)].parity &&
             rings[e3_edge_to(&edges, edge)].parity)
-            query->rim_edges[query->rim_count++] = (int32_t)(3 * owners.items[edge / 3]) + edge % 3;
+            query->rim_edges[query->rim_count++] = 3 * owners[edge / 3] + edge % 3;
     return query->rim_count ? index_rim(query, task) : E3SYM_OK;
 }
 
-static bool has_rim(const ring *rings, int count) {
-    uint32_t any = 0;
+static int count_rim_sites(const e3_ring *rings, int count) {
+    int on_rim = 0;
     for (int i = 0; i < count; i++)
-        any |= rings[i].parity;
-    return any;
+        on_rim += rings[i].parity != 0;
+    return on_rim;
+}
+
+typedef struct {
+    const vec3f *points;
+    vec3f wanted;
+} place_search;
+
+static bool is_at_place(const void *context, uint32_t site) {
+    const place_search *search = context;
+    vec3f own = search->points[site];
+    return own.x == search->wanted.x && own.y == search->wanted.y && own.z == search->wanted.z;
+}
+
+/* Welds the body if two sites on its rim coincide, as along a texture's seam. */
+static e3sym_status weld_seams(e3_body *body, const e3_ring *rings, e3_task *task) {
+    e3_table table;
+    if (!e3_table_new(&table, (size_t)count_rim_sites(rings, body->count), &task->scratch))
+        return e3_out_of_memory(task->error);
+    for (uint32_t i = 0; i < (uint32_t)body->count; i++)
+        if (rings[i].parity &&
+            e3_table_intern(&table, e3_hash_point(body->points[i]), is_at_place,
+                            &(place_search){body->points, body->points[i]}, i) != i)
+            return e3_body_weld(body, task);
+    return E3SYM_OK;
 }
 
 e3sym_status e3_query_survey(e3_query *query, e3_body *body, double tolerance, e3_task *task) {
     *query = (e3_query){.body = body, .tolerance = tolerance};
-    ring *rings = E3_NEW(&task->scratch, ring, body->count);
+    e3_ring *rings = E3_NEW(&task->scratch, e3_ring, body->count);
     if (!rings || !(query->normals = E3_NEW(&task->scratch, vec3f, body->count)))
         return e3_out_of_memory(task->error);
     sum_triangles(query, rings);
     int count = body->count, confused = 0;
-    if (has_rim(rings, count))
-        E3_TRY(e3_body_weld(body, task));
+    E3_TRY(weld_seams(body, rings, task));
     if (body->count < count)
         sum_triangles(query, rings);
-    if (has_rim(rings, body->count))
+    if (count_rim_sites(rings, body->count))
         E3_TRY(find_rim(query, rings, task));
     for (int i = 0; i < body->count; i++) {
         vec3 sum = vec3_widen(query->normals[i]);

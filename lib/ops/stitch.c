@@ -12,6 +12,7 @@
 #include "base/sets.h"
 #include "base/table.h"
 #include "index/kdtree.h"
+#include "ops/edges.h"
 
 #include <stdlib.h>
 
@@ -40,17 +41,6 @@ static void chain(const e3_rims *rims, int first, int second) {
 void e3_rims_add(e3_rims *rims, e3_link link) {
     if (!E3_PUSH(&rims->links, &rims->builder->task->scratch, link))
         rims->builder->failure = E3SYM_ERROR_MEMORY;
-}
-
-/* Where two fans of triangles meet at one vertex, a gap leads from one of them to the other. */
-e3_link e3_link_of(const e3_edges *edges, int edge) {
-    int last = e3_edge_previous(edge);
-    for (int i = 0; i < LONGEST_FAN && edges->twins[last] >= 0; i++)
-        last = e3_edge_previous(edges->twins[last]);
-    return (e3_link){.from = e3_edge_to(edges, edge),
-                     .to = e3_edge_from(edges, edge),
-                     .triangle = edge / 3,
-                     .avoid = last / 3};
 }
 
 typedef struct {
@@ -111,13 +101,27 @@ e3sym_status e3_rims_trace(e3_rims *rims) {
 e3sym_status e3_rims_create(e3_rims *rims, e3_builder *builder, bool surplus) {
     *rims = (e3_rims){.builder = builder};
     E3_TRY(e3_builder_check(builder));
+    const e3_corners *triangles = builder->triangles.items;
+    e3_ring *rings = E3_ZEROED(&builder->task->scratch, e3_ring, builder->vertices.count);
+    if (!rings)
+        return e3_out_of_memory(builder->task->error);
+    for (size_t i = 0; i < builder->triangles.count; i++)
+        e3_add_to_rings(rings, triangles[i].of);
     e3_edges edges;
-    E3_TRY(e3_edges_create(&edges, (const uint32_t *)builder->triangles.items,
-                           (int)builder->triangles.count, (int)builder->vertices.count,
-                           builder->task));
-    for (int edge = 0; edge < edges.count; edge++)
-        if (surplus ? e3_edge_is_surplus(&edges, edge) : edges.twins[edge] == E3_OPEN)
-            e3_rims_add(rims, e3_link_of(&edges, edge));
+    int32_t *owners;
+    E3_TRY(e3_edges_at_flaws(&edges, (const uint32_t *)triangles, (int)builder->triangles.count,
+                             rings, (int)builder->vertices.count, &owners, builder->task));
+    for (int edge = 0; edge < edges.count; edge++) {
+        uint32_t from = e3_edge_from(&edges, edge), to = e3_edge_to(&edges, edge);
+        if (!e3_is_flawed(rings[from]) || !e3_is_flawed(rings[to]) ||
+            !(surplus ? e3_edge_is_surplus(&edges, edge) : edges.twins[edge] == E3_OPEN))
+            continue;
+        /* Where two fans of triangles meet at one vertex, a gap leads from one to the other. */
+        int last = e3_edge_previous(edge);
+        for (int i = 0; i < LONGEST_FAN && edges.twins[last] >= 0; i++)
+            last = e3_edge_previous(edges.twins[last]);
+        e3_rims_add(rims, (e3_link){to, from, owners[edge / 3], .avoid = owners[last / 3]});
+    }
     return e3_rims_trace(rims);
 }
 

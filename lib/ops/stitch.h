@@ -2,7 +2,6 @@
 #pragma once
 
 #include "ops/builder.h"
-#include "ops/edges.h"
 
 /* An edge that a new triangle is to have. It runs against the open half-edge beside it. */
 typedef struct {
@@ -23,9 +22,6 @@ typedef struct {
 
 /* A failure goes to the builder. */
 void e3_rims_add(e3_rims *rims, e3_link link);
-
-/* The link beside an open half-edge. */
-e3_link e3_link_of(const e3_edges *edges, int edge);
 
 /* Chains the links into loops. */
 e3sym_status e3_rims_trace(e3_rims *rims);

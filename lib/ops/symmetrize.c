@@ -257,7 +257,7 @@ static e3sym_status follow_neighbours(const averaging *mean) {
     for (int site = 0; site < mean->job->chosen.body.count; site++) {
         bool follows = mean->ties[site] == ALONE;
         for (int i = edges->firsts[site]; mean->ties[site] == 1 && i < edges->firsts[site + 1]; i++)
-            follows |= mean->ties[e3_edge_to(edges, edges->outgoing[i])] > 1;
+            follows |= mean->ties[edges->targets[i]] > 1;
         if (follows && !E3_PUSH(&followers, &task->scratch, site))
             return e3_out_of_memory(task->error);
     }
@@ -266,9 +266,8 @@ static e3sym_status follow_neighbours(const averaging *mean) {
             end = edges->firsts[site + 1];
         vec3 own = vec3_widen(mean->moves[site]), way = {0, 0, 0};
         for (int i = first; i < end; i++)
-            way = vec3_step(
-                way, 1.0 / (end - first),
-                vec3_sub(vec3_widen(mean->moves[e3_edge_to(edges, edges->outgoing[i])]), own));
+            way = vec3_step(way, 1.0 / (end - first),
+                            vec3_sub(vec3_widen(mean->moves[edges->targets[i]]), own));
         if (mean->ties[site] == 1)
             way = vec3_across(way, vec3_unit(vec3_widen(mean->sides[site][0])));
         mean->moves[site] = vec3_narrow(vec3_add(own, way));
