@@ -189,7 +189,7 @@ e3sym_status prepare_writing(e3sym_write_options *writing, const subject_file *s
 
 e3sym_status write_repair(const e3sym_repair *repair, e3sym_write_options *writing,
                           e3sym_losses *losses, batch_job *job) {
-    writing->origins = repair->only_moved ? NULL : repair->sources;
+    writing->repair = repair;
     return e3sym_file_write(output_path(job), &repair->shape, writing, losses, &job->error);
 }
 

@@ -86,7 +86,10 @@ static void measure_sites(const void *context, int first, int count) {
     const deviation_job *job = context;
     e3_batch batch;
     e3_batch_of_sites(&batch, &job->pairer.query, first, count);
-    measure_batch(job, &batch, job->distances + first);
+    float distances[E3_BLOCK_SIZE];
+    measure_batch(job, &batch, distances);
+    for (int i = 0; i < count; i++)
+        job->distances[batch.owners[i]] = distances[i];
 }
 
 static peak peak_at(const e3_body *body, int triangle, vec3 point, float distance) {

@@ -102,7 +102,7 @@ e3sym_status e3_edges_create(e3_edges *edges, const uint32_t *corners, int trian
 }
 
 e3sym_status e3_edges_at_flaws(e3_edges *edges, const uint32_t *corners, int triangle_count,
-                               const e3_ring *rings, int vertex_count, int32_t **owners,
+                               const e3_one_ring *rings, int vertex_count, int32_t **owners,
                                e3_task *task) {
     E3_ARRAY(int32_t) listed = {0};
     for (int i = 0; i < triangle_count; i++) {

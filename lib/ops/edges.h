@@ -29,9 +29,9 @@ e3sym_status e3_edges_create(e3_edges *edges, const uint32_t *corners, int trian
  * both of these sums come to zero. */
 typedef struct {
     uint32_t parity, balance;
-} e3_ring;
+} e3_one_ring;
 
-static inline void e3_add_to_rings(e3_ring *rings, const uint32_t corners[3]) {
+static inline void e3_add_to_rings(e3_one_ring *rings, const uint32_t corners[3]) {
     const uint32_t scatter = 0x9e3779b1U; /* so that different neighbours seldom cancel */
     for (int k = 0; k < 3; k++) {
         uint32_t next = scatter * corners[k == 2 ? 0 : k + 1],
@@ -41,14 +41,14 @@ static inline void e3_add_to_rings(e3_ring *rings, const uint32_t corners[3]) {
     }
 }
 
-static inline bool e3_is_flawed(e3_ring ring) {
+static inline bool e3_is_flawed(e3_one_ring ring) {
     return ring.parity | ring.balance;
 }
 
 /* The edges of only the triangles that touch a flawed vertex, which is far quicker. Those between
  * two such vertices have their true twins. `owners` gets each triangle's number in the whole. */
 e3sym_status e3_edges_at_flaws(e3_edges *edges, const uint32_t *corners, int triangle_count,
-                               const e3_ring *rings, int vertex_count, int32_t **owners,
+                               const e3_one_ring *rings, int vertex_count, int32_t **owners,
                                e3_task *task);
 
 static inline int e3_edge_next(int edge) {

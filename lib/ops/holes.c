@@ -292,11 +292,24 @@ static void screen_sites(const void *context, int first, int count) {
     e3_batch batch;
     e3_batch_of_sites(&batch, &f->query, first, count);
     e3_batch_move(&batch, f->move, &batch);
-    e3_foot rims[E3_BLOCK_SIZE];
-    find_covers(f, &batch, f->covers + first);
+    e3_foot rims[E3_BLOCK_SIZE], feet[E3_BLOCK_SIZE];
     e3_triangle_tree_nearest(f->query.rim, batch.points, count, E3_UNEVENNESS, E3_UNEVENNESS, rims);
-    for (int i = 0; i < count; i++)
-        f->covers[first + i] |= rims[i].triangle >= 0;
+    /* Most have surface close by that faces their way, which any point of it will show. */
+    float close = (float)e3_min(f->query.tolerance, E3_UNEVENNESS / 3);
+    e3_triangle_tree_nearest(f->query.triangles, batch.points, count, close, close, feet);
+    batch.count = 0;
+    for (int i = 0; i < count; i++) {
+        vec3 normal = vec3_widen(batch.normals[i]);
+        f->covers[batch.owners[i]] = rims[i].triangle >= 0;
+        if (rims[i].triangle < 0 &&
+            (feet[i].triangle < 0 ||
+             vec3_dot(e3_body_area_vector(&f->body, feet[i].triangle), normal) < 0))
+            e3_batch_add(&batch, vec3_widen(batch.points[i]), normal, batch.owners[i]);
+    }
+    uint8_t covers[E3_BLOCK_SIZE];
+    find_covers(f, &batch, covers);
+    for (int i = 0; i < batch.count; i++)
+        f->covers[batch.owners[i]] = covers[i];
 }
 
 static e3sym_status gather_donor(filling *f) {

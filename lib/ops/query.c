@@ -33,7 +33,7 @@ static const double INTERIOR_SPACING = 0.01;
 
 /* ---- Meshes ---- */
 
-static void sum_triangles(e3_query *query, e3_ring *rings) {
+static void sum_triangles(e3_query *query, e3_one_ring *rings) {
     const e3_body *body = query->body;
     memset(rings, 0, (size_t)body->count * sizeof *rings);
     memset(query->normals, 0, (size_t)body->count * sizeof *query->normals);
@@ -82,7 +82,7 @@ static e3sym_status index_rim(e3_query *query, e3_task *task) {
                                   task);
 }
 
-static e3sym_status find_rim(e3_query *query, const e3_ring *rings, e3_task *task) {
+static e3sym_status find_rim(e3_query *query, const e3_one_ring *rings, e3_task *task) {
     const e3_body *body = query->body;
     e3_edges edges;
     int32_t *owners;
@@ -97,7 +97,7 @@ static e3sym_status find_rim(e3_query *query, const e3_ring *rings, e3_task *tas
     return query->rim_count ? index_rim(query, task) : E3SYM_OK;
 }
 
-static int count_rim_sites(const e3_ring *rings, int count) {
+static int count_rim_sites(const e3_one_ring *rings, int count) {
     int on_rim = 0;
     for (int i = 0; i < count; i++)
         on_rim += rings[i].parity != 0;
@@ -116,7 +116,7 @@ static bool is_at_place(const void *context, uint32_t site) {
 }
 
 /* Welds the body if two sites on its rim coincide, as along a texture's seam. */
-static e3sym_status weld_seams(e3_body *body, const e3_ring *rings, e3_task *task) {
+static e3sym_status weld_seams(e3_body *body, const e3_one_ring *rings, e3_task *task) {
     e3_table table;
     if (!e3_table_new(&table, (size_t)count_rim_sites(rings, body->count), &task->scratch))
         return e3_out_of_memory(task->error);
@@ -130,7 +130,7 @@ static e3sym_status weld_seams(e3_body *body, const e3_ring *rings, e3_task *tas
 
 e3sym_status e3_query_survey(e3_query *query, e3_body *body, double tolerance, e3_task *task) {
     *query = (e3_query){.body = body, .tolerance = tolerance};
-    e3_ring *rings = E3_NEW(&task->scratch, e3_ring, body->count);
+    e3_one_ring *rings = E3_NEW(&task->scratch, e3_one_ring, body->count);
     if (!rings || !(query->normals = E3_NEW(&task->scratch, vec3f, body->count)))
         return e3_out_of_memory(task->error);
     sum_triangles(query, rings);
@@ -147,6 +147,38 @@ e3sym_status e3_query_survey(e3_query *query, e3_body *body, double tolerance, e
         query->normals[i] = two_sided ? (vec3f){0, 0, 0} : vec3_narrow(vec3_unit(sum));
     }
     query->sided = confused <= body->count / 100;
+    return E3SYM_OK;
+}
+
+/* A counting sort by the cells of a grid, taken along Morton's curve. */
+static e3sym_status order_sites(e3_query *query, e3_task *task) {
+    enum {
+        BITS = 6,
+        FEWEST = 1 << 16 /* the tree of a smaller mesh stays in the cache */
+    };
+    const e3_body *body = query->body;
+    if (body->count < FEWEST)
+        return E3SYM_OK;
+    query->order = E3_NEW(&task->scratch, int32_t, body->count);
+    e3_arena mark = task->scratch;
+    uint32_t *cells = E3_NEW(&task->scratch, uint32_t, body->count), spread[1 << BITS] = {0};
+    int32_t *firsts = E3_ZEROED(&task->scratch, int32_t, (1 << 3 * BITS) + 1);
+    if (!query->order || !cells || !firsts)
+        return e3_out_of_memory(task->error);
+    for (uint32_t i = 1; i < 1 << BITS; i++)
+        spread[i] = spread[i / 2] << 3 | i % 2;
+    for (int i = 0; i < body->count; i++) {
+        const float scale = (1 << BITS) - 1, middle = 1 << (BITS - 1);
+        vec3f p = body->points[i];
+        cells[i] = spread[(int)(scale * p.x + middle)] | spread[(int)(scale * p.y + middle)] << 1 |
+                   spread[(int)(scale * p.z + middle)] << 2;
+        firsts[cells[i] + 1]++;
+    }
+    for (int cell = 1; cell < 1 << 3 * BITS; cell++)
+        firsts[cell] += firsts[cell - 1];
+    for (int i = 0; i < body->count; i++)
+        query->order[firsts[cells[i]]++] = i;
+    e3_arena_rewind(&task->scratch, mark);
     return E3SYM_OK;
 }
 
@@ -224,6 +256,7 @@ static e3sym_status fit_planes(e3_query *query, e3_task *task) {
 e3sym_status e3_query_create(e3_query *query, e3_body *body, double tolerance, e3_task *task) {
     if (body->kind == E3_BODY_MESH) {
         E3_TRY(e3_query_survey(query, body, tolerance, task));
+        E3_TRY(order_sites(query, task));
         return e3_triangle_tree_build(&query->triangles, body->points, body->triangles[0],
                                       body->triangle_count, &task->scratch, task);
     }
@@ -373,8 +406,11 @@ e3sym_status e3_query_orient(e3_query *query, e3_task *task) {
 
 void e3_batch_of_sites(e3_batch *batch, const e3_query *query, int first, int count) {
     batch->count = 0;
-    for (int i = first; i < first + count; i++)
-        e3_batch_add(batch, vec3_widen(query->body->points[i]), e3_query_normal(query, i), i);
+    for (int i = first; i < first + count; i++) {
+        int site = e3_query_site(query, i);
+        e3_batch_add(batch, vec3_widen(query->body->points[site]), e3_query_normal(query, site),
+                     site);
+    }
 }
 
 void e3_batch_of_triangles(e3_batch *batch, const e3_body *body, int first, int count) {

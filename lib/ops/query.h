@@ -31,6 +31,8 @@ typedef struct {
     int rim_count;
     double rim_length;
 
+    int32_t *order; /* of a large mesh's sites, by place; or NULL */
+
     /* Of points. */
     e3_kdtree points;
     float *reaches; /* of a scan: how far a site's neighbours are */
@@ -47,6 +49,11 @@ e3sym_status e3_query_survey(e3_query *query, e3_body *body, double tolerance, e
 
 /* Turns a scan's normals outward. Until then each has either sign. */
 e3sym_status e3_query_orient(e3_query *query, e3_task *task);
+
+/* Landings are twice as fast when each is near the one before. */
+static inline int e3_query_site(const e3_query *query, int place) {
+    return query->order ? query->order[place] : place;
+}
 
 static inline vec3 e3_query_normal(const e3_query *query, int site) {
     return query->normals ? vec3_widen(query->normals[site >> query->shift]) : (vec3){0, 0, 0};
@@ -65,7 +72,7 @@ static inline void e3_batch_add(e3_batch *batch, vec3 point, vec3 normal, int ow
     batch->owners[batch->count++] = owner;
 }
 
-/* Up to E3_BLOCK_SIZE consecutive sites, or the middles of as many triangles. */
+/* Up to E3_BLOCK_SIZE sites from the query's order, or the middles of as many triangles. */
 void e3_batch_of_sites(e3_batch *batch, const e3_query *query, int first, int count);
 void e3_batch_of_triangles(e3_batch *batch, const e3_body *body, int first, int count);
 void e3_batch_move(const e3_batch *batch, const e3_isometry *move, e3_batch *moved);

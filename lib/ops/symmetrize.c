@@ -218,12 +218,12 @@ static void average_block(const void *context, int first, int count) {
     for (int side = 0; side < (mean->sides ? SIDES : 1); side++) {
         e3_batch batch;
         batch.count = 0;
-        for (int i = first; i < first + count; i++) {
+        for (int place = 0; place < count; place++) {
+            int i = e3_query_site(query, first + place);
             vec3 normal =
                 mean->sides ? vec3_widen(mean->sides[i][side]) : e3_query_normal(query, i);
             if (vec3_dot(normal, normal) > 0 && is_wanted(mean, i))
-                e3_batch_add(&batch, vec3_widen(query->body->points[i]), vec3_unit(normal),
-                             i - first);
+                e3_batch_add(&batch, vec3_widen(query->body->points[i]), vec3_unit(normal), place);
         }
         double sums[E3_BLOCK_SIZE] = {0};
         int counts[E3_BLOCK_SIZE] = {0};
@@ -234,7 +234,8 @@ static void average_block(const void *context, int first, int count) {
             vec3 normal = vec3_widen(batch.normals[k]);
             double height = sums[k] / (counts[k] + 1);
             /* Facets lie inside their face, so a mean with them would shrink it. */
-            if (mean->job->sagittas && fabs(height) <= mean->job->sagittas[first + i])
+            if (mean->job->sagittas &&
+                fabs(height) <= mean->job->sagittas[e3_query_site(query, first + i)])
                 height = 0;
             normals[i] = mat3_add_outer(sides[i]++ ? normals[i] : (mat3){0}, normal, normal);
             wanted[i] = vec3_step(wanted[i], -height, normal);
@@ -242,9 +243,9 @@ static void average_block(const void *context, int first, int count) {
         }
     }
     for (int i = 0; i < count; i++) {
-        mean->moves[first + i] =
-            vec3_narrow(sides[i] > 1 ? move_for(normals[i], wanted[i]) : wanted[i]);
-        mean->ties[first + i] = (uint8_t)(sides[i] && !says[i] ? ALONE : sides[i]);
+        int site = e3_query_site(query, first + i);
+        mean->moves[site] = vec3_narrow(sides[i] > 1 ? move_for(normals[i], wanted[i]) : wanted[i]);
+        mean->ties[site] = (uint8_t)(sides[i] && !says[i] ? ALONE : sides[i]);
     }
 }
 

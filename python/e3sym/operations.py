@@ -39,6 +39,7 @@ def _turned(origin: Origin, matrix: Doubles) -> Origin | None:
         message = "an uneven scale drops the file's normals, texture coordinates and polygons"
         warnings.warn(message, LossWarning, stacklevel=3)
         return None
+    turn[:-1, -1] = matrix[:-1, -1]  # so that a scene moves as a whole, with its joints and cameras
     return origin._replace(turn=turn if origin.turn is None else turn @ origin.turn)
 
 
@@ -182,7 +183,8 @@ def _repair(job: Job, group: str | None, function: Any, *arguments: Any) -> Repa
     sources = handle.view(made.sources, np.uint32, made.shape.point_count)
     if origin and not made.only_moved:
         indices = sources if origin.indices is None else origin.indices[sources]
-        origin = origin._replace(indices=indices, point_count=len(indices))
+        first = (handle, origin.turn) if origin.indices is None else None
+        origin = origin._replace(indices=indices, point_count=len(indices), repair=first)
     dimensions = made.shape.dimensions
     return Repair(
         shape_in(handle, made.shape, _origin=origin),
