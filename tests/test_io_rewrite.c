@@ -136,6 +136,23 @@ START_TEST(a_table_with_a_header_gains_columns) {
     e3sym_file_free(source);
 }
 
+START_TEST(a_copy_mirrors_its_vectors) {
+    e3sym_file *source = parse_text("a.csv", "x,y,z,fx,fy,fz\n1,2,3,4,5,6\n", NULL);
+    double matrices[32] = {0};
+    for (int i = 0; i < 8; i++)
+        matrices[i / 4 * 16 + i % 4 * 5] = i == 4 ? -1 : 1;
+    const e3sym_repair repair = {.shape = shape_of((const double[]){1, 2, 3, -1, 2, 3}, 2),
+                                 .sources = (const uint32_t[]){0, 0},
+                                 .added_points = 1,
+                                 .copies = (const uint16_t[]){0, 1},
+                                 .matrices = matrices,
+                                 .matrix_count = 2};
+    assert_holds(write_edit("a.csv", &repair.shape,
+                            (e3sym_write_options){.source = source, .repair = &repair}),
+                 "x,y,z,fx,fy,fz\n1,2,3,4,5,6\n-1,2,3,-4,5,6\n");
+    e3sym_file_free(source);
+}
+
 START_TEST(markups_keep_their_names_and_gain_their_places) {
     e3sym_file *source = parse_text(
         "a.mrk.json",
@@ -258,6 +275,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, a_move_changes_only_the_numbers_that_move, 0, COUNT_OF(edits));
     tcase_add_loop_test(tests, each_point_has_its_origins_row, 0, COUNT_OF(repairs));
     tcase_add_loop_test(tests, a_table_with_a_header_gains_columns, 0, COUNT_OF(wider));
+    tcase_add_test(tests, a_copy_mirrors_its_vectors);
     tcase_add_test(tests, markups_keep_their_names_and_gain_their_places);
     tcase_add_test(tests, a_molfile_takes_only_what_it_can_hold);
     tcase_add_loop_test(tests, pcd_3mf_and_gzip_read_back, 0, OWN_BOX_COUNT);

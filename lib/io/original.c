@@ -141,17 +141,6 @@ typedef struct {
     double place[E3SYM_MAX_DIMENSIONS];
 } rewriting;
 
-mat3 e3_turn_at(const e3_output *output, size_t point) {
-    (void)point;
-    mat3 turn = mat3_identity();
-    const double *m = output->transform;
-    if (m && output->shape.dimensions == 2)
-        turn = (mat3){{{m[0], m[1], 0}, {m[3], m[4], 0}, {0, 0, 1}}};
-    if (m && output->shape.dimensions == 3)
-        turn = (mat3){{{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}}};
-    return turn;
-}
-
 /* A double holds 15 digits of `size`. Past them a move leaves only the dust of its rounding. This
  * gives the power of ten that makes them whole, or 0 if that is not exact. */
 static double digit_scale(double size) {
@@ -173,15 +162,16 @@ static bool is_still(mat3 turn) {
 static double turned_component(const rewriting *job, const mark *at) {
     static const uint8_t voigt_of[TENSOR] = {0, 5, 4, 5, 1, 3, 4, 3, 2},
                          entry_of[VOIGT] = {0, 4, 8, 5, 2, 1};
-    const e3_output *output = job->writer->output;
     const double *given = (const double *)job->edit->values.items + at->values;
-    mat3 turn = e3_turn_at(output, job->point);
+    e3_isometry motion = e3_output_motion(job->writer->output, job->point);
+    mat3 turn = motion.linear;
+    double shift = at->quantity == E3_PLACE ? vec3_length(motion.shift) : 0;
     double v[TENSOR] = {0}, size = 0;
     for (int i = 0; i < (at->count == VOIGT ? TENSOR : at->count); i++) {
         v[i] = given[at->count == VOIGT ? voigt_of[i] : i];
         size += fabs(v[i]);
     }
-    if (is_still(turn) && (at->quantity != E3_PLACE || !output->transform))
+    if (is_still(turn) && shift == 0)
         return given[at->index];
     if (at->quantity == E3_TENSOR) {
         int entry = at->count == VOIGT ? entry_of[at->index] : at->index;
@@ -189,11 +179,9 @@ static double turned_component(const rewriting *job, const mark *at) {
         return without_dust(vec3_dot(turn.row[entry / 3], mat3_apply(tensor, turn.row[entry % 3])),
                             digit_scale(size));
     }
-    int side = output->shape.dimensions + 1;
-    bool shifts = at->quantity == E3_PLACE && output->transform && at->index < side - 1;
-    double shift = shifts ? output->transform[(at->index + 1) * side - 1] : 0;
-    return without_dust(vec3_dot(turn.row[at->index], (vec3){v[0], v[1], v[2]}) + shift,
-                        digit_scale(size + fabs(shift)));
+    return without_dust(
+        e3_moved_component(&motion, at->quantity, (vec3){v[0], v[1], v[2]}, at->index),
+        digit_scale(size + shift));
 }
 
 static void put_text(rewriting *job, e3_text text) {
@@ -220,7 +208,7 @@ static void put_number(rewriting *job, bool is_quoted, double value, bool is_sin
 static void put_coordinate(rewriting *job, const mark *at) {
     const e3_output *output = job->writer->output;
     double now = job->place[at->index],
-           was = e3_shape_coordinate(&output->source->shape, e3_origin(output, job->point),
+           was = e3_shape_coordinate(&output->source->shape, e3_output_origin(output, job->point),
                                      at->index);
     bool stays_lost =
         isnan(now) && isnan(was) && !(job->edit->respells_missing && output->transform);
@@ -338,7 +326,7 @@ static void put_rows(rewriting *job, e3_text text, char line_end) {
         else
             put_text(job, before);
         if (point < output->shape.point_count)
-            put_stretch(job, rows[e3_origin(output, point)], point);
+            put_stretch(job, rows[e3_output_origin(output, point)], point);
     }
     put_stretch(job, text, E3_NO_INDEX);
 }
@@ -346,7 +334,7 @@ static void put_rows(rewriting *job, e3_text text, char line_end) {
 bool e3_only_moves(const e3_output *output) {
     bool same = output->shape.point_count == output->source->shape.point_count;
     for (size_t point = 0; same && point < output->shape.point_count; point++)
-        same = e3_origin(output, point) == point;
+        same = e3_output_origin(output, point) == point;
     return same;
 }
 
@@ -403,7 +391,7 @@ static bool are_origins(const e3_output *output, const void *ours, const void *t
     bool same = !ours || theirs;
     for (size_t point = 0; same && ours && point < output->shape.point_count; point++)
         same = !memcmp((const char *)ours + size * point,
-                       (const char *)theirs + size * e3_origin(output, point), size);
+                       (const char *)theirs + size * e3_output_origin(output, point), size);
     return same;
 }
 
@@ -420,7 +408,7 @@ bool e3_can_rewrite(const e3_output *output) {
     bool takes_columns = source->original->takes_columns;
     bool fits = ours->dimensions == theirs->dimensions;
     for (size_t point = 0; fits && point < ours->point_count; point++)
-        fits = e3_origin(output, point) < theirs->point_count;
+        fits = e3_output_origin(output, point) < theirs->point_count;
     for (size_t i = 0; fits && i < output->property_count; i++) {
         const e3_output_property *property = &output->properties[i];
         fits = !is_added(output, property) || takes_columns;

@@ -62,13 +62,5 @@ bool e3_is_original_format(const e3sym_file *source, e3_text extension);
 bool e3_can_rewrite(const e3_output *output);
 e3_write_fn e3_rewrite_text;
 
-/* The source's point that an output's point stands for. */
-static inline size_t e3_origin(const e3_output *output, size_t point) {
-    return output->origins ? output->origins[point] : point;
-}
-
 /* Whether the output's points are the source's, in their order. */
 bool e3_only_moves(const e3_output *output);
-
-/* How the vectors at a point turn; or with E3_NO_INDEX, those that belong to no point. */
-mat3 e3_turn_at(const e3_output *output, size_t point);

@@ -217,7 +217,7 @@ static bool move_control_point(const e3_output *output, size_t point, json_t *ob
         return false;
     if (output->transform && get_numbers(json_object_get(object, "orientation"), m, 9)) {
         mat3 axes =
-            mat3_multiply(e3_turn_at(output, point),
+            mat3_multiply(e3_output_motion(output, point).linear,
                           (mat3){{{m[0], m[1], m[2]}, {m[3], m[4], m[5]}, {m[6], m[7], m[8]}}});
         memcpy(m, &axes, sizeof m);
         if (!set_numbers(object, "orientation", m, 9))
@@ -245,7 +245,7 @@ static bool edit_markups(e3_writer *writer, json_t *markups, json_t *sources) {
         end = end == json_array_size(sources) ? SIZE_MAX : end;
         json_array_clear(points);
         for (; done && point < end && point < output->shape.point_count; point++) {
-            json_t *copy = json_copy(json_array_get(sources, e3_origin(output, point)));
+            json_t *copy = json_copy(json_array_get(sources, e3_output_origin(output, point)));
             done = !json_array_append_new(points, copy) &&
                    move_control_point(output, point, copy) &&
                    (point < json_array_size(sources) ||

@@ -36,15 +36,13 @@ static void put_header(e3_writer *writer, const field *own, size_t own_count) {
     }
     e3_print(writer, "\nWIDTH %zu\nHEIGHT %zu\nVIEWPOINT", output->shape.point_count / rows, rows);
     const double *sensor = output->source ? output->source->info.sensor : NULL;
-    vec3 place = sensor ? (vec3){sensor[0], sensor[1], sensor[2]} : (vec3){0, 0, 0};
-    const double *m = output->transform;
-    for (int axis = 0; axis < 3; axis++) {
-        double value = sensor ? sensor[axis] : 0;
-        if (sensor && m && output->shape.dimensions == 3)
-            value = vec3_dot((vec3){m[4 * axis], m[4 * axis + 1], m[4 * axis + 2]}, place) +
-                    m[4 * axis + 3];
-        e3_print_number(writer, " ", value, false);
-    }
+    e3_isometry motion = e3_output_motion(output, E3_NO_INDEX);
+    for (int axis = 0; axis < 3; axis++)
+        e3_print_number(writer, " ",
+                        sensor ? e3_moved_component(&motion, E3_PLACE,
+                                                    (vec3){sensor[0], sensor[1], sensor[2]}, axis)
+                               : 0,
+                        false);
     writer->kept |= E3_SENSOR;
     e3_print(writer, " 1 0 0 0\nPOINTS %zu\nDATA binary\n", output->shape.point_count);
 }

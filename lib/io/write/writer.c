@@ -110,11 +110,3 @@ void e3_print_texture(e3_writer *writer, const char *between, size_t index) {
     for (int i = 0; i < 2; i++)
         e3_print_number(writer, between, e3_output_texture(writer->output, index)[i], true);
 }
-
-const e3_statement *e3_take_statements(e3_writer *writer, const char *format, size_t *count) {
-    const e3sym_file *source = writer->output->source;
-    bool apply = source && !strcmp(source->info.format, format) &&
-                 e3_take_feature(writer, E3_MATERIALS | E3_GROUPS);
-    *count = apply ? source->statements.count : 0;
-    return apply ? source->statements.items : NULL;
-}

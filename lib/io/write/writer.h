@@ -60,6 +60,3 @@ void e3_print_point(e3_writer *writer, const char *before, const char *between, 
                     int dimensions);
 void e3_print_normal(e3_writer *writer, const char *between, size_t index);
 void e3_print_texture(e3_writer *writer, const char *between, size_t index);
-
-/* The source's statements, if it is of this format; their number is then *count. */
-const e3_statement *e3_take_statements(e3_writer *writer, const char *format, size_t *count);
