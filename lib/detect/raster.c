@@ -19,9 +19,9 @@ enum {
     REFINED = 3      /* of each kind, before they are ranked for good */
 };
 
-/* The largest mismatch of an overall symmetry. A head's midplane has 0.05 to 0.35, and its other
- * planes over 0.55. The true turns of a density map have under 0.05, and those of a ring of unequal
- * subunits over 0.2. */
+/* The largest mismatch of an overall symmetry. With a lesion, a head's midplane has up to 0.15, and
+ * its other planes at least 0.7. The turns of a density map have up to 0.09, and its next best from
+ * 0.24. */
 static const double natural_mismatch = 0.5, built_mismatch = 0.15;
 
 typedef struct {
@@ -38,7 +38,7 @@ static e3sym_status set_metric(e3_search *search) {
     raster_search *own = E3_ZEROED(&search->task->scratch, raster_search, 1);
     if (!own)
         return e3_out_of_memory(search->task->error);
-    own->comparison.every_feature = true;
+    own->comparison = (e3_comparison){raster->clear, true};
     while (own->comparison.level < E3_LEVELS - 1 &&
            search->tolerance > 1.25 * raster->levels[own->comparison.level].length)
         own->comparison.level++;
@@ -68,7 +68,7 @@ static void screen(const void *context, int first, int count) {
         if (search->task->options.refine)
             search->metric->refine(search, group, 0.125);
         job->mismatches[i] = e3_mismatch_of_miss(&search->cloud->raster->levels[comparison->level],
-                                                 e3_measure(search, group, 0.25).rms);
+                                                 e3_measure(search, group, 0.25).need);
     }
 }
 
@@ -110,10 +110,11 @@ static void add_members(const e3_group *group, e3_candidates *candidates) {
 static e3sym_status find_whole(const e3_search *search, e3_candidates *candidates,
                                e3_findings *findings) {
     const e3_raster *raster = search->cloud->raster;
-    e3_comparison in_mean = {.level = (int)0};
+    e3_comparison in_mean = {.level = raster->clear};
     const e3_level *level = &raster->levels[in_mean.level];
     e3_search lenient = *search;
     lenient.metric_data = &in_mean;
+    e3_findings_init(findings);
     double least = keep_promising(&lenient, candidates);
     if (!candidates->count)
         return E3SYM_OK;
@@ -122,9 +123,7 @@ static e3sym_status find_whole(const e3_search *search, e3_candidates *candidate
     bool natural = raster->dimensions == 3 && e3_group_is_mirror(candidates->groups);
     double limit = e3_min(1.3 * least + 0.05, natural ? natural_mismatch : built_mismatch);
     lenient.tolerance = e3_miss_of_mismatch(level, limit);
-    E3_TRY(e3_grow(&lenient, candidates, findings));
-    lenient.tolerance = e3_miss_of_mismatch(level, limit);
-    E3_TRY(e3_settle(&lenient, findings));
+    E3_TRY(close_group(&lenient, candidates, findings));
     e3_group overall = findings->group;
     e3_fit fit = e3_measure(&lenient, &overall, 1);
     e3_findings_init(findings);
@@ -145,10 +144,10 @@ static e3sym_status find_whole(const e3_search *search, e3_candidates *candidate
 
 /* ---- The things in a picture ---- */
 
-/* Over 200 pictures of white and of smooth noise, no mirror had an evidence above ... */
+/* The best mirror in noise, white or smooth, has an evidence of up to 2.3, and the best centre 0.7.
+ * A face has at least 3.2, and a rosette 3.9. */
 static double confidence_of(const e3_support *support) {
-    double even = e3_group_is_mirror(&support->group) ? 5 : 5;
-    return 1 / (1 + exp(2 * (even - support->evidence)));
+    return 1 / (1 + exp(2.5 * (2.7 - support->evidence)));
 }
 
 static int by_evidence(const void *a, const void *b) {
@@ -210,6 +209,7 @@ static e3sym_status find_local(const e3_search *search, raster_search *own,
     e3_hog_pyramid picture;
     E3_TRY(e3_hog_pyramid_create(search->cloud->raster, &picture, task));
     own->step = picture.cells[0].step;
+
     E3_TRY(e3_propose_keypoints(search, &picture, candidates));
     E3_TRY(e3_task_progress(task, "propose", 0.1));
     if (task->options.method == E3SYM_METHOD_AUTO)
@@ -229,7 +229,7 @@ static e3sym_status find_local(const e3_search *search, raster_search *own,
     /* What fits closely where it is may hold for the whole picture. */
     candidates->count = 0;
     for (int i = 0; i < own->count; i++)
-        if (own->local[i].correlation > 0.85)
+        if (own->local[i].correlation > 0.5)
             e3_candidates_add(candidates, own->local[i].group);
     return E3SYM_OK;
 }
@@ -249,18 +249,16 @@ static e3sym_status find(e3_search *search, e3_findings *findings) {
     if (!candidates)
         return e3_out_of_memory(search->task->error);
     E3_TRY(set_metric(search));
-    if (!flat || (raster->plain && method == E3SYM_METHOD_AUTO)) {
+    if (method == E3SYM_METHOD_AUTO && !raster->drowned) {
         E3_TRY(e3_propose_raster_sweeps(search, candidates));
         E3_TRY(find_whole(search, candidates, findings));
     }
-    if (!flat || has_symmetry(findings))
+    if (!flat || (raster->isolated && has_symmetry(findings)))
         return E3SYM_OK;
     candidates->count = 0;
-    e3_findings_init(findings);
     E3_TRY(find_local(search, (raster_search *)search->metric_data, candidates));
-    if (candidates->count && method == E3SYM_METHOD_AUTO)
-        E3_TRY(e3_propose_raster_sweeps(search, candidates));
-    E3_TRY(find_whole(search, candidates, findings));
+    if (!has_symmetry(findings))
+        E3_TRY(find_whole(search, candidates, findings));
     if (!has_symmetry(findings))
         e3_findings_init(findings);
     return E3SYM_OK;
@@ -344,14 +342,22 @@ e3sym_status e3_report_supports(const e3_search *search, const e3_findings *find
     if (search->cloud->raster->dimensions == 3)
         return E3SYM_OK;
     set_whole_extents(search);
-    for (const e3_support *at = own->local; at < own->local + own->count; at++)
-        if (confidence_of(at) > 0.1 && !e3_group_contains(&findings->overall, &at->group, 0.035) &&
+    /* Where there are things, the best line is listed however doubtful, as a mesh's best plane is.
+     */
+    bool wants_line = !search->cloud->raster->featureless && !has_symmetry(findings);
+    double best[2] = {0};
+    for (const e3_support *at = own->local; at < own->local + own->count; at++) {
+        bool mirror = e3_group_is_mirror(&at->group), first = mirror && !best[1] && wants_line;
+        best[mirror] = e3_max(best[mirror], at->evidence);
+        if ((first || (confidence_of(at) > 0.4 && at->evidence > 0.4 * best[mirror])) &&
+            !e3_group_contains(&findings->overall, &at->group, 0.035) &&
             !e3_group_contains(&findings->group, &at->group, 0.035))
             E3_TRY(add_local(search, at));
+    }
     if (!has_symmetry(findings) && own->count && confidence_of(own->local) > 0.5) {
-        e3_group best = group_of_best(own);
+        e3_group group = group_of_best(own);
         e3sym_fit fit = fit_of(search, own->local);
-        e3_result_set_overall(search->result, &best, fit.confidence, fit.rms);
+        e3_result_set_overall(search->result, &group, fit.confidence, fit.rms);
     }
     return E3SYM_OK;
 }

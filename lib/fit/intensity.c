@@ -24,6 +24,11 @@ static const double least_known = 0.5;
 /* The share of the probes that may miss where every feature counts. */
 static const double passed_over = 0.002;
 
+/* The difference of two jets of noise passes this many of their mean squares once in a thousand. */
+static const float noise_tail = 9;
+/* A move with this mismatch may be any distance off. */
+static const double by_chance = 0.9;
+
 /* An isometry as it acts on probes. */
 typedef struct {
     e3_float4 to_index[4], turn[3];
@@ -132,59 +137,57 @@ static void refine(const e3_search *search, e3_group *group, double effort) {
     const e3_raster *raster = search->cloud->raster;
     /* The coarsest level blurs a gear's teeth away, and would only let its mirrors drift. */
     int first = effort < 1 && group->order < 12 ? E3_LEVELS - 1 : 0;
-    for (int k = first; k >= 0; k--) {
-        e3_jet_probes probes =
-            e3_level_probes(&raster->levels[k], (int)((k ? 1 : 2) * effort * USUAL_PROBES));
+    for (int k = e3_max_int(first, raster->clear); k >= raster->clear; k--) {
+        e3_jet_probes probes = e3_level_probes(
+            &raster->levels[k], (int)((k > raster->clear ? 1 : 2) * effort * USUAL_PROBES));
         e3_refine_on_level(&probes, raster->dimensions, group);
     }
 }
 
 /* ---- Verification ---- */
 
-/* The mismatch that all but a few of the probes stay under. Noise of four numbers passes 4.5 times
- * its mean square once in a thousand. */
-static double worst_mismatch(const e3_jet_probes *probes, const e3_isometry *move, double limit,
-                             double *matched) {
-    const e3_level *level = probes->level;
-    carrier c = carrier_of(level, move);
-    float mismatches[MOST_VERIFIED];
-    int known = 0, within = 0;
+/* Gives how many probes land where something is known. */
+static int list_mismatches(const e3_jet_probes *probes, const e3_isometry *move, float allowance,
+                           float *mismatches) {
+    carrier c = carrier_of(probes->level, move);
+    int known = 0;
     for (int i = 0; i < probes->count; i++) {
         e3_jet own, found;
-        if (carry(level, &c, &probes->probes[i], &own, &found)) {
-            mismatches[known] = mismatch_of(level, own, found, 9 * level->noise);
-            within += mismatches[known++] <= limit;
-        }
+        if (carry(probes->level, &c, &probes->probes[i], &own, &found))
+            mismatches[known++] = mismatch_of(probes->level, own, found, allowance);
     }
-    *matched = (double)within / e3_max_int(known, 1);
-    return known ? e3_quantile(mismatches, known, 1 - passed_over) : 1;
+    return known;
 }
 
 static e3_fit verify(const e3_search *search, const e3_isometry *moves, int count, double effort) {
     const e3_comparison *comparison = search->metric_data;
     const e3_level *level = &search->cloud->raster->levels[comparison->level];
+    bool strict = comparison->every_feature;
     e3_jet_probes probes = e3_level_probes(
-        level, (int)(e3_clamp(effort, 0.1, 1) *
-                     (comparison->every_feature ? MOST_VERIFIED : 2 * USUAL_PROBES)));
-    e3_jet_probes few = e3_level_probes(level, e3_min_int(probes.count, 2 * USUAL_PROBES));
-    double mean = 0, worst = 0, matched = 1;
-    for (int i = 0; i < count; i++) {
-        double share = 1;
+        level, (int)(e3_clamp(effort, 0.1, 1) * (strict ? MOST_VERIFIED : 2 * USUAL_PROBES)));
+    e3_jet_probes few = e3_level_probes(level, e3_min_int(probes.count, USUAL_PROBES));
+    double mean = 0, ranked = 0, matched = 1, limit = e3_mismatch_of_miss(level, search->tolerance);
+    for (int i = 0; i < count && mean < by_chance; i++) {
+        float mismatches[MOST_VERIFIED] = {1};
+        int known = list_mismatches(&probes, &moves[i], (strict ? noise_tail : 2) * level->noise,
+                                    mismatches),
+            within = 0;
+        for (int k = 0; k < known; k++)
+            within += mismatches[k] <= limit;
+        known = e3_max_int(known, 1);
+        matched = e3_min(matched, (double)within / known);
+        ranked = e3_max(ranked, e3_quantile(mismatches, known, strict ? 1 - passed_over : 0.5));
         mean = e3_max(mean, e3_mismatch(&few, &moves[i]));
-        if (comparison->every_feature)
-            worst = e3_max(worst,
-                           worst_mismatch(&probes, &moves[i],
-                                          e3_mismatch_of_miss(level, search->tolerance), &share));
-        matched = e3_min(matched, share);
     }
     e3_fit fit = {.rms = e3_miss_of_mismatch(level, mean), .matched = matched};
-    /* Noise can hide a miss from each probe, but not from their mean. */
-    fit.largest = e3_max(e3_miss_of_mismatch(level, worst), fit.rms);
-    fit.need = comparison->every_feature ? e3_max(fit.largest, 2 * fit.rms) : fit.rms;
-    /* What is as bad as chance at this level may be any distance off. */
-    fit.need = mean > 0.9 ? 1 : fit.need;
+    fit.largest = e3_max(e3_miss_of_mismatch(level, ranked), fit.rms);
+    /* Noise can hide a miss from each probe, but not from their mean. And features leave the median
+     * alone, whereas a shape of other proportions misses a little everywhere. */
+    fit.need = strict ? e3_max(fit.largest, 3 * fit.rms)
+                      : e3_max(fit.rms, 1.6 * e3_miss_of_mismatch(level, ranked));
+    fit.need = mean < by_chance ? fit.need : 1;
     fit.rank = fit.rms;
-    fit.confidence = 1 / (1 + exp(12 * (mean - 0.6)));
+    fit.confidence = 1 / (1 + exp(20 * (mean - 0.45)));
     return fit;
 }
 
@@ -203,9 +206,10 @@ static int list_unmatched(const e3_jet_probes *probes, const e3_group *group, ve
         int votes = 0;
         for (int k = 0; k < move_count; k++) {
             e3_jet own, found;
-            votes += carry(probes->level, &carriers[k], &probes->probes[i], &own, &found) &&
-                     mismatch_of(probes->level, own, found, 9 * probes->level->noise) > 0.5 &&
-                     e3_float4_sum(own * own) > 2 * e3_float4_sum(found * found);
+            votes +=
+                carry(probes->level, &carriers[k], &probes->probes[i], &own, &found) &&
+                mismatch_of(probes->level, own, found, noise_tail * probes->level->noise) > 0.5 &&
+                e3_float4_sum(own * own) > 2 * e3_float4_sum(found * found);
         }
         if (2 * votes > move_count)
             places[count++] = vec3_widen(probes->probes[i].place);
@@ -214,7 +218,8 @@ static int list_unmatched(const e3_jet_probes *probes, const e3_group *group, ve
 }
 
 void e3_add_unmatched_features(const e3_search *search, e3_findings *findings) {
-    e3_jet_probes probes = e3_level_probes(search->cloud->raster->levels, MOST_VERIFIED);
+    e3_jet_probes probes = e3_level_probes(
+        &search->cloud->raster->levels[search->cloud->raster->clear], MOST_VERIFIED);
     vec3 places[USUAL_PROBES];
     int32_t parents[USUAL_PROBES], sizes[USUAL_PROBES] = {0}, largest = 0;
     int count = list_unmatched(&probes, &findings->overall, places);

@@ -4,6 +4,7 @@
  * place is its convolution with itself. The sums are kept by blocks of rows and by bands of
  * distance from the fold, so that each line is scored by its best rectangle, as in fit/support.c.
  */
+
 #include "base/parallel.h"
 #include "propose/picture_sources.h"
 
@@ -16,6 +17,8 @@ enum {
     BANDS = 3,
     PEAKS = 12
 };
+
+static const float prior_energy = 5; /* a few cells can agree by chance */
 
 /* The distances between the two cells of a pair at which each band starts. */
 static const int band_starts[BANDS + 1] = {3, 10, 20, 40};
@@ -77,14 +80,14 @@ static void accumulate(float (*sums)[BLOCKS + 1][PLACES], int blocks, int places
 /* A score is the square of the evidence, which spares a root. */
 static void score_rectangles(const running_sums *sums, int blocks, int places,
                              float *restrict scores) {
-    float e0 = 10;
+
     for (int band = 0; band < BANDS; band++)
         for (int first = 0; first < blocks; first++)
             for (int end = first + 2; end <= blocks; end++)
                 for (int s = 0; s < places; s++) {
                     float match = sums->match[band][end][s] - sums->match[band][first][s];
                     float energy = sums->energy[band][end][s] - sums->energy[band][first][s];
-                    float score = match * fabsf(match) / (energy + e0);
+                    float score = match * fabsf(match) / (energy + prior_energy);
                     scores[s] = score > scores[s] ? score : scores[s];
                 }
 }
@@ -93,7 +96,7 @@ static void correlate(const void *context, int direction, int count) {
     const correlation *job = context;
     const e3_hog_pyramid *picture = job->picture;
     const e3_cells *cells = &picture->cells[E3_LEVELS - 1];
-    e3_hog sampled[LONGEST], row[LONGEST], signs = e3_steer((vec3){-1, 0, 0}, true).same;
+    e3_hog row[LONGEST], signs = e3_steer((vec3){-1, 0, 0}, true).same;
     for (; count--; direction++) {
         running_sums sums = {0};
         vec3 normal = normal_of(direction), along = {-normal.y, normal.x, 0};
@@ -107,8 +110,7 @@ static void correlate(const void *context, int direction, int count) {
                               e3_row_from(cells, vec3_step(corner, i * job->step, along),
                                           vec3_scale(normal, job->step), job->count),
                               &first);
-            picture->along(&cells->grid, places, &steering, sampled);
-            picture->detrend(sampled, places.count, 4, row);
+            picture->along(&cells->grid, places, &steering, row);
             add_row(job, row, first, places.count, &signs, i / ROWS_IN_BLOCK, &sums);
         }
         int blocks = e3_block_count(job->count, ROWS_IN_BLOCK);

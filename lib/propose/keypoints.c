@@ -1,12 +1,13 @@
 /* Self-alignments of a picture, as in Chertok and Keller's "Spectral Symmetry Analysis" (2010).
  *
- * Keypoints are the peaks of the cells' energy at each scale. Each is described by the cells on a
- * ring about it, in the frame of its main gradient, as in DAISY (Tola, Lepetit and Fua, 2010), and
- * again in that frame's mirror image. An isometry keeps sizes, so matches stay within a scale. The
- * matches of each hand are the assignments of one spectral problem.
+ * Keypoints are the peaks of the Hessian's determinant at each scale. Each is described by the
+ * cells on a ring about it, in the frame of its main gradient, as in DAISY (Tola, Lepetit and Fua,
+ * 2010), and again in that frame's mirror image. An isometry keeps sizes, so matches stay within a
+ * scale. The matches of each hand are the assignments of one spectral problem.
  *
  * A match also gives an isometry alone (Loy and Eklundh, 2006). The turns of a rosette are many
  * weak alignments about one centre, so their centres are counted as well. */
+
 #include "propose/picture_sources.h"
 #include "propose/spectral/alignment.h"
 
@@ -14,15 +15,18 @@
 
 enum {
     SCALES = 2,
-    MOST_KEYPOINTS = 768,
+    MOST_KEYPOINTS = 640,
     RING = 6,
     DESCRIPTOR = RING + 1, /* cells */
     BEARINGS = 32,
-    MATCHES = 3, /* of each hand, for each keypoint */
-    ASSIGNMENTS = 320,
+    MATCHES = 3,          /* of each hand, for each keypoint */
+    MIRRORED_PAIRS = 160, /* the best, of each hand, that become assignments */
+    TURNED_PAIRS = 100,
     MIRRORS = 6,
-    CENTERS = 5
+    CENTERS = 6
 };
+
+static const double ring_radius = 2.5; /* in cells, which then barely overlap */
 
 typedef struct {
     vec3 place, way;
@@ -89,13 +93,6 @@ static e3sym_status find_peaks(const e3_level *level, keypoint *keys, int most, 
     return E3SYM_OK;
 }
 
-static e3_hog cell_at(const e3_hog_pyramid *picture, const e3_cells *cells, vec3 place,
-                      const e3_steering *steering) {
-    e3_hog cell;
-    picture->along(&cells->grid, e3_row_from(cells, place, place, 1), steering, &cell);
-    return cell;
-}
-
 /* The peak of the histogram whose harmonics the cell holds. `bearings` has a cell for each. */
 static vec3 main_gradient(const e3_hog_pyramid *picture, const e3_hog *cell,
                           const e3_hog *bearings) {
@@ -113,8 +110,7 @@ static vec3 main_gradient(const e3_hog_pyramid *picture, const e3_hog *cell,
 static void describe(matching *m, const e3_cells *cells, keypoint *keys, int count) {
     e3_hog bearings[BEARINGS] = {0};
     for (int i = 0; i < BEARINGS; i++) {
-        e3_steering steering = e3_steer(
-            (vec3){cos(2 * E3_PI * i / BEARINGS), sin(2 * E3_PI * i / BEARINGS), 0}, false);
+        e3_steering steering = m->picture->bearings[i * E3_BEARINGS / BEARINGS];
         for (int k = 2; k < 6; k++) {
             bearings[i].of[k] = steering.same.of[k];
             bearings[i].of[E3_CELL / 2 + k] = steering.other.of[k];
@@ -125,13 +121,14 @@ static void describe(matching *m, const e3_cells *cells, keypoint *keys, int cou
     mat3 next = mat3_rotation((vec3){0, 0, 1}, 2 * E3_PI / RING);
     for (int i = 0; i < count; i++) {
         e3_hog *own = m->descriptors[0][i],
-               middle = cell_at(m->picture, cells, keys[i].place, &upright);
+               middle = e3_cell_at(m->picture, cells, keys[i].place, &upright);
         vec3 way = keys[i].way = main_gradient(m->picture, &middle, bearings);
         e3_steering steering = e3_steer(way, false);
-        own[RING] = cell_at(m->picture, cells, keys[i].place, &steering);
+        own[RING] = e3_cell_at(m->picture, cells, keys[i].place, &steering);
         for (int k = 0; k < RING; k++, way = mat3_apply(next, way))
-            own[k] = cell_at(m->picture, cells, vec3_step(keys[i].place, 2.5 * cells->step, way),
-                             &steering);
+            own[k] =
+                e3_cell_at(m->picture, cells,
+                           vec3_step(keys[i].place, ring_radius * cells->step, way), &steering);
         float square;
         m->picture->dots(own, own, DESCRIPTOR, 0, 1, &square);
         float scale = 1 / sqrtf(square + 1e-20F);
@@ -204,9 +201,10 @@ static e3sym_status pose_problem(const matching *m, e3_alignment_problem *proble
                                       .points = points,
                                       .normals = normals,
                                       .assignments = assignments,
-                                      .sigma = 1 * m->picture->cells[0].step};
+                                      .sigma = m->picture->cells[0].step};
     for (int hand = 0; hand < 2; hand++)
-        for (int i = 0; i < e3_min_int(m->match_counts[hand], hand ? 160 : 100); i++) {
+        for (int i = 0; i < e3_min_int(m->match_counts[hand], hand ? MIRRORED_PAIRS : TURNED_PAIRS);
+             i++) {
             e3_assignment pair = assignments[problem->count++] = m->matches[hand][i].pair;
             assignments[problem->count++] = (e3_assignment){pair.to, pair.from};
         }
@@ -264,9 +262,9 @@ static e3sym_status add_centers(const matching *m, e3_candidates *candidates, e3
             e3_move(&votes.to_index, center_of(&m->keys[at->pair.from], &m->keys[at->pair.to]));
         if (index.x > 1 && index.y > 1 && index.x < width - 2 && index.y < votes.extent[1] - 2)
             votes.values[(int)(index.y + 0.5) * width + (int)(index.x + 0.5)] +=
-                powf(at->likeness, 4);
+                (float)e3_square(e3_square(at->likeness));
     }
-    E3_TRY(e3_grid_blur(&votes, 1 * cells->step, &smooth, &task->scratch, task));
+    E3_TRY(e3_grid_blur(&votes, cells->step, &smooth, &task->scratch, task));
     for (int peak = 0; peak < CENTERS; peak++) {
         int best = 0;
         for (int i = 1; i < count; i++)
@@ -293,8 +291,8 @@ e3sym_status e3_propose_keypoints(const e3_search *search, const e3_hog_pyramid 
     m->count = m->match_counts[0] = m->match_counts[1] = 0;
     for (int scale = 0; scale < SCALES; scale++) {
         int count;
-        E3_TRY(find_peaks(&picture->raster->levels[scale], m->keys + m->count, (int)600 >> scale,
-                          &count, task));
+        E3_TRY(find_peaks(&picture->raster->levels[scale], m->keys + m->count,
+                          MOST_KEYPOINTS >> scale, &count, task));
         describe(m, &picture->cells[scale], m->keys + m->count, count);
         match_scale(m, count, picture->cells[scale].step);
     }

@@ -19,35 +19,44 @@ enum {
     MOST_ORDER = 96 /* a higher one has under six steps to a period, at a picture's rim */
 };
 
+static const double nearly_round = 0.15; /* a mismatch */
 static const vec3 origin = {0, 0, 0};
 
-static double turn_mismatch(const e3_jet_probes *probes, vec3 axis, vec3 center, double share) {
-    e3_isometry move = e3_isometry_about(mat3_rotation(axis, 2 * E3_PI * share), center);
+static double turn_mismatch(const e3_jet_probes *probes, const e3_group *about, double share) {
+    e3_isometry move =
+        e3_isometry_about(mat3_rotation(about->frame.row[2], 2 * E3_PI * share), about->center);
     return e3_mismatch(probes, &move);
 }
 
-/* The least turn of an order shows its period. A long one, in lowest terms, shows that the period
- * goes all the way round. */
-int e3_order_about(const e3_jet_probes *probes, vec3 axis, vec3 center, int most) {
-    float mismatches[MOST_ORDER + 1], sorted[MOST_ORDER], least = INFINITY;
-    most = e3_min_int(most, MOST_ORDER);
-    for (int order = 2; order <= most; order++) {
-        int stride = order / 2;
-        while (e3_common_divisor(stride, order) > 1)
-            stride--;
-        double mismatch = turn_mismatch(probes, axis, center, 1.0 / order);
-        if (stride > 1)
-            mismatch =
-                e3_max(mismatch, turn_mismatch(probes, axis, center, (double)stride / order));
-        least = (float)e3_min(least, sorted[order - 2] = mismatches[order] = (float)mismatch);
+/* Of the turn of an order, in lowest terms, that is nearest below a share of the circle. */
+static double stride_mismatch(const e3_jet_probes *probes, const e3_group *about, int order,
+                              double share) {
+    int stride = e3_max_int((int)(share * order), 1);
+    while (e3_common_divisor(stride, order) > 1)
+        stride--;
+    return turn_mismatch(probes, about, (double)stride / order);
+}
+
+/* The highest order whose turns all fit about as well as any, or 1; and the mismatch of an
+ * arbitrary turn. One turn screens each order. Orders near the true one share some of its turns, so
+ * the few that pass are tried at more. */
+static int order_about(const e3_jet_probes *probes, const e3_group *about, int most,
+                       double *chance) {
+    static const double shares[] = {0, 0.5, 0.13, 0.23, 0.31};
+    float mismatches[MOST_ORDER + 1], sorted[MOST_ORDER];
+    for (int order = 2; order <= most; order++)
+        sorted[order - 2] = mismatches[order] =
+            (float)stride_mismatch(probes, about, order, 0.1 + 0.4 * fmod(order * 0.618, 1));
+    *chance = e3_quantile(sorted, most - 1, 0.6);
+    double least = e3_quantile(sorted, most - 1, 0), limit = least + 0.3 * (*chance - least);
+    for (int order = most; order > 1 && least < 0.75 * *chance; order--) {
+        bool fits = mismatches[order] <= limit;
+        for (size_t i = 0; fits && i < sizeof shares / sizeof *shares; i++)
+            fits = stride_mismatch(probes, about, order, shares[i]) <= limit;
+        if (fits)
+            return order;
     }
-    double chance = e3_quantile(sorted, most - 1, 0.5);
-    if (chance < 0.03)
-        return 0;
-    int order = most;
-    while (mismatches[order] > least + 0.25 * (chance - least))
-        order--;
-    return least < 0.85 * chance ? order : 1;
+    return 1;
 }
 
 /* A sweep of one kind of element over directions: all of them, or those across an axis. */
@@ -122,10 +131,12 @@ static void add_across(const e3_search *search, vec3 axis, e3_candidates *candid
     const e3_raster *raster = search->cloud->raster;
     mat3 ring = mat3_frame(axis, raster->axes.row[0]);
     if (!raster->handed)
-        add_peaks(search, (sweep){.level = raster->levels, .order = 1, .ring = &ring}, 2,
+        add_peaks(search,
+                  (sweep){.level = &raster->levels[raster->clear], .order = 1, .ring = &ring}, 2,
                   candidates);
     if (raster->dimensions == 3)
-        add_peaks(search, (sweep){.level = raster->levels, .order = 2, .ring = &ring}, 2,
+        add_peaks(search,
+                  (sweep){.level = &raster->levels[raster->clear], .order = 2, .ring = &ring}, 2,
                   candidates);
 }
 
@@ -133,11 +144,14 @@ static void add_across(const e3_search *search, vec3 axis, e3_candidates *candid
 static void add_axis(const e3_search *search, e3_group guess, e3_candidates *candidates) {
     const e3_raster *raster = search->cloud->raster;
     vec3 axis = guess.frame.row[2];
-    e3_jet_probes probes = e3_level_probes(raster->levels, 2 * LOOK);
-    int order = e3_order_about(&probes, axis, guess.center, MOST_ORDER / (raster->dimensions - 1));
-    if (order == 1 && raster->dimensions == 3)
+    e3_jet_probes probes = e3_level_probes(&raster->levels[raster->clear], 2 * LOOK);
+    double chance;
+    int order = order_about(&probes, &guess, MOST_ORDER / (raster->dimensions - 1), &chance);
+    if (chance < nearly_round)
+        e3_candidates_add(candidates, e3_group_of_rotation(axis, guess.center, 0));
+    else if (order == 1 && raster->dimensions == 3)
         return;
-    if (order != 1)
+    if (order > 1)
         e3_candidates_add(candidates, e3_group_of_rotation(axis, guess.center, order));
     for (int part = 2; part < order; part++)
         if (order % part == 0)
@@ -155,11 +169,8 @@ static void sweep_volume(const e3_search *search, e3_candidates *candidates) {
         e3_jet_probes probes = e3_level_probes(&raster->levels[E3_LEVELS - 1], 4 * LOOK);
         e3_group fitted = guess;
         e3_refine_on_level(&probes, 3, &fitted);
-        int before = candidates->count;
-        add_axis(search, guess, candidates);
-        if (candidates->count == before &&
-            turn_mismatch(&probes, fitted.frame.row[2], fitted.center, 0.38) < 0.6)
-            add_axis(search, fitted, candidates);
+        add_axis(search, turn_mismatch(&probes, &fitted, 0.38) < nearly_round ? fitted : guess,
+                 candidates);
         if (!raster->handed)
             e3_candidates_add(candidates, e3_group_of_mirror(raster->axes.row[k], origin));
     }

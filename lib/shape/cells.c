@@ -2,16 +2,19 @@
  * using Fourier analysis in polar and spherical coordinates", 2014), with colour.
  *
  * Pooling lets the two sides of a real object differ a little, as perspective makes them. Each cell
- * then loses the mean of those about it, so that an even texture or a long line, which matches
- * itself under any move along it, counts for little. Last it is scaled to about unit length, so
- * that a faint part counts as much as a bold one. */
+ * then loses the mean of those about it, so that an even texture counts for little, and is scaled
+ * to about unit length, so that a faint part counts as much as a bold one. Last, it fades as its
+ * gradients line up: a straight edge has every mirror across it, and says nothing of any. On turned
+ * photographs that fading alone takes the first line from 59% right to 68%. Halving or doubling any
+ * one constant here changes that share by about as much as a new set of turns does. */
 #include "shape/cells.h"
-
-#include "base/select.h"
 
 enum {
     HALF = E3_CELL / 2
 };
+
+/* Deviations, in cells: of the pooling, of what a straight edge is judged over, and of the mean. */
+static const double pooling = 0.85, straightness = 1.2, surroundings = 5;
 
 /* The square root of a contrast is nearer to what the eye sees, and lets no edge rule a cell. */
 static float softening(float square, float least) {
@@ -20,6 +23,8 @@ static float softening(float square, float least) {
 
 static void add_pixel(const e3_raster *picture, const e3_jet *jets, float least, float *cell) {
     e3_jet light = jets[0];
+    if (isnan(light[0]))
+        return;
     float square = light[0] * light[0] + light[1] * light[1], soft = softening(square, least);
     float length = sqrtf(square), per_length = 1 / (length + 1e-20F);
     float c = light[0] * per_length, s = light[1] * per_length, real = length * soft, imaginary = 0;
@@ -60,17 +65,19 @@ static e3sym_status pool(const e3_raster *picture, const e3_level *level, e3_gri
             add_pixel(
                 picture,
                 (const e3_jet *)(void *)(jets->values + (y * jets->extent[0] + x) * jets->channels),
-                (float)0.5 * level->typical,
-                grid->values + (y / 2 * grid->extent[0] + x / 2) * E3_CELL);
+                level->typical / 2, grid->values + (y / 2 * grid->extent[0] + x / 2) * E3_CELL);
     return E3SYM_OK;
 }
 
-static void scale_cells(e3_grid *grid, const float *raw) {
-    float v = 1, h = 1.5, g = 1, o1 = 1, o2 = 1, o3 = 1, o4 = 1;
-    const e3_hog weights = {{1.5, h, o1, o2, o3, o4, g, g, v, h, o1, o2, o3, o4, g, g}};
+/* `around` has the sums over a wider area, whose second harmonic is as large as their density only
+ * on a straight edge. */
+static void scale_cells(e3_grid *grid, const e3_hog *around) {
+    /* Shape says more than shade, which one-sided light changes. */
+    static const e3_hog weights = {
+        {0.7F, 0.8F, 0.7F, 1, 1.3F, 1.3F, 1, 1, 0.4F, 0.8F, 0.7F, 1, 1.3F, 1.3F, 1, 1}};
     e3_hog *cells = (e3_hog *)(void *)grid->values;
     int count = e3_grid_count(grid);
-    double sum = 0, squares = 1e-30;
+    double sum = 1e-15, squares = 0;
     for (int i = 0; i < count; i++) {
         for (int k = 0; k < E3_CELL; k++)
             cells[i].of[k] *= weights.of[k];
@@ -78,52 +85,44 @@ static void scale_cells(e3_grid *grid, const float *raw) {
         sum += sqrtf(square);
         squares += square;
     }
-    float least = (float)(0.3 * e3_square(squares / (sum + 1e-15)) + 1e-30);
+    float least = (float)(0.3 * e3_square(squares / sum) + 1e-20);
     for (int i = 0; i < count; i++) {
-        float scale = 1 / sqrtf(e3_cell_dot(&cells[i], &cells[i]) + least);
-        const float *r = raw + i * E3_CELL;
-        float coh = (r[3] * r[3] + r[11] * r[11]) / (r[0] * r[0] + 1e-20F);
-        scale *= 0 == 0   ? 1 - coh
-                 : 0 == 1 ? 1 - sqrtf(coh)
-                 : 0 == 2 ? 1 - coh * coh
-                          : (1 - coh) * (1 - coh);
+        const float *sums = around[i].of;
+        float coherence =
+            sqrtf(sums[3] * sums[3] + sums[HALF + 3] * sums[HALF + 3]) / (sums[0] + 1e-10F);
+        float scale = (1 - coherence) / sqrtf(e3_cell_dot(&cells[i], &cells[i]) + least);
         for (int k = 0; k < E3_CELL; k++)
             cells[i].of[k] *= scale;
     }
 }
 
+/* Each level also holds the gradients of the finer ones, so that a texture shows in it. */
 e3sym_status e3_cells_create(const e3_raster *picture, e3_cells *levels, e3_task *task) {
+    e3_arena *scratch = &task->scratch;
     e3_grid finer = {0};
     for (int k = 0; k < E3_LEVELS; k++) {
         e3_cells *cells = &levels[k];
         e3_grid sums;
         cells->step = 2 * picture->levels[k].step;
         E3_TRY(pool(picture, &picture->levels[k], &sums, task));
-        if (k && 1 > 0) {
-            e3_grid carried = sums;
-            carried.values = NULL;
-            E3_TRY(e3_grid_blur(&finer, 0.3 * cells->step, &carried, &task->scratch, task));
-            float mix = 1;
-            for (int i = 0; i < e3_grid_count(&sums) * E3_CELL; i++)
-                sums.values[i] += mix * carried.values[i];
-        }
+        e3_grid spare = sums;
+        spare.values = NULL;
+        cells->grid = spare;
+        if (k)
+            E3_TRY(e3_grid_blur(&finer, 0.3 * cells->step, &spare, scratch, task));
+        for (int i = 0; k && i < e3_grid_count(&sums) * E3_CELL; i++)
+            sums.values[i] += spare.values[i];
         finer = sums;
-        cells->grid = sums;
-        cells->grid.values = NULL;
-        E3_TRY(e3_grid_blur(&sums, 0.7 * cells->step, &cells->grid, &task->scratch, task));
-        e3_grid raw = sums;
-        raw.values = NULL;
-        if (1)
-            E3_TRY(e3_grid_blur(&sums, 1.2 * cells->step, &raw, &task->scratch, task));
-        else
-            raw = sums;
-        E3_TRY(e3_grid_remove_mean(&cells->grid, 5 * cells->step, task));
-        scale_cells(&cells->grid, raw.values);
+        E3_TRY(e3_grid_blur(&sums, pooling * cells->step, &cells->grid, scratch, task));
+        E3_TRY(e3_grid_blur(&sums, straightness * cells->step, &spare, scratch, task));
+        E3_TRY(e3_grid_remove_mean(&cells->grid, surroundings * cells->step, task));
+        scale_cells(&cells->grid, (const e3_hog *)(void *)spare.values);
     }
     return E3SYM_OK;
 }
 
 e3_steering e3_steer(vec3 x, bool flipped) {
+    static const int orders[HALF] = {0, 0, 1, 2, 3, 4, 1, 1};
     double cosines[5] = {1}, sines[5] = {0};
     for (int order = 1; order < 5; order++) {
         cosines[order] = cosines[order - 1] * x.x - sines[order - 1] * x.y;
@@ -131,7 +130,7 @@ e3_steering e3_steer(vec3 x, bool flipped) {
     }
     e3_steering steering;
     for (int k = 0; k < HALF; k++) {
-        int order = e3_cell_orders[k];
+        int order = orders[k];
         float sign = flipped && order ? -1 : 1;
         steering.same.of[k] = (float)cosines[order];
         steering.other.of[k] = (float)sines[order];
@@ -172,16 +171,6 @@ void e3_cell_dots_reference(const e3_hog *one, const e3_hog *others, int length,
     }
 }
 
-void e3_cells_detrend_reference(const e3_hog *row, int count, int reach, e3_hog *out) {
-    for (int i = 0; i < count; i++) {
-        int first = e3_max_int(i - reach, 0), end = e3_min_int(i + reach + 1, count);
-        out[i] = row[i];
-        for (int j = first; j < end; j++)
-            for (int k = 0; k < E3_CELL; k++)
-                out[i].of[k] -= row[j].of[k] / (float)(end - first);
-    }
-}
-
 e3_cell_row e3_row_inside(const e3_grid *grid, e3_cell_row row, int *skipped) {
     const double starts[2] = {row.x, row.y}, steps[2] = {row.step_x, row.step_y};
     double first = 0, last = row.count - 1;
@@ -192,8 +181,5 @@ e3_cell_row e3_row_inside(const e3_grid *grid, e3_cell_row row, int *skipped) {
         last = e3_min(last, floor(e3_max(a, b)));
     }
     *skipped = first <= last ? (int)first : 0;
-    row.x += (float)*skipped * row.step_x;
-    row.y += (float)*skipped * row.step_y;
-    row.count = first <= last ? (int)last + 1 - *skipped : 0;
-    return row;
+    return e3_row_part(row, *skipped, first <= last ? (int)last + 1 - *skipped : 0);
 }

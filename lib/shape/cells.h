@@ -9,12 +9,11 @@ enum {
 };
 
 /* Eight complex numbers, the real parts first. A turn by t multiplies each by exp(i order t). The
- * two of order 0 are four plain numbers. */
+ * first two have order 0, and are four plain numbers: the density of edges, two hues and lightness.
+ * Then come orders 1 to 4 of the histogram of gradients, and the gradient of each hue. */
 typedef struct {
     float of[E3_CELL];
 } e3_hog;
-
-static const int e3_cell_orders[E3_CELL / 2] = {0, 0, 1, 2, 3, 4, 1, 1};
 
 typedef struct {
     e3_grid grid; /* of cells, each of a length of at most 1 */
@@ -33,6 +32,10 @@ typedef struct {
 /* Into the frame whose x axis is the unit vector `x`. With `flipped`, its y axis is reversed. */
 e3_steering e3_steer(vec3 x, bool flipped);
 
+static inline vec3 e3_steered_axis(const e3_steering *steering) {
+    return (vec3){steering->same.of[2], steering->other.of[2], 0};
+}
+
 /* Evenly spaced places, as indices of a grid. */
 typedef struct {
     float x, y, step_x, step_y;
@@ -40,6 +43,11 @@ typedef struct {
 } e3_cell_row;
 
 e3_cell_row e3_row_from(const e3_cells *cells, vec3 start, vec3 step, int count);
+
+static inline e3_cell_row e3_row_part(e3_cell_row row, int first, int count) {
+    return (e3_cell_row){row.x + (float)first * row.step_x, row.y + (float)first * row.step_y,
+                         row.step_x, row.step_y, count};
+}
 
 /* The part of a row that lies in the picture, and how many places come before it. */
 e3_cell_row e3_row_inside(const e3_grid *grid, e3_cell_row row, int *skipped);
@@ -53,11 +61,6 @@ E3_DECLARE_KERNEL(e3_cells_along_fn, e3_cells_along);
 typedef void e3_cell_dots_fn(const e3_hog *one, const e3_hog *others, int length, int stride,
                              int count, float *dots);
 E3_DECLARE_KERNEL(e3_cell_dots_fn, e3_cell_dots);
-
-/* Takes from each cell of a row the mean of those within `reach` of it, so that nothing is left of
- * a line along the row. Such a line has every mirror across it, and says nothing of any. */
-typedef void e3_cells_detrend_fn(const e3_hog *row, int count, int reach, e3_hog *out);
-E3_DECLARE_KERNEL(e3_cells_detrend_fn, e3_cells_detrend);
 
 /* The four cells about a place, and their weights. False outside the picture. */
 static inline bool e3_cell_corners(const e3_grid *grid, float x, float y, const float *corners[4],

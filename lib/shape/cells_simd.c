@@ -1,3 +1,4 @@
+
 #include "base/simd.h"
 #include "shape/cells.h"
 
@@ -41,23 +42,5 @@ void SIMD_NAME(e3_cell_dots)(const e3_hog *one, const e3_hog *others, int length
         for (int k = 0; k < length * E3_CELL; k += LANES)
             sum += vload(a + k) * vload(b + k);
         dots[i] = vsum(sum);
-    }
-}
-
-void SIMD_NAME(e3_cells_detrend)(const e3_hog *row, int count, int reach, e3_hog *out) {
-    vfloat sums[VECTORS] = {0};
-    float alpha = 0;
-    for (int i = -reach, members = 0; i < count; i++) {
-        int entering = i + reach, leaving = i - reach - 1;
-        members += (entering < count) - (leaving >= 0);
-        float share = alpha / (float)e3_max_int(members, 1);
-        for (int k = 0; k < VECTORS; k++) {
-            if (entering < count)
-                sums[k] += vload(row[entering].of + k * LANES);
-            if (leaving >= 0)
-                sums[k] -= vload(row[leaving].of + k * LANES);
-            if (i >= 0)
-                vstore(out[i].of + k * LANES, vload(row[i].of + k * LANES) - share * sums[k]);
-        }
     }
 }

@@ -25,20 +25,45 @@ enum {
 /* In steps. The blur is the least at which linear interpolation errs by under 5% of an edge. */
 static const double blur = 0.9, jet_length = 2, mean_blur = 3;
 
-/* In jet lengths. The stairs of a turned mask miss their images by up to 0.6. */
-static const double exact_miss = 0.8;
+/* The probes of noise alone have about 4 times its mean square. */
+static const float least_signal = 12;
+
+/* In jet lengths. The stairs of a turned mask miss their images by up to 0.6, and the points of a
+ * star with hard edges by 1. */
+static const double exact_miss = 1.1;
 
 /* ---- The subject and its background ---- */
 
 typedef struct {
     float background[E3_MAX_CHANNELS];
     double contrast; /* the typical distance of the subject's values from the background */
-    bool plain;
+    bool isolated, plain;
     e3_moments moments; /* about `middle` */
     vec3 middle;
     double radius;
     vec3 low, high; /* the subject's bounds, as indices of the raster */
 } subject;
+
+/* Whether the options' regions leave out a place of the world, or any within `margin` of it. */
+static bool is_left_out(const e3sym_options *options, int dimensions, vec3 place, double margin) {
+    const double at[3] = {place.x, place.y, place.z};
+    bool limited = false, kept = false;
+    for (size_t i = 0; i < options->region_count; i++) {
+        const e3sym_region *region = &options->regions[i];
+        double squares = 0, deepest = -INFINITY;
+        for (int axis = 0; axis < dimensions; axis++) {
+            double past = e3_max(region->low[axis] - at[axis], at[axis] - region->high[axis]);
+            squares += e3_square(e3_max(past, 0));
+            deepest = e3_max(deepest, past);
+        }
+        double outside = sqrt(squares) + e3_min(deepest, 0) - region->radius;
+        if (region->exclude && outside < margin)
+            return true;
+        limited |= !region->exclude;
+        kept |= !region->exclude && outside <= 0;
+    }
+    return limited && !kept;
+}
 
 static bool on_rim(const e3_grid *grid, int x, int y, int z) {
     const int *extent = grid->extent;
@@ -57,18 +82,15 @@ static int copy_rim(const e3_grid *grid, int channel, float *rim) {
     return count;
 }
 
-/* Turns the grid into one of distances from the background, and gives their largest. */
-static float to_distances(e3_grid *grid, const float *background) {
-    float largest = 0;
+/* Turns the grid into one of distances from the background. */
+static void to_distances(e3_grid *grid, const float *background) {
     for (int node = 0; node < e3_grid_count(grid); node++) {
         double sum = 0;
         for (int k = 0; k < grid->channels; k++)
             sum += e3_square((double)grid->values[node * grid->channels + k] - background[k]);
         grid->values[node] = (float)sqrt(sum);
-        largest = (float)e3_max(largest, grid->values[node]);
     }
     grid->channels = 1;
-    return largest;
 }
 
 static void measure_subject(const e3_grid *distances, const e3_affine *to_raster, double faint,
@@ -118,7 +140,13 @@ static e3sym_status find_subject(const e3sym_raster *raster, const e3_grid *whol
         return e3_out_of_memory(task->error);
     for (int channel = 0; channel < grid.channels; channel++)
         found->background[channel] = e3_quantile(rim, copy_rim(&grid, channel, rim), 0.5);
-    float largest = to_distances(&grid, found->background);
+    to_distances(&grid, found->background);
+    for (int node = 0; task->options.region_count && node < e3_grid_count(&grid); node++)
+        if (is_left_out(&task->options, raster->dimensions, e3_grid_place(&grid, node), 0))
+            grid.values[node] = 0;
+    float largest = 0;
+    for (int node = 0; node < e3_grid_count(&grid); node++)
+        largest = (float)e3_max(largest, grid.values[node]);
     /* The sums of floats that made the grid are no more exact than this. */
     if (!(largest > e3_max(1e-5 * fabsf(found->background[0]), 1e-30)))
         return e3_fail(task->error, E3SYM_ERROR_SHAPE, "all of its values are equal");
@@ -132,6 +160,7 @@ static e3sym_status find_subject(const e3sym_raster *raster, const e3_grid *whol
     }
     found->contrast = squares / sum;
     double faint = e3_max(0.06 * found->contrast, noise);
+    found->isolated = e3_quantile(rim, rim_count, 0.6) <= 0.06 * found->contrast;
     found->plain = e3_quantile(rim, rim_count, 0.98) <=
                    (raster->dimensions == 2 ? 0.06 * found->contrast : faint);
     e3_affine to_world = e3_raster_to_world(raster), to_raster = e3_affine_inverse(&to_world);
@@ -241,7 +270,8 @@ static void set_gradients(const e3_grid *smooth, e3_level *level) {
  * are always probes. */
 static float probe_weight(const e3_level *level, e3_jet jet) {
     float square = jet[0] * jet[0] + jet[1] * jet[1] + jet[2] * jet[2];
-    return sqrtf((float)e3_max(square - 3 * level->noise, 1e-4F * square));
+    float clear = square - 3 * level->noise, faint = 1e-4F * square;
+    return square > 0 ? sqrtf(clear > faint ? clear : faint) : 0;
 }
 
 static void add_probe(e3_level *level, int jet, e3_random *random) {
@@ -286,8 +316,9 @@ static e3sym_status draw_probes(e3_level *level, int wanted, float *weights, e3_
 }
 
 /* It spends `smooth`. */
-static e3sym_status fill_level(e3_level *level, e3_grid *smooth, int probes, e3_arena *arena,
+static e3sym_status fill_level(e3sym_cloud *cloud, e3_level *level, e3_grid *smooth, int probes,
                                e3_task *task) {
+    e3_arena *arena = &cloud->arena;
     int count = e3_grid_count(smooth) * smooth->channels;
     level->jets = *smooth;
     level->jets.channels *= 4;
@@ -298,14 +329,22 @@ static e3sym_status fill_level(e3_level *level, e3_grid *smooth, int probes, e3_
     E3_TRY(e3_grid_remove_mean(smooth, mean_blur * level->step, task));
     for (int i = 0; i < count; i++)
         level->jets.values[4 * i + 3] = smooth->values[i];
+    for (int i = 0; task->options.region_count && i < count; i++) {
+        vec3 place = e3_frame_outward(&cloud->frame, e3_grid_place(smooth, i / smooth->channels));
+        if (is_left_out(&task->options, cloud->raster->dimensions, place,
+                        level->length * cloud->frame.diameter))
+            ((e3_jet *)(void *)level->jets.values)[i] *= NAN;
+    }
     return draw_probes(level, probes, smooth->values, arena, task);
 }
 
-static e3sym_status build_levels(e3_raster *raster, const e3_grid *source, e3_arena *arena,
+static e3sym_status build_levels(e3sym_cloud *cloud, const e3_grid *source, double stair,
                                  e3_task *task) {
+    e3_raster *raster = cloud->raster;
     int dimensions = raster->dimensions;
-    /* Thick slices show no finer detail across them, so none is kept along them. */
-    double least = e3_max(shortest_step(source), 0.6 * longest_step(source));
+    /* Finer steps would show the stairs of a hard edge. Thick slices have no fine detail across
+     * them, so none is kept along them. */
+    double least = e3_max(e3_max(shortest_step(source), 0.6 * longest_step(source)), stair);
     double finest = dimensions == 2 ? least : 1.0 / VOLUME_STEPS;
     double variance = e3_square(noise_of(source)) * fabs(mat3_determinant(source->to_space.linear));
     e3_grid smooth[E3_LEVELS];
@@ -326,9 +365,34 @@ static e3sym_status build_levels(e3_raster *raster, const e3_grid *source, e3_ar
     }
     E3_TRY(e3_task_progress(task, "prepare", 0.7));
     for (int k = 0; k < E3_LEVELS; k++)
-        E3_TRY(fill_level(&raster->levels[k], &smooth[k], k ? COARSE_PROBES : FINE_PROBES, arena,
+        E3_TRY(fill_level(cloud, &raster->levels[k], &smooth[k], k ? COARSE_PROBES : FINE_PROBES,
                           task));
+    /* Where noise is all there is, allowing for it would make anything match. */
+    for (int k = 0; k < E3_LEVELS; k++) {
+        e3_level *level = &raster->levels[k];
+        float most = level->typical / least_signal;
+        raster->drowned = raster->clear == k && level->noise > 2 * most;
+        raster->clear += k == raster->clear && k < E3_LEVELS - 1 && level->noise > most;
+        level->noise = fminf(level->noise, most);
+    }
     return E3SYM_OK;
+}
+
+/* The gradients of any noise are Gaussian once it is blurred. In the plane, the mean of their
+ * squares is then 1.27 times the square of their mean length. The edges in a photograph make it 1.7
+ * or more. */
+static bool is_featureless(const e3_level *level) {
+    const e3_jet *jets = (const e3_jet *)(void *)level->jets.values;
+    double count = 0, sum = 0, squares = 0;
+    for (int i = 0; i < e3_grid_count(&level->jets); i++, jets += level->jets.channels / 4) {
+        float square = (*jets)[0] * (*jets)[0] + (*jets)[1] * (*jets)[1];
+        if (isnan(square))
+            continue;
+        count++;
+        sum += sqrtf(square);
+        squares += square;
+    }
+    return count < 200 || count * squares < 1.4 * sum * sum;
 }
 
 static e3sym_status prepare(e3sym_cloud *cloud, const e3sym_raster *theirs, e3_task *task) {
@@ -346,14 +410,17 @@ static e3sym_status prepare(e3sym_cloud *cloud, const e3sym_raster *theirs, e3_t
     *raster = (e3_raster){.dimensions = given.dimensions,
                           .channels = given.channels,
                           .colored = given.channels > 2,
-                          .plain = found.plain,
+                          .isolated = found.isolated,
                           .handed = given.content == E3SYM_CONTENT_DENSITY,
                           .axes = e3_eigen3_of(e3_moments_covariance(&found.moments)).vectors};
     vec3 center = vec3_add(found.middle, e3_moments_mean(&found.moments));
     cloud->frame = (e3_frame){{center.x, center.y, center.z}, 2 * found.radius, mat3_identity()};
     normalize(&grid, &found, &cloud->frame);
-    E3_TRY(build_levels(raster, &grid, &cloud->arena, task));
-    cloud->tolerance = exact_miss * raster->levels[0].length;
+    e3_grid voxels = {.extent = {1, 1, given.extent[2]}, .to_space = e3_raster_to_world(&given)};
+    double stair = e3_max(1.35 * shortest_step(&voxels), 0.85 * longest_step(&voxels));
+    E3_TRY(build_levels(cloud, &grid, stair / cloud->frame.diameter, task));
+    raster->featureless = given.dimensions == 2 && is_featureless(&raster->levels[0]);
+    cloud->tolerance = exact_miss * raster->levels[raster->clear].length;
     cloud->info =
         (e3sym_cloud_info){.dimensions = given.dimensions,
                            .kind = given.dimensions == 2 ? E3SYM_KIND_PICTURE : E3SYM_KIND_VOLUME,

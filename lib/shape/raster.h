@@ -18,7 +18,7 @@ typedef struct {
 } e3_jet_probe;
 
 typedef struct {
-    e3_grid jets;  /* four floats for each channel, in the cloud's frame */
+    e3_grid jets;  /* four floats for each channel, in the cloud's frame; NaN where left out */
     double step;   /* between its nodes */
     double length; /* the shift at which a blurred edge stops matching itself */
     float noise;   /* the mean square of a jet of noise alone */
@@ -31,10 +31,13 @@ typedef struct e3_raster {
     int dimensions;
     int channels; /* lightness; then two of hue, if it is coloured; then any alpha */
     bool colored;
-    bool plain;                 /* it stands on an even background, which goes on past its border */
+    bool isolated;              /* most of its border is an even background */
     bool handed;                /* it can have no mirror */
     mat3 axes;                  /* the principal axes of what differs from the background */
     e3_level levels[E3_LEVELS]; /* finest first */
+    bool featureless;           /* a picture whose gradients are spread as those of noise are */
+    bool drowned;               /* noise is all that even the coarsest has */
+    int clear;                  /* the first that noise does not drown */
 } e3_raster;
 
 /* The jet at a place, given as an index of the level's grid. False where nothing is known. */
@@ -47,10 +50,11 @@ static inline bool e3_jet_at(const e3_level *level, e3_float4 index, int channel
     float parts[3] = {0};
     for (int axis = 0; axis < axes; axis++) {
         float last = (float)grid->extent[axis] - 1.001F, x = index[axis];
-        if (!(x >= 0 && x <= last)) {
-            if (!grid->zero_outside)
+        /* Near a border with nothing known past it, the blur is one-sided. */
+        if (!(x >= 1.5F && x <= last - 1.5F)) {
+            if (!grid->zero_outside && (last > 8 || !(x >= 0 && x <= last)))
                 return false;
-            x = x > 0 ? last : 0;
+            x = x > 0 ? fminf(x, last) : 0;
         }
         parts[axis] = x - (float)(int)x;
         at += (int)x * strides[axis];
@@ -64,5 +68,5 @@ static inline bool e3_jet_at(const e3_level *level, e3_float4 index, int channel
         slices[z] = a + parts[1] * (b - a);
     }
     *jet = slices[0] + parts[2] * (slices[1] - slices[0]);
-    return true;
+    return !isnan((*jet)[0]);
 }

@@ -1,0 +1,3 @@
+#include "fuzz/raster.h"
+
+FUZZ_RASTER("input.jpg")
