@@ -152,7 +152,7 @@ START_TEST(each_kernel_agrees_with_its_reference) {
         COUNT = 21
     };
     static const e3_hog signs = {{1, -1, 1, 1, -1, 1, 1, 1, -1, -1, 1, 1, 1, -1, 1, 1}};
-    static e3_hog cells[SIDE * SIDE], rows[2][2][COUNT];
+    static e3_hog cells[SIDE * SIDE], rows[2][COUNT];
     float sums[2][2 * COUNT + 5] = {0};
     e3_random random = {1};
     for (int i = 0; i < SIDE * SIDE * E3_CELL; i++)
@@ -162,13 +162,13 @@ START_TEST(each_kernel_agrees_with_its_reference) {
     for (int k = 0; k < 2; k++) {
         e3_simd simd = k ? e3_simd_best() : E3_SIMD_REFERENCE;
         E3_KERNEL(simd, e3_cells_along)
-        (&grid, (e3_cell_row){-1, 2, 0.7F, 0.3F, COUNT}, &steering, rows[k][0]);
+        (&grid, (e3_cell_row){-1, 2, 0.7F, 0.3F, COUNT}, &steering, rows[k]);
         E3_KERNEL(simd, e3_fold_row)(cells, COUNT, &signs, 3, 10, sums[k]);
         E3_KERNEL(simd, e3_cell_dots)(cells, cells + 1, 7, 9, 5, sums[k] + 2 * COUNT);
     }
     for (int i = 0; i < COUNT * E3_CELL; i++)
-        ck_assert_float_eq_tol(rows[0][0][i / E3_CELL].of[i % E3_CELL],
-                               rows[1][0][i / E3_CELL].of[i % E3_CELL], 1e-4F);
+        ck_assert_float_eq_tol(rows[0][i / E3_CELL].of[i % E3_CELL],
+                               rows[1][i / E3_CELL].of[i % E3_CELL], 1e-4F);
     for (int i = 0; i < 2 * COUNT + 5; i++)
         ck_assert_float_eq_tol(sums[0][i], sums[1][i], 1e-4F);
 }

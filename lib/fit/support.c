@@ -125,12 +125,20 @@ e3_support e3_support_of_mirror(const e3_hog_pyramid *picture, vec3 normal, vec3
                 said += says[last];
                 if (said * scales[last - first] <= best.evidence)
                     continue;
+                /* A bold thing leaves a faint halo, where its mean was taken off. It is no part of
+                 * it. */
+                int from = first, to = last;
+                float faint = 0.7F * said / (float)(last - first + 1);
+                while (says[from] < faint)
+                    from++;
+                while (says[to] < faint)
+                    to--;
                 vec3 along = vec3_cross(out_of_plane, normal);
                 best.evidence = said * scales[last - first];
                 best.correlation = sum.match / sum.energy;
                 best.radius = (width + 1) * block;
-                best.ends[0] = vec3_step(foot, first * block - picture->reach, along);
-                best.ends[1] = vec3_step(foot, (last + 1) * block - picture->reach, along);
+                best.ends[0] = vec3_step(foot, from * block - picture->reach, along);
+                best.ends[1] = vec3_step(foot, (to + 1) * block - picture->reach, along);
             }
         }
     }

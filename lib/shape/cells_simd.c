@@ -3,7 +3,8 @@
 #include "shape/cells.h"
 
 enum {
-    VECTORS = E3_CELL / LANES
+    VECTORS = E3_CELL / LANES,
+    AT_ONCE = 4
 };
 
 /* Vector `k` of the cell with its real and imaginary parts swapped. */
@@ -34,13 +35,18 @@ void SIMD_NAME(e3_cells_along)(const e3_grid *grid, e3_cell_row row, const e3_st
     }
 }
 
+/* Four at once share each load, and hide the latency of one another's sums. */
 void SIMD_NAME(e3_cell_dots)(const e3_hog *one, const e3_hog *others, int length, int stride,
                              int count, float *dots) {
-    for (int i = 0; i < count; i++) {
-        const float *a = (const float *)one, *b = (const float *)(others + i * stride);
-        vfloat sum = {0};
+    for (int first = 0; first < count; first += AT_ONCE) {
+        const float *runs[AT_ONCE];
+        vfloat sums[AT_ONCE] = {0};
+        for (int i = 0; i < AT_ONCE; i++)
+            runs[i] = (const float *)(others + e3_min_int(first + i, count - 1) * stride);
         for (int k = 0; k < length * E3_CELL; k += LANES)
-            sum += vload(a + k) * vload(b + k);
-        dots[i] = vsum(sum);
+            for (int i = 0; i < AT_ONCE; i++)
+                sums[i] += vload((const float *)one + k) * vload(runs[i] + k);
+        for (int i = 0; i < AT_ONCE; i++)
+            dots[e3_min_int(first + i, count - 1)] = vsum(sums[i]);
     }
 }
