@@ -72,7 +72,7 @@ static e3sym_status check_exactly(e3_search *search, const e3_isometry *move, e3
     double probed = fit->need,
            marked = exact->surface->marks && probed > search->tolerance ? probed : 0;
     if (designed)
-        e3_exact_pass(exact, move, &exact->misses);
+        e3_exact_pass(exact, move, &exact->misses, 4096);
     fit->need = marked;
     e3_exact_describe(exact, move, 1, fit);
     if (!designed) {

@@ -11,6 +11,7 @@
 
 enum {
     MOST_REFUTATIONS = 12,
+    LISTED_MISSES = 96, /* by each generator: the triangles of a drilled hole */
     SHARE_SAMPLES = 4 * E3_LANDING_BATCH,
     /* Legs and arms may be a little uneven up to this order. Beyond it any round shape would do. */
     HIGHEST_UNEVEN_ORDER = 6
@@ -36,6 +37,7 @@ typedef struct {
     e3_exact *exact;
     e3_group probed; /* what the probes accept */
     rule rule;
+    bool may_be_uneven;
     e3_group group; /* so far */
 } growth;
 
@@ -58,9 +60,9 @@ typedef struct {
     bool reshaped; /* too much of it lands too far off for the section there */
 } shares;
 
-static shares shares_of(e3_exact *exact, const e3_isometry *move) {
+static shares shares_of(e3_exact *exact, const e3_isometry *move, int samples) {
     int missed = 0, slight = 0, deep = 0;
-    for (int first = 0; first < SHARE_SAMPLES; first += E3_LANDING_BATCH) {
+    for (int first = 0; first < samples; first += E3_LANDING_BATCH) {
         e3_miss places[E3_LANDING_BATCH];
         for (int i = 0; i < E3_LANDING_BATCH; i++)
             places[i] = e3_sample_place(exact, first + i);
@@ -75,8 +77,8 @@ static shares shares_of(e3_exact *exact, const e3_isometry *move) {
             deep += places[i].excess > deep_share * extent;
         }
     }
-    return (shares){(double)missed / SHARE_SAMPLES, slight > 3 * feature_share * SHARE_SAMPLES ||
-                                                        deep > feature_share * SHARE_SAMPLES};
+    return (shares){(double)missed / samples,
+                    slight > 3 * feature_share * samples || deep > feature_share * samples};
 }
 
 static bool probes_accept(const growth *g, const e3_isometry *move, const e3_group *cyclic) {
@@ -106,10 +108,10 @@ static bool passes(const growth *g, const e3_isometry *move) {
         return false;
     if (g->rule == EXACT)
         return true;
-    shares found = shares_of(g->exact, move);
+    shares found = shares_of(g->exact, move, SHARE_SAMPLES);
     if (found.missed <= raising_share)
         return true;
-    bool may_be_uneven = finite && cyclic.order <= HIGHEST_UNEVEN_ORDER && !found.reshaped;
+    bool may_be_uneven = g->may_be_uneven && finite && cyclic.order <= HIGHEST_UNEVEN_ORDER && !found.reshaped;
     return (found.missed <= feature_share || may_be_uneven) &&
            probes_accept(g, move, finite ? &cyclic : NULL);
 }
@@ -131,15 +133,22 @@ static const e3_metric metric = {refine, verify};
 
 /* ---- Growing ---- */
 
-/* A candidate that is near enough to be worth a fit. Among the many of a gear, it must at least
- * halve the depth of each counterexample. */
+static bool roughly_matches(e3_exact *exact, const e3_isometry *move) {
+    return shares_of(exact, move, E3_LANDING_BATCH).missed < 4 * feature_share;
+}
+
+/* A candidate is worth a fit if it nearly holds, and at least lessens each counterexample. Among
+ * the many of a gear, some always nearly hold. */
 static void offer(growth *g, const e3_group *candidate, bool one_of_many) {
     e3_isometry move;
     if (e3_group_contains(&g->group, candidate, pose_slack) ||
         !e3_group_witnesses(candidate, 1, &move))
         return;
-    if (g->rule != EXACT ||
-        e3_exact_glance(g->exact, &move, E3_POSE_REACH, one_of_many ? 0.5 : INFINITY))
+    if (g->rule == OVERALL ? !one_of_many || roughly_matches(g->exact, &move)
+        : g->rule == PATTERN
+            ? features_repeat(g->exact, &move)
+            : e3_exact_glance(g->exact, &move, one_of_many ? 2 * g->exact->floor : E3_POSE_REACH,
+                              0.75))
         e3_try_join(&g->search, &g->group, candidate);
 }
 
@@ -155,26 +164,34 @@ static void offer_elements(growth *g, const e3_group *whole) {
     }
 }
 
-/* The wall that faces most round the axis tells best where the shape repeats. One on a feature has
- * fewer look-alikes than one on the rest. */
+static double facing_round(const e3_exact *exact, const e3_group *round, e3_miss place) {
+    vec3 along = vec3_unit(vec3_cross(round->frame.row[2], vec3_sub(vec3_widen(place.point), round->center)));
+    return fabs(vec3_dot(along, vec3_widen(exact->surface->mesh->normals[place.triangle])));
+}
+
+/* A wall that faces round the axis tells where the shape repeats, and one on a feature has the
+ * fewest look-alikes. On a prism the very best is at an edge, which its circle would only graze. */
 static e3_miss anchor_about(const growth *g, const e3_group *round) {
     const e3_exact *exact = g->exact;
-    int features =
-        g->rule == OVERALL ? 0 : e3_min_int(exact->counterexample_count, E3_MOST_COUNTEREXAMPLES);
     e3_miss best = {0};
-    double most = -1;
-    for (int i = -features; i < 2 * E3_LANDING_BATCH; i++) {
-        e3_miss place = i < 0 ? exact->counterexamples[-1 - i] : e3_sample_place(exact, i);
-        vec3 along = vec3_unit(
-            vec3_cross(round->frame.row[2], vec3_sub(vec3_widen(place.point), round->center)));
-        double facing =
-            fabs(vec3_dot(along, vec3_widen(exact->surface->mesh->normals[place.triangle])));
-        facing += i < 0 && facing > 0.2 && place.share > 0 ? 1 : 0;
-        if (facing > most && !place.outside) {
-            most = facing;
-            best = place;
+    double most = 0.2, least = INFINITY;
+    for (int i = 0; g->rule != OVERALL && i < e3_min_int(exact->counterexample_count, E3_MOST_COUNTEREXAMPLES); i++)
+        if (exact->counterexamples[i].share > 0 && facing_round(exact, round, exact->counterexamples[i]) > most) {
+            best = exact->counterexamples[i];
+            most = facing_round(exact, round, best);
         }
+    if (best.share > 0)
+        return best;
+    double facings[SHARE_SAMPLES];
+    for (int i = 0; i < SHARE_SAMPLES; i++) {
+        facings[i] = facing_round(exact, round, e3_sample_place(exact, i));
+        most = i ? e3_max(most, facings[i]) : facings[i];
     }
+    for (int i = 0; i < SHARE_SAMPLES; i++)
+        if (fabs(facings[i] - 0.7 * most) < least) {
+            least = fabs(facings[i] - 0.7 * most);
+            best = e3_sample_place(exact, i);
+        }
     return best;
 }
 
@@ -236,7 +253,7 @@ static bool pass_generators(e3_exact *exact, const e3_group *group, e3_misses *m
     bool all = true;
     int count = e3_group_generating_moves(group, moves);
     for (int i = 0; i < count && (all || misses); i++)
-        all &= e3_exact_pass(exact, &moves[i], misses);
+        all &= e3_exact_pass(exact, &moves[i], misses, LISTED_MISSES);
     return all;
 }
 
@@ -248,6 +265,10 @@ static e3sym_status grow_exact(growth *g, const e3_group *sure, const e3_group *
         if (!e3_group_contains(sure, overall, pose_slack))
             E3_TRY(offer_parts_of(g, overall));
         E3_TRY(offer_principal(g));
+        /* At a tolerance of the caller's, distances alone decide, and the probes also ask for
+         * normals. */
+        for (int i = 0; i < g->findings->miss_count && g->exact->tolerance > g->exact->floor; i++)
+            offer(g, &g->findings->misses[i].group, false);
         E3_TRY(e3_task_progress(g->search.task, "verify", 0.9));
         if (g->group.family == sure->family && g->group.order == sure->order)
             break;
@@ -264,14 +285,22 @@ static e3sym_status grow_overall(growth *g) {
     const e3_findings *findings = g->findings;
     g->rule = OVERALL;
     g->group = g->probed;
+    g->may_be_uneven = true;
     bool plain =
         g->probed.family < E3_CINFV && g->probed.order <= HIGHEST_UNEVEN_ORDER &&
         extent_along(surface, surface->moments.vectors.row[g->search.cloud->info.dimensions - 1]) >
             thin_extent;
     if (!plain && e3_measure(&g->search, &g->group, 1).need > 0) {
         g->group = e3_group_trivial();
-        E3_TRY(offer_parts_of(g, &g->probed));
-        E3_TRY(offer_principal(g));
+        /* What matches goes first: a prism of 17 sides is no uneven one of 6. */
+        for (int round = 0; round < 2; round++) {
+            g->may_be_uneven = round == 1;
+            E3_TRY(offer_parts_of(g, &g->probed));
+            if (round == 0)
+                E3_TRY(offer_principal(g));
+            if (g->group.order > HIGHEST_UNEVEN_ORDER)
+                break;
+        }
     }
     for (const e3_finding *miss = findings->misses; miss < findings->misses + findings->miss_count;
          miss++)
@@ -312,12 +341,11 @@ static void describe_near_misses(e3_exact *exact, const e3_search *search, e3_fi
         e3_isometry move;
         if (isinf(miss->fit.need) || !e3_group_witnesses(&miss->group, 1, &move))
             continue;
-        if (!e3_group_contains(&findings->overall, &miss->group, pose_slack))
-            e3_exact_describe(exact, &move, 0.1, &miss->fit);
-        miss->fit.need = e3_max(miss->fit.need, miss->fit.largest);
-        if (e3_group_contains(&findings->overall, &miss->group, pose_slack) ||
-            miss->fit.need > e3_near_reach(search))
-            miss->fit.need = INFINITY;
+        miss->fit.need = INFINITY;
+        if (e3_group_contains(&findings->overall, &miss->group, pose_slack))
+            continue;
+        e3_exact_describe(exact, &move, 0, &miss->fit);
+        miss->fit.need = miss->fit.largest > e3_near_reach(search) ? INFINITY : miss->fit.largest;
     }
 }
 

@@ -10,7 +10,6 @@
 
 enum {
     VOTERS = 5,
-    MOST_VOTED = 4096,
     MOST_CLUSTERS = 256
 };
 
@@ -22,7 +21,8 @@ typedef struct {
     vec3 low, high;
     double share, depth;
     int count, past_rim;
-    double reach; /* its radius, by its misses alone */
+    double spacing; /* between its misses, where they are only a sample */
+    double reach;   /* its radius, by its misses alone */
 } cluster;
 
 static vec3 center_of(const cluster *c) {
@@ -42,6 +42,7 @@ static void merge(cluster *c, const cluster *other) {
     c->high = vec3_greatest(c->high, other->high);
     c->share += other->share;
     c->depth = e3_max(c->depth, other->depth);
+    c->spacing = e3_max(c->spacing, other->spacing);
     c->count += other->count;
     c->past_rim += other->past_rim;
 }
@@ -76,7 +77,7 @@ static void keep_own_misses(e3_exact *exact, const e3_findings *findings, double
         if (miss.excess < least_depth || (miss.share > 0 && seen[miss.triangle]))
             continue;
         int votes = 0;
-        for (int k = 0; k < voter_count && misses->count < MOST_VOTED; k++) {
+        for (int k = 0; k < voter_count && abs(votes) < 2; k++) {
             e3_miss again = miss;
             e3_exact_land(exact, &voters[k], &again, 1);
             votes += e3_is_miss(exact, &again) ? 1 : -1;
@@ -117,9 +118,11 @@ static e3sym_status gather(e3_exact *exact, cluster **clusters) {
     for (int32_t i = 0; i < (int32_t)misses->count; i++) {
         const e3_miss *miss = &misses->items[i];
         vec3 point = vec3_widen(miss->point);
+        double area = exact->surface->count * e3_square(exact->surface->spacing);
+        double spacing = sqrt(area * e3_max(miss->share - mesh->shares[miss->triangle], 0));
         merge(&(*clusters)[e3_set_of(parents, i)],
               &(cluster){point, point, miss->share, miss->depth, 1,
-                         miss->past_rim && !miss->outside, 0});
+                         miss->past_rim && !miss->outside, spacing, 0});
     }
     for (cluster *c = *clusters; c < *clusters + misses->count; c++)
         c->reach = radius_of(c);
@@ -163,7 +166,8 @@ static int thin_out(cluster *clusters, int count, const e3_findings *findings) {
             vec3 gap = vec3_greatest(vec3_sub(next->low, clusters[k].high),
                                      vec3_sub(clusters[k].low, next->high));
             if (vec3_length(vec3_greatest(gap, (vec3){0, 0, 0})) <
-                e3_max(next->depth, clusters[k].depth)) {
+                e3_max(next->depth, clusters[k].depth) +
+                    2 * e3_max(next->spacing, clusters[k].spacing)) {
                 merge(&clusters[k], next);
                 break;
             }

@@ -12,11 +12,17 @@
 #include "fit/icp.h"
 #include "shape/shape.h"
 
-#include <stdlib.h>
-
 enum {
     CHUNK = 2048, /* places that are searched for at once */
+    RUN = 4,
     GLANCED = 32
+};
+
+/* Where a pass has taken a vertex. */
+enum {
+    UNSEEN,
+    ON_VERTEX,
+    STRAY
 };
 
 /* The floor is a share of the geometric mean of the shape's three extents, which follows a thin
@@ -131,15 +137,19 @@ static bool is_split_otherwise(e3_exact *x, const e3_isometry *move, int triangl
     return false;
 }
 
+static bool is_rim(e3_exact *x, int triangle, int corner) {
+    const e3_adjacency *adjacency = e3_faceting_adjacency(&x->faceting);
+    return adjacency && e3_across_edge(adjacency, triangle, corner).triangle < 0;
+}
+
 static bool is_on_rim(e3_exact *x, e3_foot foot) {
     const e3_mesh *mesh = x->surface->mesh;
-    const e3_adjacency *adjacency = e3_faceting_adjacency(&x->faceting);
-    for (int corner = 0; adjacency && corner < 3; corner++) {
+    for (int corner = 0; corner < 3; corner++) {
         vec3 start = e3_mesh_corner(mesh, foot.triangle, corner);
         vec3 along =
             vec3_unit(vec3_sub(e3_mesh_corner(mesh, foot.triangle, (corner + 1) % 3), start));
         if (vec3_length(vec3_across(vec3_sub(vec3_widen(foot.point), start), along)) < x->floor &&
-            e3_across_edge(adjacency, foot.triangle, corner).triangle < 0)
+            is_rim(x, foot.triangle, corner))
             return true;
     }
     return false;
@@ -179,13 +189,21 @@ static void judge(e3_exact *x, const e3_isometry *move, e3_miss *place, e3_foot 
         judge_outside(x, place, place->depth);
         return;
     }
-    if (place->depth <= negligible(x) || foot.triangle < 0)
+    if (place->depth <= (place->share > 0 ? negligible(x) : e3_min(x->floor, x->tolerance)) ||
+        foot.triangle < 0)
         return;
     vec3 offset = vec3_sub(e3_move(move, vec3_widen(place->point)), vec3_widen(foot.point));
     vec3 normal = vec3_widen(x->onto->surface->mesh->normals[foot.triangle]);
     bool over_face = fabs(vec3_dot(offset, normal)) > 0.99 * place->depth;
-    double sag = e3_sag_around(&x->faceting, place->triangle) +
-                 (over_face ? e3_sag_within : e3_sag_around)(&x->onto->faceting, foot.triangle);
+    /* The facets about the two are measured only where they could change the verdict. */
+    double sag = 0;
+    if (place->depth < x->tolerance + 2 * sag_margin * E3_MOST_SAG) {
+        double theirs = e3_sag_within(&x->onto->faceting, foot.triangle);
+        sag = theirs + e3_sag_within(&x->faceting, place->triangle);
+        if (place->depth - sag_margin * sag > negligible(x))
+            sag = e3_sag_around(&x->faceting, place->triangle) +
+                  (over_face ? theirs : e3_sag_around(&x->onto->faceting, foot.triangle));
+    }
     place->excess = (float)e3_max(place->depth - sag_margin * sag, 0);
     if (place->share > 0 && place->excess > least_wall * x->floor && place->excess <= x->floor &&
         !has_partner(x, move, place, x->floor + sag_margin * sag))
@@ -315,36 +333,48 @@ bool e3_is_designed(e3_exact *x, const e3_isometry *move) {
 
 /* ---- The pass ---- */
 
-static void name_vertices(const e3_exact *x, const e3_isometry *move) {
+/* Two points in one cell are within the floor of each other. */
+static void name_vertices(const e3_exact *x, const e3_isometry *move, uint64_t *names) {
     const e3_mesh *mesh = x->surface->mesh;
     const e3_isometry fixed = *move;
-    double per_cell = 1 / negligible(x->onto);
+    double per_cell = 2 / e3_min(x->onto->floor, x->onto->tolerance);
     for (int v = 0; v < mesh->vertex_count; v++)
-        x->vertex_names[v] = cell_name(e3_move(&fixed, vec3_widen(mesh->vertices[v])), per_cell);
+        names[v] = cell_name(e3_move(&fixed, vec3_widen(mesh->vertices[v])), per_cell);
 }
 
-static bool name_triangles(e3_exact *x) {
+static bool is_named(const e3_exact *x, uint64_t name) {
+    return e3_table_find(&x->table, name, has_name, &(named){x->names, name}) >= 0;
+}
+
+/* Triangles and vertices share one table. It also makes the room that every pass uses. */
+static bool name_mesh(e3_exact *x) {
     const e3_mesh *mesh = x->surface->mesh;
     e3_arena *arena = &x->task->scratch;
+    size_t total = (size_t)mesh->count + (size_t)mesh->vertex_count;
     if (x->names || x->faceting.failed)
         return !x->faceting.failed;
-    x->names = E3_NEW(arena, uint64_t, mesh->count);
-    x->vertex_names = E3_NEW(arena, uint64_t, mesh->vertex_count);
-    x->faceting.failed =
-        !x->names || !x->vertex_names || !e3_table_new(&x->table, (size_t)mesh->count, arena);
+    x->names = E3_NEW(arena, uint64_t, total);
+    x->moved_names = E3_NEW(arena, uint64_t, mesh->vertex_count);
+    x->vertex_states = E3_NEW(arena, uint8_t, mesh->vertex_count);
+    x->places = E3_NEW(arena, e3_miss, CHUNK);
+    x->feet = E3_NEW(arena, e3_foot, CHUNK);
+    x->faceting.failed = !x->names || !x->moved_names || !x->vertex_states || !x->places ||
+                         !x->feet || !e3_table_new(&x->table, total, arena);
     if (x->faceting.failed)
         return false;
-    name_vertices(x, &(e3_isometry){mat3_identity(), {0, 0, 0}});
-    uint64_t rims = 0; /* an edge that is walked both ways cancels */
-    for (uint32_t t = 0; t < (uint32_t)mesh->count; t++) {
-        const uint32_t *corner = e3_mesh_corners(mesh, (int)t);
-        uint64_t a = x->vertex_names[corner[0]], b = x->vertex_names[corner[1]],
-                 c = x->vertex_names[corner[2]];
+    uint64_t *vertex_names = x->names + mesh->count, rims = 0;
+    name_vertices(x, &(e3_isometry){mat3_identity(), {0, 0, 0}}, vertex_names);
+    for (int t = 0; t < mesh->count; t++) {
+        const uint32_t *corner = e3_mesh_corners(mesh, t);
+        uint64_t a = vertex_names[corner[0]], b = vertex_names[corner[1]],
+                 c = vertex_names[corner[2]];
+        /* An edge that is walked both ways cancels. */
         rims +=
             a * ((b >> 17) - (c >> 17)) + b * ((c >> 17) - (a >> 17)) + c * ((a >> 17) - (b >> 17));
         x->names[t] = a + b + c;
-        e3_table_intern(&x->table, x->names[t], has_name, &(named){x->names, x->names[t]}, t);
     }
+    for (uint32_t i = 0; i < total; i++)
+        e3_table_intern(&x->table, x->names[i], has_name, &(named){x->names, x->names[i]}, i);
     x->open = rims != 0;
     return true;
 }
@@ -353,25 +383,23 @@ typedef struct {
     e3_exact *exact;
     const e3_isometry *move;
     e3_misses *misses;
-    int count, missed;
-    e3_miss *places;
-    e3_foot *feet;
+    int count, missed, most;
     e3_miss deepest, drawn[3];
 } pass;
 
 static void search_batch(const void *context, int first, int count) {
     const pass *p = context;
-    find_feet(p->exact, p->move, p->places + first, count, farthest, negligible(p->exact),
-              p->feet + first);
+    const e3_exact *x = p->exact;
+    find_feet(x, p->move, x->places + first, count, farthest, negligible(x), x->feet + first);
 }
 
 static void flush(pass *p) {
     e3_exact *x = p->exact;
     e3_parallel(search_batch, p, p->count, E3_LANDING_BATCH,
                 e3_threads_for(x->task, (size_t)p->count, CHUNK / 2));
-    for (int i = 0; i < p->count && (p->misses || p->missed < GLANCED); i++) {
-        e3_miss *place = &p->places[i];
-        judge(x, p->move, place, p->feet[i]);
+    for (int i = 0; i < p->count && (p->misses || p->missed < p->most); i++) {
+        e3_miss *place = &x->places[i];
+        judge(x, p->move, place, x->feet[i]);
         if (!e3_is_miss(x, place))
             continue;
         if (p->misses && !E3_PUSH(p->misses, &x->task->scratch, *place))
@@ -386,53 +414,67 @@ static void flush(pass *p) {
     p->count = 0;
 }
 
-/* Adds at most seven places. A corner that has been added loses its name. */
-static void add_places(pass *p, int triangle, bool *added) {
+/* Adds at most seven places. An edge between two vertices that land on vertices is taken to be no
+ * new rim. */
+static void add_places(pass *p, int triangle) {
     e3_exact *x = p->exact;
     const e3_mesh *mesh = x->surface->mesh;
-    const e3_adjacency *adjacency = x->open ? e3_faceting_adjacency(&x->faceting) : NULL;
-    p->places[p->count++] = e3_triangle_place(x, triangle);
+    const uint32_t *corners = e3_mesh_corners(mesh, triangle);
+    bool stray[3];
+    x->places[p->count++] = e3_triangle_place(x, triangle);
     for (int corner = 0; corner < 3; corner++) {
-        uint32_t vertex = e3_mesh_corners(mesh, triangle)[corner];
-        if (!added[vertex])
-            p->places[p->count++] =
-                (e3_miss){.point = mesh->vertices[vertex], .triangle = triangle};
-        added[vertex] = true;
-        if (!adjacency || e3_across_edge(adjacency, triangle, corner).triangle >= 0)
+        uint8_t *state = &x->vertex_states[corners[corner]];
+        if (*state == UNSEEN) {
+            *state = is_named(x->onto, x->moved_names[corners[corner]]) ? ON_VERTEX : STRAY;
+            if (*state == STRAY)
+                x->places[p->count++] =
+                    (e3_miss){.point = mesh->vertices[corners[corner]], .triangle = triangle};
+        }
+        stray[corner] = *state == STRAY;
+    }
+    for (int corner = 0; corner < 3 && x->open; corner++) {
+        if (!(stray[corner] || stray[(corner + 1) % 3]) || !is_rim(x, triangle, corner))
             continue;
         vec3 start = e3_mesh_corner(mesh, triangle, corner);
         vec3 edge = vec3_sub(e3_mesh_corner(mesh, triangle, (corner + 1) % 3), start);
         vec3 outward = vec3_cross(edge, vec3_widen(mesh->normals[triangle]));
         double step = e3_min(0.5, 0.02 / vec3_length(outward));
-        p->places[p->count++] =
+        x->places[p->count++] =
             (e3_miss){.point = vec3_narrow(vec3_step(vec3_step(start, 0.5, edge), step, outward)),
                       .triangle = triangle,
                       .outside = true};
     }
 }
 
-bool e3_exact_pass(e3_exact *x, const e3_isometry *move, e3_misses *misses) {
+/* Runs of triangles are taken in steps of the golden ratio, so that a pass that stops early has
+ * seen a fair sample, and the chunks grow, so that it stops soon. */
+bool e3_exact_pass(e3_exact *x, const e3_isometry *move, e3_misses *misses, int most) {
     const e3_mesh *mesh = x->surface->mesh;
-    const e3_exact *onto = x->onto;
-    e3_arena *arena = &x->task->scratch;
-    if (!name_triangles(x) || !name_triangles(x->onto))
+    if (!name_mesh(x) || !name_mesh(x->onto))
         return true;
-    pass p = {x, move, misses, .places = E3_NEW(arena, e3_miss, CHUNK),
-              .feet = E3_NEW(arena, e3_foot, CHUNK)};
-    bool *added = E3_ZEROED(arena, bool, mesh->vertex_count);
-    if (!p.places || !p.feet || !added)
-        return x->faceting.failed = true;
-    name_vertices(x, move);
-    for (int t = 0; t < mesh->count && (misses || !p.missed); t++) {
-        const uint32_t *corner = e3_mesh_corners(mesh, t);
-        uint64_t name =
-            x->vertex_names[corner[0]] + x->vertex_names[corner[1]] + x->vertex_names[corner[2]];
-        if (e3_table_find(&onto->table, name, has_name, &(named){onto->names, name}) < 0)
-            add_places(&p, t, added);
-        if (p.count > CHUNK - 7)
+    pass p = {x, move, misses, .most = misses ? most : 4};
+    size_t listed = misses ? misses->count : 0;
+    name_vertices(x, move, x->moved_names);
+    memset(x->vertex_states, UNSEEN, (size_t)mesh->vertex_count);
+    int runs = e3_block_count(mesh->count, RUN), stride = (int)(0.618 * runs), done = 0;
+    while (e3_common_divisor(stride, runs) != 1)
+        stride++;
+    for (int chunk = E3_LANDING_BATCH, run = 0; done < runs && p.missed < p.most;
+         done++, run = (run + stride) % runs) {
+        for (int t = run * RUN; t < e3_min_int(mesh->count, (run + 1) * RUN); t++) {
+            const uint32_t *corner = e3_mesh_corners(mesh, t);
+            if (!is_named(x->onto, x->moved_names[corner[0]] + x->moved_names[corner[1]] +
+                                       x->moved_names[corner[2]]))
+                add_places(&p, t);
+        }
+        if (p.count >= chunk) {
             flush(&p);
+            chunk = p.missed ? E3_LANDING_BATCH : e3_min_int(2 * chunk, CHUNK - 7 * RUN);
+        }
     }
     flush(&p);
+    for (size_t i = listed; misses && i < misses->count; i++)
+        misses->items[i].share *= (float)runs / (float)done;
     for (int k = 0; p.missed && k < 4; k++)
         x->counterexamples[x->counterexample_count++ % E3_MOST_COUNTEREXAMPLES] =
             k < 3 ? p.drawn[k] : p.deepest;
@@ -449,7 +491,7 @@ static void land_on_faces(const void *shape, const e3_isometry *move, int first,
     e3_foot feet[E3_LANDING_BATCH];
     for (int i = 0; i < count; i++)
         places[i] = telling_place(x, first + i);
-    find_feet(x, move, places, count, cap, 0, feet);
+    find_feet(x, move, places, count, cap, x->surface->mesh->rounding, feet);
     for (int i = 0; i < count; i++) {
         landings[i] = (e3_landing){.distance = cap};
         if (feet[i].triangle < 0 || places[i].outside)
@@ -493,16 +535,35 @@ static void land_on_vertices(const void *shape, const e3_isometry *move, int fir
     }
 }
 
+/* How far off the pose seems: the largest miss of the ordinary places that are within reach. */
+static double pose_error(const e3_exact *x, const e3_group *group) {
+    e3_isometry moves[3];
+    double largest = 0;
+    for (int k = e3_group_generating_moves(group, moves); k-- > 0;) {
+        e3_miss places[GLANCED];
+        e3_foot feet[GLANCED];
+        for (int i = 0; i < GLANCED; i++)
+            places[i] = telling_place(x, kept_counterexamples(x) + i);
+        find_feet(x, &moves[k], places, GLANCED, E3_POSE_REACH, negligible(x) / 4, feet);
+        for (int i = 0; i < GLANCED; i++)
+            largest = e3_max(largest, feet[i].triangle < 0 ? 0 : sqrtf(feet[i].squared_distance));
+    }
+    return largest;
+}
+
 void e3_exact_refine(e3_exact *x, e3_group *group) {
+    double error = pose_error(x, group);
+    if (error <= negligible(x) / 4)
+        return;
     e3_icp_plan plan = {.shape = &x,
                         .land = land_on_faces,
                         .dimensions = x->surface->mesh->given.dimensions,
-                        .probes = kept_counterexamples(x) + 96,
-                        .rounds = 16,
+                        .probes = 96,
+                        .rounds = 8,
                         .witnesses = 4,
-                        .first_scale = E3_POSE_REACH / 2,
+                        .first_scale = e3_min(error, E3_POSE_REACH / 2),
                         .least_scale = negligible(x) / 4,
-                        .settled = negligible(x) / 50};
+                        .settled = negligible(x) / 10};
     e3_icp(&plan, group, 1);
 }
 
@@ -528,7 +589,7 @@ void e3_exact_polish(e3_exact *x, e3_group *group) {
 static double climb(const e3_exact *x, const e3_isometry *move, vec3 start, double step) {
     enum {
         WAYS = 6,
-        ROUNDS = 12
+        ROUNDS = 8
     };
     const e3_triangle_tree *own = x->surface->mesh->tree;
     double best = 0;
@@ -577,7 +638,7 @@ static e3_miss deepest_of(e3_exact *x, const e3_isometry *move, size_t most, dou
 }
 
 void e3_exact_describe(e3_exact *x, const e3_isometry *move, double effort, e3_fit *fit) {
-    size_t most = (size_t)(65536 * effort * effort * effort * effort) + 32;
+    size_t most = effort < 1 ? (size_t)(128 * effort) + 16 : x->misses.count + 1;
     double share = 0, unused = 0;
     e3_miss deepest = deepest_of(x, move, most, &share);
     fit->matched = e3_clamp(1 - share, 0, fit->matched);

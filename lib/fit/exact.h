@@ -43,10 +43,16 @@ typedef struct e3_exact {
     int counterexample_count;
     e3_miss counterexamples[E3_MOST_COUNTEREXAMPLES];
 
-    /* Each triangle, by the cells that its corners lie in. */
-    uint64_t *names, *vertex_names;
+    /* Each triangle and then each vertex, by the cells that it lies in. */
+    uint64_t *names;
     e3_table table;
     bool open;
+
+    /* Room for a pass. */
+    uint64_t *moved_names;
+    uint8_t *vertex_states;
+    e3_miss *places;
+    e3_foot *feet;
 } e3_exact;
 
 /* For a cloud with a mesh. It lives in the task's scratch. */
@@ -74,9 +80,10 @@ e3_miss e3_triangle_place(const e3_exact *exact, int triangle);
  * must. A counterexample gets at most `share` of its own depth. */
 bool e3_exact_glance(e3_exact *exact, const e3_isometry *move, double slack, double share);
 
-/* Lands every triangle, and appends those that miss to the list. Without a list it stops early.
- * Either way it keeps some as counterexamples, and says whether none missed. */
-bool e3_exact_pass(e3_exact *exact, const e3_isometry *move, e3_misses *misses);
+/* Lands every triangle, and says whether none missed. It keeps some that do as counterexamples, and
+ * appends them to the list, which may be NULL. After about `most` it stops, and those stand for the
+ * rest. */
+bool e3_exact_pass(e3_exact *exact, const e3_isometry *move, e3_misses *misses, int most);
 
 /* Fits the pose to the faces that match; and then to rounding, where vertices land on vertices. */
 void e3_exact_refine(e3_exact *exact, e3_group *group);

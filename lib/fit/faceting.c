@@ -3,9 +3,6 @@
 /* The cosine of 15.3 degrees: 24 facets turn by 15, and 23 by 15.65. */
 static const double gentle = 0.9646;
 
-/* That of 24 facets about a whole shape's diameter, which no round face exceeds. */
-static const double most_sag = 0.0043;
-
 /* A wall that runs into a fillet is no chord of it, so a facet counts as at most this many times as
  * wide as its neighbour. */
 static const double most_unevenness = 3;
@@ -89,7 +86,7 @@ static float measure_facet(e3_faceting *f, int number) {
                                   most_unevenness * width_from(f, other, start, along));
             sag = e3_max(sag, width * sqrt(2 - 2 * e3_min(next.cosine, 1)) / 8);
         }
-    return curved ? (float)e3_min(sag, most_sag) : 0;
+    return curved ? (float)e3_min(sag, E3_MOST_SAG) : 0;
 }
 
 double e3_sag_within(e3_faceting *f, int triangle) {
@@ -126,7 +123,7 @@ static double measure_vertex(e3_faceting *f, uint32_t vertex) {
         return sag;
     double a_length = vec3_length(rim[0]), b_length = vec3_length(rim[1]);
     double width = e3_min(e3_max(a_length, b_length), most_unevenness * e3_min(a_length, b_length));
-    return e3_max(sag, e3_min(width * sqrt(2 - 2 * e3_min(cosine, 1)) / 8, most_sag));
+    return e3_max(sag, e3_min(width * sqrt(2 - 2 * e3_min(cosine, 1)) / 8, E3_MOST_SAG));
 }
 
 double e3_sag_around(e3_faceting *f, int triangle) {

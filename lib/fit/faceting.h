@@ -10,6 +10,9 @@
 #include "index/adjacency.h"
 #include "shape/mesh.h"
 
+/* That of 24 facets about a whole shape's diameter, which no round face exceeds. */
+#define E3_MOST_SAG 0.0043
+
 typedef struct {
     int first, count; /* in `members` */
     float sag;        /* negative until it is measured */

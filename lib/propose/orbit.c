@@ -103,7 +103,7 @@ static bool add_candidates(const e3_crossings *crossings, const e3_group *round,
     bool added = true;
     for (int order = e3_min_int((int)crossings->count, E3SYM_MAX_ORDER); order >= 2 - swapped;
          order--) {
-        double step = 2 * E3_PI / order, slack = e3_min(0.02, step / 4),
+        double step = 2 * E3_PI / order, slack = e3_min(0.02, step / 8),
                first = swapped ? step / 2 : 0;
         if (has_alike(crossings, first + (order > 1) * step, slack) &&
             has_alike(crossings, first + step * (int)(order / 2), slack))
