@@ -146,6 +146,10 @@ typedef struct e3sym_region {
     double radius;          /* of a ball; 0 for a box */
 } e3sym_region;
 
+/* A ball from its centre and radius, or a box from two opposite corners: which, the count tells. */
+E3SYM_API e3sym_status e3sym_region_from(const double *numbers, size_t count, int dimensions,
+                                         int exclude, e3sym_region *region, e3sym_error *error);
+
 typedef struct e3sym_options {
     size_t size;
     int threads;                /* 0, the default, for as many as OpenMP offers */

@@ -22,10 +22,13 @@ static void print_verdict(const batch_job *job, const verdict *found, const subj
     const e3sym_cloud_info *cloud = e3sym_cloud_get_info(subject->cloud);
     print_text(job->out, job->path);
     fputs(found->fit.holds ? ": holds; " : ": does not hold; ", job->out);
-    print_fit(job->out, &found->fit, subject->options.partial);
+    print_fit(job->out, &found->fit);
     if (found->refined && found->is_plane) {
         fputs("  refined to ", job->out);
-        print_plane(job->out, found->normal, found->offset, cloud);
+        e3sym_measures measures = {0};
+        if (subject->shape)
+            (void)e3sym_measure(subject->shape, &measures, NULL);
+        print_plane(job->out, found->normal, found->offset, measures.min, cloud);
         fputc('\n', job->out);
     } else if (found->refined) {
         print_matrix(job->out, found->matrix, cloud->dimensions, cloud->diameter);

@@ -13,7 +13,7 @@ shared_settings settings;
 static struct {
     bool partial, no_refine, colors, no_frame_averaging;
     int kind, method, clustering;
-    number_list sensor, upright, patch_radius;
+    number_list regions[2], sensor, upright, patch_radius;
     const char *model;
 } given;
 
@@ -41,6 +41,9 @@ const option matching_options[] = {
     {"partial", NULL, "part of the shape is missing, as in a scan", .flag = &given.partial},
     {"sensor", "X,Y,Z", "where the scan was seen from; implies --partial",
      .numbers = &given.sensor},
+    {"only", "REGION", "look only in a ball X,Y,Z,R or a box X,Y,Z,X,Y,Z",
+     .numbers = &given.regions[0]},
+    {"except", "REGION", "leave out what lies in one", .numbers = &given.regions[1]},
     {"kind", "auto|surface|discrete", "samples of a surface, or points that match one to one",
      .choice = &given.kind},
     {"colors", NULL, "let colours and textures break a symmetry", .flag = &given.colors},
@@ -117,6 +120,17 @@ operand_list parse_settings(const verb *self, const option_group *groups, int ar
     return operands;
 }
 
+static e3sym_status set_regions(subject_file *subject, int dimensions, batch_job *job) {
+    subject->options.regions = subject->regions;
+    for (int exclude = 0; exclude <= 1; exclude++) {
+        const number_list *numbers = &given.regions[exclude];
+        if (numbers->count)
+            TRY(e3sym_region_from(numbers->values, (size_t)numbers->count, dimensions, exclude,
+                                  &subject->regions[subject->options.region_count++], &job->error));
+    }
+    return E3SYM_OK;
+}
+
 e3sym_status read_subject(subject_file *subject, batch_job *job, int skip) {
     e3sym_read_options reading = settings.reading;
     reading.skip = settings.options.use_colors ? skip & ~E3SYM_SKIP_COLORS : skip;
@@ -129,14 +143,14 @@ e3sym_status read_subject(subject_file *subject, batch_job *job, int skip) {
                   : e3sym_file_read(job->path, &reading, &subject->file, &job->error));
     subject->read_seconds = omp_get_wtime() - start;
     if (is_raster)
-        return E3SYM_OK;
+        return set_regions(subject, subject->shape ? 3 : subject->raster.dimensions, job);
     if (settings.options.use_colors)
         TRY(e3sym_file_paint(subject->file, &subject->paint, &job->error));
     subject->options.paint = subject->paint;
     subject->shape = e3sym_file_shape(subject->file);
-    if (subject->options.partial && !subject->options.sensor)
+    if (!subject->options.sensor)
         subject->options.sensor = e3sym_file_get_info(subject->file)->sensor;
-    return E3SYM_OK;
+    return set_regions(subject, subject->shape->dimensions, job);
 }
 
 /* Starting a thread can take longer than all the detection of a small shape. */

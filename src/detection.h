@@ -38,6 +38,7 @@ operand_list parse_settings(const verb *self, const option_group *groups, int ar
 /* One file on its way to a result. Zero it first, and free it whatever happens. */
 typedef struct {
     e3sym_options options; /* the settings, with the job's progress and the file's sensor */
+    e3sym_region regions[2];
     e3sym_file *file;
     e3sym_raster_file *raster_file; /* in place of `file`; the shape then has only dimensions */
     e3sym_raster raster;

@@ -4,7 +4,8 @@
 void print_csv_header(FILE *out) {
     fputs("file,group,diameter,tolerance,center_x,center_y,center_z,mirrors,axes,"
           "normal_x,normal_y,normal_z,offset,rms,holds,confidence,"
-          "axis_x,axis_y,axis_z,axis_order,incomplete,error\n",
+          "axis_x,axis_y,axis_z,axis_order,incomplete,"
+          "symmetry_number,overall,overall_confidence,asymmetry,exceptions,error\n",
           out);
 }
 
@@ -43,5 +44,7 @@ void print_result_as_csv(FILE *out, const char *path, const subject_file *detect
     } else {
         fputs(",,,,", out);
     }
-    fprintf(out, ",%d,\n", summary->incomplete);
+    const e3sym_overall *overall = e3sym_result_overall(detected->result);
+    fprintf(out, ",%d,%zu,%s,%.6g,%.6g,%zu,\n", summary->incomplete, summary->symmetry_number,
+            overall->group, overall->confidence, overall->asymmetry, overall->exception_count);
 }

@@ -89,7 +89,7 @@ static e3sym_status check(e3_search *search, const double *matrix, double *refin
         return e3_fail(search->task->error, E3SYM_ERROR_ARGUMENT,
                        "the matrix or the place for its fit is NULL");
     E3_TRY(e3_matrix_require_isometry(matrix, cloud->info.dimensions, search->task->error));
-    if (cloud->points)
+    if (cloud->info.dimensions > 3)
         return e3_check_points(search, matrix, refined, fit);
     E3_TRY(e3_kind_of(cloud)->set_metric(search));
     e3_isometry given = e3_matrix_load(matrix, cloud->info.dimensions);

@@ -76,13 +76,13 @@ static void keep_own_misses(e3_exact *exact, const e3_findings *findings, double
         e3_miss miss = misses->items[i];
         if (miss.excess < least_depth || (miss.share > 0 && seen[miss.triangle]))
             continue;
-        int votes = 0;
-        for (int k = 0; k < voter_count && abs(votes) < 2; k++) {
+        int missed = 0, landed = 0;
+        for (int k = 0; k < voter_count && missed < 4 && landed < 2; k++) {
             e3_miss again = miss;
             e3_exact_land(exact, &voters[k], &again, 1);
-            votes += e3_is_miss(exact, &again) ? 1 : -1;
+            *(e3_is_miss(exact, &again) ? &missed : &landed) += 1;
         }
-        if (votes < 0)
+        if (landed >= 2 || landed > missed)
             continue;
         seen[miss.triangle] |= miss.share > 0;
         misses->items[kept++] = miss;

@@ -303,32 +303,42 @@ static double flat_share(const e3_surface *surface) {
     return (double)count / LOOKED;
 }
 
-bool e3_is_designed(e3_exact *x, const e3_isometry *move) {
-    if (flat_share(x->surface) > 0.25)
-        return true;
-    /* A scan's own scatter bends its triangles, and that explains about two thirds of its misses.
-     * Those that are far off spare the look at the faceting. */
+/* A scan's own scatter bends its triangles, and that explains about two thirds of its misses. Those
+ * that are far off for their size spare the look at the faceting. */
+static bool nearly_all_matches(e3_exact *x, const e3_isometry *move) {
+    enum {
+        MOST_MISSED = 4
+    };
+    const e3_mesh *mesh = x->surface->mesh;
     e3_miss places[E3_LANDING_BATCH];
     e3_foot feet[E3_LANDING_BATCH];
     int missed = 0;
-    for (int i = 0; move && i < E3_LANDING_BATCH; i++)
+    for (int i = 0; i < E3_LANDING_BATCH && missed <= MOST_MISSED; i++) {
         places[i] = e3_sample_place(x, i);
-    if (!move)
-        return false;
-    const e3_mesh *mesh = x->surface->mesh;
-    find_feet(x, move, places, E3_LANDING_BATCH, farthest, x->floor, feet);
-    for (int i = 0; i < E3_LANDING_BATCH; i++) {
         double size = 0;
         for (int k = 0; k < 3; k++)
             size = e3_max(size, vec3_distance(e3_mesh_corner(mesh, places[i].triangle, k),
                                               vec3_widen(places[i].point)));
-        missed += feet[i].squared_distance > e3_square(x->floor + 0.1 * size);
+        find_feet(x, move, &places[i], 1, x->floor + 0.1 * size, x->floor, &feet[i]);
+        missed += feet[i].triangle < 0;
     }
-    for (int i = 0; i < E3_LANDING_BATCH && missed <= 4; i++) {
+    for (int i = 0; i < E3_LANDING_BATCH && missed <= MOST_MISSED; i++) {
         judge(x, move, &places[i], feet[i]);
-        missed += places[i].excess > x->floor;
+        missed += feet[i].triangle >= 0 && places[i].excess > x->floor;
     }
-    return missed <= 4;
+    return missed <= MOST_MISSED;
+}
+
+/* An exact mirror is a principal plane, even where a near one has drawn the probes off it. */
+bool e3_is_designed(e3_exact *x, const e3_isometry *move) {
+    const e3_surface *surface = x->surface;
+    bool designed = flat_share(surface) > 0.25 || (move && nearly_all_matches(x, move));
+    for (int k = 0; k < x->cloud->info.dimensions && !designed; k++) {
+        e3_isometry mirror =
+            e3_isometry_about(mat3_mirror(surface->moments.vectors.row[k]), surface->centroid);
+        designed = nearly_all_matches(x, &mirror);
+    }
+    return designed;
 }
 
 /* ---- The pass ---- */

@@ -62,7 +62,7 @@ e3sym_status e3_exact_new(const e3_search *search, e3_exact **exact);
 e3sym_status e3_exact_status(const e3_exact *exact);
 
 /* Whether a mesh was drawn and not measured: a good part of it is flat faces, or nearly all of it
- * matches itself to its faceting under `move`, which may be NULL. */
+ * matches itself to its faceting under `move`, which may be NULL, or a principal mirror. */
 bool e3_is_designed(e3_exact *exact, const e3_isometry *move);
 
 /* Lands `count` places, at most E3_LANDING_BATCH, and sets their depth, excess and past_rim. */

@@ -9,7 +9,8 @@ enum {
 e3sym_status e3_search_begin(e3_search *search, const e3sym_cloud *cloud, e3_task *task) {
     if (!cloud)
         return e3_fail(task->error, E3SYM_ERROR_ARGUMENT, "the cloud is NULL");
-    const e3sym_options *options = &task->options;
+    e3sym_options *options = &task->options;
+    options->partial |= cloud->cropped && cloud->surface;
     double given = options->within > 0 ? e3_min(options->within / cloud->frame.diameter, 1)
                                        : options->tolerance;
     *search = (e3_search){

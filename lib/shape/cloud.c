@@ -1,5 +1,6 @@
 #include "shape/cloud.h"
 
+#include "shape/crop.h"
 #include "shape/marks.h"
 #include "shape/prepare.h"
 #include "shape/shape.h"
@@ -80,6 +81,9 @@ static e3sym_status prepare(e3sym_cloud *cloud, const e3sym_shape *theirs, e3_ta
     E3_TRY(e3_shape_read(theirs, &shape, task->error));
     E3_TRY(e3_colors_require(&shape, task));
     E3_TRY(e3_task_progress(task, "prepare", 0));
+    cloud->cropped = task->options.region_count > 0;
+    if (cloud->cropped)
+        E3_TRY(e3_crop(&shape, task));
     bool discrete = task->options.kind == E3SYM_KIND_DISCRETE;
     if (task->options.kind == E3SYM_KIND_AUTO && !shape.triangle_count)
         E3_TRY(e3_looks_discrete(&shape, &discrete, task));

@@ -13,6 +13,7 @@ struct e3sym_cloud {
     e3sym_cloud_info info;
     e3_frame frame;
     double tolerance;    /* the default, measured from the cloud */
+    bool cropped;        /* by regions, so a part of it is missing */
     e3_surface *surface; /* exactly one of these three is set */
     e3_point_set *points;
     struct e3_raster *raster;

@@ -8,7 +8,18 @@ from ._native import core as _core
 from ._raster import Raster, picture, volume
 from .batch import detect_many
 from .detection import check, detect
-from .elements import Alignment, Axis, Check, CloudInfo, Element, Fit, NearMiss, Plane
+from .elements import (
+    Alignment,
+    Axis,
+    Check,
+    CloudInfo,
+    Departure,
+    Element,
+    Fit,
+    NearMiss,
+    Overall,
+    Plane,
+)
 from .encoder import Features, features
 from .errors import (
     ArgumentError,
@@ -57,6 +68,7 @@ __all__ = [
     "CancelledError",
     "Check",
     "CloudInfo",
+    "Departure",
     "Deviation",
     "Element",
     "Epoch",
@@ -75,6 +87,7 @@ __all__ = [
     "Options",
     "OutOfMemoryError",
     "Paint",
+    "Overall",
     "Pairs",
     "Plane",
     "Pose",

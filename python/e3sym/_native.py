@@ -34,6 +34,7 @@ CORE_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "shape_init": (None, _p, c_size_t),
     "options_init": (None, _p, c_size_t),
     "options_check": (STATUS, _options),
+    "region_from": (STATUS, _p, c_size_t, c_int, c_int, POINTER(c.region)),
     "cloud_create": (STATUS, _shape, _options, _p),
     "cloud_free": (None, _p),
     "detect": (STATUS, _p, _p, _options, _p),

@@ -59,6 +59,30 @@ class CloudInfo:
 
 
 @dataclass(eq=False)
+class Departure:
+    """One of the overall group's exceptions. It is listed once, without its images."""
+
+    kind: str  # "feature", "extra", "ground" or "missing"
+    center: Doubles
+    radius: float
+    share: float  # of the surface
+    depth: float  # how far it lies from the symmetric shape
+
+
+@dataclass(eq=False)
+class Overall:
+    """The object's symmetry, but for its exceptions and its natural unevenness."""
+
+    group: str
+    order: int  # 0 for a continuous group
+    symmetry_number: int
+    center: Doubles
+    confidence: float
+    asymmetry: float  # the RMS distance by which the rest misses, as a share of the diameter
+    exceptions: list[Departure]  # largest first
+
+
+@dataclass(eq=False)
 class Fit:
     """How far the moved shape lands from itself. Distances are shares of the diameter."""
 
@@ -66,7 +90,7 @@ class Fit:
     largest: float
     matched: float  # the share of the shape that lands within the tolerance
     tolerance: float  # the least that accepts this symmetry
-    confidence: float  # for a partial shape, from 0 to 1
+    confidence: float  # the chance that the object has this symmetry
     holds: bool
 
     def _verdict(self) -> str:

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from ctypes import c_double, c_int, pointer
-from typing import TYPE_CHECKING, Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Union
 
 from . import _structs as c
-from ._native import Path, core, doubles, initialized, integer, member
+from ._native import Path, address, core, doubles, initialized, integer, member
 
 if TYPE_CHECKING:
     from ._callbacks import Callbacks, Progress
     from .model import Model
     from .shape import Shape
+
+
+# A ball is (x, y, z, radius) and a box two opposite corners, (x, y, z, x, y, z); or a list of those.
+Regions = Union[Sequence[float], Sequence[Sequence[float]]]
 
 
 class ReadOptions(TypedDict, total=False):
@@ -34,6 +38,10 @@ class Options(ReadOptions, total=False):
     use_colors: bool | None
     method: Literal["auto", "e3sym", "spectral"] | None
     tolerance: float | None
+    within: float | None  # a tolerance in the shape's units
+    up: Sequence[float] | None
+    only: Regions | None
+    exclude: Regions | None
     refine: bool | None
     partial: bool | None
     sensor: Sequence[float] | None
@@ -49,7 +57,7 @@ class Options(ReadOptions, total=False):
 
 
 _ENUMS = {"kind": c.ENUMS["KIND"], "method": c.ENUMS["METHOD"], "clustering": c.ENUMS["CLUSTER"]}
-_VECTORS = {"sensor": 3, "patch_radius": 2}
+_VECTORS = {"sensor": 3, "up": 3, "patch_radius": 2}
 _FIELDS = {name: kind for name, kind in c.options._fields_ if name != "progress"}
 
 
@@ -67,16 +75,29 @@ def _field(name: str, value: Any) -> Any:
     return integer(value, name) if _FIELDS[name] is c_int else float(value)
 
 
+def _regions(options: Options, dimensions: int) -> list[Any]:
+    made = []
+    for excluded, given in enumerate([options.get("only"), options.get("exclude")]):
+        listed: Any = () if given is None else given
+        for numbers in [listed] if len(listed) and not hasattr(listed[0], "__len__") else listed:
+            made.append(c.region())
+            values = doubles(numbers, "a region", len(numbers))
+            core.region_from(address(values), len(values), dimensions, excluded, made[-1])
+    return made
+
+
 def c_options(options: Options, callbacks: Callbacks, shape: Shape | None = None) -> Any:
-    """The shape adds its paint if colours are used, and its sensor if it is partial."""
+    """The shape adds its paint if colours are used, and its sensor."""
     check_names(options)
     struct = initialized(c.options, core.options_init)
     if options.get("sensor") is not None:
         struct.partial = True
-    elif shape and shape.sensor and options.get("partial"):
+    elif shape and shape.sensor:
         struct.sensor = _field("sensor", shape.sensor)
     if shape and options.get("use_colors") and (paint := shape._c_paint()):
         struct.paint = pointer(paint)
+    if regions := _regions(options, shape.dimensions if shape else 3):
+        struct.regions, struct.region_count = (c.region * len(regions))(*regions), len(regions)
     for name, value in options.items():
         if value is not None and name in _FIELDS:
             setattr(struct, name, _field(name, value))

@@ -18,8 +18,10 @@ from .elements import (
     Axis,
     Choice,
     CloudInfo,
+    Departure,
     Element,
     NearMiss,
+    Overall,
     Plane,
     brief,
     element_values,
@@ -45,6 +47,24 @@ def make_cloud(shape: Shape | Raster, options: Any) -> Handle:
     else:
         core.cloud_create(c_shape(shape), options, cloud.out)
     return cloud
+
+
+def _overall(handle: Handle, dimensions: int) -> Overall:
+    o = core.result_overall(handle)[0]
+    listed = (core.result_exception(handle, i)[0] for i in range(o.exception_count))
+    kinds = c.ENUMS["EXCEPTION"]
+    return Overall(
+        o.group.decode(),
+        o.order,
+        o.symmetry_number,
+        np.array(o.center[:dimensions]),
+        o.confidence,
+        o.asymmetry,
+        [
+            Departure(kinds[e.kind], np.array(e.center[:dimensions]), e.radius, e.share, e.depth)
+            for e in listed
+        ],
+    )
 
 
 class Search:
@@ -81,11 +101,13 @@ class Result:
         self.file: str | None = os.fsdecode(source) if is_path(source) else None
         self.group: str = summary.group.decode()
         self.order: int = summary.order  # 0 for a continuous group
+        self.symmetry_number: int = summary.symmetry_number
+        self.overall = _overall(handle, cloud.dimensions)
         self.center: Doubles = np.array(summary.center[: cloud.dimensions])
         self.diameter: float = cloud.diameter
         self.tolerance: float = summary.tolerance  # a share of the diameter
         self.inversion: bool = bool(summary.inversion)
-        self.incomplete: bool = bool(summary.incomplete)  # try partial=True
+        self.incomplete: bool = bool(summary.incomplete)
         self.cloud = CloudInfo(
             cloud.dimensions,
             c.ENUMS["KIND"][cloud.kind],
@@ -107,7 +129,7 @@ class Result:
 
     @cached_property
     def planes(self) -> list[Plane]:
-        """The mirrors that hold, best first; or else the best mirror, with holds=False."""
+        """Those of the overall group, best first; or else the best mirror, with holds=False."""
         return [
             Plane(
                 *fit_values(p.fit),
@@ -180,6 +202,11 @@ class Result:
             **({"file": self.file} if self.file else {}),
             "group": self.group,
             "order": self.order,
+            "symmetry_number": self.symmetry_number,
+            "overall": {
+                **plain(self.overall),
+                "exceptions": list(map(plain, self.overall.exceptions)),
+            },
             "center": self.center.tolist(),
             "diameter": self.diameter,
             "tolerance": self.tolerance,
@@ -199,13 +226,15 @@ class Result:
             f"e3sym.Result: {self.group}, center {brief(self.center, self.diameter)}, "
             f"diameter {self.diameter:.6g}, tolerance {self.tolerance:.2g}"
         ]
+        if self.overall.group != self.group or self.overall.exceptions:
+            rows.append(f"overall {self.overall.group}, confidence {self.overall.confidence:.2f}")
+        for e in self.overall.exceptions[:_MOST_ROWS]:
+            rows.append(f"exception: {e.kind} at {brief(e.center, 100 * self.diameter)}")
         for name in _LISTS:
             parts = getattr(self, name)
             rows += [f"{name}[{i}] = {part!r}" for i, part in enumerate(parts[:_MOST_ROWS])]
             if len(parts) > _MOST_ROWS:
                 rows.append(f"... {len(parts)} {name} in all")
-        if self.incomplete:
-            rows.append("The shape looks incomplete: try partial=True.")
         return "\n  ".join(rows)
 
     def _repr_png_(self) -> bytes | None:
