@@ -111,7 +111,8 @@ static bool passes(const growth *g, const e3_isometry *move) {
     shares found = shares_of(g->exact, move, SHARE_SAMPLES);
     if (found.missed <= raising_share)
         return true;
-    bool may_be_uneven = g->may_be_uneven && finite && cyclic.order <= HIGHEST_UNEVEN_ORDER && !found.reshaped;
+    bool may_be_uneven =
+        g->may_be_uneven && finite && cyclic.order <= HIGHEST_UNEVEN_ORDER && !found.reshaped;
     return (found.missed <= feature_share || may_be_uneven) &&
            probes_accept(g, move, finite ? &cyclic : NULL);
 }
@@ -165,7 +166,8 @@ static void offer_elements(growth *g, const e3_group *whole) {
 }
 
 static double facing_round(const e3_exact *exact, const e3_group *round, e3_miss place) {
-    vec3 along = vec3_unit(vec3_cross(round->frame.row[2], vec3_sub(vec3_widen(place.point), round->center)));
+    vec3 along = vec3_unit(
+        vec3_cross(round->frame.row[2], vec3_sub(vec3_widen(place.point), round->center)));
     return fabs(vec3_dot(along, vec3_widen(exact->surface->mesh->normals[place.triangle])));
 }
 
@@ -175,8 +177,11 @@ static e3_miss anchor_about(const growth *g, const e3_group *round) {
     const e3_exact *exact = g->exact;
     e3_miss best = {0};
     double most = 0.2, least = INFINITY;
-    for (int i = 0; g->rule != OVERALL && i < e3_min_int(exact->counterexample_count, E3_MOST_COUNTEREXAMPLES); i++)
-        if (exact->counterexamples[i].share > 0 && facing_round(exact, round, exact->counterexamples[i]) > most) {
+    for (int i = 0;
+         g->rule != OVERALL && i < e3_min_int(exact->counterexample_count, E3_MOST_COUNTEREXAMPLES);
+         i++)
+        if (exact->counterexamples[i].share > 0 &&
+            facing_round(exact, round, exact->counterexamples[i]) > most) {
             best = exact->counterexamples[i];
             most = facing_round(exact, round, best);
         }
