@@ -30,8 +30,9 @@ E3SYM_API const e3sym_raster *e3sym_raster_of(const e3sym_raster_file *file);
 E3SYM_API void e3sym_raster_file_free(e3sym_raster_file *file);
 
 /* Writes a picture as PNG or JPEG, or a volume as NIfTI, NRRD or MRC, which a last ".gz" packs.
- * `source` is the file that it is an edit of, whose units and space it keeps, or NULL. The path may
- * be the source's own only with `replace_source`. With no `raster` it only checks the path. */
+ * `source` is the file that it is an edit of, whose units, space or colour profile it keeps, or
+ * NULL. The path may be the source's own only with `replace_source`. With no `raster` it only
+ * checks the path. */
 E3SYM_API e3sym_status e3sym_raster_write(const char *path, const e3sym_raster *raster,
                                           const e3sym_raster_file *source, int replace_source,
                                           e3sym_error *error);

@@ -1,6 +1,6 @@
 /* Files of pictures and volumes. Those in tests/fuzz were written by NiBabel, pynrrd, mrcfile and
  * Pillow. */
-#include "e3sym_raster_io.h"
+#include "io/raster/volume.h"
 #include "support/folder.h"
 #include "support/rasters.h"
 #include "support/require.h"
@@ -114,6 +114,21 @@ START_TEST(a_picture_comes_back_from_its_file) {
 }
 END_TEST
 
+START_TEST(an_edit_keeps_the_colour_profile) {
+    e3sym_raster_file *file = read_raster(seed_path("picture/profile.jpg"));
+    for (int k = 0; k < 2; k++) {
+        const char *path = temporary_path(k ? "a.jpg" : "a.png");
+        REQUIRE_OK(e3sym_raster_write(path, e3sym_raster_of(file), file, 0, &error));
+        e3sym_raster_file *edit = read_raster(path);
+        ck_assert(edit->profile_size > 128 && edit->profile_size == file->profile_size);
+        ck_assert_mem_eq(edit->profile, file->profile, file->profile_size);
+        e3sym_raster_file_free(file);
+        file = edit;
+    }
+    e3sym_raster_file_free(file);
+}
+END_TEST
+
 static void assert_refused(const char *name, const void *bytes, size_t size, e3sym_status status,
                            const char *cause) {
     e3sym_raster_file *file;
@@ -179,6 +194,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(cases, a_picture_is_read_upright, 0, 10);
     tcase_add_loop_test(cases, a_picture_comes_back_from_its_file, 0, 8);
     tcase_add_loop_test(cases, a_file_that_is_cut_short_is_refused_by_name, 0, 20);
+    tcase_add_test(cases, an_edit_keeps_the_colour_profile);
     tcase_add_test(cases, a_claim_past_the_limit_is_refused);
     tcase_add_test(cases, a_depth_picture_becomes_a_scan);
     suite_add_tcase(suite, cases);

@@ -226,7 +226,7 @@ void e3_add_unmatched_features(const e3_search *search, e3_findings *findings) {
     for (int i = 0; i < count; i++) {
         parents[i] = i;
         for (int j = 0; j < i; j++)
-            if (vec3_distance(places[i], places[j]) < 2 * probes.level->length)
+            if (vec3_distance(places[i], places[j]) < 3 * probes.level->length)
                 e3_unite(parents, i, j);
     }
     for (int i = 0; i < count; i++)

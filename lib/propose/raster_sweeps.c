@@ -175,7 +175,8 @@ static void sweep_volume(const e3_search *search, e3_candidates *candidates) {
             e3_candidates_add(candidates, e3_group_of_mirror(raster->axes.row[k], origin));
     }
     const e3_level *coarse = &raster->levels[E3_LEVELS - 1];
-    for (int side = -1; side <= 1 && !raster->handed; side++)
+    /* A lesion, or a field of view that cuts one side off, moves the centroid off the mirror. */
+    for (int side = -2; side <= 2 && !raster->handed; side++)
         add_peaks(search, (sweep){.level = coarse, .order = 1, .shift = side * coarse->step},
                   side ? 1 : PEAKS, candidates);
     if (!raster->handed) {

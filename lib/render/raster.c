@@ -131,7 +131,7 @@ static void draw_marks(const view *v, const e3sym_result *result) {
             draw_axis(v, e3sym_result_axis(result, i), reach);
 }
 
-/* A volume is cut through its largest deviation, or else through the centre of its symmetry. */
+/* It looks at the centre of a volume's symmetry. */
 static e3_lens lens_of(const view *v, const e3sym_result *result, int width, int height) {
     const int *extent = v->raster.extent;
     e3_affine map = e3_raster_to_world(&v->raster);
@@ -152,13 +152,16 @@ static e3_lens lens_of(const view *v, const e3sym_result *result, int width, int
     return lens;
 }
 
-static vec3 place_of_largest(const e3sym_raster *raster) {
-    size_t best = 0, width = (size_t)raster->extent[0], height = (size_t)raster->extent[1];
-    for (size_t i = 1; i < e3_raster_count(raster); i++)
-        best = e3_raster_value(raster, i) > e3_raster_value(raster, best) ? i : best;
-    size_t row = best / width, slice = row / height;
-    e3_affine map = e3_raster_to_world(raster);
-    return e3_move(&map, (vec3){(double)(best % width), (double)(row % height), (double)slice});
+/* Of the means over coarse cells, in which the thin line along a misplaced edge is lost. */
+static e3sym_status find_largest(const e3sym_raster *raster, vec3 *place, e3_task *task) {
+    e3_index_box all = {{0}, {raster->extent[0], raster->extent[1], raster->extent[2]}};
+    e3_grid means;
+    E3_TRY(e3_grid_reduce(raster, all, 16 * 16 * 16, &means, &task->scratch, task));
+    int best = 0;
+    for (int i = 1; i < e3_grid_count(&means); i++)
+        best = means.values[i] > means.values[best] ? i : best;
+    *place = e3_grid_place(&means, best);
+    return E3SYM_OK;
 }
 
 static e3sym_status draw_panels(view *v, const e3sym_result *result, e3sym_raster *picture,
@@ -172,10 +175,12 @@ static e3sym_status draw_panels(view *v, const e3sym_result *result, e3sym_raste
     v->canvas = (e3_canvas){.lens = lens,
                             .fragments = E3_NEW(&task->scratch, e3_fragment, count),
                             .pixels = e3_arena_zeroed(&task->scratch, count, 3),
-                            .pen = e3_max(e3_max((double)width, height) / 700, 0.8)};
+                            .pen = e3_max(e3_max((double)width, height) / 700, 1)};
     if (!v->canvas.fragments || !v->canvas.pixels)
         return e3_out_of_memory(task->error);
-    vec3 through = panels > 1 && v->limit > 0 ? place_of_largest(&v->raster) : lens.target;
+    vec3 through = lens.target;
+    if (panels > 1 && v->limit > 0)
+        E3_TRY(find_largest(&v->raster, &through, task));
     uint8_t(*pixels)[3] = memset((void *)picture->values, 0, 3 * e3_raster_count(picture));
     for (int panel = 0; panel < panels; panel++) {
         E3_TRY(e3_task_progress(task, "draw", (double)panel / panels));

@@ -28,6 +28,9 @@ static const double blur = 0.9, jet_length = 2, mean_blur = 3;
 /* The probes of noise alone have about 4 times its mean square. */
 static const float least_signal = 12;
 
+/* With fewer steps across it than this gives, a blur of noise may be symmetric by chance. */
+static const double coarsest_step = 0.05;
+
 /* In jet lengths. The stairs of a turned mask miss their images by up to 0.6, and the points of a
  * star with hard edges by 1. */
 static const double exact_miss = 1.1;
@@ -371,8 +374,10 @@ static e3sym_status build_levels(e3sym_cloud *cloud, const e3_grid *source, doub
     for (int k = 0; k < E3_LEVELS; k++) {
         e3_level *level = &raster->levels[k];
         float most = level->typical / least_signal;
-        raster->drowned = raster->clear == k && level->noise > 2 * most;
-        raster->clear += k == raster->clear && k < E3_LEVELS - 1 && level->noise > most;
+        if (raster->clear == k)
+            raster->drowned = level->noise > 2 * most;
+        raster->clear += k == raster->clear && k < E3_LEVELS - 1 && level->noise > most &&
+                         level[1].step < coarsest_step;
         level->noise = fminf(level->noise, most);
     }
     return E3SYM_OK;

@@ -36,7 +36,7 @@ typedef struct e3_raster {
     mat3 axes;                  /* the principal axes of what differs from the background */
     e3_level levels[E3_LEVELS]; /* finest first */
     bool featureless;           /* a picture whose gradients are spread as those of noise are */
-    bool drowned;               /* noise is all that even the coarsest has */
+    bool drowned;               /* noise is all that even the clearest level has */
     int clear;                  /* the first that noise does not drown */
 } e3_raster;
 

@@ -24,6 +24,8 @@ static e3sym_status read_picture(e3_source *source, e3sym_raster_file *file) {
         e3_picture_decode(bytes, count, source->name, E3_DECODE_UPRIGHT, &pixels, source->error));
     e3sym_raster *raster = &file->raster;
     raster->values = pixels.values;
+    file->profile = pixels.profile;
+    file->profile_size = pixels.profile_size;
     raster->type = pixels.bits == 8 ? E3SYM_VALUE_UINT8 : E3SYM_VALUE_UINT16;
     raster->channels = pixels.channels;
     memcpy(raster->extent, (int[]){pixels.width, pixels.height, 1}, sizeof raster->extent);
@@ -279,7 +281,12 @@ e3sym_status e3sym_raster_write(const char *path, const e3sym_raster *raster,
         return e3_fail(error, E3SYM_ERROR_FORMAT, "%.600s: %s", path, refusal);
     if (!format->encode)
         return e3_replace_file(path, put_volume, &file, error);
-    e3_pixels pixels = {ours.extent[0], ours.extent[1], ours.channels,
-                        8 * (int)e3_value_size(ours.type), (void *)ours.values};
+    /* A profile is of grey or of colours, and suits no picture of the other kind. */
+    if (!source || (source->raster.channels > 2) != (ours.channels > 2))
+        source = &no_source;
+    e3_pixels pixels = {ours.extent[0],      ours.extent[1],
+                        ours.channels,       8 * (int)e3_value_size(ours.type),
+                        (void *)ours.values, source->profile,
+                        source->profile_size};
     return e3_replace_file(path, format->encode, &pixels, error);
 }

@@ -31,6 +31,7 @@ typedef struct {
     e3_decoding decoding;
     e3_pixels pixels;
     int orientation;
+    JOCTET *jpeg_profile; /* from malloc */
 } codec;
 
 static _Noreturn void give_up(codec *c, e3sym_status status, const char *cause) {
@@ -56,10 +57,19 @@ static void check_size(codec *c, uint64_t width, uint64_t height) {
         give_up(c, E3SYM_ERROR_LIMIT, "the picture is past the limit of 268435456 pixels");
 }
 
+/* Gives the layout room for its values, and a copy of its profile after them. */
+static bool allocate(e3_pixels *layout) {
+    size_t size = (size_t)layout->width * (size_t)layout->height * pixel_size(layout);
+    layout->values = malloc(size + layout->profile_size);
+    if (layout->values && layout->profile)
+        layout->profile =
+            memcpy((char *)layout->values + size, layout->profile, layout->profile_size);
+    return layout->values != NULL;
+}
+
 static void reserve(codec *c, e3_pixels layout) {
     c->pixels = layout;
-    c->pixels.values = malloc((size_t)layout.width * (size_t)layout.height * pixel_size(&layout));
-    c->starved = !c->pixels.values;
+    c->starved = !allocate(&c->pixels);
     if (c->starved)
         give_up(c, E3SYM_ERROR_MEMORY, "");
 }
@@ -92,8 +102,7 @@ static e3sym_status turn_upright(codec *c) {
     size_t size = pixel_size(&from);
     to.width = swapped ? from.height : from.width;
     to.height = swapped ? from.width : from.height;
-    to.values = malloc((size_t)to.width * (size_t)to.height * size);
-    if (!to.values)
+    if (!allocate(&to))
         return e3_fail(c->error, E3SYM_ERROR_MEMORY, "%s: out of memory", c->name);
     for (int left = 0; left < to.width; left += TILE)
         for (int y = 0; y < to.height; y++) {
@@ -158,8 +167,11 @@ static void read_png(codec *c, png_structp png, png_infop info) {
     png_set_swap(png);
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
+    png_bytep profile = NULL;
+    png_uint_32 profile_size = 0;
+    png_get_iCCP(png, info, &(png_charp){NULL}, &(int){0}, &profile, &profile_size);
     reserve(c, (e3_pixels){(int)width, (int)height, png_get_channels(png, info),
-                           png_get_bit_depth(png, info), NULL});
+                           png_get_bit_depth(png, info), NULL, profile, profile_size});
     while (passes--)
         for (size_t row = 0; row < height; row++)
             png_read_row(png, row_at(&c->pixels, row), NULL);
@@ -185,6 +197,9 @@ static void write_png(codec *c, png_structp png, png_infop info) {
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_set_IHDR(png, info, (png_uint_32)pixels->width, (png_uint_32)pixels->height, pixels->bits,
                  types[pixels->channels - 1], PNG_INTERLACE_NONE, 0, 0);
+    png_set_benign_errors(png, 1); /* a profile that libpng dislikes is left out */
+    if (pixels->profile)
+        png_set_iCCP(png, info, "ICC", 0, pixels->profile, (png_uint_32)pixels->profile_size);
     /* Trying all five filters at zlib's default level takes several times as long. */
     png_set_filter(png, 0, PNG_FILTER_UP);
     png_set_compression_level(png, 3);
@@ -231,7 +246,8 @@ e3sym_status e3sym_png_write(const char *path, const uint8_t *pixels, int width,
         return e3_fail(error, E3SYM_ERROR_LIMIT, "the picture is past the limit of %d pixels",
                        E3_MAX_PIXELS);
     return e3_replace_file(path, e3_png_encode,
-                           &(e3_pixels){width, height, channels, 8, (void *)pixels}, error);
+                           &(e3_pixels){width, height, channels, 8, (void *)pixels, NULL, 0},
+                           error);
 }
 
 /* ---- JPEG ---- */
@@ -282,6 +298,7 @@ static void read_jpeg(codec *c, j_decompress_ptr jpeg) {
     jpeg->progress = &progress;
     jpeg_mem_src(jpeg, c->bytes, (unsigned long)c->count);
     jpeg_save_markers(jpeg, JPEG_APP0 + 1, 0xffff);
+    jpeg_save_markers(jpeg, JPEG_APP0 + 2, 0xffff);
     jpeg_read_header(jpeg, TRUE);
     check_size(c, jpeg->image_width, jpeg->image_height);
     for (jpeg_saved_marker_ptr at = jpeg->marker_list; at && !c->orientation; at = at->next)
@@ -290,9 +307,12 @@ static void read_jpeg(codec *c, j_decompress_ptr jpeg) {
     bool inks = jpeg->out_color_space == JCS_CMYK;
     if (!inks && (c->decoding == E3_DECODE_TEXTURE || jpeg->num_components != 1))
         jpeg->out_color_space = JCS_RGB;
+    unsigned profile_size = 0;
+    if (!inks)
+        jpeg_read_icc_profile(jpeg, &c->jpeg_profile, &profile_size);
     jpeg_start_decompress(jpeg);
     reserve(c, (e3_pixels){(int)jpeg->output_width, (int)jpeg->output_height,
-                           jpeg->output_components, 8, NULL});
+                           jpeg->output_components, 8, NULL, c->jpeg_profile, profile_size});
     while (jpeg->output_scanline < jpeg->output_height)
         jpeg_read_scanlines(jpeg, &(JSAMPROW){row_at(&c->pixels, jpeg->output_scanline)}, 1);
     jpeg->progress = NULL;
@@ -310,6 +330,7 @@ static void decode_jpeg(codec *c) {
     struct jpeg_decompress_struct jpeg = {.err = jpeg_errors(&errors), .client_data = c};
     guard_reading(c, &jpeg);
     jpeg_destroy_decompress(&jpeg);
+    free(c->jpeg_profile);
 }
 
 static void write_jpeg(codec *c, j_compress_ptr jpeg, FILE *stream) {
@@ -324,6 +345,8 @@ static void write_jpeg(codec *c, j_compress_ptr jpeg, FILE *stream) {
     jpeg_set_defaults(jpeg);
     jpeg_set_quality(jpeg, JPEG_QUALITY, TRUE);
     jpeg_start_compress(jpeg, TRUE);
+    if (c->pixels.profile)
+        jpeg_write_icc_profile(jpeg, c->pixels.profile, (unsigned)c->pixels.profile_size);
     while (jpeg->next_scanline < jpeg->image_height)
         jpeg_write_scanlines(jpeg, &(JSAMPROW){row_at(&c->pixels, jpeg->next_scanline)}, 1);
     jpeg_finish_compress(jpeg);

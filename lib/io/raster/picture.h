@@ -11,9 +11,11 @@
 /* Packed rows, top first. */
 typedef struct {
     int width, height;
-    int channels; /* 1 grey, 2 grey and alpha, 3 RGB, 4 RGBA */
-    int bits;     /* 8, or 16 in the host's byte order */
-    void *values; /* from malloc */
+    int channels;        /* 1 grey, 2 grey and alpha, 3 RGB, 4 RGBA */
+    int bits;            /* 8, or 16 in the host's byte order */
+    void *values;        /* from malloc */
+    const void *profile; /* of ICC colours, or NULL. It lies in the block of the values. */
+    size_t profile_size;
 } e3_pixels;
 
 typedef enum {

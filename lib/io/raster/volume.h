@@ -13,6 +13,8 @@ enum {
 struct e3sym_raster_file {
     e3sym_raster raster; /* its values are from malloc */
     e3_path_info origin;
+    const void *profile; /* as in e3_pixels */
+    size_t profile_size;
     /* What its world coordinates mean, for an edit of it to say again. */
     int nifti_space, nifti_units; /* NIfTI's codes, or 0 */
     bool flipped[2];              /* x runs left, and y back, which in NIfTI they never do */
