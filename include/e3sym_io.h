@@ -27,7 +27,7 @@ typedef struct e3sym_file e3sym_file;
 typedef enum e3sym_skip {
     E3SYM_SKIP_COLORS = 1,     /* those of the points, and all that e3sym_file_paint gives */
     E3SYM_SKIP_ATTRIBUTES = 2, /* all in e3sym_file_info from `normals` on */
-    E3SYM_SKIP_WELDING = 4,    /* STL, FBX and COLLADA then give each face vertices of its own */
+    E3SYM_SKIP_WELDING = 4,    /* STL, FBX, COLLADA and STEP then keep their repeated vertices */
     E3SYM_SKIP_ALL = 7         /* enough for detection, unless it uses colours */
 } e3sym_skip;
 
@@ -50,7 +50,7 @@ typedef struct e3sym_read_options {
 /* Sets the defaults. `size` is sizeof *options. */
 E3SYM_API void e3sym_read_options_init(e3sym_read_options *options, size_t size);
 
-/* Reads PLY, OBJ, STL, OFF, PCD, LAS, text tables, chemistry XYZ, glTF, GLB, 3MF, FBX or COLLADA.
+/* Reads a mesh, scene, scan, table, molecule or landmarks, in any format of docs/formats.md.
  * `options` may be NULL. The caller frees *file. */
 E3SYM_API e3sym_status e3sym_file_read(const char *path, const e3sym_read_options *options,
                                        e3sym_file **file, e3sym_error *error);
@@ -163,8 +163,8 @@ typedef struct e3sym_losses {
     char text[512];
 } e3sym_losses;
 
-/* Writes PLY, OBJ, STL, OFF, GLB or a table (XYZ, TXT, CSV). An edit of a molecule written as XYZ
- * is a molecule again. `options` and `losses` may be NULL. */
+/* Writes PLY, OBJ, STL, OFF, GLB, glTF, 3MF, PCD or a table. An edit in its source's own format
+ * keeps all that the source held. `options` and `losses` may be NULL. */
 E3SYM_API e3sym_status e3sym_file_write(const char *path, const e3sym_shape *shape,
                                         const e3sym_write_options *options, e3sym_losses *losses,
                                         e3sym_error *error);

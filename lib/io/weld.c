@@ -3,8 +3,6 @@
  * come in batches, so that their slots are fetched together. */
 #include "io/weld.h"
 
-#include "base/random.h"
-
 typedef struct {
     double place[3];
     uint64_t color;
@@ -20,10 +18,15 @@ static inline bool is_wanted(const void *context, uint32_t number) {
     return !memcmp(asked->known + number * asked->size, asked->wanted, asked->size);
 }
 
+/* The two halves of a wide product, folded, depend on every bit of both factors. */
 static inline uint64_t hash_of(const char *key, size_t size) {
+    __extension__ typedef unsigned __int128 wide;
     uint64_t hash = e3_uint32_at(key + size - sizeof(uint32_t));
-    for (size_t at = 0; at + sizeof hash <= size; at += sizeof hash)
-        hash = e3_hash(hash * UINT64_C(0x9e3779b97f4a7c15) ^ e3_uint64_at(key + at));
+    for (size_t at = 0; at + sizeof hash <= size; at += sizeof hash) {
+        wide product = (wide)(hash * UINT64_C(0xff51afd7ed558ccd) ^ e3_uint64_at(key + at)) *
+                       UINT64_C(0x9e3779b97f4a7c15);
+        hash = (uint64_t)(product >> 64) ^ (uint64_t)product;
+    }
     return hash;
 }
 
@@ -51,11 +54,25 @@ __attribute__((always_inline)) static inline bool weld_batch(e3_welder *welder, 
         hashes[i] = hash_of(batch + i * size, size);
         __builtin_prefetch(&table.slots[hashes[i] & table.mask]);
     }
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(items + table.slots[hashes[i] & table.mask] * size);
+    /* Whether a point is new cannot be predicted, so no branch asks. It is stored as if it were,
+     * and an empty slot leads to that copy. */
     for (size_t i = 0; i < count; i++, batch += size) {
-        numbers[i] = e3_table_intern(&table, hashes[i], is_wanted, &(query){items, batch, size},
-                                     (uint32_t)known);
         memcpy(items + known * size, batch, size);
-        known += numbers[i] == known;
+        uint32_t *slot = &table.slots[hashes[i] & table.mask], number = *slot - 1;
+        number = number < known ? number : (uint32_t)known;
+        const query asked = {items, batch, size};
+        if (!is_wanted(&asked, number)) {
+            /* Its other corners come soon, so it changes places with the one that was in its way.
+             */
+            uint32_t *found = e3_table_slot(&table, hashes[i], is_wanted, &asked);
+            number = *found ? *found - 1 : (uint32_t)known;
+            *found = *slot;
+        }
+        *slot = number + 1;
+        numbers[i] = number;
+        known += number == known;
     }
     keys->count = known * words;
     return true;

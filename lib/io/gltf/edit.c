@@ -146,7 +146,7 @@ static void own_mesh(e3_gltf_editor *edit, size_t node, uint32_t *mesh_uses) {
 /* ---- Pieces ---- */
 
 /* The shape's triangles, or without any its points, in the order of the pieces that they are from.
- */
+ * It is all zero where points only moved. */
 typedef struct {
     uint32_t *items;
     size_t *starts;
@@ -202,7 +202,7 @@ static bool has_changed(const e3_gltf_editor *edit, const piece_items *sorted, s
     const e3_output *output = edit->output;
     const e3_gltf_piece *piece = (const e3_gltf_piece *)edit->scene->pieces.items + number;
     bool changed = false, is_mesh = output->shape.triangle_count;
-    if (!output->repair) {
+    if (!sorted->starts) {
         for (size_t i = 0; !changed && i < piece->point_count; i++)
             changed = has_moved(output, piece->first_point + i, piece->first_point + i);
         return changed;
@@ -276,12 +276,12 @@ static e3sym_status edit_mesh(e3_gltf_editor *edit, const piece_items *sorted, s
     for (size_t start; end > first; end = start) {
         start = end - 1;
         bool changed = has_changed(edit, sorted, start);
-        while (!edit->output->repair && start > first &&
+        while (!sorted->starts && start > first &&
                share_positions(&edit->original, &pieces[start - 1], &pieces[start]))
             changed |= has_changed(edit, sorted, --start);
         const e3_gltf_piece *piece = &pieces[start];
-        size_t count = edit->output->repair ? sorted->starts[end] - sorted->starts[start] : 0;
-        if (changed && !edit->output->repair) {
+        size_t count = sorted->starts ? sorted->starts[end] - sorted->starts[start] : 0;
+        if (changed && !sorted->starts) {
             E3_TRY(move_vertices(edit, piece, end - start, primitives));
         } else if (changed && count) {
             E3_TRY(e3_gltf_rebuild(edit, piece, json_array_get(primitives, piece->primitive),
