@@ -126,13 +126,35 @@ static const struct {
      "/other.model is missing"},
 };
 
-START_TEST(a_3mf_that_cannot_be_read_truly_is_refused) {
-    const e3_zip_part parts[] = {
-        {"3D/3dmodel.model", e3_text_of(packages[_i].model)},
-        {"Metadata/Slic3r_PE_model.config", e3_text_of(packages[_i].settings)}};
+/* The caller frees its text. */
+static e3_memory_stream package_of(const char *model, const char *settings) {
+    const e3_zip_part parts[] = {{"3D/3dmodel.model", e3_text_of(model)},
+                                 {"Metadata/Slic3r_PE_model.config", e3_text_of(settings)}};
     e3_memory_stream archive;
     REQUIRE(e3_memory_open(&archive) && !e3_zip_write(archive.stream, parts, 2, NULL));
     REQUIRE(e3_memory_close(&archive));
+    return archive;
+}
+
+START_TEST(a_vertex_counts_however_its_xml_is_spelled) {
+    e3_memory_stream archive = package_of(
+        TRIANGLE_MODEL("", "<vertex x=\"1\" y=\"0\" z=\"0\" />\n"
+                           "<!-- > <vertex x=\"9\" y=\"9\" z=\"9\"/> -->"
+                           "<vertex z='0' y='0' x='2'/><vertex x=\"&#51;\" y=\"0\" z=\"0\"/>"
+                           "<![CDATA[ > <vertex x=\"9\" y=\"9\" z=\"9\"/> ]]>"
+                           "<vertex note=\"/>\" x=\"4\" y=\"0\"\nz=\"0\"></vertex>"),
+        "<config/>");
+    e3sym_file *file;
+    REQUIRE_OK(e3sym_file_parse(archive.text, archive.length, "a.3mf", NULL, &file, &error));
+    ck_assert_uint_eq(e3sym_file_shape(file)->point_count, 5);
+    for (int point = 0; point < 5; point++)
+        ck_assert_double_eq(coordinate_of(file, point, 0), point);
+    e3sym_file_free(file);
+    free(archive.text);
+}
+
+START_TEST(a_3mf_that_cannot_be_read_truly_is_refused) {
+    e3_memory_stream archive = package_of(packages[_i].model, packages[_i].settings);
     assert_refused("a.3mf", archive.text, archive.length, NULL, E3SYM_ERROR_FORMAT,
                    packages[_i].cause);
     free(archive.text);
@@ -161,6 +183,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, a_named_array_gives_labels, 0, 3);
     tcase_add_test(tests, an_array_that_is_no_list_of_points_is_refused);
     tcase_add_loop_test(tests, a_3mf_that_cannot_be_read_truly_is_refused, 0, COUNT_OF(packages));
+    tcase_add_test(tests, a_vertex_counts_however_its_xml_is_spelled);
     tcase_add_test(tests, a_3mf_has_face_colours_and_textures);
     suite_add_tcase(suite, tests);
     return suite;
