@@ -17,10 +17,13 @@ enum {
     WEIGHTS = sizeof(e3_odds_model) / sizeof(float),
     THREADS = 4,
     BATCH = 64,
-    STEPS = 60000
+    STEPS = 50000
 };
 
-static const double first_rate = 0.004, decay = 0.03, jitter = 0.08;
+static const double first_rate = 0.004, decay = 0.03, jitter = 0.11;
+/* A right claim counts this many times. The generator makes lumps that nearly have a symmetry, and
+ * ovals that pass for round, far more often than users bring them. */
+static const float prior = 2;
 /* A mirror that the clean object nearly has is right, whatever it was built with: fully up to the
  * first RMS, and not at all from the second on. */
 static const float true_rms = 0.007F, false_rms = 0.016F;
@@ -108,15 +111,24 @@ static int add_examples(uint64_t seed, example *examples) {
     options.threads = options.partial = 1;
     options.kind = E3SYM_KIND_SURFACE;
     bool flat = seed % 19 == 0, made = flat || seed % 67 == 0;
-    e3_solid scan = flat   ? make_outline(seed)
-                    : made ? make_sherd(seed, 0.003 * e3_random_uniform(&random))
-                           : make_object(seed);
+    /* Vessels in a depth camera's view, and vines that lie partly in a plane, are few among the
+     * objects, and among the hardest. */
+    bool vessel = seed % 8 == 3, vine = seed % 16 == 6;
+    e3_solid scan = flat     ? make_outline(seed)
+                    : made   ? make_sherd(seed, 0.003 * e3_random_uniform(&random))
+                    : vine   ? make_vine(&random)
+                    : vessel ? make_vessel(&random)
+                             : make_object(seed);
     e3sym_cloud *clean = made ? NULL : cloud_of(&scan, &options);
     vec3 center = scan.group.center;
     if (!made && scan.group.order > 2 && seed % 4)
         break_wheel(&scan, 8000, 0.3 + 0.6 * e3_random_uniform(&random), &random);
     else if (!made)
-        damage_randomly(&scan, kinds[seed % (sizeof kinds / sizeof *kinds)], &random);
+        damage_randomly(&scan,
+                        vessel ? DAMAGE_VIEW
+                        : vine ? DAMAGE_NONE
+                               : kinds[seed % (sizeof kinds / sizeof *kinds)],
+                        &random);
     /* Most things stand upright, but some lean and some lie anyhow. */
     uint32_t stance = e3_random_below(&random, 40);
     vec3 up = vec3_step((vec3){0, 0, 1},
@@ -147,8 +159,8 @@ static double add_slope(const weights *w, example e, e3_random *random, weights 
     float units[E3_ODDS_UNITS];
     for (int term = 0; term < E3_TERMS; term++)
         e.evidence.inputs[term] += (float)(3.46 * jitter * (e3_random_uniform(random) - 0.5));
-    double chance = e3_chance(e3_log_odds(&w->model, &e.evidence, units));
-    float error = (float)chance - e.right;
+    double chance = e3_chance(e3_model_odds(&w->model, &e.evidence, units));
+    float error = (1 - e.right) * (float)chance - prior * e.right * (1 - (float)chance);
     slope->model.output[E3_ODDS_UNITS] += error;
     for (int unit = 0; unit < E3_ODDS_UNITS; unit++) {
         if (units[unit] == 0)
@@ -162,9 +174,9 @@ static double add_slope(const weights *w, example e, e3_random *random, weights 
     return -e.right * log(chance + 1e-9) - (1 - e.right) * log(1 - chance + 1e-9);
 }
 
-static void train(const example *examples, int count, weights *w) {
+static void train(const example *examples, int count, uint64_t seed, weights *w) {
     weights mean = {0}, square = {0};
-    e3_random random = {1};
+    e3_random random = {seed};
     for (int i = 0; i < WEIGHTS; i++)
         w->all[i] = (float)(0.1 * e3_random_normal(&random));
     double loss = 0;
@@ -186,7 +198,7 @@ static void train(const example *examples, int count, weights *w) {
 }
 
 /* The model is trained on inputs with no mean, which its biases then take in. */
-static void fit(example *examples, int count, weights *w) {
+static void fit(example *examples, int count, weights w[E3_ODDS_MODELS]) {
     double means[E3_TERMS] = {0};
     for (int term = 0; term < E3_TERMS; term++) {
         for (int i = 0; i < count; i++)
@@ -194,10 +206,14 @@ static void fit(example *examples, int count, weights *w) {
         for (int i = 0; i < count; i++)
             examples[i].evidence.inputs[term] -= (float)means[term];
     }
-    train(examples, count, w);
-    for (int unit = 0; unit < E3_ODDS_UNITS; unit++)
-        for (int term = 0; term < E3_TERMS; term++)
-            w->model.hidden[unit][E3_TERMS] -= w->model.hidden[unit][term] * (float)means[term];
+    for (int i = 0; i < E3_ODDS_MODELS; i++) {
+        train(examples, count, (uint64_t)i + 1, &w[i]);
+        for (int unit = 0; unit < E3_ODDS_UNITS; unit++) {
+            float *row = w[i].model.hidden[unit];
+            for (int term = 0; term < E3_TERMS; term++)
+                row[E3_TERMS] -= row[term] * (float)means[term];
+        }
+    }
 }
 
 static void print_row(const float *row, int count, const char *end) {
@@ -217,13 +233,18 @@ int main(void) {
     for (int i = 0; i < SCANS * MOST_PER_SCAN; i++)
         if (examples[i].right >= 0)
             examples[count++] = examples[i];
-    weights w;
-    fit(examples, count, &w);
+    weights w[E3_ODDS_MODELS];
+    fit(examples, count, w);
     free(examples);
     puts("/* Written by `make confidence`. */\n#include \"fit/evidence.h\"\n\n// clang-format off\n"
-         "const e3_odds_model e3_odds = {{");
-    for (int unit = 0; unit < E3_ODDS_UNITS; unit++)
-        print_row(w.model.hidden[unit], E3_TERMS + 1, unit + 1 < E3_ODDS_UNITS ? "},\n" : "}},\n");
-    print_row(w.model.output, E3_ODDS_UNITS + 1, "}};\n");
+         "const e3_odds_model e3_odds[E3_ODDS_MODELS] = {");
+    for (int i = 0; i < E3_ODDS_MODELS; i++) {
+        puts("  {{");
+        for (int unit = 0; unit < E3_ODDS_UNITS; unit++)
+            print_row(w[i].model.hidden[unit], E3_TERMS + 1,
+                      unit + 1 < E3_ODDS_UNITS ? "},\n" : "}},\n");
+        print_row(w[i].model.output, E3_ODDS_UNITS + 1, "}},\n");
+    }
+    puts("};");
     return 0;
 }

@@ -22,7 +22,7 @@ enum {
 };
 
 /* Log odds. Rivals of the best symmetry often fit the same few points, so they must be surer. */
-static const double likely = 0, sure = 2.2, hopeless_odds = 3;
+static const double likely = 0, joinable = 1.4, sure = 2.2, hopeless_odds = 3;
 static const double slack = 0.035; /* in radians and diameters */
 /* An uneven object's worst places miss by about this many times its unevenness. */
 static const double need_per_unevenness = 4;
@@ -30,6 +30,8 @@ static const double need_per_unevenness = 4;
 static const double least_broken = 0.03;
 /* An RMS, as a share of the tolerance. */
 static const double nearly_holding = 0.5;
+/* The report lists a mirror that misses the whole surface by less than this RMS. */
+static const double listed_rms = 0.02;
 /* A ground's outline leaves at least this share astray, unless it was cropped evenly from a depth
  * camera's picture, whose noise is at least this. */
 static const double least_ragged = 0.06, least_sensor_noise = 0.0005;
@@ -54,12 +56,12 @@ static double odds_if_no_view(const e3_partial *partial, const e3_group *group, 
         return -INFINITY;
     e3_partial blind = e3_without_camera(partial);
     e3_evidence evidence = e3_weigh(&blind, group, samples);
-    return e3_log_odds(&e3_odds, &evidence, NULL);
+    return e3_log_odds(&evidence);
 }
 
 static double odds_of(const e3_partial *partial, const e3_group *group, int samples) {
     e3_evidence evidence = e3_weigh(partial, group, samples);
-    return e3_max(e3_log_odds(&e3_odds, &evidence, NULL), odds_if_no_view(partial, group, samples));
+    return e3_max(e3_log_odds(&evidence), odds_if_no_view(partial, group, samples));
 }
 
 /* ---- The metric, in the cloud's frame ---- */
@@ -130,9 +132,9 @@ static void refine(const e3_search *search, e3_group *group, double effort) {
     *group = outward(partial, *group);
 }
 
-/* Its candidates are refined already, and a wheel's profile fixes its axis better than ICP does. */
+/* A wheel's profile has fixed its axis better than ICP would. */
 static void refine_join(const e3_search *search, e3_group *group, double effort) {
-    if (effort >= 1 && !e3_is_wheel(group) && e3_group_size(group) > 2)
+    if (!e3_is_wheel(group))
         refine(search, group, effort);
 }
 
@@ -231,6 +233,13 @@ static void add_misses(e3_object *object, const e3_findings *whole, double rms) 
     }
 }
 
+static bool has_miss(const e3_findings *whole, double rms) {
+    for (int i = 0; i < whole->miss_count; i++)
+        if (e3_group_is_mirror(&whole->misses[i].group) && whole->misses[i].fit.rms < rms)
+            return true;
+    return false;
+}
+
 /* A mirror that all but holds of everything leaves nothing to be missing or extra. One face of a
  * sheet has such a mirror whatever lies behind it. */
 static bool is_nearly_whole(const e3_search *search, const e3_findings *whole) {
@@ -238,11 +247,7 @@ static bool is_nearly_whole(const e3_search *search, const e3_findings *whole) {
     if (!whole || search->task->options.partial || !is_trivial(&whole->group) ||
         (!surface->mesh && e3_is_flat(surface)))
         return false;
-    for (int i = 0; i < whole->miss_count; i++)
-        if (e3_group_is_mirror(&whole->misses[i].group) &&
-            whole->misses[i].fit.rms < nearly_holding * search->cloud->tolerance)
-            return true;
-    return false;
+    return has_miss(whole, nearly_holding * search->cloud->tolerance);
 }
 
 static e3sym_status add_own_mirrors(e3_object *object, const e3_findings *whole, e3_task *task) {
@@ -277,7 +282,7 @@ static void weigh_block(const void *context, int first, int count) {
         if (claim->odds >= job->least_odds && claim->samples < job->samples) {
             claim->samples = job->samples;
             claim->evidence = e3_weigh(&job->object->partial, &claim->group, job->samples);
-            claim->odds = e3_log_odds(&e3_odds, &claim->evidence, NULL);
+            claim->odds = e3_log_odds(&claim->evidence);
             claim->odds = e3_max(
                 claim->odds, odds_if_no_view(&job->object->partial, &claim->group, job->samples));
         }
@@ -337,7 +342,8 @@ e3sym_status e3_weigh_object(const e3_search *search, const e3_ground *ground,
     weigh_new_claims(object, hopeless, task->threads);
     /* A wheel that has a sure mirror looks round, or else the caller must ask for it. */
     if (task->options.method == E3SYM_METHOD_AUTO &&
-        (ground || object->fragment || (best_odds(object) < sure && !object->nearly_whole) ||
+        (ground || object->fragment || search->cloud->surface->noise > least_sensor_noise ||
+         (best_odds(object) < sure && !object->nearly_whole) ||
          e3_looks_round(search->cloud->surface)))
         E3_TRY(add_wheels(object, task));
     weigh_new_claims(object, hopeless, task->threads);
@@ -349,25 +355,36 @@ e3sym_status e3_weigh_object(const e3_search *search, const e3_ground *ground,
 /* A wheel has many mirrors, any one of which may be likelier than it. */
 static const e3_claim *first_claim(const e3_object *object) {
     for (const e3_claim *claim = object->claims; claim < object->claims + object->count; claim++)
-        if (claim->odds > likely && e3_is_wheel(&claim->group))
+        if (claim->odds > e3_max(likely, best_odds(object) - hopeless_odds) &&
+            e3_is_wheel(&claim->group))
             return claim;
     return best_odds(object) > likely ? object->claims : NULL;
 }
 
 /* Teeth can be too fine for a mirror's evidence to tell whether it keeps them in step. So the
  * mirrors through their axis come from the rim, and slanted teeth have none. */
-static void list_joiners(const e3_object *object, const e3_claim *first, e3_candidates *joiners) {
+static void join_others(const e3_search *joining, const e3_claim *first, e3_group *group) {
+    const e3_object *object = joining->metric_data;
     const e3_rim *rim = &first->rim;
     vec3 axis = first->group.frame.row[2];
-    joiners->count = 0;
     if (rim->straight) {
         e3_group spoke = e3_group_of_mirror(vec3_cross(axis, rim->spoke), first->group.center);
-        e3_candidates_add(joiners, outward(&object->partial, spoke));
+        spoke = outward(&object->partial, spoke);
+        e3_try_join(joining, group, &spoke);
     }
     for (const e3_claim *claim = object->claims; claim < object->claims + object->count; claim++) {
+        e3_group other = outward(&object->partial, claim->group), joined;
         bool across = fabs(vec3_dot(axis, claim->group.frame.row[2])) > 0.5;
-        if (claim != first && claim->odds > sure && (!rim->teeth || (rim->straight && across)))
-            e3_candidates_add(joiners, outward(&object->partial, claim->group));
+        if (claim->odds < joinable || (rim->teeth && !(rim->straight && across)) ||
+            e3_group_contains(group, &other, 2 * slack) ||
+            !e3_group_join(group, &other, slack, &joined))
+            continue;
+        /* Any flat piece could be part of a disc, so a high order needs evidence of its own. */
+        e3_group turns = e3_group_of_rotation(joined.frame.row[2], joined.center, joined.order);
+        turns = inward(&object->partial, turns);
+        if (joined.order == group->order || !e3_is_wheel(&joined) ||
+            odds_of(&object->partial, &turns, GLANCE_SAMPLES) > sure)
+            e3_try_join(joining, group, &other);
     }
 }
 
@@ -378,48 +395,30 @@ typedef struct {
     double broken;
 } verdict;
 
-static e3sym_status close_group(const e3_search *search, const e3_object *object,
-                                const e3_claim *first, verdict *v) {
+static verdict close_group(const e3_search *search, const e3_object *object,
+                           const e3_claim *first) {
     const e3_partial *partial = &object->partial;
-    e3_findings *closed = E3_NEW(&search->task->scratch, e3_findings, 1);
-    e3_candidates *joiners = E3_NEW(&search->task->scratch, e3_candidates, 1);
-    if (!closed || !joiners)
-        return e3_out_of_memory(search->task->error);
-    e3_findings_init(closed);
-    e3sym_cloud cloud = *search->cloud;
     e3_search joining = *search;
-    joining.cloud = &cloud;
     joining.metric = &joining_metric;
     joining.metric_data = object;
-
-    *v = (verdict){outward(partial, first->group), first->odds, 0, 0};
-    if (search->task->options.refine && !e3_is_wheel(&v->group))
-        refine(&joining, &v->group, 1);
+    verdict v = {outward(partial, first->group), first->odds, 0, 0};
     e3_isometry move;
     e3_mismatch mismatch;
-    e3_group_witnesses(&v->group, 1, &move);
+    e3_group_witnesses(&v.group, 1, &move);
     find_mismatch(search, object, move, E3_WEIGHED_SAMPLES / 2, &mismatch);
-    v->broken = mismatch.broken;
-    v->tolerance = joining.tolerance = cloud.tolerance =
+    v.broken = mismatch.broken;
+    v.tolerance = joining.tolerance =
         partial->size * e3_max(search->tolerance, need_per_unevenness * mismatch.unevenness);
-
-    closed->group = v->group;
-    list_joiners(object, first, joiners);
-    E3_TRY(e3_grow(&joining, joiners, closed));
-    /* Any flat piece could be part of a disc, so a high order needs evidence of its own. */
-    e3_group axis =
-        e3_group_of_rotation(closed->group.frame.row[2], closed->group.center, closed->group.order);
-    axis = inward(partial, axis);
-    if (!e3_is_wheel(&closed->group) || e3_is_wheel(&v->group) ||
-        odds_of(partial, &axis, GLANCE_SAMPLES) > likely)
-        v->group = closed->group;
+    join_others(&joining, first, &v.group);
+    if (search->task->options.refine)
+        refine_join(&joining, &v.group, 1);
     for (const e3_claim *claim = object->claims; claim < object->claims + object->count; claim++) {
         e3_group part = outward(partial, claim->group);
-        if (claim->odds > sure && !e3_is_wheel(&first->group) &&
-            e3_group_contains(&v->group, &part, slack / 3))
-            v->odds = e3_min(v->odds, claim->odds);
+        if (claim->odds >= joinable && !e3_is_wheel(&first->group) &&
+            e3_group_contains(&v.group, &part, slack / 3))
+            v.odds = e3_min(v.odds, claim->odds);
     }
-    return E3SYM_OK;
+    return v;
 }
 
 /* ---- Exceptions ---- */
@@ -571,7 +570,24 @@ static void accept(const e3_search *search, const e3_object *object, const verdi
     }
 }
 
-/* A thin table top passes for ground, so the ground is set aside only if that reads better. */
+/* A thin table top or a chair's back passes for ground too, so the scan is read both ways. Where
+ * both readings are likely, they are told apart by what made things are like: flat, and of panels.
+ */
+static bool reads_better(const e3_object *above, const e3_object *all, const e3_ground *ground) {
+    static const double least_depth = 0.03, flat_band = 0.003, same_cosine = 0.95;
+    const e3_claim *first = first_claim(above);
+    if (!first || best_odds(all) < likely)
+        return best_odds(above) > best_odds(all) || first;
+    if (e3_is_wheel(&first->group) && is_view(above))
+        return true;
+    if (above->partial.surface->moments.values[2] < least_depth * least_depth)
+        return false;
+    double cosine = vec3_dot(first->group.frame.row[2], all->claims[0].group.frame.row[2]);
+    return first->odds > best_odds(all) + sure ||
+           (ground->band > flat_band &&
+            (fabs(cosine) > same_cosine || first->odds > best_odds(all)));
+}
+
 static e3sym_status read_scan(const e3_search *search, const e3_findings *findings,
                               e3_object *object, e3_ground *ground, bool *grounded) {
     const e3_surface *surface = search->cloud->surface;
@@ -589,10 +605,7 @@ static e3sym_status read_scan(const e3_search *search, const e3_findings *findin
     if (!above)
         return e3_out_of_memory(search->task->error);
     E3_TRY(e3_weigh_object(search, ground, NULL, hopeless_odds, above));
-    const e3_claim *first = first_claim(above);
-    double margin = best_odds(object) > likely ? sure : 0;
-    *grounded = best_odds(above) > best_odds(object) + margin ||
-                (first && e3_is_wheel(&first->group) && is_view(above));
+    *grounded = reads_better(above, object, ground);
     if (*grounded)
         *object = *above;
     return E3SYM_OK;
@@ -613,10 +626,12 @@ e3sym_status e3_find_object(e3_search *search, e3_findings *findings) {
     const e3_claim *first = first_claim(object);
     verdict v;
     if (first)
-        E3_TRY(close_group(search, object, first, &v));
+        v = close_group(search, object, first);
     bool raised = first && improves(search, object, &v, &known, findings->designed);
     findings->incomplete = is_view(object);
-    if (raised || (is_trivial(&known) && (asked || grounded || object->partial.camera))) {
+    bool guess = asked || grounded || object->partial.camera ||
+                 (best_odds(object) > -2 * hopeless_odds && !has_miss(findings, listed_rms));
+    if (raised || (is_trivial(&known) && guess)) {
         search->metric = &joining_metric;
         search->metric_data = object;
         if (raised)

@@ -334,8 +334,8 @@ e3_evidence e3_weigh(const e3_partial *partial, const e3_group *group, int sampl
     return evidence;
 }
 
-double e3_log_odds(const e3_odds_model *model, const e3_evidence *evidence,
-                   float units[E3_ODDS_UNITS]) {
+double e3_model_odds(const e3_odds_model *model, const e3_evidence *evidence,
+                     float units[E3_ODDS_UNITS]) {
     float odds = model->output[E3_ODDS_UNITS];
     for (int unit = 0; unit < E3_ODDS_UNITS; unit++) {
         float sum = model->hidden[unit][E3_TERMS];
@@ -343,8 +343,15 @@ double e3_log_odds(const e3_odds_model *model, const e3_evidence *evidence,
         for (int term = 0; term < E3_TERMS; term++)
             sum += model->hidden[unit][term] * evidence->inputs[term];
         odds += model->output[unit] * e3_maxf(sum, 0);
-        if (units)
-            units[unit] = e3_maxf(sum, 0);
+        units[unit] = e3_maxf(sum, 0);
     }
     return odds;
+}
+
+double e3_log_odds(const e3_evidence *evidence) {
+    float units[E3_ODDS_UNITS];
+    double sum = 0;
+    for (int i = 0; i < E3_ODDS_MODELS; i++)
+        sum += e3_model_odds(&e3_odds[i], evidence, units);
+    return sum / E3_ODDS_MODELS;
 }

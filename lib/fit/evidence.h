@@ -102,7 +102,8 @@ typedef struct {
 e3_evidence e3_weigh(const e3_partial *partial, const e3_group *group, int samples);
 
 enum {
-    E3_ODDS_UNITS = 24
+    E3_ODDS_UNITS = 20,
+    E3_ODDS_MODELS = 3
 };
 
 /* One hidden layer of rectified units. The last of each row is its bias. */
@@ -111,12 +112,17 @@ typedef struct {
     float output[E3_ODDS_UNITS + 1];
 } e3_odds_model;
 
-/* `make confidence` fits it on generated scans. Run that after any change to the terms. */
-extern const e3_odds_model e3_odds;
+/* `make confidence` fits them on generated scans. Run that after any change to the terms. Each
+ * starts from other weights: real scans are unlike any that were generated, and there one alone is
+ * erratic. */
+extern const e3_odds_model e3_odds[E3_ODDS_MODELS];
 
-/* The log of the odds that the object has the symmetry. `units` may be NULL. */
-double e3_log_odds(const e3_odds_model *model, const e3_evidence *evidence,
-                   float units[E3_ODDS_UNITS]);
+/* One model's log odds, and the values of its units. */
+double e3_model_odds(const e3_odds_model *model, const e3_evidence *evidence,
+                     float units[E3_ODDS_UNITS]);
+
+/* The log of the odds that the object has the symmetry: the mean of the models'. */
+double e3_log_odds(const e3_evidence *evidence);
 
 static inline double e3_chance(double log_odds) {
     return 1 / (1 + exp(-log_odds));

@@ -190,7 +190,8 @@ static e3_solid make_tube(int waves, double radius, e3_random *random) {
 }
 
 e3_solid make_vine(e3_random *random) {
-    return make_tube(3, between(0.02, 0.12, random), random);
+    int waves = 2 + one_in(2, random);
+    return make_tube(waves, between(0.02, 0.12, random), random);
 }
 
 void warp(e3_solid *solid, double wavelength, double size, e3_random *random) {
@@ -251,9 +252,8 @@ static e3_solid make_creature(bool mirrored, uint64_t seed, e3_random *random) {
     return body;
 }
 
-/* A can, a cup, a bowl or a bottle. Some are oval or have a handle, and some are boxes instead. */
-static e3_solid make_vessel(e3_random *random) {
-    double height = 0.5 * pow(7, e3_random_uniform(random)), belly = between(-0.1, 0.4, random);
+e3_solid make_vessel(e3_random *random) {
+    double height = 0.5 * pow(10, e3_random_uniform(random)), belly = between(-0.1, 0.4, random);
     double foot = between(0.4, 1, random), neck = between(0.4, 1.1, random);
     bool straight = one_in(2, random), open = one_in(2, random), handle = one_in(5, random);
     e3_solid vessel = e3_upright(straight && !open ? E3_DINFH : E3_CINFV, 0), made = {0};
@@ -521,7 +521,7 @@ void damage_randomly(e3_solid *mesh, damage kind, e3_random *random) {
     else if (one_in(captured ? 2 : 8, random))
         cut_randomly(mesh, share / 2, random);
     if (captured) {
-        add_depth_noise(mesh, sensor, between(0.001, 0.007, random), random);
+        add_depth_noise(mesh, sensor, between(0.002, 0.009, random), random);
     } else if (kind != DAMAGE_VIEW && (smooth ? !one_in(5, random) : one_in(4, random))) {
         warp(mesh, between(0.4, 1.5, random), between(0, 0.016, random), random);
         warp(mesh, between(0.08, 0.2, random), between(0, 0.005, random), random);

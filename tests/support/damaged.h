@@ -24,6 +24,9 @@ void slice_off(e3_solid *cloud, double share, vec3 direction);
 /* A tube that wanders through all three dimensions, about 1 across. */
 e3_solid make_vine(e3_random *random);
 
+/* A can, a cup, a bowl or a bottle. Some are oval or have a handle, and some are boxes instead. */
+e3_solid make_vessel(e3_random *random);
+
 /* Moves each point by a smooth field of about this wavelength and RMS, as shares of the diagonal.
  */
 void warp(e3_solid *solid, double wavelength, double size, e3_random *random);
