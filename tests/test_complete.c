@@ -211,6 +211,28 @@ START_TEST(a_break_is_mended_and_a_swelling_is_not_copied) {
 }
 END_TEST
 
+/* Balls at `count` corners of a hexagon. One alone says nothing of the other corners. */
+START_TEST(a_lost_piece_comes_back_if_its_copies_agree) {
+    double matrix[16];
+    e3_solid ball = make_shape("sphere", 1), ring = {0};
+    int count = _i ? 5 : 1;
+    e3_solid_append(&ring, &ball, mat3_identity(), (vec3){0, 0, 0});
+    for (int i = 0; i < count; i++)
+        e3_solid_append(&ring, &ball, mat3_rotation((vec3){0, 0, 1}, i * E3_PI / 3),
+                        (vec3){3 * cos(i * E3_PI / 3), 3 * sin(i * E3_PI / 3), 0});
+    e3sym_shape shape = e3_solid_shape(&ring);
+    e3sym_symmetry turn = symmetry_of_matrix(matrix);
+    REQUIRE_OK(
+        e3sym_rotation_matrix(3, (double[]){0, 0, 1}, (double[3]){0}, E3_PI / 3, matrix, &error));
+    e3sym_repair *repair;
+    REQUIRE_OK(e3sym_complete(&shape, &turn, NULL, &repair, &error));
+    ck_assert_double_eq_tol(volume_of(&repair->shape) / volume_of(&shape), _i ? 7.0 / 6 : 1, 1e-6);
+    e3sym_repair_free(repair);
+    e3_solid_free(&ring);
+    e3_solid_free(&ball);
+}
+END_TEST
+
 START_TEST(an_uneven_scan_gets_no_second_skin) {
     e3_solid scan = uneven_egg(0);
     for (size_t i = 0; i < scan.point_count; i++)
@@ -248,6 +270,7 @@ Suite *test_suite(void) {
     tcase_add_test(quick, a_missing_atom_comes_back_once_with_its_label);
     tcase_add_loop_test(quick, holes_are_closed_and_unevenness_is_left, 0, 2);
     tcase_add_loop_test(quick, a_break_is_mended_and_a_swelling_is_not_copied, 0, 2);
+    tcase_add_loop_test(quick, a_lost_piece_comes_back_if_its_copies_agree, 0, 2);
     tcase_add_test(quick, an_uneven_scan_gets_no_second_skin);
     tcase_add_test(quick, lost_landmarks_go_in_their_own_rows);
     tcase_add_loop_test(slow, a_cut_scan_comes_within_a_hundredth_of_the_whole, 0, count);

@@ -3,6 +3,8 @@
  */
 #include "faults/faults.h"
 #include "support/detect.h"
+#include "support/forms.h"
+#include "support/operations.h"
 #include "support/scenes.h"
 #include "support/suite.h"
 
@@ -35,11 +37,72 @@ START_TEST(an_operation_stops_at_each_step) {
     on_each_scene(&operations[_i], cancel_at_each_step);
 }
 
+typedef e3sym_status repair_fn(const e3sym_shape *shape, const e3sym_symmetry *symmetry,
+                               const e3sym_options *options, e3sym_repair **repair,
+                               e3sym_error *error);
+
+static e3sym_status by_half_turn(trial *t, repair_fn *run) {
+    static const double half_turn[16] = {-1, [5] = -1, [10] = 1, [15] = 1};
+    e3sym_symmetry symmetry = symmetry_of_matrix(half_turn);
+    e3sym_repair *repair = unset_handle();
+    e3sym_status status =
+        checked(run(&t->shape, &symmetry, &t->options, &repair, &t->error), &repair);
+    if (status == E3SYM_OK)
+        note_shape(t, &repair->shape);
+    e3sym_repair_free(repair);
+    return status;
+}
+
+static e3sym_status sector(const e3sym_shape *shape, const e3sym_symmetry *symmetry,
+                           const e3sym_options *options, e3sym_repair **repair,
+                           e3sym_error *error) {
+    return e3sym_sector(shape, symmetry, NULL, options, repair, error);
+}
+
+static e3sym_status keep_side(const e3sym_shape *shape, const e3sym_symmetry *symmetry,
+                              const e3sym_options *options, e3sym_repair **repair,
+                              e3sym_error *error) {
+    return e3sym_symmetrize(shape, symmetry, E3SYM_BLEND_KEEP_SIDE, NULL, options, repair, error);
+}
+
+static e3sym_status patch(const e3sym_shape *shape, const e3sym_symmetry *symmetry,
+                          const e3sym_options *options, e3sym_repair **repair, e3sym_error *error) {
+    return e3sym_complete_at(shape, symmetry, (double[]){1, 0, 0}, 1, options, repair, error);
+}
+
+static e3sym_status call_sector(trial *t) {
+    return by_half_turn(t, sector);
+}
+
+static e3sym_status call_keep_side(trial *t) {
+    return by_half_turn(t, keep_side);
+}
+
+static e3sym_status call_patch(trial *t) {
+    return by_half_turn(t, patch);
+}
+
+/* Caps, seams, breaks and patches, on a ball with a slice cut off. */
+START_TEST(a_cut_survives_each_failed_allocation) {
+    e3_solid ball = make_shape("sphere", 1);
+    e3_solid_place(&ball, e3_random_rotation(&(e3_random){1}), 1, (vec3){0, 0, 0});
+    for (size_t i = 0; i < ball.point_count; i++) {
+        ball.points[i] = vec3_unit(ball.points[i]);
+        ball.points[i].x = e3_min(ball.points[i].x, 0.7);
+    }
+    trial t = {.shape = e3_solid_shape(&ball)};
+    e3sym_options_init(&t.options, sizeof t.options);
+    fail_each_allocation("a cut ball", (call_fn *[]){call_sector, call_keep_side, call_patch}[_i],
+                         &t);
+    e3_solid_free(&ball);
+}
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("faults in operations");
     TCase *tests = tcase_create("faults");
     tcase_add_loop_test(tests, an_operation_survives_each_failed_allocation, 0, OPERATION_COUNT);
     tcase_add_loop_test(tests, an_operation_stops_at_each_step, 0, OPERATION_COUNT);
+    tcase_add_loop_test(tests, a_cut_survives_each_failed_allocation, 0, 3);
     suite_add_tcase(suite, tests);
     return suite;
 }

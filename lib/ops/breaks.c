@@ -3,6 +3,7 @@
  *
  * A swelling on one side stands out of the copy too, but over a smooth surface. A limb in another
  * pose stands out on both sides. A slot in a designed part is left to be asked for by its place. */
+#include "base/radix_sort.h"
 #include "base/select.h"
 #include "base/sets.h"
 #include "ops/edges.h"
@@ -232,10 +233,11 @@ static e3sym_status gather_regions(search *s) {
     return E3SYM_OK;
 }
 
-/* A designed model matches exactly elsewhere, and has sharp edges of its own. */
+/* A designed model has large flat faces or matches exactly elsewhere, and has sharp edges of its
+ * own. */
 static void measure_regions(search *s) {
     const e3_body *body = &s->job->chosen.body;
-    double exact = 0, creases = 0;
+    double exact = 0, flat = 0, creases = 0;
     for (int edge = 0; edge < s->edges.count; edge++) {
         int triangle = edge / 3, twin = s->edges.twins[edge];
         region *own = region_of(s, triangle);
@@ -243,21 +245,26 @@ static void measure_regions(search *s) {
             own->area += area_of(body, triangle);
         if (edge % 3 == 0 && fabsf(s->heights[triangle]) < EXACT)
             exact += area_of(body, triangle);
+        vec3 along = edge_vector(body, edge);
+        bool is_long = vec3_dot(along, along) > e3_square(E3_UNEVENNESS);
+        if (twin >= 0 && is_long && fabs(bend_at(s, edge)) < EXACT)
+            flat += area_of(body, triangle);
         /* A region that has grown past its ridge holds it, close to the copy. */
         if (own && twin > edge && s->unmatched[twin / 3] && s->heights[triangle] > -2 * s->limit &&
             fabs(bend_at(s, edge)) > LEAST_RIDGE)
-            own->ridge += vec3_length(edge_vector(body, edge)) * bend_at(s, edge);
+            own->ridge += vec3_length(along) * bend_at(s, edge);
         if (twin < 0 || s->unmatched[twin / 3] || (!own && twin < edge))
             continue;
         if (own) {
-            own->ridge += vec3_length(edge_vector(body, edge)) * bend_at(s, edge);
-            own->sunk -= vec3_length(edge_vector(body, edge)) * s->heights[twin / 3];
-            own->outline += vec3_length(edge_vector(body, edge));
-        } else if (fabsf(s->heights[triangle]) < EXACT && fabs(bend_at(s, edge)) > E3_PI / 4) {
-            creases += vec3_length(edge_vector(body, edge));
+            own->ridge += vec3_length(along) * bend_at(s, edge);
+            own->sunk -= vec3_length(along) * s->heights[twin / 3];
+            own->outline += vec3_length(along);
+        } else if ((is_long || fabsf(s->heights[triangle]) < EXACT) &&
+                   fabs(bend_at(s, edge)) > E3_PI / 4) {
+            creases += vec3_length(along);
         }
     }
-    s->designed = 2 * exact > s->job->query.area && creases > 1;
+    s->designed = 2 * e3_max(exact, flat) > s->job->query.area && creases > 1;
 }
 
 /* Whether the outline is a ridge, and runs near the copy. */
@@ -402,4 +409,142 @@ e3sym_status e3_find_breaks(const e3_completion *job, bool **removed) {
     *removed = faces;
     take_islands(&s, faces);
     return E3SYM_OK;
+}
+
+/* ---- Whole pieces that are gone ---- */
+
+/* A connected piece of a closed mesh. */
+typedef struct {
+    const e3_keyed *triangles;
+    int count;
+    vec3 center;
+    double radius;
+} piece;
+
+/* How many eighths of the piece's image lie on the surface. */
+static int eighths_covered(const e3_query *query, const piece *part, const e3_isometry *move) {
+    enum {
+        PROBES = 32
+    };
+    e3_batch batch;
+    batch.count = 0;
+    e3_contact contacts[PROBES];
+    for (int64_t i = 0; i < PROBES; i++)
+        e3_batch_add(&batch,
+                     e3_move(move, e3_body_middle(query->body,
+                                                  part->triangles[i * part->count / PROBES].index)),
+                     (vec3){0, 0, 0}, 0);
+    e3_query_land(query, &batch, E3_ANY_SIDE, (float)e3_min(query->tolerance, part->radius / 4),
+                  contacts);
+    int covered = 0;
+    for (int i = 0; i < PROBES; i++)
+        covered += contacts[i].index >= 0;
+    return 8 * covered / PROBES;
+}
+
+/* Whether a piece's image is gone, and either it has two others or something else says so. One
+ * piece alone may be a prop. */
+static bool is_lost(const e3_completion *job, const piece *part, int element) {
+    vec3 place = e3_move(&job->elements[element], part->center), other = part->center;
+    if (vec3_distance(place, part->center) < part->radius / 2 ||
+        eighths_covered(&job->query, part, &job->elements[element]) > 3)
+        return false;
+    if (job->at || e3_is_excepted(&job->chosen, E3SYM_EXCEPTION_MISSING, place))
+        return !job->at || vec3_distance(*job->at, place) < part->radius;
+    for (int g = 1, found = 0; g < job->size; g++) {
+        vec3 image = e3_move(&job->elements[g], part->center);
+        if (e3_min(vec3_distance(image, part->center), vec3_distance(image, other)) <
+                part->radius / 2 ||
+            eighths_covered(&job->query, part, &job->elements[g]) < 7)
+            continue;
+        other = image;
+        if (++found == 2)
+            return e3_group_size(&job->chosen.group) > 0;
+    }
+    return false;
+}
+
+/* `numbers` is scratch, for each site. */
+static void copy_piece(const e3_completion *job, const piece *part, int element, int32_t *numbers,
+                       e3_builder *mesh) {
+    const e3_body *body = &job->chosen.body;
+    const e3_isometry *move = &job->elements[element];
+    for (int i = 0; i < 3 * part->count; i++)
+        numbers[body->triangles[part->triangles[i / 3].index][i % 3]] = NONE;
+    for (int i = 0; i < part->count; i++) {
+        int triangle = part->triangles[i].index;
+        e3_corners corners;
+        for (int k = 0; k < 3; k++) {
+            uint32_t site = body->triangles[triangle][k];
+            if (numbers[site] == NONE)
+                numbers[site] = (int32_t)e3_add_vertex(
+                    mesh, (e3_vertex){e3_move(move, e3_body_exact(body, site)), body->sources[site],
+                                      (uint16_t)element});
+            corners.of[k] = (uint32_t)numbers[site];
+        }
+        e3_add_triangle(mesh, corners, e3_whole_triangle(body->triangle_sources[triangle]),
+                        e3_is_improper(move));
+    }
+}
+
+static piece piece_from(const e3_body *body, const e3_keyed *first, const e3_keyed *end) {
+    piece part = {.triangles = first};
+    double area = 1e-300;
+    for (; first + part.count < end && first[part.count].key == first->key; part.count++) {
+        int triangle = first[part.count].index;
+        double own = vec3_length(e3_body_area_vector(body, triangle));
+        area += own;
+        part.center = vec3_step(part.center, own / area,
+                                vec3_sub(e3_body_middle(body, triangle), part.center));
+    }
+    for (int i = 0; i < part.count; i++)
+        part.radius = e3_max(part.radius,
+                             vec3_distance(e3_body_corner(body, first[i].index, 0), part.center));
+    return part;
+}
+
+e3sym_status e3_add_lost_pieces(const e3_completion *job, e3_builder *mesh, size_t *first_new) {
+    const e3_body *body = &job->chosen.body;
+    e3_task *task = job->task;
+    int count = body->triangle_count;
+    int32_t *sets = E3_NEW(&task->scratch, int32_t, body->count);
+    e3_keyed *sorted = E3_NEW(&task->scratch, e3_keyed, 2 * count);
+    if (!sets || !sorted)
+        return e3_out_of_memory(task->error);
+    for (int i = 0; i < body->count; i++)
+        sets[i] = i;
+    for (int i = 0; i < count; i++)
+        for (int k = 1; k < 3; k++)
+            e3_unite(sets, (int32_t)body->triangles[i][0], (int32_t)body->triangles[i][k]);
+    bool several = false;
+    for (int i = 0; i < count; i++) {
+        sorted[i] = (e3_keyed){(uint32_t)e3_set_of(sets, (int32_t)body->triangles[i][0]), i};
+        several |= sorted[i].key != sorted[0].key;
+    }
+    if (!several)
+        return E3SYM_OK;
+    sorted = e3_radix_sort(sorted, sorted + count, count, 32, task->threads);
+    E3_ARRAY(piece) added = {0};
+    for (int first = 0; first < count;) {
+        piece part = piece_from(body, sorted + first, sorted + count);
+        first += part.count;
+        for (int g = 1; g < job->size; g++) {
+            piece image = {.center = e3_move(&job->elements[g], part.center),
+                           .radius = part.radius};
+            bool taken = false;
+            for (size_t i = 0; i < added.count; i++)
+                taken |= vec3_distance(added.items[i].center, image.center) +
+                             fabs(added.items[i].radius - image.radius) <
+                         image.radius / 2;
+            if (taken || !is_lost(job, &part, g))
+                continue;
+            if (!added.count)
+                E3_TRY(e3_builder_of_body(mesh, body, NULL, task));
+            *first_new = (size_t)count;
+            if (!E3_PUSH(&added, &task->scratch, image))
+                return e3_out_of_memory(task->error);
+            copy_piece(job, &part, g, sets, mesh);
+        }
+    }
+    return e3_builder_check(mesh);
 }

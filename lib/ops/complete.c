@@ -387,6 +387,8 @@ static e3sym_status complete_mesh(const e3_completion *job, e3_outcome outcome,
             }
         mesh.triangles.count = mesh.origins.count = outcome.first_triangle;
         E3_TRY(e3_fill_holes(job, &mesh, &outcome.open_edges));
+    } else {
+        E3_TRY(e3_add_lost_pieces(job, &mesh, &outcome.first_triangle));
     }
     if (removed && (outcome.open_edges > (size_t)job->query.rim_count ||
                     !gains_volume(job, removed, outcome.first_triangle, &mesh)))

@@ -33,6 +33,10 @@ typedef struct {
 /* Sets *removed to NULL, or to which of a solid's triangles are the faces of a break. */
 e3sym_status e3_find_breaks(const e3_completion *job, bool **removed);
 
+/* A closed mesh of several pieces may lack a whole one, as a fan lacks a blade, and have no rim. If
+ * so, the empty builder gets the body and then, from *first_new on, the triangles of those. */
+e3sym_status e3_add_lost_pieces(const e3_completion *job, e3_builder *mesh, size_t *first_new);
+
 /* Adds patches to a builder that holds the body, less the faces of any breaks, and sets how many
  * edges stay open. */
 e3sym_status e3_fill_holes(const e3_completion *job, e3_builder *mesh, size_t *open_edges);

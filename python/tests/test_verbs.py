@@ -122,6 +122,37 @@ def test_complete(chair, scan):
     assert np.array_equal(whole.shape.points[: np.count_nonzero(~hole)], scan[~hole])
 
 
+def test_a_hole_is_stitched_and_its_patch_is_closed(dented):
+    shape, _ = dented
+    place, mirror = shape.points[shape.points[:, 0].argmax()], e3sym.mirror([1, 0, 0])
+    kept = np.linalg.norm(shape.points[shape.faces[:, 0]] - place, axis=1) > 0.25
+    holed = e3sym.Shape(shape.points, shape.faces[kept])
+    for patch_only in (False, True):
+        made = e3sym.complete(holed, mirror, at=place, patch_only=patch_only)
+        assert made.open_edges == 0 and made.added_triangles > 0
+        assert trimesh.Trimesh(made.shape.points, made.shape.faces).is_watertight
+
+
+def test_sector_agrees_with_the_command(command, tmp_path):
+    gear = e3sym.sample("gear:12")
+    e3sym.write(tmp_path / "gear.ply", gear)
+    piece = e3sym.sector(gear, group="C12")
+    assert piece.group == "C12" and piece.matrices.shape == (12, 4, 4)
+    volume = trimesh.Trimesh(piece.shape.points, piece.shape.faces).volume
+    assert 12 * volume == pytest.approx(trimesh.Trimesh(gear.points, gear.faces).volume, rel=1e-3)
+    assert piece.corner_weights.sum(axis=2) == pytest.approx(1, abs=1e-5)
+    paths = tmp_path / "gear.ply", "-o", tmp_path / "piece.ply"
+    assert command("sector", "--json", "--group", "C12", *paths)["copies"] == 12
+
+
+def test_align_nearest_and_up_in_gltf(tmp_path):
+    vase = e3sym.sample("vase")
+    assert e3sym.align(vase, nearest=True).matrix == pytest.approx(np.identity(4), abs=1e-3)
+    e3sym.write(tmp_path / "vase.glb", vase)
+    axis = e3sym.detect(e3sym.align(tmp_path / "vase.glb").shape).axes[0]
+    assert abs(axis.direction[1]) == pytest.approx(1, abs=1e-4)
+
+
 def test_an_operation_without_its_symmetry_fails():
     with pytest.raises(e3sym.NoSymmetryError):
         e3sym.pairs(e3sym.sample("blob"))
