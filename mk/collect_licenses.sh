@@ -20,8 +20,9 @@ packages() {
         fi
         ldd "$item" | awk '$3 ~ /^\// { print $3 }' | { grep -vE "$system" || true; } |
             while read -r library; do
-                file=$(basename "$(realpath "$library")")
-                echo "$(dpkg-query -S "*/$file" | sed -n '1s/:.*//p') $file"
+                file=$(realpath "$library") # which dpkg may know without its /usr
+                owner=$(dpkg-query -S "*${file#/usr}")
+                echo "${owner%%:*} ${file##*/}"
             done
     done
 }

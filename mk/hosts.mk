@@ -14,10 +14,10 @@ $(ENVIRONMENTS)/%/installed: python/requirements/%.txt
 
 # ---- What a package carries ----
 
-# The Debian packages whose code is linked into the core, and into the rest.
+# The Debian packages whose code is linked into the core, and into the rest. stb is in assimp.
 CORE_LINKED_linux := liblapack-dev libblas-dev
 CORE_LINKED_windows := liblapack-dev gcc-mingw-w64-base mingw-w64-common
-IO_LINKED_linux := libexpat1-dev
+IO_LINKED_linux := libexpat1-dev libstb-dev
 IO_LINKED_windows := libexpat1-dev libjansson-dev libjpeg62-turbo-dev liblzf-dev libpng-dev \
     libz-mingw-w64-dev
 

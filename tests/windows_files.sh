@@ -5,7 +5,7 @@ cd "$1"
 headers() { x86_64-w64-mingw32-objdump -p "$@"; }
 
 foreign=$(headers e3sym.dll e3sym-io.dll e3sym.exe | awk '/DLL Name:/ { print tolower($3) }' |
-    grep -vxE '(advapi32|kernel32|msvcrt|e3sym)\.dll' || true)
+    grep -vxE '(advapi32|kernel32|msvcrt)\.dll' || true)
 [ -z "$foreign" ] || { echo "needed, and no part of Windows: $foreign"; exit 1; }
 
 declared=$(grep -h -A1 '^E3SYM_API' "$OLDPWD"/include/*.h | grep -o 'e3sym_[a-z0-9_]*(' | tr -d '(' | sort -u)

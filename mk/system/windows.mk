@@ -9,6 +9,8 @@ PROGRAM_SUFFIX := .exe
 shared_name = $1.dll
 shared_flags = -shared -Wl,--out-implib,$(@D)/lib$1.dll.a \
     -Wl,--version-script=abi/exports.map,--exclude-libs,ALL
-WITH_CORE = $(BUILD)/libe3sym.dll.a
+
+# A hidden copy of a function would clash with its import, so e3sym-io.dll copies all that it calls.
+WITH_CORE :=
 
 LAPACK_LIBS ?= -llapack

@@ -37,7 +37,7 @@ void e3_limit_process(uint64_t bytes, unsigned seconds) {
 }
 
 static void end_by_signal(int number) {
-    e3_remove_pending_files();
+    e3_remove_pending_files(); // NOLINT(bugprone-signal-handler): it only calls unlink
     (void)signal(number, SIG_DFL);
     (void)raise(number);
 }
