@@ -32,9 +32,9 @@ windows: $(ENVIRONMENTS)/wheel-tools/installed ## the DLLs, the command, the whe
 
 # ---- The tests ----
 
-# Those that need no fork, pipe or C++, less the slowest. Any other such test can be named.
-WINDOWS_TESTS ?= os pinned kdtree triangle_tree surface_kernels net_kernels group points spectral \
-    meshes threads align symmetrize bop render model io_tables
+# Those that need no fork, pipe or C++, less the slow ones. Any other such test can be named.
+WINDOWS_TESTS ?= os pinned kdtree triangle_tree surface_kernels net_kernels group points proteins \
+    spectral threads align symmetrize bop render model io_formats io_rewrite io_tables
 WINDOWS_PYTHON_TESTS ?= python/tests/test_platform.py
 
 WINE_PREFIX = $(CACHE)/wine-$(call digest,dpkg-query -W wine)
@@ -69,7 +69,7 @@ test-under-wine: $(HOSTS)/wheel.made $(BLENDER_ZIP)
 	tests/windows_files.sh $(BUILD)
 	rm -rf $(INSTALLED)
 	$(call pip_for_windows,$(INSTALLED)) --no-deps $(WHEEL)
-	PYTHONPATH=$(INSTALLED) WINEPATH=$(INSTALLED)/bin E3SYM_BUILD=$(BUILD) bash -o pipefail -c \
+	PYTHONPATH=Z:$(INSTALLED) WINEPATH=Z:$(INSTALLED)/bin E3SYM_BUILD=$(BUILD) bash -o pipefail -c \
 	    ': | $(TEST_RUNNER) $(WINDOWS_PYTHON)/python.exe -m pytest -q -p no:cacheprovider \
 	    $(WINDOWS_PYTHON_TESTS) 2>&1 | cat'
 endif
