@@ -65,8 +65,7 @@ static void measure_member(const void *context, int index, int count) {
         }
         fit->need = holds ? e3_min(fit->need, job->tolerance)
                           : e3_max(fit->need, nextafter(job->tolerance, INFINITY));
-        if (!search->task->options.partial || !holds)
-            fit->confidence = holds ? 1 : job->findings->confidence;
+        fit->confidence = holds && !search->task->options.partial ? 1 : job->findings->confidence;
     }
 }
 
