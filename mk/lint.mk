@@ -2,7 +2,7 @@
 .PHONY: lint lint-format lint-tidy lint-python lint-shell format
 CI_PACKAGES += clang clang-format clang-tidy libomp-dev shellcheck
 
-CODE_FOLDERS := $(wildcard include lib src tests bench examples python plugins)
+CODE_FOLDERS := $(wildcard include lib import src tests bench examples python plugins)
 C_AND_CPP := $(shell find $(CODE_FOLDERS) -name '*.[ch]' -o -name '*.[ch]pp')
 TYPED_PYTHON := $(wildcard python/e3sym plugins/blender examples/*.py)
 
