@@ -68,7 +68,7 @@ static void time_ball_query(fixture *self, int count, float radius) {
     char title[80];
     snprintf(title, sizeof title, "512 ball queries: %d samples, radius %g", count, radius);
     print_heading(title);
-    self->samples = samples_of_specimen(1, count, &self->task);
+    self->samples = samples_of_assembly(1, count, &self->task);
     self->radius = radius;
     self->tree.count = 0;
     double scan = seconds_for(query_balls, self);

@@ -28,7 +28,7 @@ START_TEST(frame_averaging_pooling_and_mlp) {
     e3_task task = begin_task();
     e3sym_model model;
     e3_model_randomize(&model, 1);
-    e3_samples samples = samples_of_specimen(1, 2 * COUNT, &task);
+    e3_samples samples = samples_of_assembly(1, 2 * COUNT, &task);
     e3_embedding embedding = embedding_of(&model, 0, &samples, &task);
     const e3_aligned_ball *patch = &embedding.patches[9];
     const e3_winners *winners = &embedding.winners[9];
@@ -70,7 +70,7 @@ static double weighed_distances(const e3_embedding *embedding, int seeker, const
 
 START_TEST(feature_distance) {
     e3_task task = begin_task();
-    e3_samples samples = samples_of_specimen(2, COUNT, &task);
+    e3_samples samples = samples_of_assembly(2, COUNT, &task);
     e3_embedding_job job = {e3sym_model_default(), 0, &samples, .count = COUNT};
     FOR_EACH_LEVEL(level) {
         e3_learner learner;
@@ -108,7 +108,7 @@ static double contrast_with(const float *distances, int index, float change,
 
 START_TEST(matching_loss) {
     e3_task task = begin_task();
-    e3_samples samples = samples_of_specimen(3, COUNT, &task);
+    e3_samples samples = samples_of_assembly(3, COUNT, &task);
     vec3f place = e3_sample(&samples, 5);
     samples.x[6] = place.x + 0.02F, samples.y[6] = place.y, samples.z[6] = place.z;
     e3_random random = {3};
@@ -133,7 +133,7 @@ END_TEST
 
 START_TEST(chamfer_loss_and_plane_formula) {
     e3_task task = begin_task();
-    e3_samples samples = samples_of_specimen(4 + (uint64_t)_i, COUNT, &task);
+    e3_samples samples = samples_of_assembly(4 + (uint64_t)_i, COUNT, &task);
     e3_kdtree tree;
     ck_assert(e3_samples_tree(&samples, &tree, &task) == E3SYM_OK);
     e3_random random = {(uint64_t)_i};

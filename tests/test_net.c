@@ -59,7 +59,7 @@ END_TEST
 START_TEST(frame_averaging_is_what_ignores_the_pose) {
     e3_task task = begin_task();
     task.options.frame_averaging = _i;
-    e3_samples samples = samples_of_specimen(1, 200, &task);
+    e3_samples samples = samples_of_assembly(1, 200, &task);
     e3_embedding before = embedding_of(e3sym_model_default(), 0, &samples, &task);
     e3_isometry move = {mat3_scale(e3_random_rotation(&(e3_random){1}), -1), {0.3, -0.2, 0.1}};
     for (int i = 0; i < samples.count; i++) {

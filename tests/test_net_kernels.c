@@ -25,7 +25,7 @@ START_TEST(scan_and_tree_find_the_same_ball) {
     static const float radii[] = {0.001F, 0.15F, 2};
     static e3_neighbour found[E3_MAX_SAMPLE_COUNT + E3_LEAF_SIZE];
     e3_task task = begin_task();
-    e3_samples samples = samples_of_specimen(1, COUNT, &task);
+    e3_samples samples = samples_of_assembly(1, COUNT, &task);
     e3_kdtree tree;
     ck_assert(e3_samples_tree(&samples, &tree, &task) == E3SYM_OK);
     for (int i = 0; i < COUNT; i += 7) {
@@ -46,7 +46,7 @@ END_TEST
 START_TEST(small_patches_of_many_samples_come_from_the_tree) {
     e3_task task = begin_task();
     task.options.patch_radius[0] = 0.025;
-    e3_samples samples = samples_of_specimen(1, 2048, &task);
+    e3_samples samples = samples_of_assembly(1, 2048, &task);
     ck_assert(e3_ball_wants_tree(samples.count, 0.025));
     e3_embedding embedding = embedding_of(e3sym_model_default(), 0, &samples, &task);
     for (int i = 0; i < samples.count; i += 100) {
@@ -61,7 +61,7 @@ END_TEST
 
 START_TEST(tuned_frames_agree) {
     e3_task task = begin_task();
-    e3_samples samples = samples_of_specimen(2, COUNT, &task);
+    e3_samples samples = samples_of_assembly(2, COUNT, &task);
     task.simd = E3_SIMD_REFERENCE;
     e3_embedding plain = embedding_of(e3sym_model_default(), 0, &samples, &task);
     FOR_EACH_TUNED(level) {
@@ -120,7 +120,7 @@ START_TEST(tuned_encoders_give_the_same_bits) {
     e3_task task = begin_task();
     task.options.patch_size = E3_MAX_PATCH_SIZE;
     e3sym_model model = model_number(_i);
-    e3_samples samples = samples_of_specimen(3, COUNT, &task);
+    e3_samples samples = samples_of_assembly(3, COUNT, &task);
     e3_embedding embedding = embedding_of(&model, 0, &samples, &task);
     e3_encoder encoder;
     e3_encoder_prepare(&encoder, &model.layers[0], true);
@@ -144,7 +144,7 @@ END_TEST
 START_TEST(integers_stay_near_the_exact_network) {
     e3_task task = begin_task();
     e3sym_model model = model_number(_i);
-    e3_samples samples = samples_of_specimen(4, COUNT, &task);
+    e3_samples samples = samples_of_assembly(4, COUNT, &task);
     e3_embedding embedding = embedding_of(&model, 0, &samples, &task);
     double error = 0, size = 0;
     for (int i = 0; i < 4; i++)
@@ -163,7 +163,7 @@ START_TEST(matches_are_the_nearest_features) {
         K = 3
     };
     e3_task task = begin_task();
-    e3_samples samples = samples_of_specimen(5, COUNT, &task);
+    e3_samples samples = samples_of_assembly(5, COUNT, &task);
     e3_embedding embedding = embedding_of(e3sym_model_default(), 1, &samples, &task);
     embedding.usable[7] = false;
     int32_t plain[COUNT][K], tuned[COUNT][K];

@@ -193,6 +193,22 @@ START_TEST(a_pass_takes_each_shape_once_and_none_that_is_held_out) {
 }
 END_TEST
 
+START_TEST(matching_prunes_half_of_the_channels) {
+    trial self = small_trial(E3SYM_RECIPE_MATCHING);
+    e3sym_corpus *corpus = corpus_of(1);
+    e3sym_model model = trained(&self, corpus);
+    ck_assert_int_eq(e3_live_channels(&model.layers[0]), E3_CHANNELS);
+    self.options.sample_count = 32;
+    self.training.epoch_size = 520;
+    model = trained(&self, corpus);
+    for (int encoder = 0; encoder < E3_ENCODERS; encoder++) {
+        ck_assert_int_eq(e3_live_channels(&model.layers[encoder]), E3_PRUNED_CHANNELS);
+        ck_assert(model.layers[encoder].second_bias[E3_PRUNED_CHANNELS - 1] != 0);
+    }
+    e3sym_corpus_free(corpus);
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("training");
     TCase *cases = tcase_create("training"), *threads = tcase_create("threads"),
@@ -205,6 +221,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(threads, threads_do_not_change_the_weights, 0, 2);
     tcase_set_tags(threads, "threads");
     tcase_add_test(slow, the_default_recipe_learns);
+    tcase_add_test(slow, matching_prunes_half_of_the_channels);
     tcase_add_test(slow, a_long_epoch_resumes_from_its_middle);
     tcase_set_tags(slow, "slow");
     suite_add_tcase(suite, cases);

@@ -102,6 +102,38 @@ void e3_adam_step(e3_adam *adam, const e3sym_model *gradient, double step, doubl
     }
 }
 
+static void move_channel(e3_layers *layers, int from, int to) {
+    memmove(layers->second[to], layers->second[from], sizeof *layers->second);
+    layers->second_bias[to] = layers->second_bias[from];
+}
+
+/* A third to two thirds of the channels die early under the matching loss. Keeping the half whose
+ * weights matter most to it, by Optimal Brain Damage (LeCun, Denker and Solla, 1989) with Adam's
+ * mean square for the curvature, halves the encoder's work. A channel of zeros gets no gradient. */
+static void prune(e3sym_model *model, e3_adam *adam, int encoder) {
+    e3_layers *all[] = {&model->layers[encoder], &adam->mean.layers[encoder],
+                        &adam->square.layers[encoder]};
+    double saliency[E3_CHANNELS] = {0};
+    for (int channel = 0; channel < E3_CHANNELS; channel++)
+        for (int unit = 0; unit < E3_HIDDEN; unit++)
+            saliency[channel] +=
+                e3_square(all[0]->second[channel][unit]) * all[2]->second[channel][unit];
+    for (int channel = 0, kept = 0; channel < E3_CHANNELS; channel++) {
+        int ahead = 0;
+        for (int other = 0; other < E3_CHANNELS; other++)
+            ahead += saliency[other] > saliency[channel] ||
+                     (saliency[other] == saliency[channel] && other < channel);
+        for (int i = 0; i < 3 && ahead < E3_PRUNED_CHANNELS; i++)
+            move_channel(all[i], channel, kept);
+        kept += ahead < E3_PRUNED_CHANNELS;
+    }
+    for (int i = 0; i < 3; i++)
+        for (int channel = E3_PRUNED_CHANNELS; channel < E3_CHANNELS; channel++) {
+            memset(all[i]->second[channel], 0, sizeof *all[i]->second);
+            all[i]->second_bias[channel] = 0;
+        }
+}
+
 /* ---- Checkpoints ---- */
 
 typedef struct {
@@ -140,7 +172,8 @@ static e3sym_status resume(checkpoint *state, const char *path, bool *found, e3s
 }
 
 enum {
-    SHAPES_PER_CHECKPOINT = 1024
+    SHAPES_PER_CHECKPOINT = 1024,
+    PRUNED_AFTER = 1024 /* shapes */
 };
 
 typedef struct {
@@ -234,6 +267,10 @@ static e3sym_status take_step(const run *self) {
     e3_adam_step(&state->adam, &sum.gradient,
                  (double)state->epoch * steps_per_epoch + step_of_epoch,
                  training->learning_rate * decay, &state->model);
+    bool prunes = training->recipe == E3SYM_RECIPE_MATCHING && place < PRUNED_AFTER &&
+                  place + (uint64_t)count >= PRUNED_AFTER;
+    for (int encoder = 0; prunes && encoder < E3_ENCODERS; encoder++)
+        prune(&state->model, &state->adam, encoder);
     state->loss_sum += (float)sum.value;
     state->shape += (uint32_t)count;
     if (!e3_model_is_sound(&state->model))

@@ -10,7 +10,7 @@ e3_task begin_task(void) {
     return task;
 }
 
-e3_samples samples_of_specimen(uint64_t seed, int count, e3_task *task) {
+e3_samples samples_of_assembly(uint64_t seed, int count, e3_task *task) {
     e3_training_shape *shape = E3_NEW(&task->scratch, e3_training_shape, 1);
     REQUIRE(shape);
     REQUIRE_OK(e3_generate_assembly(seed, shape, &error));

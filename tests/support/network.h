@@ -7,7 +7,7 @@
 e3_task begin_task(void);
 
 /* Up to `count` samples of a generated training shape. */
-e3_samples samples_of_specimen(uint64_t seed, int count, e3_task *task);
+e3_samples samples_of_assembly(uint64_t seed, int count, e3_task *task);
 
 e3_embedding embedding_of(const e3sym_model *model, int encoder, const e3_samples *samples,
                           e3_task *task);

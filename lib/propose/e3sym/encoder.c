@@ -58,6 +58,7 @@ void e3_encoder_prepare(e3_encoder *encoder, const e3_layers *layers, bool frame
         unit_steps[unit] = prepare_unit(encoder, layers, unit);
     for (int channel = 0; channel < E3_CHANNELS; channel++)
         prepare_channel(encoder, layers, unit_steps, channel);
+    encoder->channels = e3_live_channels(layers);
     encoder->frames = frame_averaging ? E3_FRAMES : 1;
 }
 
@@ -183,7 +184,8 @@ static bool allocate_for_training(e3_embedding *embedding, int patch_size, e3_ar
 
 e3sym_status e3_embed(const e3_embedding_job *job, e3_embedding *embedding, e3_task *task) {
     e3_arena *arena = &task->scratch;
-    *embedding = (e3_embedding){.count = job->count};
+    *embedding = (e3_embedding){.count = job->count,
+                                .channels = e3_live_channels(&job->model->layers[job->encoder])};
     embedding->values = e3_arena_alloc(arena, (size_t)job->count, sizeof *embedding->values);
     embedding->frames = E3_NEW(arena, e3_ball_frame, job->count);
     embedding->usable = E3_NEW(arena, bool, job->count);

@@ -18,6 +18,7 @@ typedef struct {
     int16_t floor[E3_CHANNELS]; /* the sum at which the second ReLU is 0 */
     float step[E3_CHANNELS];    /* what one unit of the sum is worth */
     float excess[E3_CHANNELS];  /* the part of the bias that `floor` has no room for */
+    int channels;               /* the rest are always 0 */
     int frames;                 /* E3_FRAMES, or 1 without frame averaging */
 } e3_encoder;
 
@@ -62,7 +63,7 @@ void e3_encode_patch(const e3_encoder *encoder, const e3_aligned_ball *patch, e3
 /* ---- The feature of each point: ball query, frames, then the encoder ---- */
 
 typedef struct {
-    int count;
+    int count, channels; /* of which the rest are 0 */
     float (*values)[E3_CHANNELS];
     e3_ball_frame *frames;
     bool *usable; /* false where the frames are not determined */

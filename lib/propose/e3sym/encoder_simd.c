@@ -6,7 +6,7 @@
 enum {
     SHORTS = 2 * LANES,
     PAIRS = E3_HIDDEN / 2,
-    AT_ONCE = SIMD_PICK(2, 1, 2) /* vectors of channels whose weights fit in the registers */
+    AT_ONCE = SIMD_PICK(1, 1, 2) /* vectors of channels whose weights fit in the registers */
 };
 
 typedef int16_t vshort __attribute__((vector_size(4 * LANES)));
@@ -110,9 +110,11 @@ second_layer(const e3_encoder *encoder, int count, const e3_hidden_space *space,
 void SIMD_NAME(e3_pool_patch)(const e3_encoder *encoder, const e3_aligned_ball *patch,
                               e3_hidden_space *space, int32_t totals[E3_CHANNELS],
                               e3_winners *winners) {
-    _Alignas(64) int16_t peaks[E3_FRAMES][E3_CHANNELS];
+    _Alignas(64) int16_t peaks[E3_FRAMES][E3_CHANNELS] = {{0}};
+    if (winners)
+        memset(winners, -1, sizeof *winners);
     first_layer(encoder, patch, space);
-    for (int channel = 0; channel < E3_CHANNELS; channel += AT_ONCE * SHORTS)
+    for (int channel = 0; channel < encoder->channels; channel += AT_ONCE * SHORTS)
         /* Compiled twice, so that detection does not pay for the winners. */
         if (winners)
             second_layer(encoder, patch->count, space, channel, peaks, winners);

@@ -15,6 +15,16 @@ const e3sym_model *e3sym_model_default(void) {
     return &built_in;
 }
 
+int e3_live_channels(const e3_layers *layers) {
+    bool used = false;
+    for (int channel = E3_PRUNED_CHANNELS; channel < E3_CHANNELS; channel++) {
+        used |= layers->second_bias[channel] != 0;
+        for (int unit = 0; unit < E3_HIDDEN; unit++)
+            used |= layers->second[channel][unit] != 0;
+    }
+    return used ? E3_CHANNELS : E3_PRUNED_CHANNELS;
+}
+
 /* Uniform within 1 / sqrt(inputs), as the paper's framework starts a linear layer. */
 static void randomize(float *weights, int count, int inputs, e3_random *random) {
     for (int i = 0; i < count; i++)

@@ -29,6 +29,13 @@ struct e3sym_model {
     };
 };
 
+enum {
+    E3_PRUNED_CHANNELS = E3_CHANNELS / 2
+};
+
+/* E3_PRUNED_CHANNELS if all the later ones have no weights, and so need no work; else all. */
+int e3_live_channels(const e3_layers *layers);
+
 void e3_model_randomize(e3sym_model *model, uint64_t seed);
 
 /* Whether every weight is a number, and small enough that no feature can overflow. */

@@ -40,6 +40,7 @@ e3sym_status e3_feature_table_make(e3_feature_table *table, const e3_embedding *
                                    e3_task *task) {
     int count = embedding->count, padded = e3_padded(count);
     table->count = count;
+    table->channels = embedding->channels;
     table->blocks = E3_ZEROED(&task->scratch, e3_code_block, padded / E3_BLOCK);
     table->penalties = E3_NEW(&task->scratch, float, padded);
     if (!table->blocks || !table->penalties)

@@ -17,7 +17,7 @@ typedef struct {
 } e3_code_block;
 
 typedef struct {
-    int count;
+    int count, channels;
     e3_code_block *blocks;
     float *penalties;       /* padded; infinite for a feature that may not be matched, else 0 */
     float low[E3_CHANNELS]; /* the value of code 0 */

@@ -64,7 +64,7 @@ int e3_affinity_row_reference(const e3_affinity_input *input, int row, int32_t *
         double left = 1 - e3_square((a.distance - b.distance) / input->width) -
                       e3_square((a.own - b.own) / lever) - e3_square((a.other - b.other) / lever) -
                       e3_square((a.between - b.between) / E3_COSINE_WIDTH);
-        if (left > 0 && input->from.numbers[j] != input->from.numbers[row] &&
+        if (left > E3_LEAST_AGREEMENT && input->from.numbers[j] != input->from.numbers[row] &&
             input->to.numbers[j] != input->to.numbers[row]) {
             columns[count] = j;
             values[count++] = (float)(left * left);
@@ -129,7 +129,7 @@ e3sym_status e3_affinity_build(const e3_alignment_problem *problem, e3_affinity 
 
 enum {
     BLOCK = E3_MAX_EIGENVALUES,
-    ROUNDS = 6, /* of two products each */
+    ROUNDS = 4, /* of two products each */
     ROWS_A_TASK = 64
 };
 

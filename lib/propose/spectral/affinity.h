@@ -34,6 +34,9 @@ typedef struct {
 } e3_affinity_input;
 
 #define E3_COSINE_WIDTH 0.35F
+/* Where 1 - x^2 is less, an entry is under 0.07, and is dropped. On a surface that is nearly half.
+ */
+#define E3_LEAST_AGREEMENT 0.25F
 
 enum {
     E3_ROW_PADDING = 16

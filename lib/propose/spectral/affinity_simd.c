@@ -36,7 +36,7 @@ int SIMD_NAME(e3_affinity_row)(const e3_affinity_input *input, int row, int32_t 
             1 - stretch * stretch - (own * own + other * other) / (lever * lever) - bend * bend;
         vint column = vlanes() + j;
         vint open = (column < row) & (vload(from + j) != from[row]) & (vload(to + j) != to[row]);
-        unsigned bits = vless_bits(vsplat(0), vselect(open, left, vsplat(0)));
+        unsigned bits = vless_bits(vsplat(E3_LEAST_AGREEMENT), vselect(open, left, vsplat(0)));
         vcompress_int(columns + count, column, bits);
         count += vcompress(values + count, left * left, bits);
     }

@@ -13,7 +13,7 @@
 
 enum {
     SAMPLES = 512,
-    MATCHES = E3_MAX_ASSIGNMENTS / SAMPLES,
+    MATCHES = 3, /* the matrix grows as their square */
     OUTLINE_SAMPLES = 128,
     OUTLINE_MATCHES = E3_MAX_ASSIGNMENTS / OUTLINE_SAMPLES
 };
