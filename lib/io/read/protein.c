@@ -111,14 +111,16 @@ static e3sym_status add_atom(entry *e, const atom_record *record) {
     goes_on = goes_on && same(last->kind, record->kind);
     if (record->conformer && record->conformer != e->conformer)
         return E3SYM_OK;
-    if (!goes_on)
-        E3_TRY(PUSH(e, residues,
-                    (residue){.chain = record->chain,
-                              .number = record->number,
-                              .kind = record->kind,
-                              .in_polymer = is_among(record->kind, monomers),
-                              .first = e->atoms.count}));
-    last = &e->residues.items[e->residues.count - 1];
+    if (!goes_on) {
+        if (!E3_RESERVE(&e->residues, 1, &e->reader->scratch) || !e->residues.items)
+            return e3_no_memory(e->reader->source);
+        last = &e->residues.items[e->residues.count++];
+        *last = (residue){.chain = record->chain,
+                          .number = record->number,
+                          .kind = record->kind,
+                          .in_polymer = is_among(record->kind, monomers),
+                          .first = e->atoms.count};
+    }
     last->end = e->atoms.count + 1;
     return PUSH(e, atoms,
                 (atom){.place = record->place,
