@@ -3,7 +3,7 @@
 MACOS_ROOT = $(CACHE)/macos-$(call digest,echo $(LAPACK_ROUTINES); \
     cat python/requirements/zig.txt mk/macos/*)
 
-# The core is linked. libe3sym-io and the command are checked against the headers of macOS, with
+# The core is linked. libe3sym-io and the command are compiled against the headers of macOS, with
 # those that the Windows build has of the libraries that they use.
 macos: ## cross-compile the core to build/macos/libe3sym.dylib; needs micromamba
 	$(call cached,$(MACOS_ROOT),mk/macos/make_toolchain.sh "$$part" $(LAPACK_ROUTINES))
@@ -13,7 +13,8 @@ macos: ## cross-compile the core to build/macos/libe3sym.dylib; needs micromamba
 	    LDFLAGS='-F$(MACOS_ROOT)/stubs -L$(MACOS_ROOT)/stubs' \
 	    CPPFLAGS='-isystem $(WINDOWS_LIBRARIES)/include' for-macos
 
-MACOS_CFLAGS ?= -O2 -g0
+# Since nothing runs it, it is optimized no further than is quick.
+MACOS_CFLAGS ?= -O1 -g0
 
 ifeq ($(MAKECMDGOALS),for-macos)
 .PHONY: for-macos

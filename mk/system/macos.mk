@@ -3,7 +3,9 @@
 ifndef LIBOMP
 LIBOMP := $(shell brew --prefix libomp)
 endif
-SYSTEM_CFLAGS := -Xclang -fopenmp -isystem $(LIBOMP)/include
+
+# Whether clang vectorizes an `omp simd` loop depends on its version, so a miss is no error.
+SYSTEM_CFLAGS := -Xclang -fopenmp -Wno-pass-failed -isystem $(LIBOMP)/include
 SYSTEM_LIBS := -L$(LIBOMP)/lib -lomp -liconv
 PROGRAM_SUFFIX :=
 
