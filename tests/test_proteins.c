@@ -133,7 +133,7 @@ static void add_chain(char chain, int first_number, int gap, const e3_isometry *
             place = vec3_step(place, 1.5, way);
             if (residue < gap || residue >= gap + 4)
                 add_atom(titles[atom], kind, chain, first_number + residue,
-                         vec3_step(e3_move(move, place), noise, e3_random_direction(jitter)));
+                         e3_move(move, vec3_step(place, noise, e3_random_direction(jitter))));
         }
     }
 }
@@ -170,6 +170,23 @@ START_TEST(a_trimer_is_one_of_like_chains) {
 }
 END_TEST
 
+/* A crystal's two-fold axis is exact, and the other two are as far off as its chains differ. */
+START_TEST(an_exact_axis_does_not_hide_uneven_ones) {
+    for (int k = 0; k < 4; k++) {
+        e3_random random = {(uint64_t)(k / 2)};
+        double x = k % 2 ? -1 : 1, z = k / 2 ? -1 : 1;
+        e3_isometry turn = {{{{x, 0, 0}, {0, x * z, 0}, {0, 0, z}}}, {0, 0, 0}};
+        add_chain((char)('A' + k), 1, RESIDUES, &turn, 0.9, 1, &random);
+    }
+    e3sym_file *file = parsed("a.pdb");
+    e3sym_result *result = detect_shape(e3sym_file_shape(file), NULL);
+    ck_assert_str_eq(e3sym_result_summary(result)->group, "C2");
+    ck_assert_str_eq(e3sym_result_overall(result)->group, "D2");
+    e3sym_result_free(result);
+    e3sym_file_free(file);
+}
+END_TEST
+
 START_TEST(a_small_molecule_is_labelled_by_element) {
     add_atom(" O", "HOH", ' ', 1, (vec3){0, 0, 0.117});
     add_atom("1H", "HOH", ' ', 1, (vec3){0, 0.757, -0.469});
@@ -190,6 +207,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(quick, errors_name_their_cause, 0, 7);
     tcase_add_test(quick, chains_match_across_gaps_and_numbering);
     tcase_add_loop_test(quick, a_trimer_is_one_of_like_chains, 0, 2);
+    tcase_add_test(quick, an_exact_axis_does_not_hide_uneven_ones);
     tcase_add_test(quick, a_small_molecule_is_labelled_by_element);
     suite_add_tcase(suite, quick);
     return suite;

@@ -352,10 +352,11 @@ static void tighten(const e3sym_cloud *cloud, const e3_fit *best, double allowed
         e3_min(most_unmatched, 1 - best->matched + allowed + (double)cloud->info.skipped / count);
     double like_best = e3_max(twist_in_scatters * best->need, cloud->tolerance / 2);
     rule->improper_scatter = e3_min(rule->scatter, like_best);
-    rule->cut = e3_max(rule->floor, 0.75 * best->largest);
+
     /* The chains of a protein are copies however they differ, since each atom has few peers. */
     double beyond_doubt = (cloud->points->peer_spacing - cloud->points->spacing) / 6;
     rule->scatter = e3_min(rule->scatter, e3_max(like_best, beyond_doubt));
+    rule->cut = e3_max(e3_max(rule->floor, 0.75 * best->largest), 2 * beyond_doubt);
 }
 
 static e3sym_status collect_candidates(const e3_search *robust, const e3_findings *findings,
