@@ -104,6 +104,12 @@ static e3sym_status take_result(import_job *job, e3_text *result) {
     const e3_verdict *verdict = job->verdict;
     bool is_step = !strcmp(job->kind, "step");
     E3_TRY(source->status);
+#ifdef _WIN32
+    if (!job->is_answered)
+        return e3_refuse(source, E3SYM_ERROR_FILE,
+                         "reading it needs the program " PROGRAM ", which the packages for Windows "
+                         "lack: export it as STL, OBJ, PLY, 3MF or uncompressed GLB");
+#endif
     if (!job->is_answered)
         return e3_refuse(source, E3SYM_ERROR_FILE,
                          "reading it needs the program " PROGRAM

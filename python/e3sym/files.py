@@ -101,6 +101,7 @@ def write(
         struct.property_name, struct.property = text(property[0]), address(values)
     losses = c.losses()
     io.file_write(text(path), c_shape(_set_source(struct, arrays)), struct, losses)
-    if losses.text:
-        message = f"{os.fsdecode(path)} cannot hold the shape's {losses.text.decode()}"
+    lost = ", ".join(filter(None, [losses.text.decode(), "paint" if arrays.paint else ""]))
+    if lost:
+        message = f"{os.fsdecode(path)} cannot hold the shape's {lost}"
         warnings.warn(message, LossWarning, stacklevel=2)
