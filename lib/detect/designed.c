@@ -371,6 +371,13 @@ static e3sym_status judge(growth *g, e3_findings *findings) {
     }
     E3_TRY(e3_list_features(g->exact, findings));
     E3_TRY(take_pattern(g, findings));
+    /* What runs round the whole part, as a tray's rim does, is its design too. */
+    const e3_exception *largest = findings->exceptions;
+    if (findings->exception_count && findings->asymmetry == 0 && largest->radius > 0.45 &&
+        largest->kind == E3SYM_EXCEPTION_FEATURE && e3_group_has_mirror(&findings->group)) {
+        findings->overall = findings->group;
+        findings->exception_count = 0;
+    }
     describe_near_misses(g->exact, g->probes, findings);
     /* A mirror that only the probes accept is still the best one. */
     vec3 normals[E3_MAX_AXES];

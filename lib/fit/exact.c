@@ -15,14 +15,15 @@
 enum {
     CHUNK = 2048, /* places that are searched for at once */
     RUN = 4,
+    UNTHINNED = 4096, /* triangles of a pass, after which those of one tile share a search */
+    TILE_BITS = 1 << 20,
     GLANCED = 32
 };
 
-/* Where a pass has taken a vertex. */
+/* The partner of a vertex that lands on none, and of one that has not been looked at. */
 enum {
-    UNSEEN,
-    ON_VERTEX,
-    STRAY
+    STRAY = -2,
+    UNSEEN = -1
 };
 
 /* The floor is a share of the geometric mean of the shape's three extents, which follows a thin
@@ -259,6 +260,54 @@ bool e3_exact_glance(e3_exact *x, const e3_isometry *move, double slack, double 
     return true;
 }
 
+/* A pattern search over the surface for the place that lands farthest off. */
+static e3_miss climb(e3_exact *x, const e3_isometry *move, vec3 start, double step) {
+    enum {
+        WAYS = 6,
+        ROUNDS = 8
+    };
+    const e3_triangle_tree *own = x->surface->mesh->tree;
+    double best = 0;
+    e3_miss top = {0};
+    mat3 ways = mat3_identity();
+    for (int round = 0; round < ROUNDS; round++) {
+        vec3f near[WAYS];
+        e3_miss places[WAYS];
+        e3_foot feet[WAYS];
+        for (int k = 0; k < WAYS; k++)
+            near[k] = vec3_narrow(vec3_step(start, k % 2 ? step : -step, ways.row[k / 2]));
+        e3_triangle_tree_nearest(own, near, WAYS, 1, 0, feet);
+        for (int k = 0; k < WAYS; k++)
+            places[k] = (e3_miss){.point = feet[k].point, .triangle = feet[k].triangle};
+        find_feet(x, move, places, WAYS, farthest, 0, feet);
+        double before = best;
+        for (int k = 0; k < WAYS; k++)
+            if (sqrtf(feet[k].squared_distance) > best) {
+                best = sqrtf(feet[k].squared_distance);
+                top = places[k];
+                start = vec3_widen(places[k].point);
+            }
+        step *= best > 1.2 * before ? 1 : 0.5;
+        ways = mat3_multiply(ways, mat3_rotation((vec3){0.6, 0.48, 0.64}, 1)); /* off any ridge */
+    }
+    if (best > 0)
+        e3_exact_land(x, move, &top, 1);
+    return top;
+}
+
+/* The worst place of the feature that `place` is on. A plain face may land deeper in a hole than
+ * the hole's own wall lands in that face. */
+static e3_miss worst_about(e3_exact *x, const e3_isometry *move, e3_miss place) {
+    e3_isometry back = e3_isometry_inverse(move);
+    vec3 point = vec3_widen(place.point);
+    double step = place.depth;
+    for (int k = 0; k < (x->onto == x ? 2 : 1); k++) {
+        e3_miss top = climb(x, move, k ? e3_move(&back, point) : point, step);
+        place = top.excess > place.excess && !(top.past_rim && x->rims_unknown) ? top : place;
+    }
+    return place;
+}
+
 /* ---- Designed or measured ---- */
 
 typedef struct {
@@ -356,6 +405,15 @@ static bool is_named(const e3_exact *x, uint64_t name) {
     return e3_table_find(&x->table, name, has_name, &(named){x->names, name}) >= 0;
 }
 
+/* One of 48 bits: the face of a cube that a line goes through, and a sixteenth of that. */
+static uint64_t direction_bit(vec3 n) {
+    int face = fabs(n.x) >= e3_max(fabs(n.y), fabs(n.z)) ? 0 : fabs(n.y) >= fabs(n.z) ? 1 : 2;
+    const double parts[] = {n.x, n.y, n.z, n.x, n.y};
+    double scale = 1.7 / parts[face]; /* under 2, and so that an axis lies inside a cell */
+    int u = (int)(parts[face + 1] * scale + 2.25), v = (int)(parts[face + 2] * scale + 2.25);
+    return (uint64_t)1 << (16 * face + 4 * u + v);
+}
+
 /* Triangles and vertices share one table. It also makes the room that every pass uses. */
 static bool name_mesh(e3_exact *x) {
     const e3_mesh *mesh = x->surface->mesh;
@@ -365,27 +423,36 @@ static bool name_mesh(e3_exact *x) {
         return !x->faceting.failed;
     x->names = E3_NEW(arena, uint64_t, total);
     x->moved_names = E3_NEW(arena, uint64_t, mesh->vertex_count);
-    x->vertex_states = E3_NEW(arena, uint8_t, mesh->vertex_count);
+    x->partners = E3_NEW(arena, int32_t, mesh->vertex_count);
+    x->fans = E3_ZEROED(arena, e3_fan, mesh->vertex_count);
+    x->tiles = E3_NEW(arena, uint64_t, TILE_BITS / 64);
     x->places = E3_NEW(arena, e3_miss, CHUNK);
     x->feet = E3_NEW(arena, e3_foot, CHUNK);
-    x->faceting.failed = !x->names || !x->moved_names || !x->vertex_states || !x->places ||
-                         !x->feet || !e3_table_new(&x->table, total, arena);
+    x->faceting.failed = !x->names || !x->moved_names || !x->partners || !x->fans || !x->tiles ||
+                         !x->places || !x->feet || !e3_table_new(&x->table, total, arena);
     if (x->faceting.failed)
         return false;
-    uint64_t *vertex_names = x->names + mesh->count, rims = 0;
+    uint64_t *vertex_names = x->names + mesh->count, *welded = x->moved_names;
     name_vertices(x, &(e3_isometry){mat3_identity(), {0, 0, 0}}, vertex_names);
-    for (int t = 0; t < mesh->count; t++) {
-        const uint32_t *corner = e3_mesh_corners(mesh, t);
-        uint64_t a = vertex_names[corner[0]], b = vertex_names[corner[1]],
-                 c = vertex_names[corner[2]];
-        /* An edge that is walked both ways cancels. */
-        rims +=
-            a * ((b >> 17) - (c >> 17)) + b * ((c >> 17) - (a >> 17)) + c * ((a >> 17) - (b >> 17));
-        x->names[t] = a + b + c;
+    for (uint32_t v = 0, first = (uint32_t)mesh->count; v < (uint32_t)mesh->vertex_count; v++)
+        welded[v] = e3_table_intern(&x->table, vertex_names[v], has_name,
+                                    &(named){x->names, vertex_names[v]}, first + v) -
+                    first;
+    for (uint32_t t = 0; t < (uint32_t)mesh->count; t++) {
+        const uint32_t *corner = e3_mesh_corners(mesh, (int)t);
+        uint64_t names[] = {vertex_names[corner[0]], vertex_names[corner[1]],
+                            vertex_names[corner[2]]};
+        uint64_t bit = direction_bit(vec3_widen(mesh->normals[t]));
+        for (int k = 0; k < 3; k++) {
+            e3_fan *fan = &x->fans[welded[corner[k]]];
+            fan->directions |= bit;
+            fan->rim += names[(k + 1) % 3] - names[(k + 2) % 3];
+        }
+        x->names[t] = names[0] + names[1] + names[2];
+        e3_table_intern(&x->table, x->names[t], has_name, &(named){x->names, x->names[t]}, t);
     }
-    for (uint32_t i = 0; i < total; i++)
-        e3_table_intern(&x->table, x->names[i], has_name, &(named){x->names, x->names[i]}, i);
-    x->open = rims != 0;
+    for (int v = 0; v < mesh->vertex_count; v++)
+        x->open |= x->fans[v].rim != 0;
     return true;
 }
 
@@ -393,7 +460,7 @@ typedef struct {
     e3_exact *exact;
     const e3_isometry *move;
     e3_misses *misses;
-    int count, missed, most;
+    int count, searched, missed, most;
     e3_miss deepest, drawn[3];
 } pass;
 
@@ -403,6 +470,15 @@ static void search_batch(const void *context, int first, int count) {
     find_feet(x, p->move, x->places + first, count, farthest, negligible(x), x->feet + first);
 }
 
+static void note_miss(pass *p, const e3_miss *miss) {
+    if (p->misses && !E3_PUSH(p->misses, &p->exact->task->scratch, *miss))
+        p->exact->faceting.failed = true;
+    p->missed++;
+    for (int k = 0; k < 3; k++) /* a reservoir of one, three times */
+        if (e3_hash(3 * (uint64_t)p->missed + (uint64_t)k) % (uint64_t)p->missed == 0)
+            p->drawn[k] = *miss;
+}
+
 static void flush(pass *p) {
     e3_exact *x = p->exact;
     e3_parallel(search_batch, p, p->count, E3_LANDING_BATCH,
@@ -410,38 +486,65 @@ static void flush(pass *p) {
     for (int i = 0; i < p->count && (p->misses || p->missed < p->most); i++) {
         e3_miss *place = &x->places[i];
         judge(x, p->move, place, x->feet[i]);
-        if (!e3_is_miss(x, place))
-            continue;
-        if (p->misses && !E3_PUSH(p->misses, &x->task->scratch, *place))
-            x->faceting.failed = true;
-        if (!p->missed || place->excess > p->deepest.excess)
+        if (place->excess > p->deepest.excess && !(place->past_rim && x->rims_unknown))
             p->deepest = *place;
-        p->missed++;
-        for (int k = 0; k < 3; k++) /* a reservoir of one, three times */
-            if (e3_hash(3 * (uint64_t)p->missed + (uint64_t)k) % (uint64_t)p->missed == 0)
-                p->drawn[k] = *place;
+        if (e3_is_miss(x, place))
+            note_miss(p, place);
     }
     p->count = 0;
 }
 
-/* Adds at most seven places. An edge between two vertices that land on vertices is taken to be no
- * new rim. */
+/* In a fine mesh, triangles within 2% of each other that lie in one plane, to 7 degrees and twice
+ * the floor, make a tile. A feature has tiles of its own. */
+static bool is_in_known_tile(const e3_exact *x, const e3_miss *place) {
+    vec3 point = vec3_scale(vec3_widen(place->point), 48),
+         normal = vec3_widen(x->surface->mesh->normals[place->triangle]);
+    vec3 cell = {floor(point.x), floor(point.y), floor(point.z)};
+    double height = vec3_dot(vec3_step(vec3_sub(point, cell), -0.5, (vec3){1, 1, 1}), normal) /
+                    (48 * 2 * x->floor);
+    uint64_t bit =
+        (cell_name(cell, 1) ^ e3_hash(cell_name(normal, 8) + (uint64_t)(int64_t)floor(height))) %
+        TILE_BITS;
+    bool known = x->tiles[bit / 64] >> bit % 64 & 1;
+    x->tiles[bit / 64] |= (uint64_t)1 << bit % 64;
+    return known;
+}
+
+/* Adds at most seven places. A triangle needs none if its corners land on vertices, one of them
+ * amid a surface that faces its way: its polygon is there, however that was split. */
 static void add_places(pass *p, int triangle) {
     e3_exact *x = p->exact;
+    const e3_exact *onto = x->onto;
     const e3_mesh *mesh = x->surface->mesh;
     const uint32_t *corners = e3_mesh_corners(mesh, triangle);
-    bool stray[3];
-    x->places[p->count++] = e3_triangle_place(x, triangle);
+    uint64_t bit = direction_bit(mat3_apply(p->move->linear, vec3_widen(mesh->normals[triangle])));
+    bool stray[3], fresh[3], amid = false;
     for (int corner = 0; corner < 3; corner++) {
-        uint8_t *state = &x->vertex_states[corners[corner]];
-        if (*state == UNSEEN) {
-            *state = is_named(x->onto, x->moved_names[corners[corner]]) ? ON_VERTEX : STRAY;
-            if (*state == STRAY)
-                x->places[p->count++] =
-                    (e3_miss){.point = mesh->vertices[corners[corner]], .triangle = triangle};
+        int32_t *partner = &x->partners[corners[corner]];
+        uint64_t name = x->moved_names[corners[corner]];
+        fresh[corner] = *partner == UNSEEN;
+        if (fresh[corner]) {
+            int64_t found =
+                e3_table_find(&onto->table, name, has_name, &(named){onto->names, name}) -
+                onto->surface->mesh->count;
+            *partner = found < 0 ? STRAY : (int32_t)found;
         }
-        stray[corner] = *state == STRAY;
+        stray[corner] = *partner == STRAY;
+        amid |=
+            !stray[corner] && !onto->fans[*partner].rim && onto->fans[*partner].directions & bit;
     }
+    if (amid && !(stray[0] || stray[1] || stray[2]))
+        return;
+    e3_miss middle = e3_triangle_place(x, triangle);
+    if (++p->searched == UNTHINNED)
+        memset(x->tiles, 0, TILE_BITS / 8);
+    if (p->searched >= UNTHINNED && is_in_known_tile(x, &middle))
+        return;
+    x->places[p->count++] = middle;
+    for (int corner = 0; corner < 3; corner++)
+        if (fresh[corner] && stray[corner])
+            x->places[p->count++] =
+                (e3_miss){.point = mesh->vertices[corners[corner]], .triangle = triangle};
     for (int corner = 0; corner < 3 && x->open; corner++) {
         if (!(stray[corner] || stray[(corner + 1) % 3]) || !is_rim(x, triangle, corner))
             continue;
@@ -465,7 +568,7 @@ bool e3_exact_pass(e3_exact *x, const e3_isometry *move, e3_misses *misses, int 
     pass p = {x, move, misses, .most = misses ? most : 4};
     size_t listed = misses ? misses->count : 0;
     name_vertices(x, move, x->moved_names);
-    memset(x->vertex_states, UNSEEN, (size_t)mesh->vertex_count);
+    memset(x->partners, UNSEEN, sizeof *x->partners * (size_t)mesh->vertex_count);
     int runs = e3_block_count(mesh->count, RUN), stride = (int)(0.618 * runs), done = 0;
     while (e3_common_divisor(stride, runs) != 1)
         stride++;
@@ -483,6 +586,15 @@ bool e3_exact_pass(e3_exact *x, const e3_isometry *move, e3_misses *misses, int 
         }
     }
     flush(&p);
+    /* At a tolerance of the caller's, a feature's middles may lie within it and its worst beyond.
+     */
+    if (!p.missed && x->tolerance > x->floor && p.deepest.excess > x->floor) {
+        p.deepest = worst_about(x, move, p.deepest);
+        if (e3_is_miss(x, &p.deepest))
+            note_miss(&p, &p.deepest);
+        else if (misses)
+            x->deepest_allowed = p.deepest;
+    }
     for (size_t i = listed; misses && i < misses->count; i++)
         misses->items[i].share *= (float)runs / (float)done;
     for (int k = 0; p.missed && k < 4; k++)
@@ -595,41 +707,12 @@ void e3_exact_polish(e3_exact *x, e3_group *group) {
 
 /* ---- How far a move misses ---- */
 
-/* A pattern search over the surface for the place that lands farthest off. */
-static double climb(const e3_exact *x, const e3_isometry *move, vec3 start, double step) {
-    enum {
-        WAYS = 6,
-        ROUNDS = 8
-    };
-    const e3_triangle_tree *own = x->surface->mesh->tree;
-    double best = 0;
-    mat3 ways = mat3_identity();
-    for (int round = 0; round < ROUNDS; round++) {
-        vec3f near[WAYS];
-        e3_miss places[WAYS];
-        e3_foot feet[WAYS];
-        for (int k = 0; k < WAYS; k++)
-            near[k] = vec3_narrow(vec3_step(start, k % 2 ? step : -step, ways.row[k / 2]));
-        e3_triangle_tree_nearest(own, near, WAYS, 1, 0, feet);
-        for (int k = 0; k < WAYS; k++)
-            places[k].point = feet[k].point;
-        find_feet(x, move, places, WAYS, farthest, 0, feet);
-        double before = best;
-        for (int k = 0; k < WAYS; k++)
-            if (sqrtf(feet[k].squared_distance) > best) {
-                best = sqrtf(feet[k].squared_distance);
-                start = vec3_widen(places[k].point);
-            }
-        step *= best > 1.2 * before ? 1 : 0.5;
-        ways = mat3_multiply(ways, mat3_rotation((vec3){0.6, 0.48, 0.64}, 1)); /* off any ridge */
-    }
-    return best;
-}
-
 /* The deepest of some of the misses, under another move. It adds up the share that misses. */
 static e3_miss deepest_of(e3_exact *x, const e3_isometry *move, size_t most, double *share) {
     const e3_misses *misses = &x->misses;
-    e3_miss deepest = {0}, places[E3_LANDING_BATCH];
+    e3_miss deepest = x->deepest_allowed, places[E3_LANDING_BATCH];
+    if (deepest.depth > 0)
+        e3_exact_land(x, move, &deepest, 1);
     size_t stride = misses->count / most + 1;
     for (size_t next = 0, samples = 0; next < misses->count || !samples;) {
         int count = 0;
@@ -649,23 +732,11 @@ static e3_miss deepest_of(e3_exact *x, const e3_isometry *move, size_t most, dou
 
 void e3_exact_describe(e3_exact *x, const e3_isometry *move, double effort, e3_fit *fit) {
     size_t most = effort < 1 ? (size_t)(128 * effort) + 16 : x->misses.count + 1;
-    double share = 0, unused = 0;
+    double share = 0;
     e3_miss deepest = deepest_of(x, move, most, &share);
+    if (deepest.excess > negligible(x))
+        deepest = worst_about(x, move, deepest);
     fit->matched = e3_clamp(1 - share, 0, fit->matched);
     fit->need = e3_max(fit->need, deepest.excess);
-    if (deepest.excess > negligible(x))
-        fit->largest = e3_max(e3_max(fit->largest, deepest.depth),
-                              climb(x, move, vec3_widen(deepest.point), deepest.depth));
-
-    /* A plain face may land deeper in a hole than the hole's own wall lands in that face. */
-    e3_isometry back = e3_isometry_inverse(move);
-    bool own_inverse = vec3_distance(e3_move(&back, vec3_widen(deepest.point)),
-                                     e3_move(move, vec3_widen(deepest.point))) < 1e-9;
-    if (x->onto == x && !own_inverse)
-        deepest = deepest_of(x, &back, most, &unused);
-    if (x->onto == x && deepest.excess > negligible(x)) {
-        fit->largest = e3_max(
-            fit->largest, climb(x, move, e3_move(&back, vec3_widen(deepest.point)), deepest.depth));
-        fit->need = e3_max(fit->need, deepest.excess);
-    }
+    fit->largest = e3_max(fit->largest, deepest.depth);
 }

@@ -18,6 +18,12 @@ typedef struct {
     bool past_rim; /* it landed where the surface has ended */
 } e3_miss;
 
+/* The triangles about a vertex. */
+typedef struct {
+    uint64_t directions; /* a bit for each way that one of them faces */
+    uint64_t rim;        /* 0 if they go all round it */
+} e3_fan;
+
 typedef E3_ARRAY(e3_miss) e3_misses;
 
 enum {
@@ -39,6 +45,8 @@ typedef struct e3_exact {
 
     e3_misses misses; /* the features, once they are known */
 
+    e3_miss deepest_allowed; /* the worst of those that the caller's tolerance let pass */
+
     /* Places that showed some move to be wrong, and are tried first on the next. A ring. */
     int counterexample_count;
     e3_miss counterexamples[E3_MOST_COUNTEREXAMPLES];
@@ -46,11 +54,13 @@ typedef struct e3_exact {
     /* Each triangle and then each vertex, by the cells that it lies in. */
     uint64_t *names;
     e3_table table;
+    e3_fan *fans; /* of the first vertex in each cell */
     bool open;
 
     /* Room for a pass. */
     uint64_t *moved_names;
-    uint8_t *vertex_states;
+    int32_t *partners;
+    uint64_t *tiles;
     e3_miss *places;
     e3_foot *feet;
 } e3_exact;
