@@ -11,7 +11,7 @@
 
 enum {
     MOST_REFUTATIONS = 12,
-    LISTED_MISSES = 96, /* by each generator: the triangles of a drilled hole */
+    LISTED_MISSES = 64, /* by each generator: the triangles of a drilled hole */
     SHARE_SAMPLES = 4 * E3_LANDING_BATCH,
     /* Legs and arms may be a little uneven up to this order. Beyond it any round shape would do. */
     HIGHEST_UNEVEN_ORDER = 6
@@ -30,14 +30,14 @@ typedef enum {
 } rule;
 
 typedef struct {
-    e3_search search; /* with the metric below, whose data is this */
+    e3_search search; /* with the metric below, whose data points to this */
     const e3_search *probes;
     const e3_survey *survey;
     const e3_findings *findings;
     e3_exact *exact;
     e3_group probed; /* what the probes accept */
     rule rule;
-    bool may_be_uneven;
+    bool may_be_uneven, joining;
     e3_group group; /* so far */
 } growth;
 
@@ -55,35 +55,45 @@ static double extent_along(const e3_surface *surface, vec3 direction) {
  * held to the same. */
 static const double thin_extent = 0.25, slight_share = 0.03, deep_share = 0.075;
 
-typedef struct {
-    double missed; /* beyond the faceting */
-    bool reshaped; /* too much of it lands too far off for the section there */
-} shares;
-
-static shares shares_of(e3_exact *exact, const e3_isometry *move, int samples) {
-    int missed = 0, slight = 0, deep = 0;
-    for (int first = 0; first < samples; first += E3_LANDING_BATCH) {
-        e3_miss places[E3_LANDING_BATCH];
-        for (int i = 0; i < E3_LANDING_BATCH; i++)
+/* Whether at most `most` of the surface misses; or, with `for_section`, whether little of it lands
+ * far off for the section there. It stops as soon as too much has. */
+static bool few_miss(e3_exact *exact, const e3_isometry *move, double most, bool for_section) {
+    enum {
+        STEP = 16
+    };
+    double missed = 0;
+    for (int first = 0; first < SHARE_SAMPLES; first += STEP) {
+        e3_miss places[STEP];
+        for (int i = 0; i < STEP; i++)
             places[i] = e3_sample_place(exact, first + i);
-        e3_exact_land(exact, move, places, E3_LANDING_BATCH);
-        for (int i = 0; i < E3_LANDING_BATCH; i++) {
+        e3_exact_land(exact, move, places, STEP);
+        for (int i = 0; i < STEP; i++) {
             if (!e3_is_miss(exact, &places[i]))
                 continue;
-            double extent =
+            double depth =
+                places[i].excess /
                 extent_along(exact->surface, vec3_widen(exact->surface->surfels[first + i].normal));
-            missed++;
-            slight += places[i].excess > slight_share * extent;
-            deep += places[i].excess > deep_share * extent;
+            missed += !for_section || depth > deep_share ? 1 : depth > slight_share ? 1.0 / 3 : 0;
         }
+        double expected = most * (first + STEP);
+        if (missed > e3_min(most * SHARE_SAMPLES, expected + 3 * sqrt(expected) + 1))
+            return false;
+        if (missed == 0 && expected >= 5)
+            return true;
     }
-    return (shares){(double)missed / samples,
-                    slight > 3 * feature_share * samples || deep > feature_share * samples};
+    return true;
+}
+
+static bool is_thin(const growth *g) {
+    const e3_surface *surface = g->exact->surface;
+    return extent_along(surface,
+                        surface->moments.vectors.row[g->search.cloud->info.dimensions - 1]) <
+           thin_extent;
 }
 
 static bool probes_accept(const growth *g, const e3_isometry *move, const e3_group *cyclic) {
     return (cyclic && e3_group_contains(&g->probed, cyclic, pose_slack)) ||
-           g->probes->metric->verify(g->probes, move, 1, 1).need <= g->probes->tolerance;
+           g->probes->metric->verify(g->probes, move, 1, 0.5).need <= g->probes->tolerance;
 }
 
 static bool features_repeat(e3_exact *exact, const e3_isometry *move) {
@@ -108,35 +118,36 @@ static bool passes(const growth *g, const e3_isometry *move) {
         return false;
     if (g->rule == EXACT)
         return true;
-    shares found = shares_of(g->exact, move, SHARE_SAMPLES);
-    if (found.missed <= raising_share)
+    bool known =
+        finite ? e3_group_contains(&g->probed, &cyclic, pose_slack) : !e3_group_size(&g->probed);
+    bool may_be_uneven = g->may_be_uneven && finite && cyclic.order <= HIGHEST_UNEVEN_ORDER;
+    if (known && may_be_uneven)
+        return !is_thin(g) || few_miss(g->exact, move, feature_share, true);
+    if (few_miss(g->exact, move, known ? feature_share : raising_share, false))
         return true;
-    bool may_be_uneven =
-        g->may_be_uneven && finite && cyclic.order <= HIGHEST_UNEVEN_ORDER && !found.reshaped;
-    return (found.missed <= feature_share || may_be_uneven) &&
-           probes_accept(g, move, finite ? &cyclic : NULL);
+    /* The product of a symmetry that is uneven and one that has features is both. */
+    return !known && may_be_uneven && g->joining && few_miss(g->exact, move, feature_share, true) &&
+           probes_accept(g, move, NULL);
 }
 
 static e3_fit verify(const e3_search *search, const e3_isometry *moves, int count, double effort) {
     (void)effort;
+    growth *g = *(growth *const *)search->metric_data;
+    g->joining = count > 1;
     for (int i = 0; i < count; i++)
-        if (!passes(search->metric_data, &moves[i]))
+        if (!passes(g, &moves[i]))
             return (e3_fit){.need = INFINITY};
     return (e3_fit){0};
 }
 
 static void refine(const e3_search *search, e3_group *group, double effort) {
     (void)effort;
-    e3_exact_refine(((const growth *)search->metric_data)->exact, group);
+    e3_exact_refine((*(growth *const *)search->metric_data)->exact, group);
 }
 
 static const e3_metric metric = {refine, verify};
 
 /* ---- Growing ---- */
-
-static bool roughly_matches(e3_exact *exact, const e3_isometry *move) {
-    return shares_of(exact, move, E3_LANDING_BATCH).missed < 4 * feature_share;
-}
 
 /* A candidate is worth a fit if it nearly holds, and at least lessens each counterexample. Among
  * the many of a gear, some always nearly hold. */
@@ -145,7 +156,7 @@ static void offer(growth *g, const e3_group *candidate, bool one_of_many) {
     if (e3_group_contains(&g->group, candidate, pose_slack) ||
         !e3_group_witnesses(candidate, 1, &move))
         return;
-    if (g->rule == OVERALL ? !one_of_many || roughly_matches(g->exact, &move)
+    if (g->rule == OVERALL ? !one_of_many || few_miss(g->exact, &move, 2 * feature_share, false)
         : g->rule == PATTERN
             ? features_repeat(g->exact, &move)
             : e3_exact_glance(g->exact, &move, one_of_many ? 2 * g->exact->floor : E3_POSE_REACH,
@@ -213,8 +224,20 @@ static e3sym_status offer_about(growth *g, vec3 axis, vec3 center) {
     e3_groups found = {0};
     E3_TRY(e3_propose_by_orbit(g->exact->surface->mesh, &round, vec3_widen(anchor.point),
                                anchor.triangle, !planar, &found, g->search.task));
-    for (size_t i = 0; i < found.count; i++)
-        offer(g, &found.items[i], found.count > 8);
+    for (size_t i = 0, first = 0; i < found.count; i++) {
+        /* Mirrors and half turns come by azimuth, and past one step of the group's own turn they
+         * repeat. */
+        const e3_group *next = &found.items[i];
+        first = next->family == found.items[first].family && next->order == found.items[first].order
+                    ? first
+                    : i;
+        double step = fabs(vec3_dot(g->group.frame.row[2], axis)) > 0.99 && g->group.order > 2
+                          ? E3_PI / g->group.order
+                          : E3_PI;
+        if (acos(e3_clamp(vec3_dot(next->frame.row[2], found.items[first].frame.row[2]), -1, 1)) <=
+            step)
+            offer(g, next, found.count > 8);
+    }
     return E3SYM_OK;
 }
 
@@ -286,16 +309,11 @@ static e3sym_status grow_exact(growth *g, const e3_group *sure, const e3_group *
 }
 
 static e3sym_status grow_overall(growth *g) {
-    const e3_surface *surface = g->exact->surface;
     const e3_findings *findings = g->findings;
     g->rule = OVERALL;
     g->group = g->probed;
     g->may_be_uneven = true;
-    bool plain =
-        g->probed.family < E3_CINFV && g->probed.order <= HIGHEST_UNEVEN_ORDER &&
-        extent_along(surface, surface->moments.vectors.row[g->search.cloud->info.dimensions - 1]) >
-            thin_extent;
-    if (!plain && e3_measure(&g->search, &g->group, 1).need > 0) {
+    if (e3_measure(&g->search, &g->group, 1).need > 0) {
         g->group = e3_group_trivial();
         /* What matches goes first: a prism of 17 sides is no uneven one of 6. */
         for (int round = 0; round < 2; round++) {
@@ -398,7 +416,8 @@ e3sym_status e3_judge_designed(e3_search *search, const e3_survey *survey, e3_fi
                 .findings = findings,
                 .probed = findings->group};
     g.search.metric = &metric;
-    g.search.metric_data = &g;
+    growth *data = &g;
+    g.search.metric_data = &data;
     E3_TRY(e3_exact_new(search, &g.exact));
     e3_isometry move;
     bool any = e3_group_witnesses(&g.probed, 1, &move);
