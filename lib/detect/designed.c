@@ -35,6 +35,8 @@ typedef struct {
     const e3_survey *survey;
     const e3_findings *findings;
     e3_exact *exact;
+    e3_group paired; /* one under which the vertices pair up, or C1 */
+    int anchor;      /* the exception on which a pattern is looked for */
     e3_group probed; /* what the probes accept */
     rule rule;
     bool may_be_uneven, joining;
@@ -188,12 +190,16 @@ static e3_miss anchor_about(const growth *g, const e3_group *round) {
     const e3_exact *exact = g->exact;
     e3_miss best = {0};
     double most = 0.2, least = INFINITY;
-    for (int i = 0;
-         g->rule != OVERALL && i < e3_min_int(exact->counterexample_count, E3_MOST_COUNTEREXAMPLES);
-         i++)
-        if (exact->counterexamples[i].share > 0 &&
-            facing_round(exact, round, exact->counterexamples[i]) > most) {
-            best = exact->counterexamples[i];
+    const e3_miss *places = g->rule == PATTERN ? exact->misses.items : exact->counterexamples;
+    size_t count = g->rule == PATTERN
+                       ? exact->misses.count
+                       : (size_t)e3_min_int(exact->counterexample_count, E3_MOST_COUNTEREXAMPLES);
+    const e3_exception *feature = &g->findings->exceptions[g->anchor];
+    for (const e3_miss *place = places; g->rule != OVERALL && place < places + count; place++)
+        if (place->share > 0 && facing_round(exact, round, *place) > most &&
+            (g->rule != PATTERN ||
+             vec3_distance(vec3_widen(place->point), feature->center) <= feature->radius)) {
+            best = *place;
             most = facing_round(exact, round, best);
         }
     if (best.share > 0)
@@ -290,12 +296,15 @@ static e3sym_status grow_exact(growth *g, const e3_group *sure, const e3_group *
     g->rule = EXACT;
     for (int round = 0; round < MOST_REFUTATIONS; round++) {
         g->group = *sure;
+        offer(g, &g->paired, false);
         if (!e3_group_contains(sure, overall, pose_slack))
             E3_TRY(offer_parts_of(g, overall));
         E3_TRY(offer_principal(g));
         /* At a tolerance of the caller's, distances alone decide, and the probes also ask for
          * normals. */
-        for (int i = 0; i < g->findings->miss_count && g->exact->tolerance > g->exact->floor; i++)
+        for (int i = 0; i < g->findings->miss_count &&
+                        (g->exact->tolerance > g->exact->floor || g->exact->rims_unknown);
+             i++)
             offer(g, &g->findings->misses[i].group, false);
         E3_TRY(e3_task_progress(g->search.task, "verify", 0.9));
         if (g->group.family == sure->family && g->group.order == sure->order)
@@ -348,13 +357,23 @@ static e3sym_status take_pattern(growth *g, e3_findings *findings) {
         return E3SYM_OK;
     g->rule = PATTERN;
     g->group = findings->group;
-    E3_TRY(offer_parts_of(g, &findings->overall));
+    for (g->anchor = 0; g->anchor < 3 && g->group.order && g->group.order < 3; g->anchor++)
+        E3_TRY(offer_parts_of(g, &findings->overall));
     if ((g->group.order && g->group.order < 3) ||
         e3_group_contains(&g->group, &findings->overall, pose_slack))
         return E3SYM_OK;
     findings->overall = g->group;
     E3_TRY(find_features(g, findings));
     return e3_list_features(g->exact, findings);
+}
+
+static e3_group evened(const e3_surface *surface, e3_group group) {
+    vec3 z = group.frame.row[2];
+    for (const vec3 *axis = surface->moments.vectors.row; axis < surface->moments.vectors.row + 3;
+         axis++)
+        z = fabs(vec3_dot(z, *axis)) < pose_slack ? vec3_across(z, *axis) : z;
+    return (e3_group){group.family, group.order, mat3_frame(z, group.frame.row[0]),
+                      surface->centroid};
 }
 
 /* A near miss names the tolerance that its deepest feature needs, or is none. */
@@ -367,7 +386,14 @@ static void describe_near_misses(e3_exact *exact, const e3_search *search, e3_fi
         miss->fit.need = INFINITY;
         if (e3_group_contains(&findings->overall, &miss->group, pose_slack))
             continue;
+        /* The probes' robust fit gives up one face to match another. Moved onto the centroid and
+         * the nearest principal plane or axis, a near miss often needs less. */
+        e3_finding even = {evened(exact->surface, miss->group), miss->fit};
         e3_exact_describe(exact, &move, 0, &miss->fit);
+        e3_group_witnesses(&even.group, 1, &move);
+        even.fit.largest = 0;
+        e3_exact_describe(exact, &move, 0, &even.fit);
+        *miss = even.fit.largest < miss->fit.largest ? even : *miss;
         miss->fit.need = miss->fit.largest > e3_near_reach(search) ? INFINITY : miss->fit.largest;
     }
 }
@@ -409,6 +435,17 @@ static e3sym_status judge(growth *g, e3_findings *findings) {
     return e3_exact_status(g->exact);
 }
 
+/* Where the probes accept nothing, their best mirror may still be exact in the vertices. */
+static e3_group pair_vertices(e3_exact *exact, const e3_findings *findings) {
+    for (int i = 0, tried = 0;
+         i < findings->miss_count && tried < 2 && !e3_group_has_mirror(&findings->group); i++) {
+        e3_group mirror = findings->misses[i].group;
+        if (e3_group_is_mirror(&mirror) && ++tried && e3_exact_pair_vertices(exact, &mirror))
+            return mirror;
+    }
+    return e3_group_trivial();
+}
+
 e3sym_status e3_judge_designed(e3_search *search, const e3_survey *survey, e3_findings *findings) {
     growth g = {.search = *search,
                 .probes = search,
@@ -421,7 +458,8 @@ e3sym_status e3_judge_designed(e3_search *search, const e3_survey *survey, e3_fi
     E3_TRY(e3_exact_new(search, &g.exact));
     e3_isometry move;
     bool any = e3_group_witnesses(&g.probed, 1, &move);
-    if (!e3_is_designed(g.exact, any ? &move : NULL))
+    g.paired = pair_vertices(g.exact, findings);
+    if (e3_group_size(&g.paired) == 1 && !e3_is_designed(g.exact, any ? &move : NULL))
         return e3_exact_status(g.exact);
     e3_exact_refine(g.exact, &g.probed);
     search->exact = g.exact;

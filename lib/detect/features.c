@@ -106,9 +106,9 @@ static e3sym_status gather(e3_exact *exact, cluster **clusters) {
         parents[i] = i;
         for (int corner = 0; corner < 3; corner++) {
             uint32_t vertex = e3_vertex_at(adjacency, miss->triangle, corner);
-            bool is_it =
-                vec3_distance(vec3_widen(mesh->vertices[vertex]), vec3_widen(miss->point)) == 0;
-            if (miss->share == 0 && !miss->outside && !is_it)
+            double distance =
+                vec3_distance(vec3_widen(mesh->vertices[vertex]), vec3_widen(miss->point));
+            if (miss->share == 0 && distance > (miss->outside ? 2 * miss->depth : 0))
                 continue;
             if (at_vertex[vertex])
                 e3_unite(parents, i, at_vertex[vertex] - 1);

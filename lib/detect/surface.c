@@ -18,7 +18,7 @@ static bool may_have_more(const e3_search *search, const e3_findings *findings) 
     const e3_group *group = &findings->group;
     if (e3_group_size(group) == 1)
         return e3_group_size(&findings->overall) == 1;
-    if (findings->designed)
+    if (findings->designed || surface->crowded_gap > 0)
         return false;
     for (int i = 0; i < findings->miss_count; i++)
         if (isfinite(findings->misses[i].fit.need) &&

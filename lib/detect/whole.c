@@ -96,7 +96,7 @@ static e3sym_status list_paper_planes(progress *p) {
     return e3_grow(p->search, &p->candidates, p->findings);
 }
 
-e3sym_status e3_search_whole(e3_search *search, e3_findings *findings) {
+static e3sym_status search_as_it_is(e3_search *search, e3_findings *findings) {
     const e3sym_options *options = &search->task->options;
     progress *p = E3_NEW(&search->task->scratch, progress, 1);
     if (!p)
@@ -111,8 +111,95 @@ e3sym_status e3_search_whole(e3_search *search, e3_findings *findings) {
         E3_TRY(search_one_source(p, e3_propose_spectral));
     else
         E3_TRY(options->refine ? search_one_source(p, e3_propose_votes) : list_paper_planes(p));
-    E3_TRY(e3_settle(search, findings));
+    return e3_settle(search, findings);
+}
+
+/* ---- Long sections ---- */
+
+/* Ratios of a scan's width to its length. Below the first, the tolerance would hide the section. */
+static const double long_ratio = 0.12, shortened_ratio = 0.35;
+
+static bool is_long_scan(const e3_search *search) {
+    const e3_surface *surface = search->cloud->surface;
+    const e3sym_options *options = &search->task->options;
+    const double *moments = surface->moments.values;
+    return !surface->mesh && !surface->marks && search->tolerance == search->cloud->tolerance &&
+           options->method == E3SYM_METHOD_AUTO && options->refine &&
+           moments[1] < e3_square(long_ratio) * moments[0] && moments[1] > 1e-9 * moments[0];
+}
+
+/* The axis nearest the length is placed first, since that is the one that the stretch makes exact.
+ */
+static e3_group stretched(e3_group group, const e3_frame *frame, mat3 stretch, vec3 along) {
+    mat3 axes = mat3_multiply(group.frame, frame->turn);
+    int k = 0;
+    for (int i = 1; i < 3; i++)
+        k = fabs(vec3_dot(axes.row[i], along)) > fabs(vec3_dot(axes.row[k], along)) ? i : k;
+    bool lengthwise =
+        fabs(vec3_dot(axes.row[k], along)) > 0.99 && (k == 2 || group.family > E3_S2N);
+    vec3 z = axes.row[2];
+    if (lengthwise) {
+        mat3 turned = mat3_frame(mat3_apply(stretch, axes.row[k]), axes.row[(k + 1) % 3]);
+        for (int i = 0; i < 3; i++)
+            axes.row[(k + 1 + i) % 3] = turned.row[i];
+    } else {
+        axes = mat3_frame(vec3_across(z, along), axes.row[0]);
+    }
+    group.center = mat3_apply(stretch, e3_frame_outward(frame, e3_group_nearest_center(&group)));
+    group.frame = axes;
+    return group;
+}
+
+/* Every symmetry of a long shape keeps its length's direction, so squeezing it along that keeps
+ * them all. The samples then lie close enough to show the section, and the tolerance is a share of
+ * that. */
+static e3sym_status search_shortened(const e3_search *search, e3_group *group) {
+    const e3_surface *surface = search->cloud->surface;
+    e3_task *task = search->task;
+    vec3 along = surface->moments.vectors.row[0];
+    double factor = sqrt(surface->moments.values[1] / surface->moments.values[0]) / shortened_ratio;
+    mat3 squeeze = mat3_add_outer(mat3_identity(), vec3_scale(along, factor - 1), along);
+    vec3 *points = E3_NEW(&task->scratch, vec3, surface->count);
+    e3_findings *findings = E3_NEW(&task->scratch, e3_findings, 1);
+    if (!points || !findings)
+        return e3_out_of_memory(task->error);
+    for (int i = 0; i < surface->count; i++)
+        points[i] = mat3_apply(squeeze, vec3_widen(surface->points[i]));
+    e3sym_shape shape = {sizeof shape, points, (size_t)surface->count, sizeof *points,
+                         .dimensions = search->cloud->info.dimensions};
+    e3sym_options options;
+    e3sym_options_init(&options, sizeof options);
+    options.threads = task->threads;
+    options.kind = E3SYM_KIND_SURFACE;
+    e3sym_cloud *cloud;
+    E3_TRY(e3sym_cloud_create(&shape, &options, &cloud, task->error));
+    e3_search inner = {.cloud = cloud, .task = task, .tolerance = cloud->tolerance};
+    e3sym_status status = search_as_it_is(&inner, findings);
+    if (status == E3SYM_OK)
+        *group = stretched(
+            findings->group, &cloud->frame,
+            mat3_add_outer(mat3_identity(), vec3_scale(along, 1 / factor - 1), along), along);
+    e3sym_cloud_free(cloud);
+    return status;
+}
+
+e3sym_status e3_search_whole(e3_search *search, e3_findings *findings) {
+    E3_TRY(search_as_it_is(search, findings));
     /* Candidates that are left as they came are never exact. */
-    bool exact = search->cloud->surface->mesh && options->refine;
-    return exact ? e3_judge_designed(search, search->metric_data, findings) : E3SYM_OK;
+    if (search->cloud->surface->mesh && search->task->options.refine)
+        return e3_judge_designed(search, search->metric_data, findings);
+    if (!is_long_scan(search))
+        return E3SYM_OK;
+    e3_group rough = findings->group;
+    E3_TRY(search_shortened(search, &findings->group));
+    /* A rod that is a little bent has nothing exactly, and is still a rod. A thread that showed at
+     * its own pitch may not, once it is squeezed. */
+    if (e3_group_size(&findings->group) == 1)
+        findings->overall = rough;
+    else if (e3_group_contains(&findings->group, &rough, 0.035) &&
+             !e3_group_contains(&rough, &findings->group, 0.035))
+        findings->group = rough;
+    else
+        findings->miss_count = 0;
+    return E3SYM_OK;
 }

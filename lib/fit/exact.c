@@ -15,6 +15,7 @@
 enum {
     CHUNK = 2048, /* places that are searched for at once */
     RUN = 4,
+    FITTED_VERTICES = 16,
     UNTHINNED = 4096, /* triangles of a pass, after which those of one tile share a search */
     TILE_BITS = 1 << 20,
     GLANCED = 32
@@ -103,10 +104,15 @@ static int64_t vertex_under(const e3_exact *x, const e3_isometry *move, vec3f po
     e3_foot foot;
     find_feet(x, move, &(e3_miss){.point = point}, 1, reach, 0, &foot);
     vec3 moved = e3_move(move, vec3_widen(point));
-    for (int corner = 0; corner < 3 && foot.triangle >= 0; corner++)
-        if (vec3_distance(e3_mesh_corner(mesh, foot.triangle, corner), moved) < reach)
-            return e3_mesh_corners(mesh, foot.triangle)[corner];
-    return -1;
+    int64_t nearest = -1;
+    for (int corner = 0; corner < 3 && foot.triangle >= 0; corner++) {
+        double distance = vec3_distance(e3_mesh_corner(mesh, foot.triangle, corner), moved);
+        if (distance < reach) {
+            nearest = e3_mesh_corners(mesh, foot.triangle)[corner];
+            reach = distance;
+        }
+    }
+    return nearest;
 }
 
 /* Whether the triangle is half of a bent quad whose image is split the other way. */
@@ -234,8 +240,13 @@ static e3_miss telling_place(const e3_exact *x, int index) {
         return x->counterexamples[(x->counterexample_count - 1 - index) % E3_MOST_COUNTEREXAMPLES];
     if (other % 2 == 0)
         return e3_sample_place(x, other / 2);
-    return e3_triangle_place(x,
-                             (int)(e3_hash((uint64_t)other) % (uint64_t)x->surface->mesh->count));
+    const e3_mesh *mesh = x->surface->mesh;
+    int triangle = (int)(e3_hash((uint64_t)other) % (uint64_t)mesh->count);
+    if (other % 8 != 3)
+        return e3_triangle_place(x, triangle);
+    /* Only its corners hold a sheet in its plane. */
+    return (e3_miss){.point = mesh->vertices[e3_mesh_corners(mesh, triangle)[other % 3]],
+                     .triangle = triangle};
 }
 
 bool e3_exact_glance(e3_exact *x, const e3_isometry *move, double slack, double share) {
@@ -673,36 +684,58 @@ static double pose_error(const e3_exact *x, const e3_group *group) {
     return largest;
 }
 
-void e3_exact_refine(e3_exact *x, e3_group *group) {
-    double error = pose_error(x, group);
-    if (error <= negligible(x) / 4)
-        return;
+static void fit_faces(e3_exact *x, e3_group *group, double first_scale, double least_scale,
+                      int rounds) {
     e3_icp_plan plan = {.shape = &x,
                         .land = land_on_faces,
                         .dimensions = x->surface->mesh->given.dimensions,
                         .probes = 96,
-                        .rounds = 8,
+                        .rounds = rounds,
                         .witnesses = 4,
-                        .first_scale = e3_min(error, E3_POSE_REACH / 2),
-                        .least_scale = negligible(x) / 4,
+                        .first_scale = first_scale,
+                        .least_scale = least_scale,
                         .settled = negligible(x) / 10};
     e3_icp(&plan, group, 1);
 }
 
-void e3_exact_polish(e3_exact *x, e3_group *group) {
+void e3_exact_refine(e3_exact *x, e3_group *group) {
+    double error = pose_error(x, group);
+    if (error <= negligible(x) / 4)
+        return;
+    fit_faces(x, group, e3_min(error, E3_POSE_REACH / 2), negligible(x) / 4, 8);
+}
+
+static void fit_vertices(const e3_exact *x, e3_group *group, double first_scale, int rounds) {
     const e3_mesh *mesh = x->surface->mesh;
     double scale = 2 * mesh->rounding + 1e-6;
     e3_icp_plan plan = {.shape = x,
                         .land = land_on_vertices,
                         .dimensions = mesh->given.dimensions,
-                        .probes = 16,
-                        .rounds = 4,
+                        .probes = FITTED_VERTICES,
+                        .rounds = rounds,
                         .witnesses = 3,
                         .every_probe = true,
-                        .first_scale = scale,
+                        .first_scale = e3_max(first_scale, scale),
                         .least_scale = scale,
                         .settled = 1e3 * mesh->rounding};
     e3_icp(&plan, group, 1);
+}
+
+void e3_exact_polish(e3_exact *x, e3_group *group) {
+    fit_vertices(x, group, 0, 4);
+}
+
+bool e3_exact_pair_vertices(e3_exact *x, e3_group *group) {
+    e3_isometry move;
+    e3_landing landings[FITTED_VERTICES];
+    fit_vertices(x, group, 2 * E3_POSE_REACH, 4);
+    if (!e3_group_witnesses(group, 1, &move))
+        return false;
+    land_on_vertices(x, &move, FITTED_VERTICES, FITTED_VERTICES, negligible(x), landings);
+    int strays = 0;
+    for (int i = 0; i < FITTED_VERTICES; i++)
+        strays += landings[i].weight == 0;
+    return strays <= 1;
 }
 
 /* ---- How far a move misses ---- */

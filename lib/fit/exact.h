@@ -99,6 +99,10 @@ bool e3_exact_pass(e3_exact *exact, const e3_isometry *move, e3_misses *misses, 
 void e3_exact_refine(e3_exact *exact, e3_group *group);
 void e3_exact_polish(e3_exact *exact, e3_group *group);
 
+/* Fits a rough pose to the vertices alone, and says whether they then pair up. Where quads are
+ * strongly bent and split unevenly, the faces do not show the pose. */
+bool e3_exact_pair_vertices(e3_exact *exact, e3_group *group);
+
 /* Raises a sampled fit to what exact->misses show under this move: its need, its matched share, and
  * its largest distance, which is the top of a climb from the deepest of them. */
 void e3_exact_describe(e3_exact *exact, const e3_isometry *move, double effort, e3_fit *fit);

@@ -2,6 +2,7 @@
  * normals that agree. Both become one number: the least tolerance that accepts it. */
 #include "fit/verify.h"
 
+#include "base/parallel.h"
 #include "base/select.h"
 #include "fit/landing.h"
 
@@ -30,18 +31,29 @@ typedef struct {
     int count;
 } evidence;
 
-static void gather(const e3_search *search, const e3_isometry *move, int end, evidence *seen) {
-#pragma omp parallel for num_threads(search->task->threads)                                        \
-    schedule(static, 1) if (end - seen->count >= E3_PARALLEL_LANDINGS)
-    for (int first = seen->count; first < end; first += E3_LANDING_BATCH) {
-        e3_landing landings[E3_LANDING_BATCH];
-        int count = e3_min_int(E3_LANDING_BATCH, end - first);
-        e3_land_on_surface(search->cloud->surface, move, first, count, cap_for(search), landings);
-        for (int i = 0; i < count; i++) {
-            seen->distances[first + i] = (float)landings[i].distance;
-            seen->tilts[first + i] = (float)landings[i].tilt;
-        }
+typedef struct {
+    const e3_search *search;
+    const e3_isometry *move;
+    evidence *seen;
+} gathering;
+
+static void gather_batch(const void *context, int first, int count) {
+    const gathering *job = context;
+    evidence *seen = job->seen;
+    e3_landing landings[E3_LANDING_BATCH];
+    first += seen->count;
+    e3_land_on_surface(job->search->cloud->surface, job->move, first, count, cap_for(job->search),
+                       landings);
+    for (int i = 0; i < count; i++) {
+        seen->distances[first + i] = (float)landings[i].distance;
+        seen->tilts[first + i] = (float)landings[i].tilt;
     }
+}
+
+static void gather(const e3_search *search, const e3_isometry *move, int end, evidence *seen) {
+    int count = end - seen->count;
+    e3_parallel(gather_batch, &(gathering){search, move, seen}, count, E3_LANDING_BATCH,
+                e3_threads_for(search->task, (size_t)count, E3_PARALLEL_LANDINGS));
     seen->count = end;
 }
 
@@ -96,6 +108,23 @@ static e3_fit verify_one(const e3_search *search, const e3_isometry *move, int m
     }
 }
 
+/* Where walls are crowded, any place among them is within the tolerance of one. But only a symmetry
+ * makes the moved samples another fair sample of the surface, which lies as near the first as that
+ * does to itself. True mirrors of heat sinks come to 1.03 of that gap at most, and false ones
+ * to 1.08 or more. */
+static double need_among_walls(const e3_search *search, const e3_isometry *move) {
+    const e3_surface *surface = search->cloud->surface;
+    double sum = 0;
+    for (int i = 0; i < E3_MAX_PROBES; i++) {
+        vec3f moved = vec3_narrow(e3_move(move, vec3_widen(surface->points[i])));
+        e3_neighbour nearest;
+        e3_kdtree_nearest(&surface->tree, &moved, 1, (float)(4 * surface->crowded_gap), &nearest);
+        sum += sqrtf(nearest.squared_distance);
+    }
+    double ratio = sum / (E3_MAX_PROBES * surface->crowded_gap);
+    return ratio > 1.06 ? ratio * search->cloud->tolerance : 0;
+}
+
 e3_fit e3_verify_surface(const e3_search *search, const e3_teeth *teeth, const e3_isometry *moves,
                          int count, double effort) {
     int most = e3_min_int(search->cloud->surface->probe_count,
@@ -104,6 +133,8 @@ e3_fit e3_verify_surface(const e3_search *search, const e3_teeth *teeth, const e
     /* One move that is not even near settles it for all. */
     for (int i = 0; i < count && worst.need <= e3_near_reach(search); i++) {
         e3_fit fit = verify_one(search, &moves[i], most);
+        if (search->cloud->surface->crowded_gap > 0 && fit.need <= e3_near_reach(search))
+            fit.need = e3_max(fit.need, need_among_walls(search, &moves[i]));
         if (teeth)
             fit.need = e3_max(fit.need, e3_teeth_need(teeth, &moves[i]));
         worst = (e3_fit){e3_max(worst.rms, fit.rms),         e3_max(worst.largest, fit.largest),

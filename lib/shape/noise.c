@@ -69,6 +69,27 @@ static float weight_of(const e3_patch *patch) {
     return patch->weight;
 }
 
+/* Fins that lie closer than the samples look as thick as noise. But noise has a fringe: along any
+ * direction its 32 outermost points spread over about a deviation, where a clean face ends sharply.
+ */
+static bool has_sharp_faces(const e3_surface *surface, double noise) {
+    enum {
+        OUTERMOST = 32
+    };
+    int sharp = 0;
+    for (int side = 0; side < 6 && surface->count > 100 * OUTERMOST; side++) {
+        vec3 way = vec3_scale(mat3_identity().row[side / 2], side % 2 ? -1 : 1);
+        double farthest = -INFINITY;
+        int within = 0;
+        for (int i = 0; i < surface->count; i++)
+            farthest = e3_max(farthest, vec3_dot(way, vec3_widen(surface->points[i])));
+        for (int i = 0; i < surface->count; i++)
+            within += vec3_dot(way, vec3_widen(surface->points[i])) > farthest - 0.1 * noise;
+        sharp += within >= OUTERMOST;
+    }
+    return sharp > 0;
+}
+
 e3sym_status e3_remove_noise(e3_surface *surface, int dimensions, e3_patch *patches, vec3f *points,
                              bool *smoothed, e3_arena *arena, e3_task *task) {
     int count = surface->count;
@@ -77,6 +98,13 @@ e3sym_status e3_remove_noise(e3_surface *surface, int dimensions, e3_patch *patc
     E3_TRY(widen_window(surface, dimensions, patches, &window, task));
     surface->noise = noise_of(patches, count);
     *smoothed = window > narrowest && surface->noise >= least_smoothed_noise;
+    if (*smoothed && has_sharp_faces(surface, surface->noise)) {
+        *smoothed = false;
+        E3_TRY(e3_fit_patches(&surface->tree, dimensions, 0, patches, task));
+        surface->noise = noise_of(patches, count);
+        for (int i = 0; i < count; i++)
+            surface->crowded_gap += patches[i].gap / count;
+    }
     if (!*smoothed)
         return E3SYM_OK;
     double kept = count * smoothed_weight / e3_patch_quantile(patches, count, weight_of, 0.5);

@@ -44,7 +44,10 @@ typedef struct {
     vec3f low, high;       /* the samples' bounding box */
     double spacing, noise; /* 0 noise for a mesh */
     double hole;           /* no place on the surface is farther from a sample; may be infinity */
-    double doubt;          /* the share of the samples that may still be strays */
+    /* The mean distance between nearest samples, where clean walls lie too close for them to show
+     * as sheets; otherwise 0. */
+    double crowded_gap;
+    double doubt; /* the share of the samples that may still be strays */
     vec3 centroid;
     e3_eigen3 moments; /* the covariance about the centroid; its vectors are the principal axes */
 } e3_surface;

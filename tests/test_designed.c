@@ -1,0 +1,247 @@
+/* On a designed mesh every feature counts in the group, and the overall group lists it. */
+#include "samples/parts.h"
+#include "support/detect.h"
+#include "support/forms.h"
+#include "support/require.h"
+#include "support/suite.h"
+
+#include <string.h>
+
+static const vec3 z_axis = {0, 0, 1};
+
+/* A prism along z, turned by `phase` about its own axis. */
+static void add_rod(e3_solid *solid, vec3 middle, double radius, double length, int sides,
+                    double phase) {
+    e3_solid rod = {0};
+    const e3_corner profile[] = {
+        {0, -length / 2}, {radius, -length / 2}, {radius, length / 2}, {0, length / 2}};
+    e3_add_lathe(&rod, profile, 4, sides);
+    e3_solid_append(solid, &rod, mat3_rotation(z_axis, phase), middle);
+    e3_solid_free(&rod);
+}
+
+static void add_quad(e3_solid *solid, vec3 a, vec3 b, vec3 c, vec3 d) {
+    uint32_t first = e3_solid_add_point(solid, a);
+    e3_solid_add_point(solid, b);
+    e3_solid_add_point(solid, c);
+    e3_solid_add_point(solid, d);
+    e3_solid_add_triangle(solid, first, first + 1, first + 2);
+    e3_solid_add_triangle(solid, first, first + 2, first + 3);
+}
+
+/* 100 by 60, with a hole of radius 2 at (30, 15). It is one sheet where it has no thickness. */
+static e3_solid plate_with_hole(double thickness) {
+    enum {
+        SIDES = 28
+    };
+    const vec3 corners[] = {{50, 30, 0}, {-50, 30, 0}, {-50, -30, 0}, {50, -30, 0}},
+               up = {0, 0, thickness};
+    e3_solid plate = {0};
+    for (int i = 0; i < SIDES; i++) {
+        vec3 a = vec3_add((vec3){30, 15, 0}, e3_polar(2, 2 * E3_PI * i / SIDES, 0));
+        vec3 b = vec3_add((vec3){30, 15, 0}, e3_polar(2, 2 * E3_PI * ((i + 1) % SIDES) / SIDES, 0));
+        vec3 from = corners[4 * i / SIDES], to = corners[4 * (i + 1) / SIDES % 4];
+        add_quad(&plate, a, from, to, b);
+        if (thickness == 0)
+            continue;
+        add_quad(&plate, vec3_add(b, up), vec3_add(to, up), vec3_add(from, up), vec3_add(a, up));
+        add_quad(&plate, b, vec3_add(b, up), vec3_add(a, up), a);
+        add_quad(&plate, from, vec3_add(from, up), vec3_add(to, up), to);
+    }
+    return plate;
+}
+
+static e3_solid make_part(const char *name) {
+    e3_solid part = {0};
+    vec3 origin = {0, 0, 0};
+    if (!strcmp(name, "holed plate") || !strcmp(name, "holed sheet"))
+        return plate_with_hole(name[6] == 'p' ? 3 : 0);
+    if (!strcmp(name, "marked cube")) {
+        e3_add_box(&part, (vec3){-50, -50, -50}, (vec3){50, 50, 50});
+        e3_add_box(&part, (vec3){29, -1, 50}, (vec3){31, 1, 50.05});
+    } else if (!strcmp(name, "marked ball")) {
+        part = make_shape("sphere", 1);
+        add_rod(&part, (vec3){0, 0, 0.5}, 0.01, 0.06, 31, 0);
+    } else if (!strncmp(name, "bar", 3)) {
+        add_rod(&part, origin, 10, 5000, name[3] - '0', 0.3);
+    } else if (!strcmp(name, "prism")) {
+        add_rod(&part, origin, 10, 17, 17, 0);
+    } else {
+        add_rod(&part, origin, 50, 4, 61, 0);
+        for (int k = 0; k < 5 && strcmp(name, "pinned disc") != 0; k++)
+            add_rod(&part, e3_polar(40, 2 * E3_PI * k / 5, 3), 0.8, 2, 24 + 3 * k, k);
+        if (strcmp(name, "flange") != 0)
+            add_rod(&part, (vec3){30, 0, 3}, 0.5, 2, 25, 1);
+    }
+    return part;
+}
+
+static const struct {
+    const char *name, *group, *overall;
+    vec3 feature; /* where the two differ */
+} parts[] = {
+    {"holed plate", "Cs", "D2h", {30, 15, 1.5}}, {"holed sheet", "Cs", "D2h", {30, 15, 0}},
+    {"marked cube", "Cs", "Oh", {30, 0, 50}},    {"marked ball", "Cinfv", "Kh", {0, 0, 0.515}},
+    {"pinned disc", "Cs", "Dinfh", {30, 0, 3}},  {"flange", "C5v", "C5v", {0, 0, 0}},
+    {"pinned flange", "Cs", "C5v", {30, 0, 3}},  {"bar4", "D4h", "D4h", {0, 0, 0}},
+    {"bar7", "D7h", "D7h", {0, 0, 0}},           {"prism", "D17h", "D17h", {0, 0, 0}},
+};
+
+enum {
+    POSES = 3
+};
+
+START_TEST(every_feature_counts_in_any_pose) {
+    int row = _i / POSES;
+    e3_random random = {(uint64_t)_i};
+    e3_solid part = make_part(parts[row].name);
+    mat3 turn = e3_random_rotation(&random);
+    vec3 shift = {300, -200, 100};
+    e3_solid_place(&part, turn, 2, shift);
+    shuffle(&part, &random);
+    e3sym_result *result = detect_solid(&part, NULL);
+    const e3sym_overall *overall = e3sym_result_overall(result);
+    ck_assert_str_eq(e3sym_result_summary(result)->group, parts[row].group);
+    ck_assert_str_eq(overall->group, parts[row].overall);
+    ck_assert_uint_eq(overall->exception_count, strcmp(parts[row].group, parts[row].overall) != 0);
+    const e3sym_exception *feature = e3sym_result_exception(result, 0);
+    if (feature) {
+        vec3 center = {feature->center[0], feature->center[1], feature->center[2]};
+        ck_assert_double_lt(
+            vec3_distance(center, vec3_step(shift, 2, mat3_apply(turn, parts[row].feature))),
+            feature->radius);
+        ck_assert_double_lt(feature->radius, 0.06 * e3sym_result_summary(result)->cloud.diameter);
+    }
+    e3sym_result_free(result);
+    e3_solid_free(&part);
+}
+END_TEST
+
+/* The face lands in the middle of the hole, 2 from its wall, though no wall lands deeper than 1.5.
+ */
+START_TEST(check_finds_the_largest_distance) {
+    e3_solid plate = plate_with_hole(3);
+    e3sym_cloud *cloud = cloud_of(&plate, NULL);
+    e3sym_options options = default_options();
+    double mirror[16], diameter = e3sym_cloud_get_info(cloud)->diameter;
+    REQUIRE_OK(e3sym_mirror_matrix(3, (double[]){1, 0, 0}, 0, mirror, &error));
+    static const double lengths[] = {0, 1.7, 2.1};
+    for (int i = 0; i < 3; i++) {
+        e3sym_fit fit;
+        options.within = lengths[i];
+        REQUIRE_OK(e3sym_check(cloud, mirror, &options, NULL, &fit, &error));
+        ck_assert_int_eq(fit.holds, i == 2);
+        ck_assert_double_eq_tol(fit.largest * diameter, 2, 0.1);
+        e3sym_result *result;
+        REQUIRE_OK(e3sym_detect(cloud, NULL, &options, &result, &error));
+        ck_assert_str_eq(e3sym_result_summary(result)->group, i == 2 ? "D2h" : "Cs");
+        e3sym_result_free(result);
+    }
+    e3sym_cloud_free(cloud);
+    e3_solid_free(&plate);
+}
+END_TEST
+
+/* Every quad is split the same way, so no triangle has a mirror image. */
+START_TEST(bent_quads_mirror_exactly) {
+    e3_solid sheet = {0};
+    for (int cell = 0; cell < 8 * 7; cell++) {
+        vec3 at[4];
+        for (int k = 0; k < 4; k++) {
+            int column = cell % 8 - 4 + (k == 1 || k == 2), row = cell / 8 + k / 2;
+            at[k] = (vec3){column, row,
+                           0.2 * sin(1.3 * column * column + 2.1 * row + column * column * row)};
+        }
+        add_quad(&sheet, at[0], at[1], at[2], at[3]);
+    }
+    e3_random random = {(uint64_t)_i};
+    mat3 turn = e3_random_rotation(&random);
+    e3_solid_place(&sheet, turn, 1, (vec3){0, 0, 0});
+    e3sym_result *result = detect_solid(&sheet, NULL);
+    ck_assert_str_eq(e3sym_result_summary(result)->group, "Cs");
+    const e3sym_plane *plane = e3sym_result_plane(result, 0);
+    vec3 normal = {plane->normal[0], plane->normal[1], plane->normal[2]};
+    ck_assert_double_lt(vec3_length(vec3_cross(normal, mat3_apply(turn, (vec3){1, 0, 0}))), 1e-12);
+    ck_assert_double_lt(fabs(plane->offset), 1e-11);
+    e3sym_result_free(result);
+    e3_solid_free(&sheet);
+}
+END_TEST
+
+START_TEST(a_clean_scan_has_the_group_of_its_mesh) {
+    static const char *const groups[] = {"D4h", "C2v", "C2v"};
+    e3_solid part = _i ? (e3_solid){0} : make_part("bar4");
+    if (_i == 1) {
+        e3_add_box(&part, (vec3){-1, -15, 0}, (vec3){1, 15, 3000});
+        e3_add_box(&part, (vec3){1, -15, 0}, (vec3){14, -13, 3000});
+        e3_add_box(&part, (vec3){1, 13, 0}, (vec3){14, 15, 3000});
+    } else if (_i == 2) {
+        e3_add_box(&part, (vec3){-25, -25, -3}, (vec3){25, 25, 0});
+        for (int k = 0; k < 17; k++)
+            e3_add_box(&part, (vec3){-24.5 + 3 * k, -25, 0}, (vec3){-23.5 + 3 * k, 25, 22});
+    }
+    e3_random random = {(uint64_t)_i};
+    sample_surface(&part, 20000, &random);
+    pose_randomly(&part, &random);
+    e3sym_result *result = detect_solid(&part, NULL);
+    ck_assert_str_eq(e3sym_result_summary(result)->group, groups[_i]);
+    e3sym_result_free(result);
+    e3_solid_free(&part);
+}
+END_TEST
+
+/* A box with a large boss on one side, and a chair beside it; as a mesh, and then as a scan. */
+START_TEST(regions_point_at_the_part_that_matters) {
+    e3_solid scene = make_shape("chair", 1);
+    e3_add_box(&scene, (vec3){2, -0.5, -0.3}, (vec3){3.6, 0.5, 0.3});
+    e3_add_box(&scene, (vec3){3.1, 0.1, 0.3}, (vec3){3.4, 0.4, 0.7});
+    e3_random random = {1};
+    if (_i)
+        sample_surface(&scene, 30000, &random);
+    e3sym_region regions[2];
+    e3sym_options options = default_options();
+    options.regions = regions;
+    REQUIRE_OK(e3sym_region_from((double[]){4, 1, 1, 1.5, -1, -1}, 6, 3, 0, &regions[0], &error));
+    REQUIRE_OK(e3sym_region_from((double[]){3.25, 0.25, 0.5, 0.31}, 4, 3, 1, &regions[1], &error));
+    options.region_count = 2;
+    e3sym_shape shape = e3_solid_shape(&scene);
+    e3sym_result *result;
+    REQUIRE_OK(e3sym_detect_shape(&shape, &options, &result, &error));
+    ck_assert_str_eq(e3sym_result_overall(result)->group, "D2h");
+    ck_assert_double_eq_tol(e3sym_result_overall(result)->center[0], 2.8, 0.01);
+    e3sym_result_free(result);
+
+    regions[1].radius = 9;
+    ck_assert_int_eq(e3sym_detect_shape(&shape, &options, &result, NULL), E3SYM_ERROR_SHAPE);
+    ck_assert_int_eq(e3sym_region_from((double[]){0, 0, 0, -1}, 4, 3, 0, regions, NULL),
+                     E3SYM_ERROR_ARGUMENT);
+    e3_solid_free(&scene);
+}
+END_TEST
+
+START_TEST(the_symmetry_number_counts_rotations) {
+    static const struct {
+        const char *name;
+        size_t number;
+    } cases[] = {{"Cs", 1},  {"C2v", 2}, {"S4", 2},   {"D3", 6},      {"D6h", 12},
+                 {"Td", 12}, {"Ih", 60}, {"vase", 1}, {"cylinder", 2}};
+    e3_solid solid = make_shape(cases[_i].name, 1);
+    e3sym_result *result = detect_solid(&solid, NULL);
+    ck_assert_uint_eq(e3sym_result_summary(result)->symmetry_number, cases[_i].number);
+    e3sym_result_free(result);
+    e3_solid_free(&solid);
+}
+END_TEST
+
+Suite *test_suite(void) {
+    Suite *suite = suite_create("designed");
+    TCase *answers = tcase_create("answers");
+    tcase_add_loop_test(answers, every_feature_counts_in_any_pose, 0, POSES * E3_COUNT_OF(parts));
+    tcase_add_test(answers, check_finds_the_largest_distance);
+    tcase_add_loop_test(answers, bent_quads_mirror_exactly, 0, 3);
+    tcase_add_loop_test(answers, a_clean_scan_has_the_group_of_its_mesh, 0, 3);
+    tcase_add_loop_test(answers, regions_point_at_the_part_that_matters, 0, 2);
+    tcase_add_loop_test(answers, the_symmetry_number_counts_rotations, 0, 9);
+    suite_add_tcase(suite, answers);
+    return suite;
+}
