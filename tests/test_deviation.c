@@ -54,6 +54,29 @@ START_TEST(a_planted_dent_is_found_with_its_depth) {
 }
 END_TEST
 
+/* A flat strip from x = -1 to 2, with a wall of two triangles that stands on it. The wall's top
+ * edge lies on a second strip, so that all its vertices are on the surface's copy. */
+START_TEST(insides_count_and_what_is_past_a_rim_does_not) {
+    const double points[][3] = {{-1, 0, 0},    {2, 0, 0},     {2, 1, 0},       {-1, 1, 0},
+                                {-1, 0, 0.4},  {1, 0, 0.4},   {1, 1, 0.4},     {-1, 1, 0.4},
+                                {0.5, 0.2, 0}, {0.5, 0.8, 0}, {0.5, 0.8, 0.4}, {0.5, 0.2, 0.4}};
+    double matrix[16], distances[12];
+    e3sym_shape shape;
+    e3sym_shape_init(&shape, sizeof shape);
+    shape.points = points;
+    shape.point_count = 12;
+    shape.triangles = (const uint32_t[]){0, 1, 2, 0, 2, 3, 4, 6, 5, 4, 7, 6, 8, 9, 10, 8, 10, 11};
+    shape.triangle_count = 6;
+    e3sym_symmetry mirror = symmetry_of_matrix(matrix);
+    REQUIRE_OK(e3sym_mirror_matrix(3, (double[]){1, 0, 0}, 0, matrix, &error));
+    e3sym_spread spread;
+    REQUIRE_OK(e3sym_deviation(&shape, &mirror, NULL, distances, &spread, &error));
+    ck_assert(isnan(distances[1]) && isnan(distances[2]) && fabs(distances[0]) < 1e-6);
+    ck_assert_double_eq_tol(spread.largest, 0.2, 1e-3);
+    ck_assert_uint_ge(spread.largest_point, 8);
+}
+END_TEST
+
 START_TEST(points_that_take_no_part_have_no_distance_or_partner) {
     const double points[][3] = {{1, 0, 0}, {NAN, 0, 0}, {-1, 0, 0}, {0, 2, 0}, {5, 5, 5}};
     double matrix[16], distances[5];
@@ -133,6 +156,7 @@ Suite *test_suite(void) {
     Suite *suite = suite_create("deviation, pairs and diameter");
     TCase *cases = tcase_create("measures");
     tcase_add_loop_test(cases, a_planted_dent_is_found_with_its_depth, 0, 6);
+    tcase_add_test(cases, insides_count_and_what_is_past_a_rim_does_not);
     tcase_add_test(cases, points_that_take_no_part_have_no_distance_or_partner);
     tcase_add_test(cases, landmarks_pair_one_to_one_and_by_label);
     tcase_add_test(cases, a_symmetry_that_is_not_there_is_an_error);

@@ -135,6 +135,33 @@ START_TEST(a_warped_solid_stays_closed_and_keeps_its_wall) {
 }
 END_TEST
 
+/* A tube within a tube, and one beside them, are cut across. Caps that overlapped, or that covered
+ * a bore, would have more area than the section. */
+START_TEST(a_cap_has_the_holes_of_its_section) {
+    e3_random random = {(uint64_t)_i};
+    recipe r = draw_recipe(&random);
+    r.length = 1;
+    r.flare = 0;
+    e3_solid tube = tube_of(&r, &random), all = copy_of(&tube);
+    e3_solid_append(&all, &tube, (mat3){{{0.2, 0, 0}, {0, 0.2, 0}, {0, 0, 1}}}, (vec3){0, 0, 0});
+    e3_solid_append(&all, &tube, mat3_identity(), (vec3){3, 0, 0});
+    all.group = e3_group_of_mirror((vec3){0, 0, 1}, (vec3){0, 0, 0.5});
+    double matrix[16];
+    e3sym_shape shape = e3_solid_shape(&all);
+    e3sym_symmetry mirror = true_element(&all, 1, matrix);
+    e3sym_repair *half;
+    REQUIRE_OK(e3sym_sector(&shape, &mirror, (double[]){0, 0, -1}, NULL, &half, &error));
+    ck_assert(is_closed(&half->shape) && half->side[2] < 0);
+    e3sym_shape caps = half->shape;
+    caps.triangles += 3 * (caps.triangle_count - half->added_triangles);
+    caps.triangle_count = half->added_triangles;
+    ck_assert_double_eq_tol(area_of(&caps) / volume_of(&shape), 1, 1e-6);
+    e3sym_repair_free(half);
+    e3_solid_free(&all);
+    e3_solid_free(&tube);
+}
+END_TEST
+
 START_TEST(the_facing_search_agrees_with_its_reference) {
     enum {
         QUERIES = 200
@@ -175,6 +202,7 @@ Suite *test_suite(void) {
     TCase *cases = tcase_create("solids");
     tcase_add_loop_test(cases, an_exact_solid_does_not_change, 0, SEEDS);
     tcase_add_loop_test(cases, a_warped_solid_stays_closed_and_keeps_its_wall, 0, SEEDS);
+    tcase_add_loop_test(cases, a_cap_has_the_holes_of_its_section, 0, SEEDS / 4);
     tcase_add_test(cases, the_facing_search_agrees_with_its_reference);
     suite_add_tcase(suite, cases);
     return suite;

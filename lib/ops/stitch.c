@@ -22,6 +22,8 @@ enum {
     LONGEST_FAN = 1000
 };
 
+static const double FLAT_HEIGHT = 1e-6;
+
 static e3_link *link_at(const e3_rims *rims, int link) {
     return &rims->links.items[link];
 }
@@ -316,6 +318,7 @@ static bool holds_a_corner(const polygon *shape, flat a, flat b, flat c, double 
 typedef enum {
     STOUT,
     EMPTY,
+    FLAT, /* it has no area, and may be a kink from rounding that blocks its neighbours */
     CONVEX,
     ANY
 } ear_grade;
@@ -324,6 +327,9 @@ static bool is_ear(const polygon *shape, int link, ear_grade grade) {
     const e3_link *at = link_at(shape->rims, link);
     flat a = flatten(shape, at->previous), b = flatten(shape, link), c = flatten(shape, at->next);
     double diagonal = sqrt(e3_square(c.x - a.x) + e3_square(c.y - a.y));
+    if (grade == FLAT)
+        return fabs(turn_of(a, b, c)) <=
+               FLAT_HEIGHT * (diagonal + sqrt(e3_square(b.x - a.x) + e3_square(b.y - a.y)));
     double least_height = grade == STOUT ? 0.01 * diagonal + 1e-7 : 1e-12;
     /* The tip of a lone triangle would be covered by its own reverse. */
     const uint32_t *beside = shape->rims->builder->triangles.items[at->triangle].of;
@@ -400,8 +406,11 @@ static e3sym_status fill_polygon(e3_rims *rims, int link, mat3 frame) {
         shape.sorted[i] = flatten(&shape, link);
     qsort(shape.sorted, (size_t)shape.count, sizeof *shape.sorted, by_x);
     int left = shape.count;
-    for (int grade = STOUT; grade <= ANY; grade++)
+    for (int grade = STOUT; grade <= ANY && left > 2;) {
+        int before = left;
         link = clip_ears(&shape, link, &left, (ear_grade)grade);
+        grade = grade == FLAT && left < before ? STOUT : grade + 1;
+    }
     link_at(rims, link)->done = link_at(rims, link_at(rims, link)->next)->done = true;
     return e3_builder_check(rims->builder);
 }
