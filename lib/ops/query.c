@@ -168,10 +168,11 @@ static e3sym_status order_sites(e3_query *query, e3_task *task) {
     for (uint32_t i = 1; i < 1 << BITS; i++)
         spread[i] = spread[i / 2] << 3 | i % 2;
     for (int i = 0; i < body->count; i++) {
-        const float scale = (1 << BITS) - 1, middle = 1 << (BITS - 1);
-        vec3f p = body->points[i];
-        cells[i] = spread[(int)(scale * p.x + middle)] | spread[(int)(scale * p.y + middle)] << 1 |
-                   spread[(int)(scale * p.z + middle)] << 2;
+        const float place[3] = {body->points[i].x, body->points[i].y, body->points[i].z};
+        cells[i] = 0;
+        for (int axis = 0; axis < 3; axis++) /* a patch may lie outside the body's box */
+            cells[i] |= spread[(int)(e3_clamp(place[axis] + 0.5, 0, 1) * ((1 << BITS) - 1))]
+                        << axis;
         firsts[cells[i] + 1]++;
     }
     for (int cell = 1; cell < 1 << 3 * BITS; cell++)
