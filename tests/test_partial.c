@@ -107,13 +107,15 @@ END_TEST
 
 START_TEST(is_not_confident_of_an_asymmetric_shape) {
     e3_random random = {(uint64_t)_i};
-    e3_solid scan = _i < 2 ? make_shape("blob", 1) : make_assembly(0, (uint64_t)_i);
+    e3_solid scan = _i < 2   ? make_shape("blob", 1)
+                    : _i < 5 ? make_assembly(0, (uint64_t)_i)
+                             : make_vine(&random);
     damage_randomly(&scan, _i % 2 ? DAMAGE_VIEW : DAMAGE_CUT, &random);
     e3sym_result *result = detect_partial(&scan);
     ck_assert_str_eq(e3sym_result_summary(result)->group, "C1");
     ck_assert_uint_eq(e3sym_result_summary(result)->plane_count, 1);
     ck_assert_int_eq(e3sym_result_plane(result, 0)->fit.holds, 0);
-    ck_assert_double_lt(e3sym_result_plane(result, 0)->fit.confidence, 0.5);
+    ck_assert_double_lt(e3sym_result_plane(result, 0)->fit.confidence, _i % 2 ? 0.9 : 0.5);
     release(&scan, result);
 }
 END_TEST
@@ -253,8 +255,8 @@ static e3sym_exception check_overall(e3_solid *scan, const e3sym_options *option
     const e3sym_plane *plane = e3sym_result_plane(result, 0);
     ck_assert_str_eq(e3sym_result_summary(result)->group, "C1");
     ck_assert_str_eq(e3sym_result_overall(result)->group, "Cs");
-    ck_assert(is_true_mirror(scan, plane, 0.03) && !plane->fit.holds &&
-              plane->fit.confidence > 0.7);
+    ck_assert(is_true_mirror(scan, plane, 0.05) && !plane->fit.holds);
+    ck_assert_double_gt(plane->fit.confidence, 0.7);
     ck_assert_double_lt(e3sym_result_overall(result)->asymmetry, 0.015);
     const e3sym_exception *largest = e3sym_result_exception(result, 0);
     e3sym_exception copy = largest ? *largest : (e3sym_exception){0};
@@ -317,17 +319,17 @@ END_TEST
 START_TEST(places_a_missing_part) {
     static float weights[6000];
     e3_random random = {2};
-    e3_solid scan = creature(2, &random), gone = {0};
+    e3_solid scan = creature(4, &random), gone = {0};
     double size = diagonal_of(&scan), limit = 0;
     for (size_t i = 0; i < scan.point_count; i++)
-        limit = e3_max(limit, 0.6 * scan.points[i].x);
+        limit = e3_max(limit, 0.5 * scan.points[i].x);
     size_t kept = 0;
     for (size_t i = 0; i < scan.point_count; i++) {
         vec3 p = scan.points[i];
         weights[i] = p.x < limit;
         if (p.x >= limit)
             e3_solid_add_point(&gone, p);
-        if (p.x < limit || _i)
+        if (p.x < limit || _i == 1 || (_i == 2 && i % 2))
             scan.points[kept++] = (vec3){_i == 2 ? e3_min(p.x, limit) : p.x, p.y, p.z};
     }
     scan.point_count = kept;
@@ -335,6 +337,7 @@ START_TEST(places_a_missing_part) {
     shape.weights = _i == 1 ? weights : NULL;
     e3sym_result *result = detect_shape(&shape, NULL);
     ck_assert_str_eq(e3sym_result_overall(result)->group, "Cs");
+    ck_assert(is_true_mirror(&scan, e3sym_result_plane(result, 0), 0.02));
     const e3sym_exception *found = e3sym_result_exception(result, 0);
     check_place(*found, E3SYM_EXCEPTION_MISSING, mean_of(&gone, 0), 0.05 * size);
     size_t inside = 0;

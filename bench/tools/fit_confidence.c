@@ -23,7 +23,7 @@ enum {
 static const double first_rate = 0.004, decay = 0.03, jitter = 0.11;
 /* A right claim counts this many times. The generator makes lumps that nearly have a symmetry, and
  * ovals that pass for round, far more often than users bring them. */
-static const float prior = 2;
+static const float prior = 3;
 /* A mirror that the clean object nearly has is right, whatever it was built with: fully up to the
  * first RMS, and not at all from the second on. */
 static const float true_rms = 0.007F, false_rms = 0.016F;

@@ -22,7 +22,7 @@ enum {
 };
 
 /* Log odds. Rivals of the best symmetry often fit the same few points, so they must be surer. */
-static const double likely = 0, joinable = 1.4, sure = 2.2, hopeless_odds = 3;
+static const double likely = 0, joinable = 1.4, sure = 2.2, beyond_doubt = 3, hopeless_odds = 3;
 static const double slack = 0.035; /* in radians and diameters */
 /* An uneven object's worst places miss by about this many times its unevenness. */
 static const double need_per_unevenness = 4;
@@ -34,10 +34,14 @@ static const double nearly_holding = 0.5;
 static const double listed_rms = 0.02;
 /* A ground's outline leaves at least this share astray, unless it was cropped evenly from a depth
  * camera's picture, whose noise is at least this. */
-static const double least_ragged = 0.06, least_sensor_noise = 0.0005;
+static const double least_ragged = 0.05, least_sensor_noise = 0.0005;
 
 static bool is_trivial(const e3_group *group) {
     return e3_group_size(group) == 1;
+}
+
+static bool is_view(const e3_object *object) {
+    return object->partial.camera && object->partial.camera->viewpoint.certain;
 }
 
 static e3_group inward(const e3_partial *partial, e3_group group) {
@@ -276,6 +280,21 @@ typedef struct {
     double least_odds;
 } weighing_job;
 
+/* Patches blur thin walls, so this asks the surface itself. */
+static double exactness_of(const e3_surface *surface, const e3_group *group) {
+    static const double near = 0.03, on = 0.002;
+    e3_isometry move;
+    e3_landing landings[E3_LANDING_BATCH];
+    e3_group_witnesses(group, 1, &move);
+    int count = e3_min_int(surface->probe_count, E3_LANDING_BATCH), landed = 1, exact = 0;
+    e3_land_on_surface(surface, &move, 0, count, near, landings);
+    for (int i = 0; i < count; i++) {
+        landed += landings[i].distance < near;
+        exact += landings[i].distance < on;
+    }
+    return (double)exact / landed;
+}
+
 static void weigh_block(const void *context, int first, int count) {
     const weighing_job *job = context;
     for (e3_claim *claim = job->object->claims + first; count--; claim++)
@@ -285,7 +304,17 @@ static void weigh_block(const void *context, int first, int count) {
             claim->odds = e3_log_odds(&claim->evidence);
             claim->odds = e3_max(
                 claim->odds, odds_if_no_view(&job->object->partial, &claim->group, job->samples));
+            const e3_partial *partial = &job->object->partial;
+            bool rivals = claim->odds > likely && !partial->camera && partial->surface->probe_count;
+            claim->exactness = rivals ? exactness_of(partial->surface, &claim->group) : 0;
         }
+}
+
+/* The odds are each claim's own. Of two that are likely, an object that one of them fits exactly is
+ * not uneven, so the other's looser fit has no excuse. */
+static double merit_of(const e3_claim *claim) {
+    static const double per_exactness = 4;
+    return claim->odds + per_exactness * claim->exactness;
 }
 
 static void weigh_claims(e3_object *object, int samples, double least_odds, int threads) {
@@ -294,7 +323,7 @@ static void weigh_claims(e3_object *object, int samples, double least_odds, int 
     for (int i = 1; i < object->count; i++) {
         e3_claim next = object->claims[i];
         int at = i;
-        for (; at > 0 && object->claims[at - 1].odds < next.odds; at--)
+        for (; at > 0 && merit_of(&object->claims[at - 1]) < merit_of(&next); at--)
             object->claims[at] = object->claims[at - 1];
         object->claims[at] = next;
     }
@@ -317,8 +346,8 @@ static double best_odds(const e3_object *object) {
  */
 static e3sym_status search_again(const e3_search *search, e3_object *object) {
     e3_partial blind = e3_without_camera(&object->partial);
-    object->uneven = true;
     E3_TRY(add_source(search, e3_propose_votes, object));
+    object->uneven = true;
     E3_TRY(add_mirrors(object, &blind, NULL, search->task));
     weigh_new_claims(object, hopeless_odds, search->task->threads);
     return E3SYM_OK;
@@ -344,7 +373,7 @@ e3sym_status e3_weigh_object(const e3_search *search, const e3_ground *ground,
     if (task->options.method == E3SYM_METHOD_AUTO &&
         (ground || object->fragment || search->cloud->surface->noise > least_sensor_noise ||
          (best_odds(object) < sure && !object->nearly_whole) ||
-         e3_looks_round(search->cloud->surface)))
+         e3_looks_round(search->cloud->surface, false)))
         E3_TRY(add_wheels(object, task));
     weigh_new_claims(object, hopeless, task->threads);
     return E3SYM_OK;
@@ -352,11 +381,26 @@ e3sym_status e3_weigh_object(const e3_search *search, const e3_ground *ground,
 
 /* ---- The group ---- */
 
+/* Noise lowers the odds of an axis more than those of a mirror, since it could hide an oval. But an
+ * oval would fit its mirror better than a turn, and a view that fits both as well is round. */
+static bool fits_as_well(const e3_claim *round, const e3_claim *mirror) {
+    static const e3_term faults[] = {E3_TERM_ASTRAY, E3_TERM_EXPOSED, E3_TERM_FRONTAL};
+    static const double by_chance = 0.015;
+    bool as_well = round->group.family == E3_CINFV && mirror->odds > likely &&
+                   round->odds > -joinable &&
+                   e3_group_contains(&round->group, &mirror->group, 3 * slack);
+    for (int i = 0; i < 3; i++)
+        as_well &= e3_term_of(&round->evidence, faults[i]) <
+                   e3_term_of(&mirror->evidence, faults[i]) + by_chance;
+    return as_well;
+}
+
 /* A wheel has many mirrors, any one of which may be likelier than it. */
 static const e3_claim *first_claim(const e3_object *object) {
     for (const e3_claim *claim = object->claims; claim < object->claims + object->count; claim++)
-        if (claim->odds > e3_max(likely, best_odds(object) - hopeless_odds) &&
-            e3_is_wheel(&claim->group))
+        if ((claim->odds > e3_clamp(best_odds(object) - hopeless_odds, likely, joinable) &&
+             e3_is_wheel(&claim->group)) ||
+            (is_view(object) && fits_as_well(claim, object->claims)))
             return claim;
     return best_odds(object) > likely ? object->claims : NULL;
 }
@@ -375,7 +419,8 @@ static void join_others(const e3_search *joining, const e3_claim *first, e3_grou
     for (const e3_claim *claim = object->claims; claim < object->claims + object->count; claim++) {
         e3_group other = outward(&object->partial, claim->group), joined;
         bool across = fabs(vec3_dot(axis, claim->group.frame.row[2])) > 0.5;
-        if (claim->odds < joinable || (rim->teeth && !(rim->straight && across)) ||
+        if (claim->odds < (is_view(object) ? joinable : sure) ||
+            (rim->teeth && !(rim->straight && across)) ||
             e3_group_contains(group, &other, 2 * slack) ||
             !e3_group_join(group, &other, slack, &joined))
             continue;
@@ -401,7 +446,8 @@ static verdict close_group(const e3_search *search, const e3_object *object,
     e3_search joining = *search;
     joining.metric = &joining_metric;
     joining.metric_data = object;
-    verdict v = {outward(partial, first->group), first->odds, 0, 0};
+    verdict v = {outward(partial, first->group),
+                 first->odds > likely ? first->odds : best_odds(object), 0, 0};
     e3_isometry move;
     e3_mismatch mismatch;
     e3_group_witnesses(&v.group, 1, &move);
@@ -488,8 +534,31 @@ static double asymmetry_of(const e3_surface *surface, const verdict *v, const e3
 
 /* ---- The answer ---- */
 
-static bool is_view(const e3_object *object) {
-    return object->partial.camera && object->partial.camera->viewpoint.certain;
+static bool holds_of_all(const e3_search *search, const e3_object *object, const verdict *v,
+                         double allowance) {
+    e3_object strict;
+    strict.partial = object->partial;
+    strict.fragment = false;
+    e3_search joining = *search;
+    joining.metric = &joining_metric;
+    joining.metric_data = &strict;
+    return e3_measure(&joining, &v->group, 2).need <= allowance * v->tolerance;
+}
+
+/* Beside a likely mirror, the axis of a whole surface is a further symmetry. */
+static bool reach_verdict(const e3_search *search, const e3_object *object, verdict *v) {
+    const e3_claim *first = first_claim(object), *mirror = object->claims;
+    if (!first)
+        return false;
+    *v = close_group(search, object, first);
+    while (mirror < object->claims + object->count && !e3_group_is_mirror(&mirror->group))
+        mirror++;
+    if (e3_is_wheel(&first->group) && mirror < object->claims + object->count &&
+        mirror->odds > likely && !is_view(object) &&
+        (object->nearly_whole || v->broken <= least_broken) &&
+        !holds_of_all(search, object, v, 2.5))
+        *v = close_group(search, object, mirror);
+    return true;
 }
 
 /* What holds of a whole surface is given up only for a larger group that fits it as well. A view's
@@ -500,19 +569,14 @@ static bool improves(const e3_search *search, const e3_object *object, const ver
         return true;
     if (e3_group_contains(known, &v->group, slack))
         return false;
-    if (is_view(object))
+    if (is_view(object) ||
+        (v->broken > least_broken && e3_is_wheel(&v->group) && !e3_is_wheel(known)))
         return true;
     if (!e3_group_contains(&v->group, known, 2 * slack))
         return false;
     if (v->broken > least_broken)
         return true;
-    e3_object strict;
-    strict.partial = object->partial;
-    strict.fragment = false;
-    e3_search joining = *search;
-    joining.metric = &joining_metric;
-    joining.metric_data = &strict;
-    return !designed && v->odds > sure && e3_measure(&joining, &v->group, 2).need <= v->tolerance;
+    return !designed && v->odds > sure && holds_of_all(search, object, v, 1);
 }
 
 static void list_plane(const e3_search *search, e3_group mirror, double odds,
@@ -574,7 +638,8 @@ static void accept(const e3_search *search, const e3_object *object, const verdi
  * both readings are likely, they are told apart by what made things are like: flat, and of panels.
  */
 static bool reads_better(const e3_object *above, const e3_object *all, const e3_ground *ground) {
-    static const double least_depth = 0.03, flat_band = 0.003, same_cosine = 0.95;
+    static const double least_depth = 0.03, flat_band = 0.003, same_cosine = 0.95,
+                        least_two_sided = 0.01;
     const e3_claim *first = first_claim(above);
     if (!first || best_odds(all) < likely)
         return best_odds(above) > best_odds(all) || first;
@@ -583,8 +648,10 @@ static bool reads_better(const e3_object *above, const e3_object *all, const e3_
     if (above->partial.surface->moments.values[2] < least_depth * least_depth)
         return false;
     double cosine = vec3_dot(first->group.frame.row[2], all->claims[0].group.frame.row[2]);
+    /* A ragged outline leaves strays on both sides of a mirror, and a break only on one. */
+    bool ragged = e3_term_of(&all->claims[0].evidence, E3_TERM_TWO_SIDED) > least_two_sided;
     return first->odds > best_odds(all) + sure ||
-           (ground->band > flat_band &&
+           (ragged && ground->band > flat_band &&
             (fabs(cosine) > same_cosine || first->odds > best_odds(all)));
 }
 
@@ -594,7 +661,7 @@ static e3sym_status read_scan(const e3_search *search, const e3_findings *findin
     vec3 up = given_up(search);
     E3_TRY(e3_weigh_object(search, NULL, findings, hopeless_odds, object));
     bool explained = best_odds(object) > sure && surface->noise < least_sensor_noise &&
-                     object->claims[0].evidence.inputs[E3_TERM_STRAY] < log(least_ragged);
+                     e3_term_of(&object->claims[0].evidence, E3_TERM_STRAY) < least_ragged;
     *grounded = !explained && search->cloud->info.dimensions == 3 &&
                 search->task->options.method == E3SYM_METHOD_AUTO &&
                 e3_find_ground(surface, vec3_length(up) > 0 ? &up : NULL, ground) &&
@@ -618,16 +685,14 @@ e3sym_status e3_find_object(e3_search *search, e3_findings *findings) {
     e3_ground ground;
     bool grounded, asked = search->task->options.partial;
     E3_TRY(read_scan(search, findings, object, &ground, &grounded));
-    if (best_odds(object) < sure && !grounded && !object->nearly_whole && !is_view(object) &&
-        object->partial.dimensions == 3 && search->task->options.method == E3SYM_METHOD_AUTO &&
-        is_trivial(&findings->group))
+    if (best_odds(object) < beyond_doubt && !grounded && !object->nearly_whole &&
+        !is_view(object) && object->partial.dimensions == 3 &&
+        search->task->options.method == E3SYM_METHOD_AUTO && is_trivial(&findings->group))
         E3_TRY(search_again(search, object));
     e3_group known = is_trivial(&findings->overall) ? findings->group : findings->overall;
-    const e3_claim *first = first_claim(object);
     verdict v;
-    if (first)
-        v = close_group(search, object, first);
-    bool raised = first && improves(search, object, &v, &known, findings->designed);
+    bool raised = reach_verdict(search, object, &v) &&
+                  improves(search, object, &v, &known, findings->designed);
     findings->incomplete = is_view(object);
     bool guess = asked || grounded || object->partial.camera ||
                  (best_odds(object) > -2 * hopeless_odds && !has_miss(findings, listed_rms));

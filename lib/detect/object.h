@@ -17,7 +17,8 @@ typedef struct {
     e3_rim rim;
     e3_evidence evidence;
     double odds;
-    int samples; /* that it was weighed with */
+    double exactness; /* of the probes that land near the surface, the share that land on it */
+    int samples;      /* that it was weighed with */
 } e3_claim;
 
 /* One reading of a scan: with its ground set aside, or all of it. */

@@ -10,7 +10,7 @@
 /* A miss within this many times the RMS of what holds may be the same unevenness. */
 static const double like_unevenness = 2;
 /* Clean scans of symmetric models miss by less than this RMS. */
-static const double least_uneven = 0.001;
+static const double least_uneven = 0.002;
 
 /* The second search costs more than the first, so a shape with a symmetry needs a reason for it. */
 static bool may_have_more(const e3_search *search, const e3_findings *findings) {
@@ -20,17 +20,16 @@ static bool may_have_more(const e3_search *search, const e3_findings *findings) 
         return e3_group_size(&findings->overall) == 1;
     if (findings->designed || surface->crowded_gap > 0)
         return false;
-    for (int i = 0; i < findings->miss_count; i++)
+    bool uneven = findings->asymmetry > least_uneven;
+    for (int i = 0; uneven && i < findings->miss_count; i++)
         if (isfinite(findings->misses[i].fit.need) &&
             findings->misses[i].fit.rms < like_unevenness * findings->asymmetry)
             return true;
     if (search->cloud->info.dimensions == 2 || (group->order != 1 && group->order != 2))
         return false;
-    if (!surface->mesh && e3_is_flat(surface) && e3_group_is_mirror(group))
-        return true;
+
     e3_ground ground;
-    return e3_looks_round(surface) ||
-           (findings->asymmetry > least_uneven && e3_find_ground(surface, NULL, &ground));
+    return e3_looks_round(surface, !uneven) || (uneven && e3_find_ground(surface, NULL, &ground));
 }
 
 static e3sym_status set_metric(e3_search *search) {
@@ -43,6 +42,8 @@ static e3sym_status find(e3_search *search, e3_findings *findings) {
     if (options->method == E3SYM_METHOD_E3SYM && search->cloud->info.dimensions == 2)
         return e3_fail(search->task->error, E3SYM_ERROR_ARGUMENT,
                        "the E3Sym method needs a 3D shape");
+    if (!own_sources && options->partial && !options->refine)
+        E3_TRY(set_metric(search));
     if (own_sources || !options->partial)
         E3_TRY(e3_search_whole(search, findings));
     else if (options->method == E3SYM_METHOD_E3SYM && !options->refine)

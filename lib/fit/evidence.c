@@ -304,8 +304,7 @@ static void describe_scan(weighing *w) {
 }
 
 e3_evidence e3_weigh(const e3_partial *partial, const e3_group *group, int samples) {
-    /* A share this small cannot be told from none. */
-    static const float least_term = 0.01F;
+
     weighing w;
     w.partial = partial;
     memset(w.terms, 0, sizeof w.terms);
@@ -330,7 +329,7 @@ e3_evidence e3_weigh(const e3_partial *partial, const e3_group *group, int sampl
     w.terms[E3_TERM_ROUND] = !group->order;
     e3_evidence evidence;
     for (int term = 0; term < E3_TERMS; term++)
-        evidence.inputs[term] = logf(e3_maxf(w.terms[term], 0) + least_term);
+        evidence.inputs[term] = logf(e3_maxf(w.terms[term], 0) + E3_LEAST_TERM);
     return evidence;
 }
 

@@ -98,6 +98,13 @@ typedef struct {
     float inputs[E3_TERMS];
 } e3_evidence;
 
+/* It is added to each: a share this small cannot be told from none. */
+#define E3_LEAST_TERM 0.01F
+
+static inline float e3_term_of(const e3_evidence *evidence, e3_term term) {
+    return expf(evidence->inputs[term]) - E3_LEAST_TERM;
+}
+
 /* For a group of one generator, Cinfv or Kh, in the partial's frame. */
 e3_evidence e3_weigh(const e3_partial *partial, const e3_group *group, int samples);
 

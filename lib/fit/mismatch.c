@@ -28,6 +28,9 @@ static const double least_seam = 0.35, most_contact = 0.2, loose_contact = 0.04;
 /* Shares of the surface. A swelling and a break face differ only in size. */
 static const double least_listed = 0.004, largest_feature = 0.05, largest_extra = 0.45;
 
+/* A face is flat whose depth is under a quarter of its width. */
+static const double flat_moments = 0.06;
+
 typedef struct {
     e3_moments places, images;
     double seam, near, contact, conflict, exposed, hidden; /* counts of its members */
@@ -143,13 +146,13 @@ static void classify(const reading *r, bool fragment, region *g) {
 static void pair_up(reading *r, region *larger) {
     for (region *g = r->regions; g < r->regions + r->region_count; g++) {
         if (g == larger || g->places.weight > larger->places.weight || g->hidden > 0 ||
-            2 * g->conflict < g->places.weight ||
+            4 * g->conflict < g->places.weight ||
             vec3_distance(e3_moments_mean(&g->places), e3_moments_mean(&larger->images)) >
                 larger->radius)
             continue;
         g->covered = true;
         e3_eigen3 shape = e3_eigen3_of(e3_moments_covariance(&g->places));
-        bool flat = shape.values[2] < 0.03 * shape.values[1];
+        bool flat = shape.values[2] < flat_moments * shape.values[1];
         if (flat && larger->places.weight > largest_feature * r->count &&
             3 * g->places.weight > larger->contact && !larger->unknown) {
             larger->kind = E3SYM_EXCEPTION_MISSING;

@@ -99,7 +99,7 @@ static int guess_round_axes(const e3_partial *partial, e3_group guesses[ROUND_GU
 
 /* The axis is that of the linear complex which fits the normal lines best (Pottmann and Randrup,
  * 1998): the least sum of (a . p x n + b . n)^2 with |a| = 1. */
-bool e3_looks_round(const e3_surface *surface) {
+bool e3_looks_round(const e3_surface *surface, bool as_piece) {
     static const double angle = 0.4, reach = 0.012, least_landing = 0.7, least_turned = 0.2;
     mat3 moments = {0}, mixed = {0}, normals = mat3_scale(mat3_identity(), 0.01);
     for (int i = 0; i < e3_min_int(surface->probe_count, 2 * PROBES); i++) {
@@ -119,8 +119,8 @@ bool e3_looks_round(const e3_surface *surface) {
         moments.row[k] = vec3_sub(moments.row[k], mat3_apply(mixed, solved.row[k]));
     }
     vec3 axis = e3_eigen3_of(moments).vectors.row[2];
-    e3_isometry turn = e3_isometry_about(mat3_rotation(axis, angle),
-                                         vec3_cross(mat3_apply_transposed(solved, axis), axis));
+    vec3 point = vec3_cross(mat3_apply_transposed(solved, axis), axis);
+    e3_isometry turn = e3_isometry_about(mat3_rotation(axis, angle), point);
     e3_landing landings[E3_LANDING_BATCH];
     int count = e3_min_int(surface->probe_count, E3_LANDING_BATCH), landed = 0, turned = 0;
     e3_land_on_surface(surface, &turn, 0, count, 2 * reach, landings);
@@ -129,7 +129,15 @@ bool e3_looks_round(const e3_surface *surface) {
         turned +=
             l->distance < reach && l->tilt < angle / 2 && fabs(vec3_dot(l->normal, axis)) < 0.7;
     }
-    return landed > least_landing * count && turned > least_turned * count;
+    bool round = landed > least_landing * count && turned > least_turned * count;
+    if (!round || !as_piece)
+        return round;
+    turn = e3_isometry_about(mat3_rotation(axis, E3_PI), point);
+    e3_land_on_surface(surface, &turn, 0, count, 6 * reach, landings);
+    int lost = 0;
+    for (const e3_landing *l = landings; l < landings + count; l++)
+        lost += l->distance > 5 * reach;
+    return lost > (1 - least_landing) * count;
 }
 
 /* ---- A profile as arcs ---- */

@@ -35,5 +35,6 @@ e3sym_status e3_fit_round(const e3_partial *partial, const e3_group *voted, int 
 /* Whether a sphere explains a round surface as well as its axis does. If so, sets *ball to Kh. */
 bool e3_fit_ball(const e3_partial *partial, const e3_profile_fit *fit, e3_group *ball);
 
-/* A glance, in microseconds, at whether a surface turns into itself about some line. */
-bool e3_looks_round(const e3_surface *surface);
+/* A glance, in microseconds, at whether a surface turns into itself about some line. With
+ * `as_piece`, it must also lack much of the way round. */
+bool e3_looks_round(const e3_surface *surface, bool as_piece);

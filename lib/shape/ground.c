@@ -21,6 +21,9 @@ static const double least_share = 0.15, least_rest = 0.02;
 static const double widest_band = 0.02, narrowest_band = 0.002;
 /* The median of |height| is 0.67 deviations, so this is 3.4 of them. */
 static const double band_per_median = 5;
+/* The lowest fifth of |height| reaches 0.38 of the median on a rough sheet, and nearly all of it
+ * between the two faces of a board. */
+static const double two_layers = 0.75;
 /* Of the rest, this share may lie beneath it: flying pixels, or a foot that has sunk in. */
 static const double most_beneath = 0.08;
 /* An edge of the ground is free if nothing else comes this near, and most of its edges must be. */
@@ -53,8 +56,11 @@ static void refit(const e3_surface *surface, int count, e3_ground *ground) {
     ground->up = e3_eigen3_of(e3_moments_covariance(&moments)).vectors.row[2];
     ground->center = e3_moments_mean(&moments);
     ground->level = vec3_dot(ground->up, ground->center);
-    ground->band =
-        e3_clamp(band_per_median * e3_quantile(heights, inliers, 0.5), narrowest_band, widest_band);
+    double median = e3_quantile(heights, inliers, 0.5);
+    ground->band = e3_clamp(band_per_median * median, narrowest_band, widest_band);
+    if (ground->band > narrowest_band && count > SEED_PROBES &&
+        e3_quantile(heights, inliers, 0.2) > two_layers * median)
+        ground->share = 0;
 }
 
 /* Turns `up` toward the rest. False if that lies on both sides. */
@@ -118,7 +124,7 @@ bool e3_find_ground(const e3_surface *surface, const vec3 *up, e3_ground *ground
         return false;
     for (int pass = 0; pass < REFITS; pass++)
         refit(surface, count, ground);
-    return face_the_rest(surface, count, ground) &&
+    return ground->share > 0 && face_the_rest(surface, count, ground) &&
            (!up || vec3_dot(*up, ground->up) > up_cosine) &&
            has_free_outline(surface, count, ground);
 }

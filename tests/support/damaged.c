@@ -267,7 +267,7 @@ e3_solid make_vessel(e3_random *random) {
     int sides = one_in(5, random) ? 4 : 48;
     e3_add_lathe(&made, profile, PROFILE_RINGS + 3 - open, sides);
     mat3 linear = mat3_rotation((vec3){0, 0, 1}, E3_PI / 4);
-    if (sides == 4 || one_in(6, random)) {
+    if (sides == 4 || one_in(12, random)) {
         linear.row[0] = vec3_scale(linear.row[0], between(0.2, 0.7, random));
         vessel = e3_upright(straight && !open ? E3_DNH : E3_CNV, 2);
     }
@@ -521,7 +521,7 @@ void damage_randomly(e3_solid *mesh, damage kind, e3_random *random) {
     else if (one_in(captured ? 2 : 8, random))
         cut_randomly(mesh, share / 2, random);
     if (captured) {
-        add_depth_noise(mesh, sensor, between(0.002, 0.009, random), random);
+        add_depth_noise(mesh, sensor, between(0.002, 0.015, random), random);
     } else if (kind != DAMAGE_VIEW && (smooth ? !one_in(5, random) : one_in(4, random))) {
         warp(mesh, between(0.4, 1.5, random), between(0, 0.016, random), random);
         warp(mesh, between(0.08, 0.2, random), between(0, 0.005, random), random);
