@@ -48,7 +48,7 @@ e3sym_status describe_raster(const subject_file *subject, batch_job *job) {
                                         "uint32", "int32", "float32", "float64"};
     const e3sym_raster *raster = &subject->raster;
     const char *format = e3sym_raster_format(job->path, settings.reading.format);
-    int dimensions = raster->dimensions;
+    int dimensions = raster->dimensions == 2 ? 2 : 3;
     double low[3], high[3], spacing[3], matrix[16] = {[15] = 1};
     json_int_t count = 1;
     json_t *extent = json_array();

@@ -20,7 +20,7 @@ enum {
 /* Of the typical square of a jet: fainter edges than this break no symmetry. */
 static const float faintest = 0.1F;
 /* A move must keep this share of the probes where something is known. */
-static const double least_known = 0.5;
+static const double least_known = 0.4;
 /* The share of the probes that may miss where every feature counts. */
 static const double passed_over = 0.002;
 

@@ -170,7 +170,8 @@ bool e3_raster_sample(const e3sym_raster *raster, vec3 index, bool nearest, doub
     int channels = raster->channels, corners = 1;
     size_t offsets[8] = {0}, stride = (size_t)channels;
     double weights[8] = {1}, covered = 0;
-    for (int axis = 0; axis < raster->dimensions; stride *= (size_t)raster->extent[axis++]) {
+    for (int axis = 0; axis < e3_min_int(raster->dimensions, 3);
+         stride *= (size_t)raster->extent[axis++]) {
         if (!(at[axis] >= -0.5 && at[axis] <= raster->extent[axis] - 0.5))
             return false;
         double x = e3_clamp(at[axis], 0, raster->extent[axis] - 1);
@@ -285,13 +286,14 @@ static float share_of(span cell, int index) {
 
 static void read_run(const e3sym_raster *raster, size_t first, int count, float *run) {
     int channels = raster->channels;
-    convert(raster, first * (size_t)channels, count * channels, run);
+    count *= channels;
+    convert(raster, first * (size_t)channels, count, run);
     for (int i = 0; raster->content == E3SYM_CONTENT_LABELS && i < count; i++)
         run[i] = run[i] != 0;
     if (channels % 2)
         return;
     float per_white = (float)(1 / e3_raster_white(raster));
-    for (float *pixel = run; pixel < run + count * channels; pixel += channels) {
+    for (float *pixel = run; pixel < run + count; pixel += channels) {
         float alpha = (float)e3_clamp(pixel[channels - 1] * per_white, 0, 1);
         for (int k = 0; k < channels - 1; k++)
             pixel[k] *= alpha;
@@ -303,10 +305,10 @@ static void reduce_run(const reduction *job, int row, int left, int count) {
     const e3sym_raster *raster = job->raster;
     const e3_grid *grid = job->grid;
     const int *low = job->box.low, channels = grid->channels;
-    float run[RUN * E3_MAX_CHANNELS], sums[RUN * E3_MAX_CHANNELS];
+    float run[RUN * E3_MAX_CHANNELS] = {0}, sums[RUN * E3_MAX_CHANNELS] = {0};
     span high = span_of(job, 1, row % grid->extent[1]);
     span deep = span_of(job, 2, row / grid->extent[1]);
-    memset(sums, 0, (size_t)(count * channels) * sizeof *sums);
+
     for (int z = (int)deep.from; z < deep.to; z++)
         for (int y = (int)high.from; y < high.to; y++) {
             size_t line = (size_t)(low[2] + z) * (size_t)raster->extent[1] + (size_t)(low[1] + y);
@@ -342,7 +344,7 @@ e3sym_status e3_grid_reduce(const e3sym_raster *raster, e3_index_box box, double
                             e3_grid *grid, e3_arena *arena, e3_task *task) {
     e3_affine to_world = e3_raster_to_world(raster);
     double room = 1, longest = 0;
-    for (int axis = 0; axis < raster->dimensions; axis++) {
+    for (int axis = 0; axis < e3_min_int(raster->dimensions, 3); axis++) {
         double length = (box.high[axis] - box.low[axis]) * e3_affine_step(&to_world, axis);
         room *= length;
         longest = e3_max(longest, length);

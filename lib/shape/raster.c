@@ -54,7 +54,7 @@ static bool is_left_out(const e3sym_options *options, int dimensions, vec3 place
     for (size_t i = 0; i < options->region_count; i++) {
         const e3sym_region *region = &options->regions[i];
         double squares = 0, deepest = -INFINITY;
-        for (int axis = 0; axis < dimensions; axis++) {
+        for (int axis = 0; axis < e3_min_int(dimensions, 3); axis++) {
             double past = e3_max(region->low[axis] - at[axis], at[axis] - region->high[axis]);
             squares += e3_square(e3_max(past, 0));
             deepest = e3_max(deepest, past);
@@ -178,7 +178,7 @@ static double crop_to(const subject *found, const e3sym_raster *raster, e3_index
     const double low[3] = {found->low.x, found->low.y, found->low.z};
     const double high[3] = {found->high.x, found->high.y, found->high.z};
     double share = 1;
-    for (int axis = 0; axis < raster->dimensions; axis++) {
+    for (int axis = 0; axis < e3_min_int(raster->dimensions, 3); axis++) {
         double margin = 2 + 0.15 * found->radius / e3_affine_step(&to_world, axis);
         box->low[axis] = (int)e3_max(low[axis] - margin, 0);
         box->high[axis] = (int)e3_min(high[axis] + margin + 1, raster->extent[axis]);

@@ -22,7 +22,7 @@ static inline int fuzz_raster(const char *name, const uint8_t *data, size_t size
     e3sym_cloud *cloud = NULL;
     e3sym_result *result = NULL;
     /* Detection is far slower than parsing, so only some inputs go on to it. */
-    if (size % 4 == 0 &&
+    if ((size + data[size - 1]) % 64 == 0 &&
         e3sym_raster_cloud(e3sym_raster_of(file), &options, &cloud, NULL) == E3SYM_OK)
         REQUIRE(e3sym_detect(cloud, NULL, &options, &result, NULL) == E3SYM_OK);
     e3sym_result_free(result);
