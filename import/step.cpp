@@ -58,8 +58,8 @@ std::vector<placed_face> facet(const TopoDS_Shape &shape) {
         refuse(E3_IMPORT_DAMAGED, "it holds no faces that OpenCASCADE can read", nullptr);
     Bnd_Box box;
     BRepBndLib::Add(shape, box);
-    BRepMesh_IncrementalMesh(shape, deflection * std::sqrt(box.SquareExtent()), false, angle,
-                             false);
+    const BRepMesh_IncrementalMesh mesher(shape, deflection * std::sqrt(box.SquareExtent()), false,
+                                          angle, false);
     std::vector<placed_face> faces;
     for (TopExp_Explorer at(shape, TopAbs_FACE); at.More(); at.Next()) {
         TopLoc_Location place;

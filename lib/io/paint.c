@@ -158,7 +158,7 @@ static e3sym_status assign_materials(painter *work) {
     e3_table names;
     if (!e3_table_new(&names, work->finishes.count, &work->scratch))
         return e3_out_of_memory(work->error);
-    for (uint32_t i = 0; i < work->finishes.count; i++) {
+    for (uint32_t i = 0; query.finishes && i < work->finishes.count; i++) {
         query.name = query.finishes[i].name;
         e3_table_intern(&names, hash_of(query.name), has_name, &query, i);
     }
