@@ -4,8 +4,11 @@
 #include "rasters.h"
 #include "verbs.h"
 
+#include <stdlib.h>
+
 typedef struct {
     int width, height;
+    bool parts;
 } picture_size;
 
 enum {
@@ -49,6 +52,34 @@ static void read_paint(subject_file *subject) {
     subject->options.paint = subject->paint;
 }
 
+static e3sym_status write_scene_of_parts(const e3sym_parts *parts, const subject_file *subject,
+                                         batch_job *job) {
+    e3sym_shape shape = *subject->shape;
+    uint8_t *colors = needed(malloc(3 * shape.point_count));
+    shape.colors = colors;
+    e3sym_status status = e3sym_parts_colors(parts, colors, &job->error);
+    if (status == E3SYM_OK)
+        status = e3sym_scene_write(output_path(job), &(e3sym_part){"parts", &shape, {1, 1, 1, 1}},
+                                   1, &job->error);
+    free(colors);
+    return status;
+}
+
+static e3sym_status view_parts(const picture_size *size, bool scene, const subject_file *subject,
+                               batch_job *job) {
+    e3sym_parts *parts;
+    TRY(e3sym_parts_create(subject->shape, &subject->options, &parts, &job->error));
+    e3sym_status status =
+        scene ? write_scene_of_parts(parts, subject, job)
+              : write_picture_of_parts(parts, subject, size->width, size->height, job);
+    const e3sym_parts_info *info = e3sym_parts_get_info(parts);
+    if (status == E3SYM_OK)
+        report_edit(job, "parts", NULL, json_object(), "parts: %zu, patterns: %zu",
+                    info->part_count, info->pattern_count);
+    e3sym_parts_free(parts);
+    return status;
+}
+
 static e3sym_status view_one(void *context, subject_file *subject, batch_job *job) {
     const picture_size *size = context;
     if (subject->raster_file)
@@ -56,6 +87,8 @@ static e3sym_status view_one(void *context, subject_file *subject, batch_job *jo
     bool scene = has_extension(output_path(job), ".glb");
     if (!scene && !has_extension(output_path(job), ".png"))
         return fail_job(job, E3SYM_ERROR_FORMAT, "%s must end in .png or .glb", output_path(job));
+    if (size->parts)
+        return view_parts(size, scene, subject, job);
     TRY(detect_subject(subject, job));
     if (!scene)
         read_paint(subject);
@@ -75,6 +108,8 @@ static int run(int argc, char **argv) {
         {"width", "PIXELS", "of a picture (default: 1800, or 800 in 2D)", .integer = &size.width},
         {"height", "PIXELS", "more than half the width shows one side only",
          .integer = &size.height},
+        {"parts", NULL, "colour the parts and draw their patterns, in place of the symmetries",
+         .flag = &size.parts},
         {0}};
     const option_group groups[] = {{"Options", own}, {NULL, output_options}, DETECTION_GROUPS, {0}};
     operand_list files = parse_settings(&view_verb, groups, argc, argv);

@@ -18,10 +18,12 @@ static const double farthest_match = 0.1;
 static const double turn_damping = 1e-6, shift_damping = 1e-4;
 
 /* With D x = x + w cross x + v, the residual n . (T p - q) changes by
- * w . (T p cross n - p cross R^T n) + v . (n - R^T n), where R is the linear part of T. */
-void e3_pose_step_add(e3_pose_step *step, const e3_isometry *move, vec3 point, vec3 target,
-                      vec3 normal, double weight) {
-    vec3 moved = e3_move(move, point), back = mat3_apply_transposed(move->linear, normal);
+ * w . (T p cross n - p cross R^T n) + v . (n - R^T n), where R is the linear part of T. Between two
+ * shapes only D T moves, and the terms in R^T n fall away. */
+static void add_residual(e3_pose_step *step, const e3_isometry *move, vec3 point, vec3 target,
+                         vec3 normal, double weight, bool between) {
+    vec3 moved = e3_move(move, point);
+    vec3 back = between ? (vec3){0, 0, 0} : mat3_apply_transposed(move->linear, normal);
     vec3 turn = vec3_sub(vec3_cross(moved, normal), vec3_cross(point, back));
     vec3 shift = vec3_sub(normal, back);
     double slope[UNKNOWNS] = {turn.x, turn.y, turn.z, shift.x, shift.y, shift.z};
@@ -31,6 +33,11 @@ void e3_pose_step_add(e3_pose_step *step, const e3_isometry *move, vec3 point, v
         for (int j = 0; j < UNKNOWNS; j++)
             step->lhs[i][j] += weight * slope[i] * slope[j];
     }
+}
+
+void e3_pose_step_add(e3_pose_step *step, const e3_isometry *move, vec3 point, vec3 target,
+                      vec3 normal, double weight) {
+    add_residual(step, move, point, target, normal, weight, false);
 }
 
 void e3_pose_step_merge(e3_pose_step *step, const e3_pose_step *other) {
@@ -70,7 +77,7 @@ double e3_pose_step_apply(const e3_pose_step *step, int dimensions, e3_group *gr
 /* ---- The iteration ---- */
 
 static void add_landing(e3_pull *sum, const e3_isometry *move, const e3_landing *landing,
-                        double scale) {
+                        double scale, bool between) {
     vec3 moved = e3_move(move, landing->from), offset = vec3_sub(moved, landing->target);
     bool is_point = vec3_dot(landing->normal, landing->normal) == 0;
     double height = is_point ? vec3_length(offset) : vec3_dot(offset, landing->normal);
@@ -79,11 +86,11 @@ static void add_landing(e3_pull *sum, const e3_isometry *move, const e3_landing 
         e3_square(spread / (spread + height * height + slip * slip)) * scale * scale / spread;
     weight *= landing->weight * (1 - 0.7 * landing->tilt);
     for (int axis = 0; axis < (is_point ? 3 : 1); axis++)
-        e3_pose_step_add(&sum->step, move, landing->from, landing->target,
-                         is_point ? mat3_identity().row[axis] : landing->normal, weight);
+        add_residual(&sum->step, move, landing->from, landing->target,
+                     is_point ? mat3_identity().row[axis] : landing->normal, weight, between);
     if (slip > 0)
-        e3_pose_step_add(&sum->step, move, landing->from, vec3_sub(moved, landing->slip),
-                         vec3_scale(landing->slip, 1 / slip), 0.5 * weight);
+        add_residual(&sum->step, move, landing->from, vec3_sub(moved, landing->slip),
+                     vec3_scale(landing->slip, 1 / slip), 0.5 * weight, between);
     sum->weight += weight;
     sum->squares += weight * e3_square(landing->distance);
 }
@@ -100,6 +107,7 @@ typedef struct {
     int move_count, batch_size;
     double scale;
     e3_pull *parts;
+    bool between;
 } iteration;
 
 static e3_pull pull_of(const iteration *it, const e3_isometry *move, int first, int count) {
@@ -112,7 +120,7 @@ static e3_pull pull_of(const iteration *it, const e3_isometry *move, int first, 
     e3_pull sum = {0};
     for (int i = 0; i < count; i++)
         if (landings[i].distance < cap && landings[i].weight > 0)
-            add_landing(&sum, move, &landings[i], it->scale);
+            add_landing(&sum, move, &landings[i], it->scale, it->between);
     return sum;
 }
 
@@ -127,24 +135,45 @@ static void pull_batch(const void *context, int first, int count) {
     }
 }
 
+/* Moves the group by one step, and says whether another is needed. */
+static bool iterate(iteration *it, e3_group *group, int threads) {
+    const e3_icp_plan *plan = it->plan;
+    it->batch_size = plan->probes < 4 * E3_LANDING_BATCH ? E3_LANDING_BATCH / 2 : E3_LANDING_BATCH;
+    e3_parallel(pull_batch, it, plan->probes, it->batch_size,
+                plan->probes >= E3_PARALLEL_LANDINGS ? threads : 1);
+    e3_pull sum = {0};
+    for (int batch = 0; batch < e3_block_count(plan->probes, it->batch_size); batch++)
+        merge(&sum, &it->parts[batch]);
+    if (!(sum.weight > 0) || e3_pose_step_apply(&sum.step, plan->dimensions, group) < plan->settled)
+        return false;
+    it->scale = e3_clamp(2.5 * sqrt(sum.squares / sum.weight),
+                         e3_max(plan->least_scale, 0.5 * it->scale), it->scale);
+    return true;
+}
+
 void e3_icp(const e3_icp_plan *plan, e3_group *group, int threads) {
     e3_pull parts[MOST_BATCHES];
     iteration it = {.plan = plan, .scale = plan->first_scale, .parts = parts};
-    it.batch_size = plan->probes < 4 * E3_LANDING_BATCH ? E3_LANDING_BATCH / 2 : E3_LANDING_BATCH;
     for (int round = 0; round < plan->rounds; round++) {
         it.move_count = e3_group_witnesses(group, plan->witnesses, it.moves);
-        if (!it.move_count)
+        if (!it.move_count || !iterate(&it, group, threads))
             return;
-        e3_parallel(pull_batch, &it, plan->probes, it.batch_size,
-                    plan->probes >= E3_PARALLEL_LANDINGS ? threads : 1);
-        e3_pull sum = {0};
-        for (int batch = 0; batch < e3_block_count(plan->probes, it.batch_size); batch++)
-            merge(&sum, &parts[batch]);
-        if (!(sum.weight > 0) ||
-            e3_pose_step_apply(&sum.step, plan->dimensions, group) < plan->settled)
-            return;
-        it.scale = e3_clamp(2.5 * sqrt(sum.squares / sum.weight),
-                            e3_max(plan->least_scale, 0.5 * it.scale), it.scale);
+    }
+}
+
+/* The pose of a trivial group, after a step, is that step's D. */
+void e3_icp_between(const e3_icp_plan *plan, e3_isometry *move, int threads) {
+    e3_pull parts[MOST_BATCHES];
+    iteration it = {
+        .plan = plan, .move_count = 1, .scale = plan->first_scale, .parts = parts, .between = true};
+    bool moving = true;
+    for (int round = 0; round < plan->rounds && moving; round++) {
+        e3_group pose = e3_group_trivial();
+        it.moves[0] = *move;
+        moving = iterate(&it, &pose, threads);
+        e3_isometry step = {mat3_transposed(pose.frame), pose.center};
+        *move =
+            (e3_isometry){mat3_multiply(step.linear, move->linear), e3_move(&step, move->shift)};
     }
 }
 

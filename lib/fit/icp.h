@@ -49,5 +49,8 @@ typedef struct {
 /* Moves the group's pose to fit the shape. Its family and order stay. */
 void e3_icp(const e3_icp_plan *plan, e3_group *group, int threads);
 
+/* Fits one shape to another, with the plan's `land`: T -> D T, so any part of `move` may change. */
+void e3_icp_between(const e3_icp_plan *plan, e3_isometry *move, int threads);
+
 /* The refine call of a surface's e3_metric. */
 void e3_refine_on_surface(const e3_search *search, e3_group *group, double effort);

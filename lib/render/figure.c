@@ -254,6 +254,110 @@ e3sym_status e3_figure_of_bop(e3_figure *figure, const e3sym_shape *shape, const
     return E3SYM_OK;
 }
 
+/* ---- Parts ---- */
+
+static const uint8_t DESIGN_COLORS[][3] = {{150, 190, 230}, {170, 215, 160}, {235, 215, 140},
+                                           {200, 170, 220}, {140, 210, 205}, {230, 175, 175},
+                                           {190, 195, 130}, {170, 170, 215}};
+static const uint8_t PATTERN_COLORS[][3] = {
+    {215, 60, 40}, {235, 140, 20}, {190, 40, 150}, {20, 120, 90}};
+static const uint8_t GROUND_COLOR[3] = {205, 205, 205};
+
+static void tint_part(const e3sym_body *body, const uint32_t *items, size_t count,
+                      uint8_t *colors) {
+    const uint8_t *own =
+        DESIGN_COLORS[body->design % (sizeof DESIGN_COLORS / sizeof *DESIGN_COLORS)];
+    for (size_t i = 0; i < 3 * count; i++)
+        colors[3 * (size_t)items[i / 3] + i % 3] =
+            (uint8_t)(own[i % 3] * (body->mirrored ? 0.6 : 1));
+}
+
+static const uint8_t *pattern_color(size_t index) {
+    return PATTERN_COLORS[index % (sizeof PATTERN_COLORS / sizeof *PATTERN_COLORS)];
+}
+
+/* Colours the scene's `count` triangles, or else its points. */
+static void tint_parts(const e3sym_parts *parts, bool triangles, size_t count, uint8_t *colors) {
+    for (size_t i = 0; i < count; i++)
+        memcpy(colors + 3 * i, GROUND_COLOR, 3);
+    const e3sym_body *body;
+    for (size_t i = 0; (body = e3sym_parts_body(parts, i)); i++)
+        tint_part(body, triangles ? body->triangle_sources : body->sources,
+                  triangles ? body->shape.triangle_count : body->shape.point_count, colors);
+    for (size_t i = e3sym_parts_get_info(parts)->pattern_count; i-- > 0;) {
+        const e3sym_pattern *pattern = e3sym_parts_pattern(parts, i);
+        bool of_triangles = e3sym_parts_body(parts, pattern->part)->shape.triangle_count;
+        for (size_t k = 0; of_triangles == triangles && k < pattern->member_count; k++)
+            memcpy(colors + 3 * (size_t)pattern->members[k], pattern_color(i), 3);
+    }
+}
+
+e3sym_status e3sym_parts_colors(const e3sym_parts *parts, uint8_t *colors, e3sym_error *error) {
+    if (!parts || !colors)
+        return e3_fail(error, E3SYM_ERROR_ARGUMENT,
+                       "the parts or the place for the colours is NULL");
+    tint_parts(parts, false, e3sym_parts_get_info(parts)->point_count, colors);
+    return E3SYM_OK;
+}
+
+static bool are_parts_of(const e3sym_parts *parts, const e3sym_shape *shape) {
+    bool fits =
+        e3sym_parts_get_info(parts)->point_count == shape->point_count && shape->dimensions == 3;
+    const e3sym_body *body;
+    for (size_t i = 0; (body = e3sym_parts_body(parts, i)); i++)
+        fits &= !body->shape.triangle_count ||
+                body->triangle_sources[body->shape.triangle_count - 1] < shape->triangle_count;
+    return fits;
+}
+
+static e3_figure_mark mark_pattern(const e3_body *body, const e3sym_parts *parts, size_t index) {
+    const e3sym_pattern *pattern = e3sym_parts_pattern(parts, index);
+    const char *screw = pattern->hand > 0 ? " right-hand turns" : " left-hand turns";
+    e3_figure_mark mark = {.index = index,
+                           .direction = vec3_load(pattern->direction, 3),
+                           .order = pattern->count,
+                           .noun = pattern->hand                        ? screw
+                                   : pattern->kind == E3SYM_PATTERN_ROW ? " in a row"
+                                                                        : " in a ring"};
+    /* The axes of two rings of a wheel differ in length, so that both counts can be read. */
+    double reach = pattern->kind == E3SYM_PATTERN_RING ? pattern->radius
+                                                       : 0.6 * pattern->count * pattern->step;
+    vec3 middle = e3_body_inward(body, vec3_load(pattern->point, 3));
+    for (int end = 0; end < 2; end++)
+        mark.corners[end] = vec3_step(middle, (end ? reach : -reach) / body->size, mark.direction);
+    memcpy(mark.color, pattern_color(index), 3);
+    return mark;
+}
+
+e3sym_status e3_figure_of_parts(e3_figure *figure, const e3sym_shape *shape,
+                                const e3sym_parts *parts, size_t most, e3_task *task) {
+    const e3sym_parts_info *info = e3sym_parts_get_info(parts);
+    *figure =
+        (e3_figure){.upright = mat3_identity(),
+                    .axis_count = (int)(info->pattern_count < most ? info->pattern_count : most)};
+    e3_body *body = &figure->body;
+    E3_TRY(e3_body_create(body, shape, NULL, task));
+    if (!are_parts_of(parts, &body->shape))
+        return e3_fail(task->error, E3SYM_ERROR_ARGUMENT, "the parts are those of another shape");
+    bool mesh = body->kind == E3_BODY_MESH;
+    size_t count = mesh ? body->shape.triangle_count : body->shape.point_count;
+    uint8_t *colors = E3_NEW(&task->scratch, uint8_t, 3 * count);
+    figure->axes = E3_NEW(&task->scratch, e3_figure_mark, figure->axis_count);
+    if (!colors || !figure->axes)
+        return e3_out_of_memory(task->error);
+    tint_parts(parts, mesh, count, colors);
+    figure->tints = mesh ? colors : NULL;
+    body->shape.colors = mesh ? NULL : colors;
+    if (info->has_ground)
+        figure->upright = mat3_frame(vec3_load(info->ground, 3), (vec3){1, 0, 0});
+    for (int i = 0; i < figure->axis_count; i++)
+        figure->axes[i] = mark_pattern(body, parts, (size_t)i);
+    snprintf(figure->remark, sizeof figure->remark, "%d part%s", (int)info->part_count,
+             info->part_count == 1 ? "" : "s");
+    figure->caption = figure->remark;
+    return E3SYM_OK;
+}
+
 /* ---- Glyphs ---- */
 
 enum {

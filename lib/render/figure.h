@@ -2,7 +2,7 @@
  * frame. */
 #pragma once
 
-#include "e3sym.h"
+#include "e3sym_parts.h"
 #include "shape/body.h"
 
 typedef struct {
@@ -12,6 +12,7 @@ typedef struct {
     vec3 direction;  /* a plane's normal, or along an axis */
     vec3 corners[4]; /* a plane's rectangle. The first two are the ends of an axis or a 2D line. */
     int order;
+    const char *noun; /* of a pattern, after its count; or NULL */
 } e3_figure_mark;
 
 typedef struct {
@@ -34,6 +35,8 @@ typedef struct {
     char remark[48];
     const char *caption; /* or NULL */
     bool doubtful;
+
+    const uint8_t *tints; /* a colour for each of the shape's triangles, or NULL */
 } e3_figure;
 
 /* With at most `most` planes and as many axes: chosen to be as unlike as can be. */
@@ -43,6 +46,10 @@ e3sym_status e3_figure_create(e3_figure *figure, const e3sym_shape *shape,
 /* With the axes of a label for pose estimation. */
 e3sym_status e3_figure_of_bop(e3_figure *figure, const e3sym_shape *shape, const e3sym_bop *bop,
                               size_t most, e3_task *task);
+
+/* With a colour for each design, and the largest patterns as axes. */
+e3sym_status e3_figure_of_parts(e3_figure *figure, const e3sym_shape *shape,
+                                const e3sym_parts *parts, size_t most, e3_task *task);
 
 /* The least and greatest of direction . site, from a large sample of the sites. */
 void e3_figure_span(const e3_figure *figure, vec3 direction, double span[2]);

@@ -216,16 +216,16 @@ static void draw_axis(const e3_canvas *canvas, const e3_figure_mark *mark) {
         e3_canvas_line(canvas, to, to, 3 * AXIS_WIDTH * canvas->pen, color);
     }
     e3_canvas_line(canvas, from, to, AXIS_WIDTH * canvas->pen, color);
-    char order[16] = "~";
+    char order[40] = "~";
     if (mark->order)
-        snprintf(order, sizeof order, "%d", mark->order);
+        snprintf(order, sizeof order, "%d%s", mark->order, mark->noun ? mark->noun : "");
     double width = e3_text_width(order, height);
     outward = vec3_unit(outward);
     vec3 start = {to.x + outward.x * (width / 2 + 0.7 * height) - width / 2,
                   to.y + outward.y * 1.2 * height + height / 2, 0};
     ptrdiff_t tip = (ptrdiff_t)e3_clamp(to.y, 0, canvas->lens.height - 1) * canvas->lens.width +
                     (ptrdiff_t)e3_clamp(to.x, 0, canvas->lens.width - 1);
-    if (to.z >= canvas->fragments[tip].depth)
+    if (mark->noun || to.z >= canvas->fragments[tip].depth)
         e3_canvas_text(canvas, order, start, height, color);
 }
 
@@ -303,6 +303,7 @@ static void draw_title(const e3_canvas *canvas, const e3_figure *figure) {
 enum {
     MOST_PANELS = 3,
     MOST_MARKS = 3,
+    MOST_PATTERNS = 8,
     MOST_LINES = 24, /* in 2D */
     LEAST_SIDE = 16,
     LARGEST_CANVAS = 3600 /* pixels along a side, past which there is no need to draw larger */
@@ -412,6 +413,8 @@ static e3sym_status draw_panels(const e3_figure *figure, int width, int height, 
     sheet s = {
         .figure = figure, .factor = factor, .pixels = pixels, .row_bytes = 3 * (ptrdiff_t)width};
     E3_TRY(choose_material(&s.look, &figure->body, task));
+    if (figure->tints)
+        s.look.colors.paint = (e3sym_paint){.triangle_colors = figure->tints};
     e3_canvas *canvases = s.canvases;
     double zoom = INFINITY; /* the same in every panel, so that lengths compare */
     for (int i = 0; i < panels; i++) {
@@ -448,6 +451,20 @@ static e3sym_status render_bop(const e3sym_shape *shape, const e3sym_bop *bop, c
     E3_TRY(e3_figure_of_bop(&figure, shape, bop, MOST_MARKS, task));
     figure.caption = caption;
     return draw_panels(&figure, width, height, pixels, task);
+}
+
+static e3sym_status render_parts(const e3sym_shape *shape, const e3sym_parts *parts, int width,
+                                 int height, uint8_t *pixels, e3_task *task) {
+    E3_REQUIRE(task, parts, "the parts");
+    e3_figure figure;
+    E3_TRY(e3_figure_of_parts(&figure, shape, parts, MOST_PATTERNS, task));
+    return draw_panels(&figure, width, height, pixels, task);
+}
+
+e3sym_status e3sym_parts_render(const e3sym_shape *shape, const e3sym_parts *parts, int width,
+                                int height, const e3sym_options *options, uint8_t *pixels,
+                                e3sym_error *error) {
+    E3_RUN_TASK(options, error, render_parts(shape, parts, width, height, pixels, &task));
 }
 
 e3sym_status e3sym_bop_render(const e3sym_shape *shape, const e3sym_bop *bop, const char *caption,

@@ -183,6 +183,15 @@ class Tools(unittest.TestCase):
         gaps = np.linalg.norm(points[:, None] * [-1, 1, 1] - points, axis=2).min(axis=1)
         self.assertLess(gaps.max(), 2e-3)
 
+    def test_a_patterns_faces_are_selected(self):
+        only_object([], [])
+        bpy.ops.mesh.primitive_cylinder_add(vertices=7)
+        bpy.ops.object.mode_set(mode="EDIT")
+        ops.pattern(number=9)
+        bpy.ops.object.mode_set(mode="OBJECT")
+        chosen = [len(face.vertices) for face in active().data.polygons if face.select]
+        self.assertEqual(chosen, [4] * 7)
+
     def test_mirror_keeps_either_side(self):
         dents = []
         for flip in (False, True):

@@ -120,6 +120,29 @@ def paint(mesh: Mesh, deviation: e3sym.Deviation) -> None:
     mesh.update()
 
 
+def select_faces(mesh: Mesh, triangles: np.ndarray) -> int:
+    """Selects the faces that these triangles belong to, less the hidden, and returns how many."""
+    owners = np.empty(len(mesh.loop_triangles), np.int32)
+    mesh.loop_triangles.foreach_get("polygon_index", owners)
+    chosen, hidden = np.zeros((2, len(mesh.polygons)), bool)
+    mesh.polygons.foreach_get("hide", hidden)
+    chosen[owners[triangles]] = True
+    chosen &= ~hidden
+    corners = _read(mesh.loop_triangles, "vertices", np.uint32)[chosen[owners]]
+    select_vertices(mesh, np.isin(np.arange(len(mesh.vertices)), corners))
+    mesh.attributes.new(".select_poly", "BOOLEAN", "FACE").data.foreach_set("value", chosen)
+    mesh.update()
+    return int(np.count_nonzero(chosen))
+
+
+def own_triangles(obj: Object, shape: e3sym.Shape, members: np.ndarray) -> np.ndarray:
+    """The mesh's triangles that these of a world_shape are, or are mirror images of."""
+    own = np.sort(_read(obj.data.loop_triangles, "vertices", np.uint32), axis=1)
+    assert shape.faces is not None
+    wanted = np.sort(shape.faces[members] % len(obj.data.vertices), axis=1).astype(np.uint32)
+    return np.flatnonzero(np.isin(own.view("V12"), wanted.view("V12")))
+
+
 def select_vertices(mesh: Mesh, chosen: np.ndarray) -> int:
     """Returns how many, less the hidden. Edit Mode selects the edges between them as it starts."""
     hidden = flags(mesh, ".hide_vert")

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Optional
 
 import bpy
 import numpy as np
-from bpy.props import BoolProperty, EnumProperty, FloatProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 from bpy.types import Context, Object, Operator
 from mathutils import Matrix, Vector
 
@@ -283,6 +283,29 @@ class E3SYM_OT_select(_Tool, Operator):
         return f"Selected {count:,} vertices for Edit Mode"
 
 
+class E3SYM_OT_pattern(_Tool, Operator):
+    """Select the faces of a ring, a row or a screw, such as teeth, holes or a thread"""
+
+    bl_idname, bl_label = "e3sym.pattern", "Select Pattern"
+    number: IntProperty(name="Pattern", description="1 is the largest", default=1, min=1)
+
+    def run(self, context: Context, found: Found) -> str:
+        shape = mesh_arrays.world_shape(found.obj)
+        patterns = e3sym.parts(shape).patterns if shape.faces is not None else []
+        if not patterns:
+            raise e3sym.NoSymmetryError("its faces have no ring, row or screw")
+        # An error here would close the redo panel, in which the number is chosen.
+        self.number = min(self.number, len(patterns))
+        pattern = patterns[self.number - 1]
+        context.tool_settings.mesh_select_mode = (False, False, True)
+        triangles = mesh_arrays.own_triangles(found.obj, shape, pattern.members)
+        count = mesh_arrays.select_faces(found.obj.data, triangles)
+        what = f"{pattern.kind} of {pattern.count}"
+        if pattern.hand:
+            what = f"{pattern.hand}-hand {what} turns"
+        return f"Pattern {self.number} of {len(patterns)}: a {what}, on {count:,} faces"
+
+
 CLASSES: tuple[type, ...] = (
     E3SYM_OT_detect,
     E3SYM_OT_align,
@@ -290,4 +313,5 @@ CLASSES: tuple[type, ...] = (
     E3SYM_OT_symmetrize,
     E3SYM_OT_paint,
     E3SYM_OT_select,
+    E3SYM_OT_pattern,
 )

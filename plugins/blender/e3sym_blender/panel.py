@@ -10,6 +10,7 @@ _TOOLS = (
     (
         ("e3sym.paint", "VPAINT_HLT"),
         ("e3sym.select", "VERTEXSEL"),
+        ("e3sym.pattern", "FACESEL"),
         ("e3sym.symmetrize", "MOD_SMOOTH"),
     ),
 )

@@ -1,0 +1,483 @@
+/* Congruent shapes have the same centroid and principal axes, so the poses to try are the flips of
+ * those axes; and where two moments are equal, the turns about the third. ICP fits the best.
+ *
+ * Two designed meshes then get the exact pass, both ways, as a symmetry does. A pose that fails it
+ * leaves counterexamples, and the circle that one of those sweeps gives the next poses to try: so a
+ * gear finds the one tooth at which its keyway fits too. */
+#include "detect/compare.h"
+
+#include "base/matrix.h"
+#include "fit/exact.h"
+#include "fit/pair.h"
+#include "propose/orbit.h"
+
+#include <stdlib.h>
+
+enum {
+    AZIMUTHS = 24,
+    DIRECTIONS = 32, /* tried where all three moments are equal */
+    ROUGH_PROBES = 64,
+    FITTED = 6, /* of each hand */
+    MOST_AXES = 48,
+    MOST_REFUTATIONS = 4
+};
+
+/* Moments this close do not fix their axes: those of a mesh, and those of a scan or a sculpt. */
+static const double exact_gap = 0.04, measured_gap = 0.2;
+static const double farthest = 0.25;
+
+typedef struct {
+    e3_isometry move; /* from the first cloud's frame, at the second's scale, to the second's */
+    double cost;
+} pose;
+
+typedef struct {
+    const e3sym_cloud *clouds[2];
+    e3_task *task;
+    double ratio;             /* of the first's diameter to the second's */
+    double tolerance;         /* for measured shapes */
+    e3_surface_pair pairs[2]; /* the first on the second, and back; each in its host's units */
+    e3_exact *exact[2];
+    pose fitted[2][FITTED]; /* proper, then mirrored; best first */
+} matching;
+
+static e3_isometry scaled(e3_isometry move, double ratio) {
+    move.linear = mat3_scale(move.linear, ratio);
+    return move;
+}
+
+/* The way back, from the second's frame at the first's scale. */
+static e3_isometry reversed(const matching *m, const e3_isometry *move) {
+    e3_isometry back = e3_isometry_inverse(move);
+    back.shift = vec3_scale(back.shift, 1 / m->ratio);
+    return back;
+}
+
+static e3sym_status visit(matching *m, int side) {
+    const e3_surface *from = m->clouds[side]->surface;
+    double ratio = side ? 1 / m->ratio : m->ratio;
+    if (!e3_pair_new(&m->pairs[side], m->clouds[!side]->surface, &m->task->scratch))
+        return e3_out_of_memory(m->task->error);
+    for (int i = 0; i < from->probe_count; i++) {
+        e3_surfel visitor = from->surfels[from->probes[i]];
+        visitor.point = vec3_narrow(vec3_scale(vec3_widen(visitor.point), ratio));
+        e3_pair_add(&m->pairs[side], visitor);
+    }
+    return E3SYM_OK;
+}
+
+/* ---- The best fit ---- */
+
+static double cost_of(const matching *m, const e3_isometry *move, int probes) {
+    float distances[E3_MAX_PROBES];
+    int count = e3_min_int(probes, m->pairs[0].surface.probe_count);
+    e3_pair_land(&m->pairs[0], move, count, 0.1, distances);
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += distances[i];
+    return sum / count;
+}
+
+/* Takes the first shape's frame `from` to the second's frame `to`, and centroid to centroid. */
+static e3_isometry between_frames(const matching *m, mat3 from, mat3 to) {
+    mat3 linear = mat3_multiply(mat3_transposed(to), from);
+    vec3 start = vec3_scale(m->clouds[0]->surface->centroid, m->ratio);
+    return (e3_isometry){linear,
+                         vec3_sub(m->clouds[1]->surface->centroid, mat3_apply(linear, start))};
+}
+
+static mat3 with_hand(mat3 frame, int mirrored) {
+    frame.row[1] = vec3_scale(frame.row[1], mirrored ? -1 : 1);
+    return frame;
+}
+
+static mat3 spun(mat3 frame, double angle) {
+    return mat3_multiply(mat3_rotation((vec3){0, 0, 1}, -angle), frame);
+}
+
+/* Which principal axis stands apart from the others, and how many pairs of moments are equal. */
+static int lone_axis(const e3_surface *surface, double gap, int *equal) {
+    const double *v = surface->moments.values;
+    double upper = (v[0] - v[1]) / (v[0] + v[1]), lower = (v[1] - v[2]) / (v[1] + v[2] + 1e-12);
+    *equal = (upper < gap) + (lower < gap);
+    return upper > lower ? 0 : 2;
+}
+
+static mat3 frame_about(const e3_surface *surface, int axis, int sign) {
+    const vec3 *axes = surface->moments.vectors.row;
+    return mat3_frame(vec3_scale(axes[axis], sign), axes[1]);
+}
+
+static void keep_pose(pose *best, pose next) {
+    int at = FITTED;
+    for (; at > 0 && best[at - 1].cost > next.cost; at--)
+        if (at < FITTED)
+            best[at] = best[at - 1];
+    if (at < FITTED)
+        best[at] = next;
+}
+
+static void fit_hand(matching *m, int mirrored) {
+    const e3_surface *first = m->clouds[0]->surface, *second = m->clouds[1]->surface;
+    int equal, axis = lone_axis(first, measured_gap, &equal), azimuths = equal ? AZIMUTHS : 2;
+    mat3 from = with_hand(frame_about(first, axis, 1), mirrored);
+    pose rough[FITTED], *best = m->fitted[mirrored];
+    for (int i = 0; i < FITTED; i++)
+        rough[i] = best[i] = (pose){{mat3_identity(), {0, 0, 0}}, INFINITY};
+    for (int way = 0; way < (equal == 2 ? 6 + DIRECTIONS : 2); way++) {
+        mat3 to = way < 6
+                      ? frame_about(second, (axis + way / 2) % 3, way % 2 ? -1 : 1)
+                      : mat3_frame(e3_spiral_direction(way - 6 - DIRECTIONS / 2, DIRECTIONS / 2),
+                                   (vec3){1, 0, 0});
+        for (int i = 0; i < azimuths; i++) {
+            e3_isometry move = between_frames(m, from, spun(to, 2 * E3_PI * i / azimuths));
+            keep_pose(rough, (pose){move, cost_of(m, &move, ROUGH_PROBES)});
+        }
+    }
+    for (pose *p = rough; p < rough + FITTED && isfinite(p->cost); p++) {
+        e3_pair_fit(&m->pairs[0], &p->move, 256, 0.05, 0.002);
+        keep_pose(best, (pose){p->move, cost_of(m, &p->move, 512)});
+    }
+}
+
+/* ---- The exact verdict ---- */
+
+static bool holds_exactly(const matching *m, const e3_isometry *move) {
+    e3_isometry there = scaled(*move, m->ratio), back = scaled(reversed(m, move), 1 / m->ratio);
+    return e3_exact_glance(m->exact[0], &there, 0, 0) &&
+           e3_exact_glance(m->exact[1], &back, 0, 0) &&
+           e3_exact_pass(m->exact[0], &there, NULL, 16) &&
+           e3_exact_pass(m->exact[1], &back, NULL, 16);
+}
+
+/* A pose from the moments is exact already, unless the two differ in their facets. */
+static bool fits_exactly(const matching *m, e3_isometry *move) {
+    e3_isometry there = scaled(*move, m->ratio);
+    if (!e3_exact_glance(m->exact[0], &there, E3_POSE_REACH, 0.5))
+        return false;
+    if (holds_exactly(m, move))
+        return true;
+    e3_pair_fit(&m->pairs[0], move, 256, E3_POSE_REACH / 2, m->exact[0]->floor / 4);
+    return holds_exactly(m, move);
+}
+
+/* The place that faces most round the axis. A counterexample goes before any other. */
+static e3_miss anchor_about(const e3_exact *exact, vec3 axis) {
+    int known = e3_min_int(exact->counterexample_count, E3_MOST_COUNTEREXAMPLES);
+    e3_miss best = {0};
+    double most = -1;
+    for (int i = -known; i < 4 * E3_LANDING_BATCH; i++) {
+        e3_miss place = i < 0 ? exact->counterexamples[known + i] : e3_sample_place(exact, i);
+        vec3 round = vec3_unit(
+            vec3_cross(axis, vec3_sub(vec3_widen(place.point), exact->surface->centroid)));
+        double facing =
+            fabs(vec3_dot(round, vec3_widen(exact->surface->mesh->normals[place.triangle])));
+        facing += i < 0 && facing > 0.2 && place.share > 0 ? 1 : 0;
+        if (facing > most && !place.outside) {
+            most = facing;
+            best = place;
+        }
+    }
+    return best;
+}
+
+/* Tries the turns about the z of `to` at which the anchor lands on a wall like its own. */
+static e3sym_status try_about(const matching *m, mat3 from, mat3 to, e3_isometry *move,
+                              bool *found) {
+    const e3_surface *first = m->clouds[0]->surface, *second = m->clouds[1]->surface;
+    e3_group round = {E3_CINFV, 0, to, second->centroid};
+    *move = between_frames(m, from, to);
+    *found = fits_exactly(m, move);
+    e3_crossings crossings = {0};
+    for (int trial = 0, known = -1;
+         !*found && trial < MOST_REFUTATIONS && known < m->exact[0]->counterexample_count;
+         trial++) {
+        known = m->exact[0]->counterexample_count;
+        e3_miss anchor = anchor_about(m->exact[0], from.row[2]);
+        vec3 point = vec3_scale(
+            mat3_apply(from, vec3_sub(vec3_widen(anchor.point), first->centroid)), m->ratio);
+        if (hypot(point.x, point.y) < 1e-9)
+            break;
+        E3_TRY(
+            e3_find_crossings(second->mesh, &round, point,
+                              mat3_apply(from, vec3_widen(first->mesh->normals[anchor.triangle])),
+                              &crossings, m->task));
+        for (size_t i = 0; i < crossings.count && !*found; i++) {
+            *move = between_frames(m, from, spun(to, crossings.items[i].azimuth));
+            *found = crossings.items[i].alike && fits_exactly(m, move);
+        }
+    }
+    return E3SYM_OK;
+}
+
+/* The directions of the vertices that lie farthest from the centroid. */
+static int farthest_directions(const e3_surface *surface, int most, vec3 *directions) {
+    const e3_mesh *mesh = surface->mesh;
+    double largest = 0;
+    int count = 0;
+    for (int pass = 0; pass < 2; pass++)
+        for (int v = 0; v < mesh->vertex_count && count < most; v++) {
+            vec3 out = vec3_sub(vec3_widen(mesh->vertices[v]), surface->centroid);
+            largest = e3_max(largest, vec3_length(out));
+            bool is_new = pass && vec3_length(out) > largest * (most > 1 ? 0.999 : 1 - 1e-9);
+            for (int i = 0; is_new && i < count; i++)
+                is_new = vec3_dot(vec3_unit(out), directions[i]) < 1 - 1e-6;
+            if (is_new)
+                directions[count++] = vec3_unit(out);
+        }
+    return count;
+}
+
+static e3sym_status search_exactly(const matching *m, int mirrored, e3_isometry *move,
+                                   bool *found) {
+    const e3_surface *first = m->clouds[0]->surface, *second = m->clouds[1]->surface;
+    int equal, axis = lone_axis(first, exact_gap, &equal);
+    mat3 from = with_hand(frame_about(first, axis, 1), mirrored);
+    *found = false;
+    for (int i = 0; i < 4 && !*found; i++) {
+        *move = between_frames(m, from,
+                               spun(frame_about(second, axis, i % 2 ? -1 : 1), i < 2 ? 0 : E3_PI));
+        *found = fits_exactly(m, move);
+    }
+    for (int sign = 1; sign >= -1 && equal && !*found; sign -= 2)
+        E3_TRY(try_about(m, from, frame_about(second, axis, sign), move, found));
+    if (equal < 2 || *found)
+        return E3SYM_OK;
+    vec3 corner = {0, 0, 1}, theirs[MOST_AXES];
+    farthest_directions(first, 1, &corner);
+    from = with_hand(mat3_frame(corner, (vec3){1, 0, 0}), mirrored);
+    for (int i = farthest_directions(second, MOST_AXES, theirs); i-- > 0 && !*found;)
+        E3_TRY(try_about(m, from, mat3_frame(theirs[i], (vec3){1, 0, 0}), move, found));
+    return E3SYM_OK;
+}
+
+static e3sym_status begin_exact(matching *m) {
+    for (int side = 0; side < 2; side++) {
+        e3_search search = {.cloud = m->clouds[side], .task = m->task, .tolerance = m->tolerance};
+        E3_TRY(e3_exact_new(&search, &m->exact[side]));
+        m->exact[side]->rims_unknown = false;
+    }
+    m->exact[0]->onto = m->exact[1];
+    m->exact[1]->onto = m->exact[0];
+    return E3SYM_OK;
+}
+
+/* ---- Where they differ ---- */
+
+/* Adds the places of one side that miss, in the second's frame. Of a designed mesh they are its
+ * triangles, and otherwise the probes. */
+static e3sym_status list_misses(const matching *m, const e3_isometry *move, int side, bool exact,
+                                e3_misses *misses) {
+    e3_isometry there = side ? reversed(m, move) : *move, whole = scaled(*move, m->ratio);
+    size_t start = misses->count;
+    if (exact) {
+        there = scaled(there, side ? 1 / m->ratio : m->ratio);
+        e3_exact_pass(m->exact[side], &there, misses, 8192);
+    } else {
+        const e3_surface *own = m->clouds[side]->surface;
+        float distances[E3_MAX_PROBES];
+        e3_pair_land(&m->pairs[side], &there, own->probe_count, farthest, distances);
+        for (int i = 0; i < own->probe_count; i++)
+            if (distances[i] > 2 * m->tolerance &&
+                !E3_PUSH(misses, &m->task->scratch,
+                         (e3_miss){.point = own->points[own->probes[i]],
+                                   .depth = distances[i],
+                                   .share = 1.0F / (float)own->probe_count}))
+                return e3_out_of_memory(m->task->error);
+    }
+    for (e3_miss *miss = misses->items + start; miss < misses->items + misses->count; miss++) {
+        miss->point = side ? miss->point : vec3_narrow(e3_move(&whole, vec3_widen(miss->point)));
+        miss->depth *= (float)(side ? m->ratio : 1);
+        miss->triangle = side;
+    }
+    return E3SYM_OK;
+}
+
+/* Takes the deepest miss that is left, with those that a chain of short gaps leads to. */
+static e3sym_exception take_difference(e3_misses *misses, const e3_frame *frame) {
+    static const double gap = 0.04;
+    e3_miss *items = misses->items, seed = items[0];
+    for (size_t i = 1; i < misses->count; i++)
+        seed = items[i].depth > seed.depth ? items[i] : seed;
+    vec3 low = vec3_widen(seed.point), high = low;
+    double shares[2] = {0};
+    for (size_t before = SIZE_MAX, round = 0; misses->count < before && round < 32; round++) {
+        before = misses->count;
+        for (size_t i = before; i-- > 0;) {
+            vec3 p = vec3_widen(items[i].point);
+            vec3 least = {e3_min(low.x, p.x), e3_min(low.y, p.y), e3_min(low.z, p.z)};
+            vec3 most = {e3_max(high.x, p.x), e3_max(high.y, p.y), e3_max(high.z, p.z)};
+            if (vec3_distance(least, low) + vec3_distance(most, high) > gap)
+                continue;
+            low = least;
+            high = most;
+            shares[items[i].triangle] += items[i].share;
+            items[i] = items[--misses->count];
+        }
+    }
+    e3sym_exception found = {.kind = shares[1] >= shares[0] ? E3SYM_EXCEPTION_EXTRA
+                                                            : E3SYM_EXCEPTION_MISSING,
+                             .radius = vec3_distance(low, high) / 2 * frame->diameter,
+                             .share = e3_max(shares[0], shares[1]),
+                             .depth = seed.depth * frame->diameter};
+    vec3_store(e3_frame_outward(frame, vec3_scale(vec3_add(low, high), 0.5)), 3, found.center);
+    return found;
+}
+
+/* Sets the RMS and the largest distance, and says whether they are those of one object. */
+static bool measure(const matching *m, const e3_isometry *move, e3sym_comparison *comparison) {
+    double squares = 0, largest = 0, count = 0, missed = 0, unit = m->clouds[1]->frame.diameter;
+    for (int side = 0; side < 2; side++) {
+        float distances[E3_MAX_PROBES];
+        e3_isometry there = side ? reversed(m, move) : *move;
+        int probes = m->pairs[side].surface.probe_count;
+        e3_pair_land(&m->pairs[side], &there, probes, 1, distances);
+        for (int i = 0; i < probes; i++) {
+            double distance = distances[i] * (side ? m->ratio : 1);
+            squares += distance * distance;
+            largest = e3_max(largest, distance);
+            missed += distance > 2 * m->tolerance;
+        }
+        count += probes;
+    }
+    comparison->rms = sqrt(squares / count) * unit;
+    comparison->largest = largest * unit;
+    return missed <= 0.02 * count;
+}
+
+/* Of the poses that fit about as well, the one with the least that misses. One that mirrors must be
+ * plainly better. */
+static e3sym_status choose_pose(matching *m, bool exact, e3_isometry *move) {
+    double lowest = e3_min(m->fitted[0][0].cost, m->fitted[1][0].cost), least = INFINITY;
+    *move = m->fitted[1.25 * m->fitted[1][0].cost + 1e-5 < m->fitted[0][0].cost][0].move;
+    e3_misses misses = {0};
+    for (int i = 0; exact && i < 2 * FITTED; i++) {
+        pose *p = &m->fitted[i / FITTED][i % FITTED];
+        if (p->cost > 1.25 * lowest + 2e-4)
+            continue;
+        e3_pair_fit(&m->pairs[0], &p->move, 512, 0.002, m->exact[0]->floor / 4);
+        misses.count = 0;
+        for (int side = 0; side < 2; side++)
+            E3_TRY(list_misses(m, &p->move, side, true, &misses));
+        double share = 0;
+        for (size_t k = 0; k < misses.count; k++)
+            share += misses.items[k].share;
+        *move = share < 0.9 * least ? p->move : *move;
+        least = e3_min(least, share);
+    }
+    if (!exact)
+        e3_pair_fit(&m->pairs[0], move, E3_MAX_PROBES, 0.02, 0.005);
+    return E3SYM_OK;
+}
+
+static void store_transform(const matching *m, const e3_isometry *move,
+                            e3sym_comparison *comparison) {
+    const e3_frame *from = &m->clouds[0]->frame, *to = &m->clouds[1]->frame;
+    mat3 linear = mat3_multiply(mat3_transposed(to->turn), mat3_multiply(move->linear, from->turn));
+    vec3 origin = mat3_apply(linear, e3_frame_outward(from, (vec3){0, 0, 0}));
+    e3_matrix_store(&(e3_isometry){linear, vec3_sub(e3_frame_outward(to, move->shift), origin)}, 3,
+                    comparison->transform);
+}
+
+static e3sym_status match(matching *m, bool explain, e3sym_comparison *comparison) {
+    e3_isometry move = {mat3_identity(), {0, 0, 0}};
+    bool meshes = m->clouds[0]->surface->mesh && m->clouds[1]->surface->mesh, found = false;
+    E3_TRY(visit(m, 0));
+    E3_TRY(visit(m, 1));
+    if (meshes)
+        E3_TRY(begin_exact(m));
+    for (int hand = 0; meshes && hand < 2 && !found && fabs(m->ratio - 1) < 0.05; hand++)
+        E3_TRY(search_exactly(m, hand, &move, &found));
+    bool exact =
+        found || (meshes && e3_is_designed(m->exact[0], NULL) && e3_is_designed(m->exact[1], NULL));
+    if (!found && (explain || !exact)) {
+        fit_hand(m, 0);
+        fit_hand(m, 1);
+        E3_TRY(choose_pose(m, false, &move));
+        e3_isometry there = scaled(move, m->ratio);
+        exact |= meshes && e3_is_designed(m->exact[0], &there) && e3_is_designed(m->exact[1], NULL);
+        E3_TRY(choose_pose(m, exact, &move));
+        found = exact && holds_exactly(m, &move);
+    }
+    if (explain || !exact)
+        found |= measure(m, &move, comparison) && !exact;
+    comparison->exact = exact;
+    comparison->likeness = !found                              ? E3SYM_DIFFERENT
+                           : mat3_determinant(move.linear) < 0 ? E3SYM_MIRRORED
+                                                               : E3SYM_SAME;
+    store_transform(m, &move, comparison);
+    e3_misses misses = {0};
+    for (int side = 0; side < 2 && explain && !found; side++)
+        E3_TRY(list_misses(m, &move, side, exact, &misses));
+    while (misses.count && comparison->difference_count < E3SYM_MAX_DIFFERENCES) {
+        e3sym_exception next = take_difference(&misses, &m->clouds[1]->frame);
+        comparison->differences[comparison->difference_count++] = next;
+        comparison->largest = e3_max(comparison->largest, next.depth);
+    }
+    return meshes ? e3_exact_status(m->exact[0]) : E3SYM_OK;
+}
+
+e3sym_status e3_compare(const e3sym_cloud *first, const e3sym_cloud *second, bool explain,
+                        e3sym_comparison *comparison, e3_task *task) {
+    e3_arena mark = task->scratch;
+    matching *m = E3_ZEROED(&task->scratch, matching, 1);
+    if (!m)
+        return e3_out_of_memory(task->error);
+    *comparison = (e3sym_comparison){0};
+    m->clouds[0] = first;
+    m->clouds[1] = second;
+    m->task = task;
+    m->ratio = first->frame.diameter / second->frame.diameter;
+    double given = e3_max(task->options.tolerance, task->options.within / second->frame.diameter);
+    m->tolerance = given > 0 ? given : e3_max(first->tolerance, second->tolerance);
+    if (!(m->ratio > 1e-6 && m->ratio < 1e6))
+        return e3_fail(task->error, E3SYM_ERROR_LIMIT,
+                       "one shape is over a million times the size of the other");
+    E3_TRY(match(m, explain, comparison));
+    e3_arena_rewind(&task->scratch, mark);
+    return E3SYM_OK;
+}
+
+static e3sym_status compare_shapes(const e3sym_shape *first, const e3sym_shape *second,
+                                   e3sym_cloud *clouds[2], e3sym_comparison **comparison,
+                                   e3_task *task) {
+    E3_REQUIRE(task, comparison, "the place for the comparison");
+    e3sym_options options = task->options;
+    options.progress = NULL;
+    options.use_colors = 0;
+    for (int side = 0; side < 2; side++) {
+        E3_TRY(e3_task_progress(task, "prepare", 0.2 * side));
+        E3_TRY(e3sym_cloud_create(side ? second : first, &options, &clouds[side], task->error));
+        if (!clouds[side]->surface || clouds[side]->info.dimensions != 3)
+            return e3_fail(task->error, E3SYM_ERROR_SHAPE,
+                           "only 3D meshes and scans can be compared, and the %s shape is neither",
+                           side ? "second" : "first");
+    }
+    e3sym_comparison found;
+    E3_TRY(e3_compare(clouds[0], clouds[1], true, &found, task));
+    if (!(*comparison = malloc(sizeof found)))
+        return e3_out_of_memory(task->error);
+    **comparison = found;
+    return E3SYM_OK;
+}
+
+static e3sym_status compare(const e3sym_shape *first, const e3sym_shape *second,
+                            e3sym_comparison **comparison, e3_task *task) {
+    e3sym_cloud *clouds[2] = {NULL, NULL};
+    e3sym_status status = compare_shapes(first, second, clouds, comparison, task);
+    e3sym_cloud_free(clouds[0]);
+    e3sym_cloud_free(clouds[1]);
+    return status;
+}
+
+e3sym_status e3sym_compare(const e3sym_shape *first, const e3sym_shape *second,
+                           const e3sym_options *options, e3sym_comparison **comparison,
+                           e3sym_error *error) {
+    if (comparison)
+        *comparison = NULL;
+    E3_RUN_TASK(options, error, compare(first, second, comparison, &task));
+}
+
+void e3sym_comparison_free(e3sym_comparison *comparison) {
+    free(comparison);
+}
