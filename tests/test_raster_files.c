@@ -29,7 +29,7 @@ static const double swapped[12] = {0, 3, 0, 12, 2, 0, 0, 20, 0, 0, 4, 32};
 static void assert_volume(const char *path, const double *to_world) {
     e3sym_raster_file *file = read_raster(path);
     const e3sym_raster *raster = e3sym_raster_of(file);
-    ck_assert_mem_eq(raster->extent, ((int[]){4, 3, 2}), sizeof raster->extent);
+    ck_assert(raster->extent[0] == 4 && raster->extent[1] == 3 && raster->extent[2] == 2);
     for (int i = 0; i < 24; i++) {
         int expected = i % 4 + i / 4 % 3 * 10 + i / 12 * 50;
         ck_assert_double_eq(e3_raster_value(raster, (size_t)i), expected);
@@ -104,7 +104,7 @@ START_TEST(a_picture_comes_back_from_its_file) {
         if (status)
             continue;
         e3sym_raster_file *file = read_raster(path);
-        for (size_t i = 0; i < (size_t)(19 * 11 * picture->channels); i++)
+        for (size_t i = 0; i < 19 * 11 * (size_t)picture->channels; i++)
             REQUIRE(fabs(e3_raster_value(e3sym_raster_of(file), i) - e3_raster_value(picture, i)) <=
                     12 * lossy);
         ck_assert_int_eq(e3sym_raster_write(path, picture, file, 0, NULL), E3SYM_ERROR_FILE);
@@ -177,8 +177,10 @@ START_TEST(a_depth_picture_becomes_a_scan) {
     e3sym_file *file;
     REQUIRE_OK(e3sym_depth_read(temporary_path("a.png"), camera, &file, &error));
     ck_assert_uint_eq(e3sym_file_shape(file)->point_count, 2);
-    ck_assert_mem_eq(e3sym_file_shape(file)->points, ((double[]){0, 0, 500, -2, 4, 1000}), 48);
-    ck_assert_mem_eq(e3sym_file_get_info(file)->sensor, ((double[]){0, 0, 0}), 24);
+    static const double expected[] = {0, 0, 500, -2, 4, 1000};
+    const double *points = e3sym_file_shape(file)->points;
+    for (int i = 0; i < 6; i++)
+        ck_assert(points[i] == expected[i] && e3sym_file_get_info(file)->sensor[i % 3] == 0);
     e3sym_file_free(file);
     ck_assert_int_eq(e3sym_depth_read(seed_path(pictures[2]), camera, &file, NULL),
                      E3SYM_ERROR_FORMAT);

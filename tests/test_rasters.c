@@ -69,8 +69,7 @@ START_TEST(a_hue_breaks_a_symmetry) {
             for (int y = 72; y <= 88; y++)
                 for (int i = 0; i < e3_group_size(&pair); i++) {
                     int along = i ? 160 - x : x;
-                    e3_raster_store(
-                        logo, (size_t)(3 * (hue ? 160 * along + y : 160 * y + along) + hue), 200);
+                    e3_raster_store(logo, 3 * (hue ? 160 * along + y : 160 * y + along) + hue, 200);
                 }
     }
     assert_groups(logo, NULL, "D2", "D2");
@@ -331,8 +330,9 @@ START_TEST(deviation_and_symmetrize_are_exact_on_the_grid) {
         .size = sizeof symmetry, .choice = E3SYM_CHOOSE_MATRIX, .matrix = mirror};
     e3sym_spread spread;
     REQUIRE_OK(e3sym_raster_deviation(picture, &symmetry, NULL, &made, &spread, &error));
-    ck_assert_mem_eq(made->values, ((float[]){-40, 0, 0, 0, 40, 0, 6, 0, -6, 0}),
-                     10 * sizeof(float));
+    static const double differences[] = {-40, 0, 0, 0, 40, 0, 6, 0, -6, 0};
+    for (size_t i = 0; i < 10; i++)
+        ck_assert(e3_raster_value(made, i) == differences[i]);
     ck_assert(spread.largest == 40 && spread.largest_point == 0);
     e3sym_raster_free(made);
     REQUIRE_OK(e3sym_raster_symmetrize(picture, &symmetry, E3SYM_BLEND_AVERAGE, NULL, NULL, &made,

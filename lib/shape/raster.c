@@ -178,7 +178,7 @@ static double crop_to(const subject *found, const e3sym_raster *raster, e3_index
     const double low[3] = {found->low.x, found->low.y, found->low.z};
     const double high[3] = {found->high.x, found->high.y, found->high.z};
     double share = 1;
-    for (int axis = 0; axis < e3_min_int(raster->dimensions, 3); axis++) {
+    for (int axis = 0; axis < 3 && axis < raster->dimensions; axis++) {
         double margin = 2 + 0.15 * found->radius / e3_affine_step(&to_world, axis);
         box->low[axis] = (int)e3_max(low[axis] - margin, 0);
         box->high[axis] = (int)e3_min(high[axis] + margin + 1, raster->extent[axis]);

@@ -60,7 +60,7 @@ static void check_size(codec *c, uint64_t width, uint64_t height) {
 /* Gives the layout room for its values, and a copy of its profile after them. */
 static bool allocate(e3_pixels *layout) {
     size_t size = (size_t)layout->width * (size_t)layout->height * pixel_size(layout);
-    layout->values = malloc(size + layout->profile_size);
+    layout->values = calloc(size + layout->profile_size, 1);
     if (layout->values && layout->profile)
         layout->profile =
             memcpy((char *)layout->values + size, layout->profile, layout->profile_size);

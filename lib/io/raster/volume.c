@@ -200,8 +200,8 @@ e3sym_status e3_read_nifti(e3_source *source, e3sym_raster_file *file) {
     record header = {0};
     for (int i = 0; i < 4 && !v && e3_source_load(source, 4); i++) {
         header = (record){source->window.at, i % 2};
-        v = field(header, 0, E3_INT32, 0) == nifti_versions[i / 2].size ? &nifti_versions[i / 2]
-                                                                        : NULL;
+        const nifti_version *tried = &nifti_versions[i / 2];
+        v = field(header, 0, E3_INT32, 0) == tried->size ? tried : NULL;
     }
     if (!v)
         return e3_damaged(source, "it does not start as a NIfTI file does");
