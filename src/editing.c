@@ -158,6 +158,15 @@ e3sym_status choose_exact_symmetry(chosen_symmetry *chosen, subject_file *subjec
     return choose(chosen, true, subject, job);
 }
 
+const char *name_used(const chosen_symmetry *chosen, const e3sym_repair *repair) {
+    const e3sym_result *result = chosen->symmetry.result;
+    bool lesser =
+        result && given.choice == E3SYM_CHOOSE_BEST && e3sym_result_summary(result)->order == 1 &&
+        e3sym_result_overall(result)->order != 1 && strcmp(chosen->name, repair->group) != 0 &&
+        !strcmp(repair->group, repair->shape.dimensions == 2 ? "D1" : "Cs");
+    return lesser ? "the best plane, which does not hold" : chosen->name;
+}
+
 e3sym_status given_vector(const char *name, const number_list *numbers, const subject_file *subject,
                           const double **vector, batch_job *job) {
     int dimensions = subject->shape->dimensions;

@@ -44,6 +44,9 @@ typedef struct {
 e3sym_status choose_symmetry(chosen_symmetry *chosen, subject_file *subject, batch_job *job);
 e3sym_status choose_exact_symmetry(chosen_symmetry *chosen, subject_file *subject, batch_job *job);
 
+/* What a repair was made with: of a fragment, only the best plane. */
+const char *name_used(const chosen_symmetry *chosen, const e3sym_repair *repair);
+
 /* The numbers of an option, one for each of the shape's dimensions, or NULL if it was not given. */
 e3sym_status given_vector(const char *name, const number_list *numbers, const subject_file *subject,
                           const double **vector, batch_job *job);

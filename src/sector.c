@@ -39,7 +39,7 @@ static e3sym_status cut_one(void *context, subject_file *subject, batch_job *job
                      &job->error));
     e3sym_status status = write_repair(repair, &writing, &losses, job);
     if (status == E3SYM_OK)
-        report(repair, chosen.name, &losses, job);
+        report(repair, name_used(&chosen, repair), &losses, job);
     e3sym_repair_free(repair);
     return status;
 }

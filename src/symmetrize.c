@@ -50,7 +50,7 @@ static e3sym_status symmetrize_one(void *context, subject_file *subject, batch_j
                          &job->error));
     e3sym_status status = write_repair(repair, &writing, &losses, job);
     if (status == E3SYM_OK)
-        report(repair, asked, chosen.name, &losses, job);
+        report(repair, asked, name_used(&chosen, repair), &losses, job);
     e3sym_repair_free(repair);
     return status;
 }

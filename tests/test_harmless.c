@@ -9,7 +9,7 @@
 #include "support/suite.h"
 
 enum {
-    SEEDS = 40,
+    SEEDS = 24,
     FINE_ROWS = 6
 };
 

@@ -224,6 +224,23 @@ static e3_solid quad_ball(int rows, int columns) {
     return ball;
 }
 
+START_TEST(a_round_bore_is_not_drawn_to_its_axis) {
+    double matrix[16];
+    e3_solid wheel = quad_ball(4, 51), bore = quad_ball(2, 40);
+    e3_solid_append(&wheel, &bore, mat3_scale(mat3_identity(), 0.05), (vec3){0, 0, 0});
+    for (size_t i = 0; i < wheel.point_count; i++)
+        wheel.points[i].y /= 1.3;
+    e3sym_symmetry turn = symmetry_of_matrix(matrix);
+    REQUIRE_OK(e3sym_rotation_matrix(3, (double[]){0, 0, 1}, (double[3]){0}, 2 * E3_PI / 51, matrix,
+                                     &error));
+    e3sym_repair *repair = symmetrized(&wheel, &turn, E3SYM_BLEND_AVERAGE, NULL);
+    ck_assert_double_lt(repair->largest_move, 1e-3);
+    e3sym_repair_free(repair);
+    e3_solid_free(&bore);
+    e3_solid_free(&wheel);
+}
+END_TEST
+
 START_TEST(a_nudged_ear_pairs_by_its_quads) {
     double matrix[16];
     e3_solid head = quad_ball(30, 60);
@@ -321,6 +338,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(cases, a_closed_mesh_stays_closed, 0, sizeof groups / sizeof *groups);
     tcase_add_test(cases, the_side_asked_for_is_kept);
     tcase_add_test(cases, a_given_turn_keeps_its_high_order);
+    tcase_add_test(cases, a_round_bore_is_not_drawn_to_its_axis);
     tcase_add_test(cases, a_round_mesh_gets_rounder);
     tcase_add_test(cases, landmarks_pair_or_are_refused);
     tcase_add_test(cases, a_nudged_ear_pairs_by_its_quads);

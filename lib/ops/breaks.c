@@ -19,6 +19,8 @@ enum {
 static const double MATCHING_COSINE = 0.8;
 /* The least share of the surface that a lost piece has, and the most that a feature has. */
 static const double LEAST_SHARE = 0.003, FEATURE_SHARE = 0.02;
+/* Beyond this, the solid may as well be a whole one that looks like part of another. */
+static const double MOST_SHARE = 0.35;
 /* The least mean angle of the ridge, in radians: 12 degrees, which a smoothed scan keeps. */
 static const double LEAST_RIDGE = 0.2;
 
@@ -192,7 +194,7 @@ static void find_sets(const search *s, const bool *kinds) {
 /* NULL for a triangle that is matched, or has no outlier over its set. */
 static region *region_of(const search *s, int triangle) {
     int32_t number = s->regions_of[e3_set_of(s->sets, triangle)];
-    return number == NONE ? NULL : &s->regions.items[number];
+    return number == NONE || !s->regions.items ? NULL : &s->regions.items[number];
 }
 
 /* The nearest point to an outlier may be on the ridge, whose other side is matched. */
@@ -212,12 +214,13 @@ static e3sym_status gather_regions(search *s) {
         outlier *over = &s->outliers.items[i];
         if ((over->under = unmatched_beside(s, over->nearest)) == NONE)
             continue;
-        if (!region_of(s, over->under)) {
-            s->regions_of[e3_set_of(s->sets, over->under)] = (int32_t)s->regions.count;
+        int32_t *number = &s->regions_of[e3_set_of(s->sets, over->under)];
+        if (*number == NONE || !s->regions.count) {
+            *number = (int32_t)s->regions.count;
             if (!E3_PUSH(&s->regions, &s->job->task->scratch, (region){0}))
                 return e3_out_of_memory(s->job->task->error);
         }
-        region *under = region_of(s, over->under);
+        region *under = &s->regions.items[*number];
         under->lost_area += over->area + 1e-300;
         under->depth = e3_max(under->depth, over->height);
         under->center = vec3_step(under->center, over->area / under->lost_area,
@@ -295,7 +298,8 @@ static e3sym_status grow_to_ridges(const search *s) {
 static bool is_break(const search *s, const region *under) {
     const e3_query *query = &s->job->query;
     if (s->designed || under->depth < E3_UNEVENNESS ||
-        under->lost_area < LEAST_SHARE * query->area || !is_bounded(s, under) ||
+        under->lost_area < LEAST_SHARE * query->area ||
+        under->lost_area > MOST_SHARE * query->area || !is_bounded(s, under) ||
         (under->lost_area < FEATURE_SHARE * query->area &&
          e3_is_excepted(&s->job->chosen, E3SYM_EXCEPTION_FEATURE, under->center)))
         return false;

@@ -239,6 +239,17 @@ static double tolerance_of(const e3_chosen *chosen, const e3sym_options *options
                                               : DEFAULT_TOLERANCE);
 }
 
+/* Copies of a fragment by all of its object's group would be many times the shape, so where nothing
+ * holds, that gets its best plane. */
+static bool prefers_what_holds(const e3sym_result *result) {
+    const e3sym_exception *listed;
+    bool missing = false;
+    for (size_t i = 0; (listed = e3sym_result_exception(result, i)); i++)
+        missing |= listed->kind == E3SYM_EXCEPTION_MISSING;
+    return e3sym_result_summary(result)->order != 1 ||
+           (missing && e3sym_result_overall(result)->order != 2 && e3sym_result_plane(result, 0));
+}
+
 static e3sym_status choose(e3_chosen *chosen, const e3sym_shape *shape,
                            const e3sym_symmetry *symmetry, bool exact, e3_task *task) {
     e3sym_symmetry asked = defaults;
@@ -258,7 +269,7 @@ static e3sym_status choose(e3_chosen *chosen, const e3sym_shape *shape,
     case E3SYM_CHOOSE_NAMED:
         return choose_named(chosen, asked.name, task);
     case E3SYM_CHOOSE_BEST:
-        choose_whole(chosen, !exact || e3sym_result_summary(asked.result)->order == 1, true);
+        choose_whole(chosen, !exact || !prefers_what_holds(asked.result), true);
         return E3SYM_OK;
     case E3SYM_CHOOSE_GROUP:
     case E3SYM_CHOOSE_OVERALL:

@@ -447,6 +447,16 @@ static int walk_orbit(const walk *w, int first, mat3 *pinned) {
     return count;
 }
 
+/* The farthest that any image in the current orbit lies from its partner. */
+static double widest_gap(const walk *w, int count, const vec3 *places) {
+    double widest = 0;
+    for (int i = 0; i < count; i++)
+        for (int g = 0; g < w->generator_count; g++)
+            widest = e3_max(widest, vec3_distance(e3_move(&w->generators[g], places[w->sites[i]]),
+                                                  places[w->partners[g][w->sites[i]]]));
+    return widest;
+}
+
 static bool settle_orbit(const walk *w, int first, const vec3 *side, vec3 *places) {
     mat3 pinned = {0};
     int count = walk_orbit(w, first, &pinned);
@@ -467,6 +477,10 @@ static bool settle_orbit(const walk *w, int first, const vec3 *side, vec3 *place
     else if (pinned.row[0].x + pinned.row[1].y + pinned.row[2].z > ZERO_EIGENVALUE)
         return false;
     double limit = w->body->kind == E3_BODY_SCAN ? E3_UNEVENNESS : E3_PARTNER_REACH;
+    /* A site that is off its axis or mirror shows that by a gap as wide. The corners of a round
+     * bore pair up under any turn with small gaps, and must not be drawn to its axis. */
+    if (count < w->most_members)
+        limit = e3_min(limit, 2 * widest_gap(w, count, places) + E3_ROUNDING);
     for (int i = 0; i < count; i++) {
         vec3 settled = vec3_add(w->center, mat3_apply(w->turns[i], place));
         if (vec3_distance(settled, places[w->sites[i]]) > limit)

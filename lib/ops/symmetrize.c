@@ -391,6 +391,14 @@ static e3sym_status tile(const symmetrizer *job, bool moved, e3_outcome outcome,
     if (query->triangles && (!whole.triangles.count || (!query->rim && outcome.open_edges)))
         return e3_fail(job->task->error, E3SYM_ERROR_SHAPE,
                        "the copies of the kept side would not make a closed mesh");
+    double area = 0;
+    for (size_t i = 0; moved && !query->rim && i < whole.triangles.count; i++)
+        area += vec3_length(e3_builder_area_vector(&whole, i)) / 2;
+    if (area > 2 * query->area || (area > 0 && 2 * area < query->area))
+        return e3_fail(
+            job->task->error, E3SYM_ERROR_NO_SYMMETRY,
+            "the shape is too far from this symmetry: its copies would have %.2g times its area",
+            area / query->area);
     outcome.largest_move = moved ? largest_move(job) : 0;
     E3_TRY(measure_change(job, &whole, &outcome.largest_move));
     outcome.group = &job->finite;
