@@ -19,22 +19,6 @@ static e3_isometry to_input_frame(const e3_frame *frame, const e3_isometry *own)
                          vec3_sub(e3_frame_outward(frame, own->shift), mat3_apply(linear, center))};
 }
 
-static e3_isometry nearest_element(const e3_group *group, const e3_isometry *move) {
-    e3_isometry nearest = *move;
-    double best = -INFINITY;
-    for (int i = 1; i < e3_group_size(group); i++) {
-        e3_isometry element = e3_group_element(group, i);
-        double likeness = 0;
-        for (int row = 0; row < 3; row++)
-            likeness += vec3_dot(element.linear.row[row], move->linear.row[row]);
-        if (likeness > best) {
-            best = likeness;
-            nearest = element;
-        }
-    }
-    return nearest;
-}
-
 /* Refines the cyclic group that the move generates. Its angle may be exact or a rough guess, so
  * each reading of it is tried, and the one that fits best is kept. */
 static e3_isometry refine_move(const e3_search *search, const e3_isometry *given) {
@@ -54,7 +38,7 @@ static e3_isometry refine_move(const e3_search *search, const e3_isometry *given
             e3_exact_refine(search->exact, &group);
             e3_exact_polish(search->exact, &group);
         }
-        e3_isometry move = nearest_element(&group, given);
+        e3_isometry move = e3_group_nearest_element(&group, given);
         double rank = search->metric->verify(search, &move, 1, 1).rank;
         if (rank < least_rank) {
             least_rank = rank;

@@ -367,15 +367,6 @@ static e3sym_status take_pattern(growth *g, e3_findings *findings) {
     return e3_list_features(g->exact, findings);
 }
 
-static e3_group evened(const e3_surface *surface, e3_group group) {
-    vec3 z = group.frame.row[2];
-    for (const vec3 *axis = surface->moments.vectors.row; axis < surface->moments.vectors.row + 3;
-         axis++)
-        z = fabs(vec3_dot(z, *axis)) < pose_slack ? vec3_across(z, *axis) : z;
-    return (e3_group){group.family, group.order, mat3_frame(z, group.frame.row[0]),
-                      surface->centroid};
-}
-
 /* A near miss names the tolerance that its deepest feature needs, or is none. */
 static void describe_near_misses(e3_exact *exact, const e3_search *search, e3_findings *findings) {
     for (e3_finding *miss = findings->misses; miss < findings->misses + findings->miss_count;
@@ -386,14 +377,16 @@ static void describe_near_misses(e3_exact *exact, const e3_search *search, e3_fi
         miss->fit.need = INFINITY;
         if (e3_group_contains(&findings->overall, &miss->group, pose_slack))
             continue;
-        /* The probes' robust fit gives up one face to match another. Moved onto the centroid and
-         * the nearest principal plane or axis, a near miss often needs less. */
-        e3_finding even = {evened(exact->surface, miss->group), miss->fit};
+        /* The probes' robust fit gives up one face to match another. Its place in the group that it
+         * would join is what the tolerance must accept. */
+        e3_group joined;
+        if (e3_group_join(&findings->overall, &miss->group, pose_slack, &joined) &&
+            e3_group_size(&joined)) {
+            move = e3_group_nearest_element(&joined, &move);
+            e3_group_of_isometry(&move, 1e-6, &miss->group);
+            miss->fit.largest = 0;
+        }
         e3_exact_describe(exact, &move, 0, &miss->fit);
-        e3_group_witnesses(&even.group, 1, &move);
-        even.fit.largest = 0;
-        e3_exact_describe(exact, &move, 0, &even.fit);
-        *miss = even.fit.largest < miss->fit.largest ? even : *miss;
         miss->fit.need = miss->fit.largest > e3_near_reach(search) ? INFINITY : miss->fit.largest;
     }
 }

@@ -195,3 +195,19 @@ double e3_group_orbit_distance(const e3_group *group, vec3 from, vec3 to) {
     }
     return least;
 }
+
+e3_isometry e3_group_nearest_element(const e3_group *group, const e3_isometry *move) {
+    e3_isometry nearest = *move;
+    double best = -INFINITY;
+    for (int i = 1; i < e3_group_size(group); i++) {
+        e3_isometry element = e3_group_element(group, i);
+        double likeness = 0;
+        for (int row = 0; row < 3; row++)
+            likeness += vec3_dot(element.linear.row[row], move->linear.row[row]);
+        if (likeness > best) {
+            best = likeness;
+            nearest = element;
+        }
+    }
+    return nearest;
+}

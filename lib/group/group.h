@@ -95,6 +95,9 @@ int e3_group_witnesses(const e3_group *group, int most, e3_isometry *elements);
 /* The fewest of those that generate the group, or a dense part of a continuous one. */
 int e3_group_generating_moves(const e3_group *group, e3_isometry moves[3]);
 
+/* Of a finite group, the element other than the identity that turns most like `move`. */
+e3_isometry e3_group_nearest_element(const e3_group *group, const e3_isometry *move);
+
 /* From `to` to the nearest image of `from`. */
 double e3_group_orbit_distance(const e3_group *group, vec3 from, vec3 to);
 
