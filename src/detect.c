@@ -1,3 +1,4 @@
+#include "e3sym_parts.h"
 #include "report.h"
 #include "verbs.h"
 
@@ -5,6 +6,14 @@ typedef struct {
     report_extras extras;
     bool csv;
 } request;
+
+static void mention_bodies(FILE *out, const subject_file *subject) {
+    size_t count;
+    if (subject->shape && subject->shape->triangle_count &&
+        e3sym_parts_count(subject->shape, &subject->options, &count, NULL) == E3SYM_OK && count > 1)
+        fprintf(out, "  It has %zu separate bodies: `e3sym parts` gives each its own group.\n",
+                count);
+}
 
 static e3sym_status detect_one(void *context, subject_file *subject, batch_job *job) {
     const request *asked = context;
@@ -17,6 +26,8 @@ static e3sym_status detect_one(void *context, subject_file *subject, batch_job *
         print_result_as_csv(job->out, job->path, subject);
     else
         print_result(job->out, job->path, subject, asked->extras);
+    if (!settings.json && !asked->csv)
+        mention_bodies(job->out, subject);
     return E3SYM_OK;
 }
 

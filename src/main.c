@@ -11,10 +11,9 @@
 #endif
 
 static const verb *const verbs[] = {
-    &detect_verb,     &view_verb,     &align_verb,    &deviation_verb,
-    &symmetrize_verb, &complete_verb, &sector_verb,   &pairs_verb,
-    &check_verb,      &bop_verb,      &info_verb,     &sample_verb,
-    &train_verb,      &eval_verb,     &features_verb, NULL,
+    &detect_verb, &view_verb,   &align_verb, &deviation_verb, &symmetrize_verb, &complete_verb,
+    &sector_verb, &pairs_verb,  &check_verb, &parts_verb,     &compare_verb,    &bop_verb,
+    &info_verb,   &sample_verb, &train_verb, &eval_verb,      &features_verb,   NULL,
 };
 
 static void print_verbs(FILE *out) {

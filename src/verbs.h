@@ -12,6 +12,8 @@ extern const verb complete_verb;
 extern const verb sector_verb;
 extern const verb pairs_verb;
 extern const verb check_verb;
+extern const verb parts_verb;
+extern const verb compare_verb;
 extern const verb bop_verb;
 extern const verb info_verb;
 extern const verb sample_verb;

@@ -57,6 +57,7 @@ from .rasters import or_raster as _or_raster
 from .rasters import read_depth
 from .result import Result
 from .samples import sample, sample_names
+from .scenes import Comparison, Difference, Part, Pattern, Scene, compare, parts
 from .shape import Shape
 from .training import Epoch, train
 
@@ -68,8 +69,10 @@ __all__ = [
     "CancelledError",
     "Check",
     "CloudInfo",
+    "Comparison",
     "Departure",
     "Deviation",
+    "Difference",
     "Element",
     "Epoch",
     "Error",
@@ -86,20 +89,24 @@ __all__ = [
     "NoSymmetryError",
     "Options",
     "OutOfMemoryError",
-    "Paint",
     "Overall",
+    "Paint",
     "Pairs",
+    "Part",
+    "Pattern",
     "Plane",
     "Pose",
     "Raster",
     "Repair",
     "Result",
+    "Scene",
     "Score",
     "Shape",
     "ShapeError",
     "align",
     "bop",
     "check",
+    "compare",
     "complete",
     "detect",
     "detect_many",
@@ -111,6 +118,7 @@ __all__ = [
     "mirror",
     "models_info",
     "pairs",
+    "parts",
     "picture",
     "plane_of",
     "read",

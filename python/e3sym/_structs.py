@@ -234,6 +234,51 @@ glyph = _struct(
     ends=c_double * 3 * 2,
     shape=shape,
 )
+body = _struct(
+    "e3sym_body",
+    shape=shape,
+    sources=c_void_p,
+    triangle_sources=c_void_p,
+    center=c_double * 3,
+    result=c_void_p,
+    design=c_size_t,
+    mirrored=c_int,
+    transform=c_double * 16,
+)
+pattern = _struct(
+    "e3sym_pattern",
+    kind=c_int,
+    part=c_size_t,
+    direction=c_double * 3,
+    point=c_double * 3,
+    count=c_int,
+    step=c_double,
+    hand=c_int,
+    radius=c_double,
+    share=c_double,
+    member_count=c_size_t,
+    members=c_void_p,
+)
+parts_info = _struct(
+    "e3sym_parts_info",
+    part_count=c_size_t,
+    design_count=c_size_t,
+    pattern_count=c_size_t,
+    has_ground=c_int,
+    ground=c_double * 4,
+    point_count=c_size_t,
+    labels=c_void_p,
+)
+comparison = _struct(
+    "e3sym_comparison",
+    likeness=c_int,
+    exact=c_int,
+    transform=c_double * 16,
+    rms=c_double,
+    largest=c_double,
+    difference_count=c_size_t,
+    differences=exception * 8,
+)
 bop = _struct(
     "e3sym_bop",
     diameter=c_double,
