@@ -200,13 +200,13 @@ e3_isometry e3_group_nearest_element(const e3_group *group, const e3_isometry *m
     e3_isometry nearest = *move;
     double best = -INFINITY;
     for (int i = 1; i < e3_group_size(group); i++) {
-        e3_isometry element = e3_group_element(group, i);
+        e3_isometry each = e3_group_element(group, i);
         double likeness = 0;
         for (int row = 0; row < 3; row++)
-            likeness += vec3_dot(element.linear.row[row], move->linear.row[row]);
+            likeness += vec3_dot(each.linear.row[row], move->linear.row[row]);
         if (likeness > best) {
             best = likeness;
-            nearest = element;
+            nearest = each;
         }
     }
     return nearest;
