@@ -319,10 +319,10 @@ END_TEST
 START_TEST(places_a_missing_part) {
     static float weights[6000];
     e3_random random = {2};
-    e3_solid scan = creature(4, &random), gone = {0};
+    e3_solid scan = creature(6, &random), gone = {0};
     double size = diagonal_of(&scan), limit = 0;
     for (size_t i = 0; i < scan.point_count; i++)
-        limit = e3_max(limit, 0.5 * scan.points[i].x);
+        limit = e3_max(limit, 0.6 * scan.points[i].x);
     size_t kept = 0;
     for (size_t i = 0; i < scan.point_count; i++) {
         vec3 p = scan.points[i];

@@ -30,6 +30,8 @@ static const double need_per_unevenness = 4;
 static const double least_broken = 0.03;
 /* An RMS, as a share of the tolerance. */
 static const double nearly_holding = 0.5;
+/* Two RMS misses of a few hundred probes differ by this factor by chance. */
+static const double as_close = 1.1;
 /* The report lists a mirror that misses the whole surface by less than this RMS. */
 static const double listed_rms = 0.02;
 /* A ground's outline leaves at least this share astray, unless it was cropped evenly from a depth
@@ -237,11 +239,12 @@ static void add_misses(e3_object *object, const e3_findings *whole, double rms) 
     }
 }
 
-static bool has_miss(const e3_findings *whole, double rms) {
+static double least_miss(const e3_findings *whole) {
+    double least = INFINITY;
     for (int i = 0; i < whole->miss_count; i++)
-        if (e3_group_is_mirror(&whole->misses[i].group) && whole->misses[i].fit.rms < rms)
-            return true;
-    return false;
+        if (e3_group_is_mirror(&whole->misses[i].group))
+            least = e3_min(least, whole->misses[i].fit.rms);
+    return least;
 }
 
 /* A mirror that all but holds of everything leaves nothing to be missing or extra. One face of a
@@ -251,7 +254,7 @@ static bool is_nearly_whole(const e3_search *search, const e3_findings *whole) {
     if (!whole || search->task->options.partial || !is_trivial(&whole->group) ||
         (!surface->mesh && e3_is_flat(surface)))
         return false;
-    return has_miss(whole, nearly_holding * search->cloud->tolerance);
+    return least_miss(whole) < nearly_holding * search->cloud->tolerance;
 }
 
 static e3sym_status add_own_mirrors(e3_object *object, const e3_findings *whole, e3_task *task) {
@@ -313,7 +316,7 @@ static void weigh_block(const void *context, int first, int count) {
 /* The odds are each claim's own. Of two that are likely, an object that one of them fits exactly is
  * not uneven, so the other's looser fit has no excuse. */
 static double merit_of(const e3_claim *claim) {
-    static const double per_exactness = 4;
+    static const double per_exactness = 6;
     return claim->odds + per_exactness * claim->exactness;
 }
 
@@ -358,7 +361,7 @@ e3sym_status e3_weigh_object(const e3_search *search, const e3_ground *ground,
     e3_task *task = search->task;
     E3_TRY(prepare(search, ground, is_nearly_whole(search, whole), object));
     if (object->nearly_whole)
-        add_misses(object, whole, 2 * nearly_holding * search->cloud->tolerance);
+        add_misses(object, whole, as_close * least_miss(whole));
     else if (task->options.method == E3SYM_METHOD_AUTO)
         E3_TRY(add_own_mirrors(object, whole, task));
     else if (task->options.method == E3SYM_METHOD_SPECTRAL)
@@ -695,7 +698,7 @@ e3sym_status e3_find_object(e3_search *search, e3_findings *findings) {
                   improves(search, object, &v, &known, findings->designed);
     findings->incomplete = is_view(object);
     bool guess = asked || grounded || object->partial.camera ||
-                 (best_odds(object) > -2 * hopeless_odds && !has_miss(findings, listed_rms));
+                 (best_odds(object) > -2 * hopeless_odds && least_miss(findings) > listed_rms);
     if (raised || (is_trivial(&known) && guess)) {
         search->metric = &joining_metric;
         search->metric_data = object;

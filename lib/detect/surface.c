@@ -8,7 +8,7 @@
 #include "propose/revolution.h"
 
 /* A miss within this many times the RMS of what holds may be the same unevenness. */
-static const double like_unevenness = 2;
+static const double like_unevenness = 1.5;
 /* Clean scans of symmetric models miss by less than this RMS. */
 static const double least_uneven = 0.002;
 

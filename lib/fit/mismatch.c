@@ -43,6 +43,7 @@ typedef struct {
 typedef struct {
     const e3_partial *partial;
     int count, region_count;
+    float link; /* samples this near are neighbours */
     e3_image images[E3_WEIGHED_SAMPLES];
     int32_t parents[E3_WEIGHED_SAMPLES];
     int16_t numbers[E3_WEIGHED_SAMPLES]; /* of their regions, or -1 */
@@ -66,6 +67,7 @@ static void link_strays(reading *r) {
     float ratio = (float)partial->count / (float)r->count;
     float link =
         link_spacings * partial->spacing * (partial->dimensions == 2 ? ratio : sqrtf(ratio));
+    r->link = link;
     int32_t order[E3_WEIGHED_SAMPLES];
     int strays = 0;
     for (int i = 0, last = r->count; i < r->count; i++) {
@@ -122,7 +124,7 @@ static void gather_regions(reading *r) {
             region *g = &r->regions[r->numbers[i]];
             double distance =
                 vec3_distance(vec3_widen(r->partial->points[i]), e3_moments_mean(&g->places));
-            g->radius = e3_max(g->radius, distance + r->partial->spacing);
+            g->radius = e3_max(g->radius, distance + r->link / 2);
         }
 }
 
