@@ -537,8 +537,20 @@ static double asymmetry_of(const e3_surface *surface, const verdict *v, const e3
 
 /* ---- The answer ---- */
 
+/* The faces of a closed mesh have no net area in any direction. It has no rim, though the edge of a
+ * thin wall may look like one. */
+static bool is_closed(const e3_search *search) {
+    const e3_mesh *mesh = search->cloud->surface->mesh;
+    vec3 sum = {0, 0, 0};
+    for (int i = 0; mesh && i < mesh->count; i++)
+        sum = vec3_step(sum, mesh->shares[i], vec3_widen(mesh->normals[i]));
+    return mesh && search->task->options.method == E3SYM_METHOD_AUTO && vec3_length(sum) < 1e-4;
+}
+
 static bool holds_of_all(const e3_search *search, const e3_object *object, const verdict *v,
                          double allowance) {
+    if (is_closed(search))
+        return e3_measure(search, &v->group, 1).rms <= allowance * v->tolerance;
     e3_object strict;
     strict.partial = object->partial;
     strict.fragment = false;
@@ -558,7 +570,7 @@ static bool reach_verdict(const e3_search *search, const e3_object *object, verd
         mirror++;
     if (e3_is_wheel(&first->group) && mirror < object->claims + object->count &&
         mirror->odds > likely && !is_view(object) &&
-        (object->nearly_whole || v->broken <= least_broken) &&
+        (object->nearly_whole || v->broken <= least_broken || is_closed(search)) &&
         !holds_of_all(search, object, v, 2.5))
         *v = close_group(search, object, mirror);
     return true;
@@ -572,12 +584,12 @@ static bool improves(const e3_search *search, const e3_object *object, const ver
         return true;
     if (e3_group_contains(known, &v->group, slack))
         return false;
-    if (is_view(object) ||
-        (v->broken > least_broken && e3_is_wheel(&v->group) && !e3_is_wheel(known)))
+    bool broken = v->broken > least_broken && !is_closed(search);
+    if (is_view(object) || (broken && e3_is_wheel(&v->group) && !e3_is_wheel(known)))
         return true;
     if (!e3_group_contains(&v->group, known, 2 * slack))
         return false;
-    if (v->broken > least_broken)
+    if (broken)
         return true;
     return !designed && v->odds > sure && holds_of_all(search, object, v, 1);
 }
@@ -698,7 +710,7 @@ e3sym_status e3_find_object(e3_search *search, e3_findings *findings) {
                   improves(search, object, &v, &known, findings->designed);
     findings->incomplete = is_view(object);
     bool guess = asked || grounded || object->partial.camera ||
-                 (best_odds(object) > -2 * hopeless_odds && least_miss(findings) > listed_rms);
+                 (best_odds(object) > -joinable && least_miss(findings) > listed_rms);
     if (raised || (is_trivial(&known) && guess)) {
         search->metric = &joining_metric;
         search->metric_data = object;
