@@ -321,7 +321,8 @@ static bool is_break(const search *s, const region *under) {
 static region *main_region(const search *s) {
     const vec3 *at = s->job->at;
     region *best = NULL;
-    for (region *under = s->regions.items; under < s->regions.items + s->regions.count; under++)
+    for (region *under = s->regions.items; under && under < s->regions.items + s->regions.count;
+         under++)
         if (under->depth > (at ? 2 * s->limit : E3_UNEVENNESS) &&
             (!at || vec3_distance(*at, under->center) < 1.5 * under->radius + under->depth) &&
             (!best || under->lost_area * under->depth > best->lost_area * best->depth))
@@ -333,6 +334,8 @@ static region *main_region(const search *s) {
  * together. */
 static bool choose_breaks(const search *s) {
     region *regions = s->regions.items;
+    if (!regions)
+        return false;
     bool any = false;
     for (region *under = regions; under < regions + s->regions.count; under++)
         any |= under->is_break = s->job->at ? under == main_region(s) : is_break(s, under);

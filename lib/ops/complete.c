@@ -65,15 +65,14 @@ static landing landing_near(const e3_query *query, const e3_batch *batch, int i,
 static void land_sites(const void *context, int first, int count) {
     const point_search *s = context;
     const e3_query *query = &s->job->query;
-    e3_batch batch;
-    batch.count = 0;
+    e3_batch batch = {0};
     for (int site = first * s->stride; site < (first + count) * s->stride; site += s->stride)
         e3_batch_add(&batch, vec3_widen(query->body->points[site]), e3_query_normal(query, site),
                      site);
     e3_batch_move(&batch, s->move, &batch);
     e3_contact contacts[E3_BLOCK_SIZE];
     e3_query_land(query, &batch, E3_ANY_SIDE, 1e7F, contacts);
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < batch.count; i++) {
         const e3_contact *at = &contacts[i];
         landing here = landing_near(query, &batch, i, vec3_widen(query->body->points[at->index]));
         if (here == PAST && query->reaches && !at->unknown) /* data may be sparser than its copy */
