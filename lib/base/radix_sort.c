@@ -1,5 +1,6 @@
 #include "base/radix_sort.h"
 
+#include "base/parallel.h"
 #include "base/vec3.h"
 
 #include <string.h>
@@ -22,7 +23,9 @@ static int part_start(const sort_pass *p, int part) {
     return (int)((int64_t)p->count * part / p->parts);
 }
 
-static void count_digits(sort_pass *p, int part) {
+static void count_digits(const void *context, int part, int count) {
+    sort_pass *p = *(sort_pass *const *)context;
+    (void)count;
     const e3_keyed *from = p->from;
     int *counts = memset(p->next[part], 0, sizeof(int) << p->width), shift = p->shift;
     uint32_t mask = (1U << p->width) - 1;
@@ -30,7 +33,9 @@ static void count_digits(sort_pass *p, int part) {
         counts[from[i].key >> shift & mask]++;
 }
 
-static void deal_out(sort_pass *p, int part) {
+static void deal_out(const void *context, int part, int count) {
+    sort_pass *p = *(sort_pass *const *)context;
+    (void)count;
     const e3_keyed *from = p->from;
     e3_keyed *to = p->to;
     int *next = p->next[part], shift = p->shift;
@@ -39,21 +44,15 @@ static void deal_out(sort_pass *p, int part) {
         to[next[from[i].key >> shift & mask]++] = from[i];
 }
 
-static void in_each_part(sort_pass *p, void step(sort_pass *, int), int threads) {
-#pragma omp parallel for num_threads(threads) if (p->parts > 1)
-    for (int part = 0; part < p->parts; part++)
-        step(p, part);
-}
-
 static void sort_by_digit(sort_pass *p, int threads) {
-    in_each_part(p, count_digits, threads);
+    e3_parallel(count_digits, &p, p->parts, 1, threads);
     for (int digit = 0, start = 0; digit < 1 << p->width; digit++)
         for (int part = 0; part < p->parts; part++) {
             int size = p->next[part][digit];
             p->next[part][digit] = start;
             start += size;
         }
-    in_each_part(p, deal_out, threads);
+    e3_parallel(deal_out, &p, p->parts, 1, threads);
 }
 
 e3_keyed *e3_radix_sort(e3_keyed *items, e3_keyed *spare, int count, int bits, int threads) {

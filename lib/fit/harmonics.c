@@ -1,5 +1,6 @@
 #include "fit/harmonics.h"
 
+#include "base/parallel.h"
 #include "shape/marks.h"
 
 #include <string.h>
@@ -125,6 +126,30 @@ static void pick_harmonics(const power *offsets, const power *densities, int har
             spectrum->fundamental = order;
 }
 
+typedef struct {
+    const e3_spectrum *spectrum;
+    e3_ring_transform_fn *transform;
+    int harmonics;
+    power *offsets, *densities;
+} transforming;
+
+static void transform_stripe(const void *context, int stripe, int count) {
+    const transforming *job = context;
+    (void)count;
+    for (int row = stripe; row < E3_RING_ROWS; row += STRIPES)
+        for (int column = 0; column < E3_RING_COLUMNS; column++) {
+            const e3_ring *ring = &job->spectrum->rings[row * E3_RING_COLUMNS + column];
+            if (ring->count < LEAST_RING_SAMPLES)
+                continue;
+            e3_ring_sums sums;
+            job->transform(job->spectrum->samples + ring->first, ring->count, job->harmonics,
+                           &sums);
+            add_power(&job->offsets[stripe], &sums, ring, E3_OUTWARD, job->harmonics);
+            add_power(&job->offsets[stripe], &sums, ring, E3_ALONG, job->harmonics);
+            add_power(&job->densities[stripe], &sums, ring, E3_DENSITY, job->harmonics);
+        }
+}
+
 e3sym_status e3_spectrum_of(const e3_surface *surface, const e3_ring_grid *grid,
                             e3_spectrum **spectrum, e3_task *task) {
     e3_spectrum *made = *spectrum = E3_ZEROED(&task->scratch, e3_spectrum, 1);
@@ -142,20 +167,9 @@ e3sym_status e3_spectrum_of(const e3_surface *surface, const e3_ring_grid *grid,
 
     /* A tooth needs a few dozen samples to show. */
     int harmonics = (int)e3_clamp(surface->count / 32.0, 16, E3_HARMONICS) / 16 * 16;
-    e3_ring_transform_fn *transform = E3_KERNEL(task->simd, e3_ring_transform);
-#pragma omp parallel for num_threads(task->threads) schedule(dynamic)
-    for (int stripe = 0; stripe < STRIPES; stripe++)
-        for (int row = stripe; row < E3_RING_ROWS; row += STRIPES)
-            for (int column = 0; column < E3_RING_COLUMNS; column++) {
-                const e3_ring *ring = &made->rings[row * E3_RING_COLUMNS + column];
-                if (ring->count < LEAST_RING_SAMPLES)
-                    continue;
-                e3_ring_sums sums;
-                transform(made->samples + ring->first, ring->count, harmonics, &sums);
-                add_power(&offsets[stripe], &sums, ring, E3_OUTWARD, harmonics);
-                add_power(&offsets[stripe], &sums, ring, E3_ALONG, harmonics);
-                add_power(&densities[stripe], &sums, ring, E3_DENSITY, harmonics);
-            }
+    transforming job = {made, E3_KERNEL(task->simd, e3_ring_transform), harmonics, offsets,
+                        densities};
+    e3_parallel(transform_stripe, &job, STRIPES, 1, task->threads);
     pick_harmonics(offsets, densities, harmonics, made);
     return E3SYM_OK;
 }

@@ -5,10 +5,6 @@
 #include "base/random.h"
 #include "index/farthest.h"
 
-enum {
-    PARALLEL_POINTS = 65536
-};
-
 typedef struct {
     vec3f from, to;
     double length;
@@ -51,7 +47,6 @@ e3sym_status e3_diameter(const vec3f *points, int count, int most_ends, double *
     e3_columns ends;
     if (!e3_columns_new(&ends, count, &task->scratch))
         return e3_out_of_memory(task->error);
-#pragma omp parallel for num_threads(task->threads) if (count > PARALLEL_POINTS)
     for (int i = 0; i < count; i++)
         e3_columns_set(&ends, i, points[i]);
 

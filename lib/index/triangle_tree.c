@@ -1,5 +1,6 @@
 /* A packed R-tree (Kamel and Faloutsos, 1993), which is quick to build: one sort and one copy. Its
  * leaves and nodes end where the curve leaves a cell, and are about two thirds full. */
+#include "base/parallel.h"
 #include "index/triangle_tree_kernels.h"
 #include "index/triangle_tree_order.h"
 
@@ -100,6 +101,17 @@ static void fill_node(const builder *b, int level, int number) {
     }
 }
 
+typedef struct {
+    builder *builder;
+    int level;
+} level_job;
+
+static void fill_nodes(const void *context, int first, int count) {
+    const level_job *job = context;
+    for (int number = first; number < first + count; number++)
+        fill_node(job->builder, job->level, number);
+}
+
 static bool build(builder *b, e3_arena *arena, e3_arena *scratch, int threads) {
     e3_triangle_tree *tree = b->tree;
     if (!(b->order = E3_NEW(scratch, e3_keyed, 2 * (size_t)b->mesh.count)))
@@ -117,9 +129,8 @@ static bool build(builder *b, e3_arena *arena, e3_arena *scratch, int threads) {
         tree->firsts[level] = nodes.firsts;
         if (!nodes.firsts || !(tree->nodes[level] = E3_NEW(arena, e3_triangle_node, nodes.count)))
             return false;
-#pragma omp parallel for num_threads(threads) if (level == 0 && count >= E3_PARALLEL_TRIANGLES)
-        for (int number = 0; number < nodes.count; number++)
-            fill_node(b, level, number);
+        e3_parallel(fill_nodes, &(level_job){b, level}, nodes.count, 16,
+                    level == 0 && count >= E3_PARALLEL_TRIANGLES ? threads : 1);
     }
     return true;
 }

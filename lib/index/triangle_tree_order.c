@@ -2,6 +2,7 @@
  * never jumps, so a search opens a third fewer leaves than with a Morton curve. */
 #include "index/triangle_tree_order.h"
 
+#include "base/parallel.h"
 #include "index/triangle_tree.h"
 
 #include <string.h>
@@ -50,8 +51,7 @@ static int list_distinct(const e3_triangles *mesh, e3_keyed *order) {
     return kept;
 }
 
-static int list_all(const e3_triangles *mesh, e3_keyed *order, int threads) {
-#pragma omp parallel for num_threads(threads)
+static int list_all(const e3_triangles *mesh, e3_keyed *order) {
     for (int i = 0; i < mesh->count; i++)
         order[i].index = i;
     return mesh->count;
@@ -158,13 +158,24 @@ static void set_keys(const e3_triangles *mesh, const grid *g, e3_keyed *items, i
     }
 }
 
+typedef struct {
+    const e3_triangles *mesh;
+    const grid *grid;
+    e3_keyed *items;
+} keying;
+
+static void key_blocks(const void *context, int first, int count) {
+    const keying *job = context;
+    for (int done = 0; done < count; done += BLOCK)
+        set_keys(job->mesh, job->grid, job->items + first + done, e3_min_int(BLOCK, count - done));
+}
+
 /* Fine detail in a large scene crowds into a few cells, and each of those gets its own grid. */
 static void sort_along_curve(const e3_triangles *mesh, e3_keyed *items, e3_keyed *spare, int count,
                              int threads, int regrids) {
     grid g = grid_around(mesh, items, count);
-#pragma omp parallel for num_threads(threads) if (count >= E3_PARALLEL_TRIANGLES)
-    for (int first = 0; first < count; first += BLOCK)
-        set_keys(mesh, &g, items + first, e3_min_int(BLOCK, count - first));
+    e3_parallel(key_blocks, &(keying){mesh, &g, items}, count, 32 * BLOCK,
+                count >= E3_PARALLEL_TRIANGLES ? threads : 1);
     if (e3_radix_sort(items, spare, count, 3 * g.bits + 1, threads) == spare)
         memcpy(items, spare, (size_t)count * sizeof *items);
     uint32_t previous = items[0].key;
@@ -183,7 +194,7 @@ static void sort_along_curve(const e3_triangles *mesh, e3_keyed *items, e3_keyed
 
 int e3_order_triangles(const e3_triangles *mesh, int threads, e3_keyed *order) {
     int count = mesh->count <= E3_MOST_MODELLED_TRIANGLES ? list_distinct(mesh, order)
-                                                          : list_all(mesh, order, threads);
+                                                          : list_all(mesh, order);
     sort_along_curve(mesh, order, order + count, count, threads, MOST_REGRIDS);
     return count;
 }

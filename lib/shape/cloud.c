@@ -1,5 +1,6 @@
 #include "shape/cloud.h"
 
+#include "base/parallel.h"
 #include "shape/crop.h"
 #include "shape/marks.h"
 #include "shape/prepare.h"
@@ -30,18 +31,29 @@ void e3_surface_set_moments(e3_surface *surface, const e3_moments *moments) {
     surface->moments = e3_eigen3_of(e3_moments_covariance(moments));
 }
 
-e3_moments e3_surface_moments(const e3_surface *surface, const e3_task *task) {
-    e3_moments parts[MOMENT_PARTS];
-#pragma omp parallel for num_threads(task->threads) if (surface->count > E3_PARALLEL_SAMPLES)
-    for (int part = 0; part < MOMENT_PARTS; part++) {
+typedef struct {
+    const e3_surface *surface;
+    e3_moments *parts;
+} weighing;
+
+static void weigh_parts(const void *context, int first, int count) {
+    const weighing *job = context;
+    const e3_surface *surface = job->surface;
+    for (int part = first; part < first + count; part++) {
         e3_moments sum = {0};
         int end = (part + 1) * surface->count / MOMENT_PARTS;
         for (int i = part * surface->count / MOMENT_PARTS; i < end; i++)
             e3_moments_add(&sum, vec3_widen(surface->points[i]),
                            surface->shares[i] *
                                (surface->marks ? e3_mark_tint(surface->marks[i]) : 1));
-        parts[part] = sum;
+        job->parts[part] = sum;
     }
+}
+
+e3_moments e3_surface_moments(const e3_surface *surface, const e3_task *task) {
+    e3_moments parts[MOMENT_PARTS];
+    e3_parallel(weigh_parts, &(weighing){surface, parts}, MOMENT_PARTS, 1,
+                e3_threads_for(task, (size_t)surface->count, E3_PARALLEL_SAMPLES));
     for (int part = 1; part < MOMENT_PARTS; part++)
         e3_moments_merge(parts, &parts[part]);
     return parts[0];

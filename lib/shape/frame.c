@@ -1,6 +1,7 @@
 #include "shape/frame.h"
 
 #include "base/eigen3.h"
+#include "base/parallel.h"
 #include "base/random.h"
 #include "index/diameter.h"
 #include "shape/shape.h"
@@ -93,9 +94,18 @@ e3sym_status e3_frame_settle(e3_frame *frame, const vec3f *points, int count,
     return E3SYM_OK;
 }
 
+typedef struct {
+    const e3_frame *change;
+    vec3f *points;
+} reframing;
+
+static void reframe(const void *context, int first, int count) {
+    const reframing *job = context;
+    const e3_frame step = *job->change;
+    for (vec3f *point = job->points + first; count--; point++)
+        *point = vec3_narrow(e3_frame_inward(&step, vec3_widen(*point)));
+}
+
 void e3_frame_apply(const e3_frame *change, vec3f *points, int count, const e3_task *task) {
-    const e3_frame step = *change;
-#pragma omp parallel for num_threads(task->threads) if (count > PARALLEL_POINTS)
-    for (int i = 0; i < count; i++)
-        points[i] = vec3_narrow(e3_frame_inward(&step, vec3_widen(points[i])));
+    e3_parallel(reframe, &(reframing){change, points}, count, PARALLEL_POINTS, task->threads);
 }
