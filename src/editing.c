@@ -122,10 +122,13 @@ static const char *name_of_choice(const e3sym_result *result, bool exact) {
         return summary->group;
     if (given.choice == E3SYM_CHOOSE_OVERALL || (best && overall->order != 1))
         return overall->group;
-    return !best                  ? given.group ? given.group : given.use
-           : summary->plane_count ? "the best plane, which does not hold"
-           : summary->near_count  ? "the nearest miss"
-                                  : summary->group;
+    const e3sym_plane *plane = e3sym_result_plane(result, 0);
+    bool usable = plane && (plane->fit.rms <= 0.02 || plane->fit.confidence >= 0.5 ||
+                            summary->cloud.kind == E3SYM_KIND_DISCRETE);
+    return !best                 ? given.group ? given.group : given.use
+           : usable              ? "the best plane, which does not hold"
+           : summary->near_count ? "the nearest miss"
+                                 : summary->group;
 }
 
 static e3sym_status choose(chosen_symmetry *chosen, bool exact, subject_file *subject,

@@ -11,6 +11,8 @@
 static const double RESULT_SLACK = 1e-5; /* a result's elements are exact but for rounding */
 static const double MATRIX_SLACK = 1e-3; /* for one that was printed with four decimals */
 static const double DEFAULT_TOLERANCE = 0.01;
+/* A doubtful mirror that misses by more than this is one of many, and changes with the pose. */
+static const double ROUGHEST_MIRROR = 0.02;
 /* A named group is looked for at tolerances that double from the default up to this. */
 static const double LOOSEST_TOLERANCE = 0.16;
 
@@ -85,7 +87,9 @@ static void choose_whole(e3_chosen *chosen, bool overall, bool or_nearest) {
     const e3sym_near *miss = e3sym_result_near(chosen->result, 0);
     choose_group(chosen, group_of_result(&chosen->body, chosen->result, overall));
     bool trivial = e3_group_size(&chosen->group) == 1;
-    if (trivial && or_nearest && plane)
+    if (trivial && or_nearest && plane &&
+        (plane->fit.rms <= ROUGHEST_MIRROR || plane->fit.confidence >= 0.5 ||
+         chosen->body.kind == E3_BODY_DISCRETE))
         choose_group(chosen, group_of_plane(&chosen->body, plane));
     else if (trivial && or_nearest && miss)
         choose_element(chosen, &miss->element);
