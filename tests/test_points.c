@@ -443,13 +443,14 @@ END_TEST
 START_TEST(chiral_sets_get_no_mirror) {
     for (ptrdiff_t i = 0; i < 20; i++) {
         double side = i % 2 ? 1 : -1, radius = i < 10 ? 1 : 2;
-        double angle = 2 * E3_PI * (double)(i / 2) / 5 + side * 0.035;
+        double angle = 2 * E3_PI * floor((double)i / 2) / 5 + side * 0.035;
         vec3_store((vec3){radius * cos(angle), radius * sin(angle), side}, 3, coordinates + 3 * i);
     }
     e3sym_shape shape = shape_of(coordinates, 20, 3);
     assert_overall(&shape, "D5", "D5");
     for (ptrdiff_t i = 0; i < 36; i++) {
-        double carbon = (double)(i / 3), zigzag = i / 3 % 2 ? 1 : -1, side = (double)(i % 3) - 1;
+        double carbon = floor((double)i / 3), zigzag = i / 3 % 2 ? 1 : -1,
+               side = (double)(i % 3) - 1;
         vec3 place = {1.25 * carbon + 0.1 * carbon * carbon, zigzag * (side ? 1.05 : 0.4),
                       0.9 * side};
         vec3_store(place, 3, coordinates + 3 * i);
