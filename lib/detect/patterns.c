@@ -127,6 +127,10 @@ static e3sym_status find_faces(hunt *h) {
     return E3SYM_OK;
 }
 
+static bool is_flat(const face *f) {
+    return vec3_length(f->normal) > 0.995;
+}
+
 /* Whether a turn takes one face's normal and moments to another's. */
 static bool turns_into(const face *a, const face *b, mat3 turn) {
     mat3 spread = mat3_multiply(turn, mat3_multiply(a->spread, mat3_transposed(turn)));
@@ -145,7 +149,7 @@ typedef struct {
     int count;
     const int32_t *faces;
     e3_kdtree tree;
-    uint8_t *in_ring, *rows; /* for each, whether a ring has it, and how many rows do */
+    uint8_t *in_ring; /* for each, whether a ring has it */
 } family;
 
 static const face *member(const family *f, int index) {
@@ -214,13 +218,8 @@ static void try_row(const family *f, int first, int second) {
     while (count < MOST_REPEATS &&
            (chain[count] = follower(f, chain[count - 1], &forth, chord)) >= 0)
         count++;
-    int spent = 0;
-    for (int i = 0; i < count; i++)
-        spent += f->rows[chain[i]] >= 3;
-    if (count < 3 || spent)
+    if (count < 3)
         return;
-    for (int i = 0; i < count; i++)
-        f->rows[chain[i]]++;
     vec3 whole = vec3_sub(member(f, chain[count - 1])->center, start);
     add_repeats(f,
                 (finding){.kind = E3SYM_PATTERN_ROW,
@@ -266,15 +265,26 @@ static void try_ring(const family *f, int before, int here, int after) {
                 chain);
 }
 
+/* A member's rows lead to its two nearest like neighbours, which leaves out a grid's diagonals.
+ * `ways` holds the directions so far, and starts as zero. */
+static bool is_main_way(const family *f, int from, int to, vec3 ways[2]) {
+    vec3 way = vec3_unit(vec3_sub(member(f, to)->center, member(f, from)->center));
+    if (!turns_into(member(f, from), member(f, to), mat3_identity()))
+        return false;
+    for (int k = 0; k < 2; k++) {
+        ways[k] = vec3_length(ways[k]) > 0 ? ways[k] : way;
+        if (is_along(ways[k], way))
+            return true;
+    }
+    return false;
+}
+
 static e3sym_status search_family(hunt *h, const int32_t *faces, int count) {
     e3_arena *arena = &h->task->scratch;
-    family f = {.h = h,
-                .count = count,
-                .faces = faces,
-                .in_ring = E3_ZEROED(arena, uint8_t, count),
-                .rows = E3_ZEROED(arena, uint8_t, count)};
+    family f = {
+        .h = h, .count = count, .faces = faces, .in_ring = E3_ZEROED(arena, uint8_t, count)};
     vec3f *centers = E3_NEW(arena, vec3f, count);
-    if (!f.in_ring || !f.rows || !centers)
+    if (!f.in_ring || !centers)
         return e3_out_of_memory(h->task->error);
     for (int i = 0; i < count; i++)
         centers[i] = vec3_narrow(member(&f, i)->center);
@@ -282,10 +292,12 @@ static e3sym_status search_family(hunt *h, const int32_t *faces, int count) {
     for (int i = 0; i < count && h->found.count < MOST_FINDINGS; i++) {
         e3_neighbour near[NEIGHBOURS + 1];
         int found = e3_kdtree_k_nearest(&f.tree, centers[i], NEIGHBOURS + 1, 2, near);
+        vec3 ways[2] = {{0, 0, 0}, {0, 0, 0}};
         for (int j = 1; j < found; j++) {
             if (near[j].squared_distance < 1e-10F)
                 continue;
-            try_row(&f, i, near[j].index);
+            if (is_main_way(&f, i, near[j].index, ways))
+                try_row(&f, i, near[j].index);
             for (int k = j + 1; k < found && !f.in_ring[i] &&
                                 near[k].squared_distance < 1.05F * near[j].squared_distance;
                  k++)
@@ -407,13 +419,16 @@ static void add_by_landing(hunt *h, finding next, const repeat_test *test) {
     h->found.items[h->found.count++] = next;
 }
 
-/* Makes the surface's samples the visitors: those on one face, or all if that is -1. */
+/* Makes the surface's samples the visitors: those on one face or, if that is -1, all but those on
+ * large flat faces. */
 static int visit_samples(hunt *h, int only) {
     const e3_surface *surface = h->cloud->surface;
     h->pair.surface.probe_count = 0;
     for (int i = 0; i < surface->count; i++) {
         int item = h->mesh ? h->mesh->sample_triangles[i] : (int)surface->sources[i];
-        if (!h->taken[item] && (only < 0 || h->face_of[item] == only))
+        const face *on = h->mesh ? &h->faces[h->face_of[item]] : NULL;
+        bool plain = on && on->area > 0.01 && is_flat(on);
+        if (!h->taken[item] && (only < 0 ? !plain : h->face_of[item] == only))
             e3_pair_add(&h->pair, surface->surfels[i]);
     }
     return h->pair.surface.probe_count;
@@ -464,7 +479,8 @@ static bool fit_complex(const hunt *h, vec3 *direction, vec3 *point) {
     }
     *direction = w;
     *point = vec3_cross(w, v);
-    return sliding > count / 3.0 && vec3_length(*point) < 1;
+    /* A hole or a shaft slides as well, but does not advance: it has no wave to look for. */
+    return fabs(vec3_dot(w, v)) > 1e-6 && sliding > count / 3.0 && vec3_length(*point) < 1;
 }
 
 /* Cooley and Tukey's, in Stockham's order. The result is in the array that it returns. */
@@ -588,10 +604,10 @@ static void find_screws(hunt *h) {
     for (int trial = 0; h->mesh && trial < SCREW_FACES; trial++) {
         int next = -1;
         for (int i = 0; i < h->face_count; i++)
-            if (h->faces[i].area < above && vec3_length(h->faces[i].normal) < 0.995 &&
+            if (h->faces[i].area < above && !is_flat(&h->faces[i]) &&
                 (next < 0 || h->faces[i].area > h->faces[next].area))
                 next = i;
-        if (next < 0)
+        if (next < 0 || h->faces[next].area * h->cloud->surface->count < FEWEST_SAMPLES)
             break;
         above = h->faces[next].area;
         try_screw(h, next);

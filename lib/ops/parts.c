@@ -31,7 +31,8 @@ typedef struct {
     int first;        /* the part that its design was first seen in */
     e3_isometry move; /* from that one */
     bool exact;       /* so it has that one's result */
-    bool searched;    /* for patterns */
+    bool closed;
+    bool searched; /* for patterns */
     e3_patterns *patterns;
     e3_arena arena;
 } part;
@@ -67,6 +68,7 @@ static void measure(part *p) {
     const e3sym_shape *shape = &p->public.shape;
     vec3 origin = e3_shape_point(shape, 0);
     e3_moments sum = {0};
+    vec3 opening = {0, 0, 0};
     for (size_t i = 0; i < shape->point_count && !shape->triangle_count; i++)
         e3_moments_add(&sum, vec3_sub(e3_shape_point(shape, i), origin), 1);
     for (size_t t = 0; t < shape->triangle_count; t++) {
@@ -323,6 +325,7 @@ static e3sym_status find_copies(scene *s) {
 static e3sym_status search_part(const scene *s, part *p, int threads, e3sym_error *error) {
     e3sym_options options = s->options;
     options.threads = threads;
+    options.partial |= s->pieces.has_ground && !p->closed; /* it has lost its underside */
     e3sym_cloud *cloud;
     E3_TRY(make_cloud(s, p, threads, &cloud, error));
     e3sym_status status =
@@ -504,8 +507,7 @@ static e3sym_status find_parts(const e3sym_shape *shape, e3sym_parts *made, e3_t
     s.options.kind =
         s.pieces.body.kind == E3_BODY_DISCRETE ? E3SYM_KIND_DISCRETE : E3SYM_KIND_SURFACE;
     if (s.pieces.has_ground) {
-        /* What stands on the ground has lost its underside. */
-        made->info.has_ground = s.options.partial = 1;
+        made->info.has_ground = 1;
         vec3_store(s.pieces.up, 3, made->info.ground);
         made->info.ground[3] = s.pieces.offset;
         s.options.up = made->info.ground;

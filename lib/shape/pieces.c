@@ -53,6 +53,7 @@ static e3sym_status renumber(int32_t *set_of, int items, int sets, int *count, e
 
 /* ---- The ground ---- */
 
+/* What lies on it gets the complement of its number, which for 0 is E3_ON_GROUND. */
 static e3sym_status take_ground(e3_pieces *pieces, e3_task *task) {
     const e3_body *body = &pieces->body;
     e3sym_options options = task->options;
@@ -82,7 +83,7 @@ static e3sym_status take_ground(e3_pieces *pieces, e3_task *task) {
             vec3 point = mesh ? e3_body_corner(body, i, k) : vec3_widen(body->points[i]);
             low &= e3_is_on_ground(&ground, e3_frame_inward(&frame, e3_body_outward(body, point)));
         }
-        pieces->piece_of[i] = low ? E3_ON_GROUND : 0;
+        pieces->piece_of[i] = low ? ~pieces->piece_of[i] : pieces->piece_of[i];
     }
     return E3SYM_OK;
 }
@@ -94,6 +95,7 @@ typedef struct {
     double area, volume;
     vec3 opening; /* the sum of its area vectors, which is zero if it is closed */
     int first, count;
+    bool rises;             /* above the ground */
     e3_triangle_tree *tree; /* NULL until it is needed */
 } shell;
 
@@ -290,14 +292,28 @@ static bool may_have_ground(const shell_set *set) {
     return area > 0 && (set->task->options.up || widest > 0.15 * area);
 }
 
+/* A closed shell that rises from the ground is whole, so none of it is ground. */
+static void keep_undersides(const shell_set *set, int32_t *shell_of) {
+    for (int t = 0; t < set->body->triangle_count; t++)
+        if (shell_of[t] >= 0)
+            set->shells[shell_of[t]].rises = true;
+    for (int t = 0; t < set->body->triangle_count; t++)
+        if (shell_of[t] < 0) {
+            const shell *s = &set->shells[~shell_of[t]];
+            shell_of[t] = s->rises && is_closed(s) ? 0 : E3_ON_GROUND;
+        }
+}
+
 static e3sym_status split_mesh(e3_pieces *pieces, e3_task *task) {
     shell_set set = {.body = &pieces->body, .task = task};
     int32_t *piece_of = pieces->piece_of;
     E3_TRY(find_shells(&set, piece_of));
     if (may_have_ground(&set))
         E3_TRY(take_ground(pieces, task));
-    if (pieces->has_ground)
+    if (pieces->has_ground) {
+        keep_undersides(&set, piece_of);
         E3_TRY(find_shells(&set, piece_of));
+    }
     E3_TRY(join_touching(&set));
     double largest = 0;
     for (int i = set.count; i-- > 0;) {
