@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-extern const verb compare_verb;
-
 static const char *const likenesses[] = {"same", "mirrored", "different"};
 
 static json_t *comparison_as_json(const e3sym_comparison *found, char **paths) {

@@ -11,8 +11,6 @@ enum {
     MOST_LINES = 40 /* of designs, and of patterns, in the text report */
 };
 
-extern const verb parts_verb;
-
 static const char *const pattern_kinds[] = {"ring", "row", "screw"};
 
 static json_t *part_as_json(const e3sym_body *body) {

@@ -359,6 +359,12 @@ static double share_of(const hunt *h, int item) {
     return h->mesh ? h->mesh->shares[item] : 1.0 / h->item_count;
 }
 
+/* Whether it lies on a large flat face. */
+static bool is_plain(const hunt *h, int item) {
+    return h->mesh && h->faces[h->face_of[item]].area > 0.01 &&
+           is_flat(&h->faces[h->face_of[item]]);
+}
+
 static e3_surfel item_as_visitor(const hunt *h, int item) {
     if (h->mesh)
         return (e3_surfel){.point = vec3_narrow(e3_mesh_middle(h->mesh, item)),
@@ -398,7 +404,8 @@ static void add_by_landing(hunt *h, finding next, const repeat_test *test) {
             e3_pair_add(&h->pair, item_as_visitor(h, first + i));
         test_visitors(h, test, repeats);
         for (int i = 0; i < count; i++) {
-            if (!repeats[i] || h->taken[first + i])
+            if (!repeats[i] || h->taken[first + i] ||
+                (next.kind == E3SYM_PATTERN_SCREW && is_plain(h, first + i)))
                 continue;
             vec3 out = vec3_sub(vec3_widen(e3_pair_visitors(&h->pair)[i].point), next.point);
             low = e3_min(low, vec3_dot(out, next.direction));
@@ -426,9 +433,7 @@ static int visit_samples(hunt *h, int only) {
     h->pair.surface.probe_count = 0;
     for (int i = 0; i < surface->count; i++) {
         int item = h->mesh ? h->mesh->sample_triangles[i] : (int)surface->sources[i];
-        const face *on = h->mesh ? &h->faces[h->face_of[item]] : NULL;
-        bool plain = on && on->area > 0.01 && is_flat(on);
-        if (!h->taken[item] && (only < 0 ? !plain : h->face_of[item] == only))
+        if (!h->taken[item] && (only < 0 ? !is_plain(h, item) : h->face_of[item] == only))
             e3_pair_add(&h->pair, surface->surfels[i]);
     }
     return h->pair.surface.probe_count;
@@ -480,7 +485,7 @@ static bool fit_complex(const hunt *h, vec3 *direction, vec3 *point) {
     *direction = w;
     *point = vec3_cross(w, v);
     /* A hole or a shaft slides as well, but does not advance: it has no wave to look for. */
-    return fabs(vec3_dot(w, v)) > 1e-6 && sliding > count / 3.0 && vec3_length(*point) < 1;
+    return fabs(vec3_dot(w, v)) > 1e-5 && sliding > count / 3.0 && vec3_length(*point) < 1;
 }
 
 /* Cooley and Tukey's, in Stockham's order. The result is in the array that it returns. */

@@ -75,10 +75,11 @@ static void measure(part *p) {
         vec3 c[3];
         for (size_t k = 0; k < 3; k++)
             c[k] = vec3_sub(e3_shape_point(shape, shape->triangles[3 * t + k]), origin);
-        e3_moments_add_triangle(
-            &sum, c[0], c[1], c[2],
-            vec3_length(vec3_cross(vec3_sub(c[1], c[0]), vec3_sub(c[2], c[0]))));
+        vec3 area = vec3_cross(vec3_sub(c[1], c[0]), vec3_sub(c[2], c[0]));
+        e3_moments_add_triangle(&sum, c[0], c[1], c[2], vec3_length(area));
+        opening = vec3_add(opening, area);
     }
+    p->closed = shape->triangle_count && vec3_length(opening) < 1e-3 * sum.weight;
     vec3_store(vec3_add(origin, e3_moments_mean(&sum)), 3, p->public.center);
     e3_eigen3 moments = e3_eigen3_of(e3_moments_covariance(&sum));
     for (int k = 0; k < 3; k++)
