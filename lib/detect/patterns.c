@@ -417,7 +417,7 @@ static void add_by_landing(hunt *h, finding next, const repeat_test *test) {
     }
     if (next.kind == E3SYM_PATTERN_SCREW)
         next.count = next.share > 0 ? (int)((high - low) / fabs(next.step) + 0.25) : 0;
-    if (next.share < 10 * least_share || next.count < 1 || h->found.count >= MOST_FINDINGS)
+    if (next.share < 10 * least_share || next.count < 2 || h->found.count >= MOST_FINDINGS)
         return;
     next.radius /= next.share;
     next.point = vec3_step(next.point, (low + high) / 2, next.direction);
@@ -598,9 +598,16 @@ static void try_screw(hunt *h, int only) {
     test.steps[1] = e3_isometry_inverse(&test.steps[0]);
     test.reach = reach_for(h, &test.parts[0], 0.75);
     e3_isometry spin = screw_motion(screw.direction, screw.point, E3_PI / starts, 0);
+    if (test.reach == 0 || reach_for(h, &spin, 0.75) <= test.reach / 3)
+        return;
+    /* A lump may slide a little along some helix. A screw does for over a turn, and closely. */
+    repeat_test far = test;
+    far.steps[0] = screw_motion(screw.direction, screw.point, 2.4 * E3_PI, 1.2 * screw.step);
+    far.steps[1] = e3_isometry_inverse(&far.steps[0]);
+    far.reach /= 2;
     bool repeats[E3_MAX_PROBES];
-    if (test.reach > 0 && reach_for(h, &spin, 0.75) > test.reach / 3 &&
-        test_visitors(h, &test, repeats) > (only < 0 ? 0.25 : 0.6) * count)
+    double fewest = (only < 0 ? 0.3 : 0.6) * count;
+    if (test_visitors(h, &far, repeats) > fewest && test_visitors(h, &test, repeats) > fewest)
         add_by_landing(h, screw, &test);
 }
 
@@ -698,6 +705,20 @@ static bool completes_a_grid(const finding *f, const finding *const *listed, int
     return crossed;
 }
 
+/* The facets of a coarse thread, and the crests of one that is cut away, repeat along its axis. */
+static bool follows_a_screw(const hunt *h, const finding *f) {
+    for (const finding *screw = h->found.items; screw < h->found.items + h->found.count; screw++) {
+        if (f->kind != E3SYM_PATTERN_ROW || screw->kind != E3SYM_PATTERN_SCREW)
+            continue;
+        double ratio = e3_max(f->step / fabs(screw->step), fabs(screw->step) / f->step);
+        vec3 apart = vec3_across(vec3_sub(f->point, screw->point), screw->direction);
+        if (fabs(vec3_dot(f->direction, screw->direction)) > 0.99 &&
+            fabs(remainder(ratio, 1)) < 0.05 && vec3_length(apart) < 1.5 * screw->radius)
+            return true;
+    }
+    return false;
+}
+
 static bool publish(const hunt *h, const finding *f, const uint8_t *inside, e3sym_pattern *pattern,
                     e3_arena *arena) {
     const e3_frame *frame = &h->cloud->frame;
@@ -743,8 +764,9 @@ static e3sym_status choose(hunt *h, e3_patterns *patterns, e3_arena *arena) {
          i < h->found.count && i < 8 * (size_t)E3_MAX_PATTERNS && patterns->count < E3_MAX_PATTERNS;
          i++) {
         const finding *f = &h->found.items[order[i].index];
-        if (f->share < least_share || (mark_items(h, f, faces, inside) > covered_share &&
-                                       !completes_a_grid(f, listed, patterns->count)))
+        if (f->share < least_share || follows_a_screw(h, f) ||
+            (mark_items(h, f, faces, inside) > covered_share &&
+             !completes_a_grid(f, listed, patterns->count)))
             continue;
         listed[patterns->count] = f;
         if (!publish(h, f, inside, &patterns->items[patterns->count++], arena))

@@ -29,6 +29,8 @@ static const double touching = 0.002;
 
 /* An open shell or a cluster with less than this share of the largest is a scanner's speck. */
 static const double speck_share = 0.01;
+/* So is a closed one this small within the box of the largest, as the crumbs in a CT scan are. */
+static const double crumb_share = 0.001;
 
 static int32_t *new_sets(int count, e3_task *task) {
     int32_t *parents = E3_NEW(&task->scratch, int32_t, count);
@@ -315,21 +317,22 @@ static e3sym_status split_mesh(e3_pieces *pieces, e3_task *task) {
         E3_TRY(find_shells(&set, piece_of));
     }
     E3_TRY(join_touching(&set));
-    double largest = 0;
+    const shell *largest = set.shells;
     for (int i = set.count; i-- > 0;) {
         shell *root = &set.shells[e3_set_of(set.parents, i)];
         if (root != &set.shells[i]) {
             root->area += set.shells[i].area;
             root->opening = vec3_add(root->opening, set.shells[i].opening);
         }
-        largest = e3_max(largest, root->area);
+        largest = root->area > largest->area ? root : largest;
     }
     for (int t = 0; t < pieces->body.triangle_count; t++) {
         if (piece_of[t] < 0)
             continue;
         piece_of[t] = e3_set_of(set.parents, piece_of[t]);
         const shell *s = &set.shells[piece_of[t]];
-        if (!is_closed(s) && s->area <= speck_share * largest)
+        bool within = boxes_meet(s->low, s->high, largest, 0);
+        if (s->area <= (!is_closed(s) ? speck_share : within ? crumb_share : 0) * largest->area)
             piece_of[t] = E3_IN_NO_PIECE;
     }
     return renumber(piece_of, pieces->body.triangle_count, set.count, &pieces->count, task);
