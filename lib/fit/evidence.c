@@ -309,7 +309,7 @@ e3_evidence e3_weigh(const e3_partial *partial, const e3_group *group, int sampl
     w.partial = partial;
     memset(w.terms, 0, sizeof w.terms);
     bool wheel = e3_is_wheel(group) && group->family != E3_S2N;
-    double share = group->order ? (double)((group->order + 2) / 4) / group->order : 0.23;
+    double share = group->order ? floor((group->order + 2) / 4.0) / group->order : 0.23;
     e3_group_witnesses(group, 1, &w.move);
     if (wheel)
         w.move =
