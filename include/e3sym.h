@@ -578,9 +578,10 @@ E3SYM_API const e3sym_glyph *e3sym_glyphs_get(const e3sym_glyphs *glyphs, size_t
 
 #define E3SYM_MAX_PICTURE_SIDE 8192
 
-/* Draws the shape, in its colours if it has any, with the result's planes and axes and the group's
- * name. A picture at least twice as wide as high shows a 3D shape from three sides, and any other
- * from one. `pixels` has room for width * height * 3 bytes: red, green and blue, top row first. */
+/* Draws the shape, in its colours or the options' paint, with the result's planes, axes, exceptions
+ * and groups. A picture at least twice as wide as high shows a 3D shape from three sides, and any
+ * other from one. `pixels` has room for width * height * 3 bytes: red, green and blue, top row
+ * first. */
 E3SYM_API e3sym_status e3sym_render(const e3sym_shape *shape, const e3sym_result *result, int width,
                                     int height, const e3sym_options *options, uint8_t *pixels,
                                     e3sym_error *error);
@@ -593,17 +594,17 @@ typedef struct e3sym_bop {
     char group[32]; /* of the rotations that a camera cannot tell apart */
     size_t discrete_count;
     const double *discrete;   /* 16 numbers each, row-major; never the identity */
-    size_t continuous_count;  /* 0, 1, or 3 for a ball */
+    size_t continuous_count;  /* 0 or 1. A ball has one axis, and 800 discrete turns. */
     const double *continuous; /* 6 numbers each: the axis, then a point on it */
-    /* The share of a view that the least exact of these rotations changes, and the same for the
-     * closest one that was refused (1 if there was none). A large part that lands far off counts
-     * several times. A rotation is accepted up to `limit`. */
+    /* How much the least exact of these rotations changes a view, and the same for the closest one
+     * that was refused (1 if none was near), on a scale where `limit` is the most that may pass. */
     double accepted, refused, limit;
     int borderline; /* 1 if either is so near the limit that a person should look */
 } e3sym_bop;
 
-/* Judges the surface of a 3D mesh that can be seen from outside. options.tolerance, if not 0,
- * replaces the depth by which two views may differ, 1% of the diameter. The caller frees *bop. */
+/* Judges what can be seen of a 3D mesh from outside, with its colours and the options' paint; for a
+ * depth camera, give it neither. options.tolerance or within, if not 0, says how far two views may
+ * differ. The caller frees *bop. */
 E3SYM_API e3sym_status e3sym_bop_create(const e3sym_shape *shape, const e3sym_options *options,
                                         e3sym_bop **bop, e3sym_error *error);
 E3SYM_API void e3sym_bop_free(e3sym_bop *bop);

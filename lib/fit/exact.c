@@ -43,41 +43,42 @@ static const double sag_margin = 2;
 /* No search looks farther, and a place that finds nothing counts as this far. */
 static const float farthest = 0.25F;
 
-e3sym_status e3_exact_new(const e3_search *search, e3_exact **exact) {
+e3sym_status e3_exact_new(const e3_search *search, e3_exact **made) {
     e3_task *task = search->task;
     const e3_surface *surface = search->cloud->surface;
-    e3_exact *x = *exact = E3_ZEROED(&task->scratch, e3_exact, 1);
-    if (!x)
+    e3_exact *exact = *made = E3_ZEROED(&task->scratch, e3_exact, 1);
+    if (!exact)
         return e3_out_of_memory(task->error);
     const double *moments = surface->moments.values;
     /* A sheet has no thickness to follow. */
     double least = 1e-4 * moments[1],
            size = sqrt(12 * cbrt(moments[0] * moments[1] * e3_max(moments[2], least)));
-    *x = (e3_exact){.cloud = search->cloud,
-                    .surface = surface,
-                    .task = task,
-                    .onto = x,
-                    .floor = e3_max(e3_min(floor_share * size, highest_floor),
-                                    (4 * surface->mesh->rounding + 1e-6) / least_wall),
-                    .rims_unknown = task->options.partial,
-                    .faceting = {.mesh = surface->mesh, .arena = &task->scratch}};
+    *exact = (e3_exact){.cloud = search->cloud,
+                        .surface = surface,
+                        .task = task,
+                        .onto = exact,
+                        .floor = e3_max(e3_min(floor_share * size, highest_floor),
+                                        (4 * surface->mesh->rounding + 1e-6) / least_wall),
+                        .rims_unknown = task->options.partial,
+                        .faceting = {.mesh = surface->mesh, .arena = &task->scratch}};
     bool given = task->options.tolerance > 0 || task->options.within > 0;
-    x->tolerance = given ? search->tolerance : x->floor;
+    exact->tolerance = given ? search->tolerance : exact->floor;
     return E3SYM_OK;
 }
 
-e3sym_status e3_exact_status(const e3_exact *x) {
-    return x->faceting.failed || x->onto->faceting.failed ? e3_out_of_memory(x->task->error)
-                                                          : E3SYM_OK;
+e3sym_status e3_exact_status(const e3_exact *exact) {
+    return exact->faceting.failed || exact->onto->faceting.failed
+               ? e3_out_of_memory(exact->task->error)
+               : E3SYM_OK;
 }
 
-e3_miss e3_sample_place(const e3_exact *x, int index) {
-    return (e3_miss){.point = x->surface->points[index],
-                     .triangle = x->surface->mesh->sample_triangles[index]};
+e3_miss e3_sample_place(const e3_exact *exact, int index) {
+    return (e3_miss){.point = exact->surface->points[index],
+                     .triangle = exact->surface->mesh->sample_triangles[index]};
 }
 
-e3_miss e3_triangle_place(const e3_exact *x, int triangle) {
-    const e3_mesh *mesh = x->surface->mesh;
+e3_miss e3_triangle_place(const e3_exact *exact, int triangle) {
+    const e3_mesh *mesh = exact->surface->mesh;
     return (e3_miss){.point = vec3_narrow(e3_mesh_middle(mesh, triangle)),
                      .triangle = triangle,
                      .share = mesh->shares[triangle]};
@@ -85,24 +86,25 @@ e3_miss e3_triangle_place(const e3_exact *x, int triangle) {
 
 /* ---- Where a place lands ---- */
 
-static void find_feet(const e3_exact *x, const e3_isometry *move, const e3_miss *places, int count,
-                      double cap, double enough, e3_foot *feet) {
+static void find_feet(const e3_exact *exact, const e3_isometry *move, const e3_miss *places,
+                      int count, double cap, double enough, e3_foot *feet) {
     vec3f moved[E3_LANDING_BATCH] = {{0, 0, 0}};
     for (int i = 0; i < count; i++)
         moved[i] = vec3_narrow(e3_move(move, vec3_widen(places[i].point)));
-    e3_triangle_tree_nearest(x->onto->surface->mesh->tree, moved, count, (float)cap, (float)enough,
-                             feet);
+    e3_triangle_tree_nearest(exact->onto->surface->mesh->tree, moved, count, (float)cap,
+                             (float)enough, feet);
 }
 
-static double negligible(const e3_exact *x) {
-    return e3_min(least_wall * x->floor, x->tolerance);
+static double negligible(const e3_exact *exact) {
+    return e3_min(least_wall * exact->floor, exact->tolerance);
 }
 
 /* The vertex that a point is taken to, or -1. */
-static int64_t vertex_under(const e3_exact *x, const e3_isometry *move, vec3f point, double reach) {
-    const e3_mesh *mesh = x->onto->surface->mesh;
+static int64_t vertex_under(const e3_exact *exact, const e3_isometry *move, vec3f point,
+                            double reach) {
+    const e3_mesh *mesh = exact->onto->surface->mesh;
     e3_foot foot;
-    find_feet(x, move, &(e3_miss){.point = point}, 1, reach, 0, &foot);
+    find_feet(exact, move, &(e3_miss){.point = point}, 1, reach, 0, &foot);
     vec3 moved = e3_move(move, vec3_widen(point));
     int64_t nearest = -1;
     for (int corner = 0; corner < 3 && foot.triangle >= 0; corner++) {
@@ -116,16 +118,18 @@ static int64_t vertex_under(const e3_exact *x, const e3_isometry *move, vec3f po
 }
 
 /* Whether the triangle is half of a bent quad whose image is split the other way. */
-static bool is_split_otherwise(e3_exact *x, const e3_isometry *move, int triangle) {
-    const e3_mesh *mesh = x->surface->mesh;
-    const e3_adjacency *adjacency = e3_faceting_adjacency(&x->faceting);
+static bool is_split_otherwise(e3_exact *exact, const e3_isometry *move, int triangle) {
+    const e3_mesh *mesh = exact->surface->mesh;
+    const e3_adjacency *adjacency = e3_faceting_adjacency(&exact->faceting);
     const uint32_t *corners = e3_mesh_corners(mesh, triangle);
     for (int corner = 0; corner < 3; corner++)
-        if (!adjacency || vertex_under(x, move, mesh->vertices[corners[corner]], x->floor) < 0)
+        if (!adjacency ||
+            vertex_under(exact, move, mesh->vertices[corners[corner]], exact->floor) < 0)
             return false;
     for (int corner = 0; corner < 3; corner++) {
         e3_across next = e3_across_edge(adjacency, triangle, corner);
-        if (next.cosine < 0.1 || vertex_under(x, move, mesh->vertices[next.apex], x->floor) < 0)
+        if (next.cosine < 0.1 ||
+            vertex_under(exact, move, mesh->vertices[next.apex], exact->floor) < 0)
             continue;
         /* Off its middle, where a flat quad's two diagonals cross. */
         vec3 own = e3_mesh_corner(mesh, triangle, (corner + 2) % 3),
@@ -137,26 +141,27 @@ static bool is_split_otherwise(e3_exact *x, const e3_isometry *move, int triangl
         for (int k = 0; k < 2; k++)
             middles[k].point =
                 vec3_narrow(vec3_scale(vec3_add(vec3_add(own, apex), ends[k]), 1.0 / 3));
-        find_feet(x, move, middles, 2, x->floor, x->floor, feet);
+        find_feet(exact, move, middles, 2, exact->floor, exact->floor, feet);
         if (feet[0].triangle >= 0 && feet[1].triangle >= 0)
             return true;
     }
     return false;
 }
 
-static bool is_rim(e3_exact *x, int triangle, int corner) {
-    const e3_adjacency *adjacency = e3_faceting_adjacency(&x->faceting);
+static bool is_rim(e3_exact *exact, int triangle, int corner) {
+    const e3_adjacency *adjacency = e3_faceting_adjacency(&exact->faceting);
     return adjacency && e3_across_edge(adjacency, triangle, corner).triangle < 0;
 }
 
-static bool is_on_rim(e3_exact *x, e3_foot foot) {
-    const e3_mesh *mesh = x->surface->mesh;
+static bool is_on_rim(e3_exact *exact, e3_foot foot) {
+    const e3_mesh *mesh = exact->surface->mesh;
     for (int corner = 0; corner < 3; corner++) {
         vec3 start = e3_mesh_corner(mesh, foot.triangle, corner);
         vec3 along =
             vec3_unit(vec3_sub(e3_mesh_corner(mesh, foot.triangle, (corner + 1) % 3), start));
-        if (vec3_length(vec3_across(vec3_sub(vec3_widen(foot.point), start), along)) < x->floor &&
-            is_rim(x, foot.triangle, corner))
+        if (vec3_length(vec3_across(vec3_sub(vec3_widen(foot.point), start), along)) <
+                exact->floor &&
+            is_rim(exact, foot.triangle, corner))
             return true;
     }
     return false;
@@ -164,107 +169,111 @@ static bool is_on_rim(e3_exact *x, e3_foot foot) {
 
 /* The nearest point within `cap` that faces the way that the place will, on either side: a mirror
  * turns triangles inside out, and files often have some that are so already. */
-static e3_foot facing_foot(const e3_exact *x, const e3_isometry *move, const e3_miss *place,
+static e3_foot facing_foot(const e3_exact *exact, const e3_isometry *move, const e3_miss *place,
                            double cap) {
-    vec3 normal = mat3_apply(move->linear, vec3_widen(x->surface->mesh->normals[place->triangle]));
+    vec3 normal =
+        mat3_apply(move->linear, vec3_widen(exact->surface->mesh->normals[place->triangle]));
     vec3f moved = vec3_narrow(e3_move(move, vec3_widen(place->point))), queries[] = {moved, moved};
     vec3f ways[] = {vec3_narrow(normal), vec3_narrow(vec3_scale(normal, -1))};
     e3_foot feet[2];
-    e3_triangle_tree_facing(x->onto->surface->mesh->tree, queries, ways, 2, (float)cap, feet);
+    e3_triangle_tree_facing(exact->onto->surface->mesh->tree, queries, ways, 2, (float)cap, feet);
     return feet[feet[1].squared_distance < feet[0].squared_distance];
 }
 
-static bool has_partner(const e3_exact *x, const e3_isometry *move, const e3_miss *place,
+static bool has_partner(const e3_exact *exact, const e3_isometry *move, const e3_miss *place,
                         double cap) {
-    return facing_foot(x, move, place, cap).triangle >= 0;
+    return facing_foot(exact, move, place, cap).triangle >= 0;
 }
 
-static void judge_outside(e3_exact *x, e3_miss *place, double landed) {
+static void judge_outside(e3_exact *exact, e3_miss *place, double landed) {
     e3_foot own;
-    e3_triangle_tree_nearest(x->surface->mesh->tree, &place->point, 1, farthest, 0, &own);
+    e3_triangle_tree_nearest(exact->surface->mesh->tree, &place->point, 1, farthest, 0, &own);
     double gap = sqrtf(own.squared_distance);
     place->depth = (float)(landed < gap / 2 ? gap - landed : 0);
     place->excess =
-        (float)(place->depth - 2 * sag_margin * e3_sag_around(&x->faceting, place->triangle));
+        (float)(place->depth - 2 * sag_margin * e3_sag_around(&exact->faceting, place->triangle));
     place->past_rim = true;
 }
 
-static void judge(e3_exact *x, const e3_isometry *move, e3_miss *place, e3_foot foot) {
+static void judge(e3_exact *exact, const e3_isometry *move, e3_miss *place, e3_foot foot) {
     place->excess = place->depth = sqrtf(foot.squared_distance);
     place->past_rim = false;
     if (place->outside) {
-        judge_outside(x, place, place->depth);
+        judge_outside(exact, place, place->depth);
         return;
     }
-    if (place->depth <= (place->share > 0 ? negligible(x) : e3_min(x->floor, x->tolerance)) ||
+    if (place->depth <=
+            (place->share > 0 ? negligible(exact) : e3_min(exact->floor, exact->tolerance)) ||
         foot.triangle < 0)
         return;
     vec3 offset = vec3_sub(e3_move(move, vec3_widen(place->point)), vec3_widen(foot.point));
-    vec3 normal = vec3_widen(x->onto->surface->mesh->normals[foot.triangle]);
+    vec3 normal = vec3_widen(exact->onto->surface->mesh->normals[foot.triangle]);
     bool over_face = fabs(vec3_dot(offset, normal)) > 0.99 * place->depth;
     /* The facets about the two are measured only where they could change the verdict. */
     double sag = 0;
-    if (place->depth < x->tolerance + 2 * sag_margin * E3_MOST_SAG) {
-        double theirs = e3_sag_within(&x->onto->faceting, foot.triangle);
-        sag = theirs + e3_sag_within(&x->faceting, place->triangle);
-        if (place->depth - sag_margin * sag > negligible(x))
-            sag = e3_sag_around(&x->faceting, place->triangle) +
-                  (over_face ? theirs : e3_sag_around(&x->onto->faceting, foot.triangle));
+    if (place->depth < exact->tolerance + 2 * sag_margin * E3_MOST_SAG) {
+        double theirs = e3_sag_within(&exact->onto->faceting, foot.triangle);
+        sag = theirs + e3_sag_within(&exact->faceting, place->triangle);
+        if (place->depth - sag_margin * sag > negligible(exact))
+            sag = e3_sag_around(&exact->faceting, place->triangle) +
+                  (over_face ? theirs : e3_sag_around(&exact->onto->faceting, foot.triangle));
     }
     place->excess = (float)e3_max(place->depth - sag_margin * sag, 0);
-    if (place->share > 0 && place->excess > least_wall * x->floor && place->excess <= x->floor &&
-        !has_partner(x, move, place, x->floor + sag_margin * sag))
-        place->excess = nextafterf((float)x->floor, 1);
-    if (place->excess > e3_min(x->floor, x->tolerance) &&
-        is_split_otherwise(x, move, place->triangle))
+    if (place->share > 0 && place->excess > least_wall * exact->floor &&
+        place->excess <= exact->floor &&
+        !has_partner(exact, move, place, exact->floor + sag_margin * sag))
+        place->excess = nextafterf((float)exact->floor, 1);
+    if (place->excess > e3_min(exact->floor, exact->tolerance) &&
+        is_split_otherwise(exact, move, place->triangle))
         place->excess = 0;
-    place->past_rim = place->excess > 0 && !over_face && is_on_rim(x->onto, foot);
+    place->past_rim = place->excess > 0 && !over_face && is_on_rim(exact->onto, foot);
 }
 
-void e3_exact_land(e3_exact *x, const e3_isometry *move, e3_miss *places, int count) {
+void e3_exact_land(e3_exact *exact, const e3_isometry *move, e3_miss *places, int count) {
     e3_foot feet[E3_LANDING_BATCH];
-    find_feet(x, move, places, count, farthest, negligible(x), feet);
+    find_feet(exact, move, places, count, farthest, negligible(exact), feet);
     for (int i = 0; i < count; i++)
-        judge(x, move, &places[i], feet[i]);
+        judge(exact, move, &places[i], feet[i]);
 }
 
-static int kept_counterexamples(const e3_exact *x) {
-    return e3_min_int(x->counterexample_count, E3_MOST_COUNTEREXAMPLES);
+static int kept_counterexamples(const e3_exact *exact) {
+    return e3_min_int(exact->counterexample_count, E3_MOST_COUNTEREXAMPLES);
 }
 
 /* The counterexamples, then in turn samples by area and triangles by number, which favours detail.
  */
-static e3_miss telling_place(const e3_exact *x, int index) {
-    int other = index - kept_counterexamples(x);
+static e3_miss telling_place(const e3_exact *exact, int index) {
+    int other = index - kept_counterexamples(exact);
     if (other < 0)
-        return x->counterexamples[(x->counterexample_count - 1 - index) % E3_MOST_COUNTEREXAMPLES];
+        return exact
+            ->counterexamples[(exact->counterexample_count - 1 - index) % E3_MOST_COUNTEREXAMPLES];
     if (other % 2 == 0)
-        return e3_sample_place(x, other / 2);
-    const e3_mesh *mesh = x->surface->mesh;
+        return e3_sample_place(exact, other / 2);
+    const e3_mesh *mesh = exact->surface->mesh;
     int triangle = (int)(e3_hash((uint64_t)other) % (uint64_t)mesh->count);
     if (other % 8 != 3)
-        return e3_triangle_place(x, triangle);
+        return e3_triangle_place(exact, triangle);
     /* Only its corners hold a sheet in its plane. */
     return (e3_miss){.point = mesh->vertices[e3_mesh_corners(mesh, triangle)[other % 3]],
                      .triangle = triangle};
 }
 
-bool e3_exact_glance(e3_exact *x, const e3_isometry *move, double slack, double share) {
-    int total = kept_counterexamples(x) + GLANCED;
+bool e3_exact_glance(e3_exact *exact, const e3_isometry *move, double slack, double share) {
+    int total = kept_counterexamples(exact) + GLANCED;
     for (int first = 0, count = 2; first < total; first += count, count = 16) {
         e3_miss places[16];
         e3_foot feet[16];
         count = e3_min_int(count, total - first);
         for (int i = 0; i < count; i++)
-            places[i] = telling_place(x, first + i);
-        find_feet(x, move, places, count, farthest, negligible(x), feet);
+            places[i] = telling_place(exact, first + i);
+        find_feet(exact, move, places, count, farthest, negligible(exact), feet);
         for (int i = 0; i < count; i++) {
             double allowed = places[i].depth > 0 ? e3_min(slack, share * places[i].depth) : slack;
             if (!places[i].outside && feet[i].squared_distance <= e3_square(allowed))
                 continue;
-            judge(x, move, &places[i], feet[i]);
+            judge(exact, move, &places[i], feet[i]);
             places[i].excess -= (float)allowed;
-            if (e3_is_miss(x, &places[i]))
+            if (e3_is_miss(exact, &places[i]))
                 return false;
         }
     }
@@ -272,12 +281,12 @@ bool e3_exact_glance(e3_exact *x, const e3_isometry *move, double slack, double 
 }
 
 /* A pattern search over the surface for the place that lands farthest off. */
-static e3_miss climb(e3_exact *x, const e3_isometry *move, vec3 start, double step) {
+static e3_miss climb(e3_exact *exact, const e3_isometry *move, vec3 start, double step) {
     enum {
         WAYS = 6,
         ROUNDS = 8
     };
-    const e3_triangle_tree *own = x->surface->mesh->tree;
+    const e3_triangle_tree *own = exact->surface->mesh->tree;
     double best = 0;
     e3_miss top = {0};
     mat3 ways = mat3_identity();
@@ -290,7 +299,7 @@ static e3_miss climb(e3_exact *x, const e3_isometry *move, vec3 start, double st
         e3_triangle_tree_nearest(own, near, WAYS, 1, 0, feet);
         for (int k = 0; k < WAYS; k++)
             places[k] = (e3_miss){.point = feet[k].point, .triangle = feet[k].triangle};
-        find_feet(x, move, places, WAYS, farthest, 0, feet);
+        find_feet(exact, move, places, WAYS, farthest, 0, feet);
         double before = best;
         for (int k = 0; k < WAYS; k++)
             if (sqrtf(feet[k].squared_distance) > best) {
@@ -302,19 +311,19 @@ static e3_miss climb(e3_exact *x, const e3_isometry *move, vec3 start, double st
         ways = mat3_multiply(ways, mat3_rotation((vec3){0.6, 0.48, 0.64}, 1)); /* off any ridge */
     }
     if (best > 0)
-        e3_exact_land(x, move, &top, 1);
+        e3_exact_land(exact, move, &top, 1);
     return top;
 }
 
 /* The worst place of the feature that `place` is on. A plain face may land deeper in a hole than
  * the hole's own wall lands in that face. */
-static e3_miss worst_about(e3_exact *x, const e3_isometry *move, e3_miss place) {
+static e3_miss worst_about(e3_exact *exact, const e3_isometry *move, e3_miss place) {
     e3_isometry back = e3_isometry_inverse(move);
     vec3 point = vec3_widen(place.point);
     double step = place.depth;
-    for (int k = 0; k < (x->onto == x ? 2 : 1); k++) {
-        e3_miss top = climb(x, move, k ? e3_move(&back, point) : point, step);
-        place = top.excess > place.excess && !(top.past_rim && x->rims_unknown) ? top : place;
+    for (int k = 0; k < (exact->onto == exact ? 2 : 1); k++) {
+        e3_miss top = climb(exact, move, k ? e3_move(&back, point) : point, step);
+        place = top.excess > place.excess && !(top.past_rim && exact->rims_unknown) ? top : place;
     }
     return place;
 }
@@ -365,38 +374,38 @@ static double flat_share(const e3_surface *surface) {
 
 /* A scan's own scatter bends its triangles, and that explains about two thirds of its misses. Those
  * that are far off for their size spare the look at the faceting. */
-static bool nearly_all_matches(e3_exact *x, const e3_isometry *move) {
+static bool nearly_all_matches(e3_exact *exact, const e3_isometry *move) {
     enum {
         MOST_MISSED = 4
     };
-    const e3_mesh *mesh = x->surface->mesh;
+    const e3_mesh *mesh = exact->surface->mesh;
     e3_miss places[E3_LANDING_BATCH];
     e3_foot feet[E3_LANDING_BATCH];
     int missed = 0;
     for (int i = 0; i < E3_LANDING_BATCH && missed <= MOST_MISSED; i++) {
-        places[i] = e3_sample_place(x, i);
+        places[i] = e3_sample_place(exact, i);
         double size = 0;
         for (int k = 0; k < 3; k++)
             size = e3_max(size, vec3_distance(e3_mesh_corner(mesh, places[i].triangle, k),
                                               vec3_widen(places[i].point)));
-        find_feet(x, move, &places[i], 1, x->floor + 0.1 * size, x->floor, &feet[i]);
+        find_feet(exact, move, &places[i], 1, exact->floor + 0.1 * size, exact->floor, &feet[i]);
         missed += feet[i].triangle < 0;
     }
     for (int i = 0; i < E3_LANDING_BATCH && missed <= MOST_MISSED; i++) {
-        judge(x, move, &places[i], feet[i]);
-        missed += feet[i].triangle >= 0 && places[i].excess > x->floor;
+        judge(exact, move, &places[i], feet[i]);
+        missed += feet[i].triangle >= 0 && places[i].excess > exact->floor;
     }
     return missed <= MOST_MISSED;
 }
 
 /* An exact mirror is a principal plane, even where a near one has drawn the probes off it. */
-bool e3_is_designed(e3_exact *x, const e3_isometry *move) {
-    const e3_surface *surface = x->surface;
-    bool designed = flat_share(surface) > 0.25 || (move && nearly_all_matches(x, move));
-    for (int k = 0; k < x->cloud->info.dimensions && !designed; k++) {
+bool e3_is_designed(e3_exact *exact, const e3_isometry *move) {
+    const e3_surface *surface = exact->surface;
+    bool designed = flat_share(surface) > 0.25 || (move && nearly_all_matches(exact, move));
+    for (int k = 0; k < exact->cloud->info.dimensions && !designed; k++) {
         e3_isometry mirror =
             e3_isometry_about(mat3_mirror(surface->moments.vectors.row[k]), surface->centroid);
-        designed = nearly_all_matches(x, &mirror);
+        designed = nearly_all_matches(exact, &mirror);
     }
     return designed;
 }
@@ -404,16 +413,16 @@ bool e3_is_designed(e3_exact *x, const e3_isometry *move) {
 /* ---- The pass ---- */
 
 /* Two points in one cell are within the floor of each other. */
-static void name_vertices(const e3_exact *x, const e3_isometry *move, uint64_t *names) {
-    const e3_mesh *mesh = x->surface->mesh;
+static void name_vertices(const e3_exact *exact, const e3_isometry *move, uint64_t *names) {
+    const e3_mesh *mesh = exact->surface->mesh;
     const e3_isometry fixed = *move;
-    double per_cell = 2 / e3_min(x->onto->floor, x->onto->tolerance);
+    double per_cell = 2 / e3_min(exact->onto->floor, exact->onto->tolerance);
     for (int v = 0; v < mesh->vertex_count; v++)
         names[v] = cell_name(e3_move(&fixed, vec3_widen(mesh->vertices[v])), per_cell);
 }
 
-static bool is_named(const e3_exact *x, uint64_t name) {
-    return e3_table_find(&x->table, name, has_name, &(named){x->names, name}) >= 0;
+static bool is_named(const e3_exact *exact, uint64_t name) {
+    return e3_table_find(&exact->table, name, has_name, &(named){exact->names, name}) >= 0;
 }
 
 /* One of 48 bits: the face of a cube that a line goes through, and a sixteenth of that. */
@@ -426,28 +435,29 @@ static uint64_t direction_bit(vec3 n) {
 }
 
 /* Triangles and vertices share one table. It also makes the room that every pass uses. */
-static bool name_mesh(e3_exact *x) {
-    const e3_mesh *mesh = x->surface->mesh;
-    e3_arena *arena = &x->task->scratch;
+static bool name_mesh(e3_exact *exact) {
+    const e3_mesh *mesh = exact->surface->mesh;
+    e3_arena *arena = &exact->task->scratch;
     size_t total = (size_t)mesh->count + (size_t)mesh->vertex_count;
-    if (x->names || x->faceting.failed)
-        return !x->faceting.failed;
-    x->names = E3_NEW(arena, uint64_t, total);
-    x->moved_names = E3_NEW(arena, uint64_t, mesh->vertex_count);
-    x->partners = E3_NEW(arena, int32_t, mesh->vertex_count);
-    x->fans = E3_ZEROED(arena, e3_fan, mesh->vertex_count);
-    x->tiles = E3_NEW(arena, uint64_t, TILE_BITS / 64);
-    x->places = E3_NEW(arena, e3_miss, CHUNK);
-    x->feet = E3_NEW(arena, e3_foot, CHUNK);
-    x->faceting.failed = !x->names || !x->moved_names || !x->partners || !x->fans || !x->tiles ||
-                         !x->places || !x->feet || !e3_table_new(&x->table, total, arena);
-    if (x->faceting.failed)
+    if (exact->names || exact->faceting.failed)
+        return !exact->faceting.failed;
+    exact->names = E3_NEW(arena, uint64_t, total);
+    exact->moved_names = E3_NEW(arena, uint64_t, mesh->vertex_count);
+    exact->partners = E3_NEW(arena, int32_t, mesh->vertex_count);
+    exact->fans = E3_ZEROED(arena, e3_fan, mesh->vertex_count);
+    exact->tiles = E3_NEW(arena, uint64_t, TILE_BITS / 64);
+    exact->places = E3_NEW(arena, e3_miss, CHUNK);
+    exact->feet = E3_NEW(arena, e3_foot, CHUNK);
+    exact->faceting.failed = !exact->names || !exact->moved_names || !exact->partners ||
+                             !exact->fans || !exact->tiles || !exact->places || !exact->feet ||
+                             !e3_table_new(&exact->table, total, arena);
+    if (exact->faceting.failed)
         return false;
-    uint64_t *vertex_names = x->names + mesh->count, *welded = x->moved_names;
-    name_vertices(x, &(e3_isometry){mat3_identity(), {0, 0, 0}}, vertex_names);
+    uint64_t *vertex_names = exact->names + mesh->count, *welded = exact->moved_names;
+    name_vertices(exact, &(e3_isometry){mat3_identity(), {0, 0, 0}}, vertex_names);
     for (uint32_t v = 0, first = (uint32_t)mesh->count; v < (uint32_t)mesh->vertex_count; v++)
-        welded[v] = e3_table_intern(&x->table, vertex_names[v], has_name,
-                                    &(named){x->names, vertex_names[v]}, first + v) -
+        welded[v] = e3_table_intern(&exact->table, vertex_names[v], has_name,
+                                    &(named){exact->names, vertex_names[v]}, first + v) -
                     first;
     for (uint32_t t = 0; t < (uint32_t)mesh->count; t++) {
         const uint32_t *corner = e3_mesh_corners(mesh, (int)t);
@@ -455,15 +465,16 @@ static bool name_mesh(e3_exact *x) {
                             vertex_names[corner[2]]};
         uint64_t bit = direction_bit(vec3_widen(mesh->normals[t]));
         for (int k = 0; k < 3; k++) {
-            e3_fan *fan = &x->fans[welded[corner[k]]];
+            e3_fan *fan = &exact->fans[welded[corner[k]]];
             fan->directions |= bit;
             fan->rim += names[(k + 1) % 3] - names[(k + 2) % 3];
         }
-        x->names[t] = names[0] + names[1] + names[2];
-        e3_table_intern(&x->table, x->names[t], has_name, &(named){x->names, x->names[t]}, t);
+        exact->names[t] = names[0] + names[1] + names[2];
+        e3_table_intern(&exact->table, exact->names[t], has_name,
+                        &(named){exact->names, exact->names[t]}, t);
     }
     for (int v = 0; v < mesh->vertex_count; v++)
-        x->open |= x->fans[v].rim != 0;
+        exact->open |= exact->fans[v].rim != 0;
     return true;
 }
 
@@ -477,8 +488,9 @@ typedef struct {
 
 static void search_batch(const void *context, int first, int count) {
     const pass *p = context;
-    const e3_exact *x = p->exact;
-    find_feet(x, p->move, x->places + first, count, farthest, negligible(x), x->feet + first);
+    const e3_exact *exact = p->exact;
+    find_feet(exact, p->move, exact->places + first, count, farthest, negligible(exact),
+              exact->feet + first);
 }
 
 static void note_miss(pass *p, const e3_miss *miss) {
@@ -491,15 +503,15 @@ static void note_miss(pass *p, const e3_miss *miss) {
 }
 
 static void flush(pass *p) {
-    e3_exact *x = p->exact;
+    e3_exact *exact = p->exact;
     e3_parallel(search_batch, p, p->count, E3_LANDING_BATCH,
-                e3_threads_for(x->task, (size_t)p->count, CHUNK / 2));
+                e3_threads_for(exact->task, (size_t)p->count, CHUNK / 2));
     for (int i = 0; i < p->count && (p->misses || p->missed < p->most); i++) {
-        e3_miss *place = &x->places[i];
-        judge(x, p->move, place, x->feet[i]);
-        if (place->excess > p->deepest.excess && !(place->past_rim && x->rims_unknown))
+        e3_miss *place = &exact->places[i];
+        judge(exact, p->move, place, exact->feet[i]);
+        if (place->excess > p->deepest.excess && !(place->past_rim && exact->rims_unknown))
             p->deepest = *place;
-        if (e3_is_miss(x, place))
+        if (e3_is_miss(exact, place))
             note_miss(p, place);
     }
     p->count = 0;
@@ -507,32 +519,32 @@ static void flush(pass *p) {
 
 /* In a fine mesh, triangles within 2% of each other that lie in one plane, to 7 degrees and twice
  * the floor, make a tile. A feature has tiles of its own. */
-static bool is_in_known_tile(const e3_exact *x, const e3_miss *place) {
+static bool is_in_known_tile(const e3_exact *exact, const e3_miss *place) {
     vec3 point = vec3_scale(vec3_widen(place->point), 48),
-         normal = vec3_widen(x->surface->mesh->normals[place->triangle]);
+         normal = vec3_widen(exact->surface->mesh->normals[place->triangle]);
     vec3 cell = {floor(point.x), floor(point.y), floor(point.z)};
     double height = vec3_dot(vec3_step(vec3_sub(point, cell), -0.5, (vec3){1, 1, 1}), normal) /
-                    (48 * 2 * x->floor);
+                    (48 * 2 * exact->floor);
     uint64_t bit =
         (cell_name(cell, 1) ^ e3_hash(cell_name(normal, 8) + (uint64_t)(int64_t)floor(height))) %
         TILE_BITS;
-    bool known = x->tiles[bit / 64] >> bit % 64 & 1;
-    x->tiles[bit / 64] |= (uint64_t)1 << bit % 64;
+    bool known = exact->tiles[bit / 64] >> bit % 64 & 1;
+    exact->tiles[bit / 64] |= (uint64_t)1 << bit % 64;
     return known;
 }
 
 /* Adds at most seven places. A triangle needs none if its corners land on vertices, one of them
  * amid a surface that faces its way: its polygon is there, however that was split. */
 static void add_places(pass *p, int triangle) {
-    e3_exact *x = p->exact;
-    const e3_exact *onto = x->onto;
-    const e3_mesh *mesh = x->surface->mesh;
+    e3_exact *exact = p->exact;
+    const e3_exact *onto = exact->onto;
+    const e3_mesh *mesh = exact->surface->mesh;
     const uint32_t *corners = e3_mesh_corners(mesh, triangle);
     uint64_t bit = direction_bit(mat3_apply(p->move->linear, vec3_widen(mesh->normals[triangle])));
     bool stray[3], fresh[3], amid = false;
     for (int corner = 0; corner < 3; corner++) {
-        int32_t *partner = &x->partners[corners[corner]];
-        uint64_t name = x->moved_names[corners[corner]];
+        int32_t *partner = &exact->partners[corners[corner]];
+        uint64_t name = exact->moved_names[corners[corner]];
         fresh[corner] = *partner == UNSEEN;
         if (fresh[corner]) {
             int64_t found =
@@ -546,24 +558,24 @@ static void add_places(pass *p, int triangle) {
     }
     if (amid && !(stray[0] || stray[1] || stray[2]))
         return;
-    e3_miss middle = e3_triangle_place(x, triangle);
+    e3_miss middle = e3_triangle_place(exact, triangle);
     if (++p->searched == UNTHINNED)
-        memset(x->tiles, 0, TILE_BITS / 8);
-    if (p->searched >= UNTHINNED && is_in_known_tile(x, &middle))
+        memset(exact->tiles, 0, TILE_BITS / 8);
+    if (p->searched >= UNTHINNED && is_in_known_tile(exact, &middle))
         return;
-    x->places[p->count++] = middle;
+    exact->places[p->count++] = middle;
     for (int corner = 0; corner < 3; corner++)
         if (fresh[corner] && stray[corner])
-            x->places[p->count++] =
+            exact->places[p->count++] =
                 (e3_miss){.point = mesh->vertices[corners[corner]], .triangle = triangle};
-    for (int corner = 0; corner < 3 && x->open; corner++) {
-        if (!(stray[corner] || stray[(corner + 1) % 3]) || !is_rim(x, triangle, corner))
+    for (int corner = 0; corner < 3 && exact->open; corner++) {
+        if (!(stray[corner] || stray[(corner + 1) % 3]) || !is_rim(exact, triangle, corner))
             continue;
         vec3 start = e3_mesh_corner(mesh, triangle, corner);
         vec3 edge = vec3_sub(e3_mesh_corner(mesh, triangle, (corner + 1) % 3), start);
         vec3 outward = vec3_cross(edge, vec3_widen(mesh->normals[triangle]));
         double step = e3_min(0.5, 0.02 / vec3_length(outward));
-        x->places[p->count++] =
+        exact->places[p->count++] =
             (e3_miss){.point = vec3_narrow(vec3_step(vec3_step(start, 0.5, edge), step, outward)),
                       .triangle = triangle,
                       .outside = true};
@@ -572,14 +584,14 @@ static void add_places(pass *p, int triangle) {
 
 /* Runs of triangles are taken in steps of the golden ratio, so that a pass that stops early has
  * seen a fair sample, and the chunks grow, so that it stops soon. */
-bool e3_exact_pass(e3_exact *x, const e3_isometry *move, e3_misses *misses, int most) {
-    const e3_mesh *mesh = x->surface->mesh;
-    if (!name_mesh(x) || !name_mesh(x->onto))
+bool e3_exact_pass(e3_exact *exact, const e3_isometry *move, e3_misses *misses, int most) {
+    const e3_mesh *mesh = exact->surface->mesh;
+    if (!name_mesh(exact) || !name_mesh(exact->onto))
         return true;
-    pass p = {x, move, misses, .most = misses ? most : 4};
+    pass p = {exact, move, misses, .most = misses ? most : 4};
     size_t listed = misses ? misses->count : 0;
-    name_vertices(x, move, x->moved_names);
-    memset(x->partners, UNSEEN, sizeof *x->partners * (size_t)mesh->vertex_count);
+    name_vertices(exact, move, exact->moved_names);
+    memset(exact->partners, UNSEEN, sizeof *exact->partners * (size_t)mesh->vertex_count);
     int runs = e3_block_count(mesh->count, RUN), stride = (int)(0.618 * runs), done = 0;
     while (e3_common_divisor(stride, runs) != 1)
         stride++;
@@ -587,8 +599,9 @@ bool e3_exact_pass(e3_exact *x, const e3_isometry *move, e3_misses *misses, int 
          done++, run = (run + stride) % runs) {
         for (int t = run * RUN; t < e3_min_int(mesh->count, (run + 1) * RUN); t++) {
             const uint32_t *corner = e3_mesh_corners(mesh, t);
-            if (!is_named(x->onto, x->moved_names[corner[0]] + x->moved_names[corner[1]] +
-                                       x->moved_names[corner[2]]))
+            if (!is_named(exact->onto, exact->moved_names[corner[0]] +
+                                           exact->moved_names[corner[1]] +
+                                           exact->moved_names[corner[2]]))
                 add_places(&p, t);
         }
         if (p.count >= chunk) {
@@ -599,17 +612,17 @@ bool e3_exact_pass(e3_exact *x, const e3_isometry *move, e3_misses *misses, int 
     flush(&p);
     /* At a tolerance of the caller's, a feature's middles may lie within it and its worst beyond.
      */
-    if (!p.missed && x->tolerance > x->floor && p.deepest.excess > x->floor) {
-        p.deepest = worst_about(x, move, p.deepest);
-        if (e3_is_miss(x, &p.deepest))
+    if (!p.missed && exact->tolerance > exact->floor && p.deepest.excess > exact->floor) {
+        p.deepest = worst_about(exact, move, p.deepest);
+        if (e3_is_miss(exact, &p.deepest))
             note_miss(&p, &p.deepest);
         else if (misses)
-            x->deepest_allowed = p.deepest;
+            exact->deepest_allowed = p.deepest;
     }
     for (size_t i = listed; misses && i < misses->count; i++)
         misses->items[i].share *= (float)runs / (float)done;
     for (int k = 0; p.missed && k < 4; k++)
-        x->counterexamples[x->counterexample_count++ % E3_MOST_COUNTEREXAMPLES] =
+        exact->counterexamples[exact->counterexample_count++ % E3_MOST_COUNTEREXAMPLES] =
             k < 3 ? p.drawn[k] : p.deepest;
     return !p.missed;
 }
@@ -619,48 +632,48 @@ bool e3_exact_pass(e3_exact *x, const e3_isometry *move, e3_misses *misses, int 
 /* A place on a coarse round face tells little of the pose, and must not draw it to the facets. */
 static void land_on_faces(const void *shape, const e3_isometry *move, int first, int count,
                           double cap, e3_landing *landings) {
-    e3_exact *x = *(e3_exact *const *)shape;
+    e3_exact *exact = *(e3_exact *const *)shape;
     e3_miss places[E3_LANDING_BATCH] = {0};
     e3_foot feet[E3_LANDING_BATCH];
     for (int i = 0; i < count; i++)
-        places[i] = telling_place(x, first + i);
-    find_feet(x, move, places, count, cap, x->surface->mesh->rounding, feet);
+        places[i] = telling_place(exact, first + i);
+    find_feet(exact, move, places, count, cap, exact->surface->mesh->rounding, feet);
     for (int i = 0; i < count; i++) {
         landings[i] = (e3_landing){.distance = cap};
         if (feet[i].triangle < 0 || places[i].outside)
             continue;
         vec3 from = vec3_widen(places[i].point);
         vec3 normal =
-            mat3_apply(move->linear, vec3_widen(x->surface->mesh->normals[places[i].triangle]));
+            mat3_apply(move->linear, vec3_widen(exact->surface->mesh->normals[places[i].triangle]));
         /* The end of a thin bar lands nearer to the bar's side than to its other end. */
-        if (fabs(vec3_dot(normal, vec3_widen(x->onto->surface->mesh->normals[feet[i].triangle]))) <
-            0.5)
-            feet[i] = facing_foot(x, move, &places[i], cap);
+        if (fabs(vec3_dot(normal,
+                          vec3_widen(exact->onto->surface->mesh->normals[feet[i].triangle]))) < 0.5)
+            feet[i] = facing_foot(exact, move, &places[i], cap);
         if (feet[i].triangle < 0)
             continue;
         landings[i] =
-            e3_land_on_triangle(x->onto->surface->mesh, e3_move(move, from), normal, feet[i]);
+            e3_land_on_triangle(exact->onto->surface->mesh, e3_move(move, from), normal, feet[i]);
         landings[i].from = from;
         landings[i].weight = 1;
-        if (x->faceting.facet_of)
-            landings[i].variance = e3_square(e3_sag_within(&x->faceting, places[i].triangle));
+        if (exact->faceting.facet_of)
+            landings[i].variance = e3_square(e3_sag_within(&exact->faceting, places[i].triangle));
     }
 }
 
 static void land_on_vertices(const void *shape, const e3_isometry *move, int first, int count,
                              double cap, e3_landing *landings) {
-    const e3_exact *x = shape;
-    const e3_mesh *mesh = x->surface->mesh, *onto = x->onto->surface->mesh;
+    const e3_exact *exact = shape;
+    const e3_mesh *mesh = exact->surface->mesh, *onto = exact->onto->surface->mesh;
     for (int i = 0; i < count; i++) {
         uint32_t vertex =
             mesh->corners[e3_hash((uint64_t)(first + i) + 1) % (3 * (uint64_t)mesh->count)];
-        int64_t partner = vertex_under(x, move, mesh->vertices[vertex], cap);
+        int64_t partner = vertex_under(exact, move, mesh->vertices[vertex], cap);
         landings[i] = (e3_landing){.distance = cap};
         if (partner < 0)
             continue;
-        vec3 from = e3_frame_inward(&x->cloud->frame, e3_shape_point(&mesh->given, vertex));
-        vec3 target =
-            e3_frame_inward(&x->onto->cloud->frame, e3_shape_point(&onto->given, (size_t)partner));
+        vec3 from = e3_frame_inward(&exact->cloud->frame, e3_shape_point(&mesh->given, vertex));
+        vec3 target = e3_frame_inward(&exact->onto->cloud->frame,
+                                      e3_shape_point(&onto->given, (size_t)partner));
         landings[i] = (e3_landing){.from = from,
                                    .target = target,
                                    .weight = 1,
@@ -669,46 +682,46 @@ static void land_on_vertices(const void *shape, const e3_isometry *move, int fir
 }
 
 /* How far off the pose seems: the largest miss of the ordinary places that are within reach. */
-static double pose_error(const e3_exact *x, const e3_group *group) {
+static double pose_error(const e3_exact *exact, const e3_group *group) {
     e3_isometry moves[3];
     double largest = 0;
     for (int k = e3_group_generating_moves(group, moves); k-- > 0;) {
         e3_miss places[GLANCED];
         e3_foot feet[GLANCED];
         for (int i = 0; i < GLANCED; i++)
-            places[i] = telling_place(x, kept_counterexamples(x) + i);
-        find_feet(x, &moves[k], places, GLANCED, E3_POSE_REACH, negligible(x) / 4, feet);
+            places[i] = telling_place(exact, kept_counterexamples(exact) + i);
+        find_feet(exact, &moves[k], places, GLANCED, E3_POSE_REACH, negligible(exact) / 4, feet);
         for (int i = 0; i < GLANCED; i++)
             largest = e3_max(largest, feet[i].triangle < 0 ? 0 : sqrtf(feet[i].squared_distance));
     }
     return largest;
 }
 
-static void fit_faces(e3_exact *x, e3_group *group, double first_scale, double least_scale,
+static void fit_faces(e3_exact *exact, e3_group *group, double first_scale, double least_scale,
                       int rounds) {
-    e3_icp_plan plan = {.shape = &x,
+    e3_icp_plan plan = {.shape = &exact,
                         .land = land_on_faces,
-                        .dimensions = x->surface->mesh->given.dimensions,
+                        .dimensions = exact->surface->mesh->given.dimensions,
                         .probes = 96,
                         .rounds = rounds,
                         .witnesses = 4,
                         .first_scale = first_scale,
                         .least_scale = least_scale,
-                        .settled = negligible(x) / 10};
+                        .settled = negligible(exact) / 10};
     e3_icp(&plan, group, 1);
 }
 
-void e3_exact_refine(e3_exact *x, e3_group *group) {
-    double error = pose_error(x, group);
-    if (error <= negligible(x) / 4)
+void e3_exact_refine(e3_exact *exact, e3_group *group) {
+    double error = pose_error(exact, group);
+    if (error <= negligible(exact) / 4)
         return;
-    fit_faces(x, group, e3_min(error, E3_POSE_REACH / 2), negligible(x) / 4, 8);
+    fit_faces(exact, group, e3_min(error, E3_POSE_REACH / 2), negligible(exact) / 4, 8);
 }
 
-static void fit_vertices(const e3_exact *x, e3_group *group, double first_scale, int rounds) {
-    const e3_mesh *mesh = x->surface->mesh;
+static void fit_vertices(const e3_exact *exact, e3_group *group, double first_scale, int rounds) {
+    const e3_mesh *mesh = exact->surface->mesh;
     double scale = 2 * mesh->rounding + 1e-6;
-    e3_icp_plan plan = {.shape = x,
+    e3_icp_plan plan = {.shape = exact,
                         .land = land_on_vertices,
                         .dimensions = mesh->given.dimensions,
                         .probes = FITTED_VERTICES,
@@ -721,17 +734,17 @@ static void fit_vertices(const e3_exact *x, e3_group *group, double first_scale,
     e3_icp(&plan, group, 1);
 }
 
-void e3_exact_polish(e3_exact *x, e3_group *group) {
-    fit_vertices(x, group, 0, 4);
+void e3_exact_polish(e3_exact *exact, e3_group *group) {
+    fit_vertices(exact, group, 0, 4);
 }
 
-bool e3_exact_pair_vertices(e3_exact *x, e3_group *group) {
+bool e3_exact_pair_vertices(e3_exact *exact, e3_group *group) {
     e3_isometry move;
     e3_landing landings[FITTED_VERTICES];
-    fit_vertices(x, group, 2 * E3_POSE_REACH, 4);
+    fit_vertices(exact, group, 2 * E3_POSE_REACH, 4);
     if (!e3_group_witnesses(group, 1, &move))
         return false;
-    land_on_vertices(x, &move, FITTED_VERTICES, FITTED_VERTICES, negligible(x), landings);
+    land_on_vertices(exact, &move, FITTED_VERTICES, FITTED_VERTICES, negligible(exact), landings);
     int strays = 0;
     for (int i = 0; i < FITTED_VERTICES; i++)
         strays += landings[i].weight == 0;
@@ -741,34 +754,34 @@ bool e3_exact_pair_vertices(e3_exact *x, e3_group *group) {
 /* ---- How far a move misses ---- */
 
 /* The deepest of some of the misses, under another move. It adds up the share that misses. */
-static e3_miss deepest_of(e3_exact *x, const e3_isometry *move, size_t most, double *share) {
-    const e3_misses *misses = &x->misses;
-    e3_miss deepest = x->deepest_allowed, places[E3_LANDING_BATCH];
+static e3_miss deepest_of(e3_exact *exact, const e3_isometry *move, size_t most, double *share) {
+    const e3_misses *misses = &exact->misses;
+    e3_miss deepest = exact->deepest_allowed, places[E3_LANDING_BATCH];
     if (deepest.depth > 0)
-        e3_exact_land(x, move, &deepest, 1);
+        e3_exact_land(exact, move, &deepest, 1);
     size_t stride = misses->count / most + 1;
     for (size_t next = 0, samples = 0; next < misses->count || !samples;) {
         int count = 0;
         for (; count < E3_LANDING_BATCH / 2 && next < misses->count; next += stride)
             places[count++] = misses->items[next];
         for (; samples < E3_LANDING_BATCH / 2; samples++)
-            places[count++] = e3_sample_place(x, (int)samples);
-        e3_exact_land(x, move, places, count);
+            places[count++] = e3_sample_place(exact, (int)samples);
+        e3_exact_land(exact, move, places, count);
         for (const e3_miss *place = places; place < places + count; place++) {
-            if (place->excess > deepest.excess && !(place->past_rim && x->rims_unknown))
+            if (place->excess > deepest.excess && !(place->past_rim && exact->rims_unknown))
                 deepest = *place;
-            *share += e3_is_miss(x, place) ? (double)stride * place->share : 0;
+            *share += e3_is_miss(exact, place) ? (double)stride * place->share : 0;
         }
     }
     return deepest;
 }
 
-void e3_exact_describe(e3_exact *x, const e3_isometry *move, double effort, e3_fit *fit) {
-    size_t most = effort < 1 ? (size_t)(128 * effort) + 16 : x->misses.count + 1;
+void e3_exact_describe(e3_exact *exact, const e3_isometry *move, double effort, e3_fit *fit) {
+    size_t most = effort < 1 ? (size_t)(128 * effort) + 16 : exact->misses.count + 1;
     double share = 0;
-    e3_miss deepest = deepest_of(x, move, most, &share);
-    if (deepest.excess > negligible(x))
-        deepest = worst_about(x, move, deepest);
+    e3_miss deepest = deepest_of(exact, move, most, &share);
+    if (deepest.excess > negligible(exact))
+        deepest = worst_about(exact, move, deepest);
     fit->matched = e3_clamp(1 - share, 0, fit->matched);
     fit->need = e3_max(fit->need, deepest.excess);
     fit->largest = e3_max(fit->largest, deepest.depth);

@@ -66,7 +66,7 @@ typedef struct e3_exact {
 } e3_exact;
 
 /* For a cloud with a mesh. It lives in the task's scratch. */
-e3sym_status e3_exact_new(const e3_search *search, e3_exact **exact);
+e3sym_status e3_exact_new(const e3_search *search, e3_exact **made);
 
 /* Fails if memory ran out in any call below. */
 e3sym_status e3_exact_status(const e3_exact *exact);

@@ -7,57 +7,58 @@ static const double gentle = 0.9646;
  * wide as its neighbour. */
 static const double most_unevenness = 3;
 
-const e3_adjacency *e3_faceting_adjacency(e3_faceting *f) {
-    const e3_mesh *mesh = f->mesh;
-    if (!f->facet_of && !f->failed) {
-        f->facet_of = E3_ZEROED(f->arena, int32_t, mesh->count);
-        f->members = E3_NEW(f->arena, int32_t, mesh->count);
-        f->vertex_sags = E3_ZEROED(f->arena, float, mesh->vertex_count);
-        f->failed = !f->facet_of || !f->members || !f->vertex_sags ||
-                    !e3_adjacency_build(&f->adjacency, mesh->vertices, mesh->vertex_count,
-                                        mesh->corners, mesh->count, f->arena);
+const e3_adjacency *e3_faceting_adjacency(e3_faceting *faceting) {
+    const e3_mesh *mesh = faceting->mesh;
+    if (!faceting->facet_of && !faceting->failed) {
+        faceting->facet_of = E3_ZEROED(faceting->arena, int32_t, mesh->count);
+        faceting->members = E3_NEW(faceting->arena, int32_t, mesh->count);
+        faceting->vertex_sags = E3_ZEROED(faceting->arena, float, mesh->vertex_count);
+        faceting->failed =
+            !faceting->facet_of || !faceting->members || !faceting->vertex_sags ||
+            !e3_adjacency_build(&faceting->adjacency, mesh->vertices, mesh->vertex_count,
+                                mesh->corners, mesh->count, faceting->arena);
     }
-    return f->failed ? NULL : &f->adjacency;
+    return faceting->failed ? NULL : &faceting->adjacency;
 }
 
 /* Floods out from the triangle for as long as the vertices stay in its plane. Gives -1 if memory
  * runs out. */
-static int facet_of(e3_faceting *f, int seed) {
-    if (f->facet_of[seed])
-        return f->facet_of[seed] - 1;
-    if (!E3_RESERVE(&f->facets, 1, f->arena)) {
-        f->failed = true;
+static int facet_of(e3_faceting *faceting, int seed) {
+    if (faceting->facet_of[seed])
+        return faceting->facet_of[seed] - 1;
+    if (!E3_RESERVE(&faceting->facets, 1, faceting->arena)) {
+        faceting->failed = true;
         return -1;
     }
-    const e3_mesh *mesh = f->mesh;
+    const e3_mesh *mesh = faceting->mesh;
     vec3 normal = vec3_widen(mesh->normals[seed]), origin = e3_mesh_corner(mesh, seed, 0);
-    int first = f->member_count, number = (int)f->facets.count++;
-    f->members[f->member_count++] = seed;
-    f->facet_of[seed] = number + 1;
-    for (int i = first; i < f->member_count; i++)
+    int first = faceting->member_count, number = (int)faceting->facets.count++;
+    faceting->members[faceting->member_count++] = seed;
+    faceting->facet_of[seed] = number + 1;
+    for (int i = first; i < faceting->member_count; i++)
         for (int corner = 0; corner < 3; corner++) {
-            e3_across next = e3_across_edge(&f->adjacency, f->members[i], corner);
-            if (next.cosine < gentle || f->facet_of[next.triangle])
+            e3_across next = e3_across_edge(&faceting->adjacency, faceting->members[i], corner);
+            if (next.cosine < gentle || faceting->facet_of[next.triangle])
                 continue;
             vec3 offset = vec3_sub(vec3_widen(mesh->vertices[next.apex]), origin);
             /* Beside the rounding of the vertex, that of the seed's normal. */
             if (fabs(vec3_dot(offset, normal)) < 8 * mesh->rounding + 1e-4 * vec3_length(offset) ||
                 next.cosine > 1 - 1e-8) {
-                f->facet_of[next.triangle] = number + 1;
-                f->members[f->member_count++] = next.triangle;
+                faceting->facet_of[next.triangle] = number + 1;
+                faceting->members[faceting->member_count++] = next.triangle;
             }
         }
-    f->facets.items[number] = (e3_facet){first, f->member_count - first, -1};
+    faceting->facets.items[number] = (e3_facet){first, faceting->member_count - first, -1};
     return number;
 }
 
 /* How far the facet reaches from a line. A few dozen of its triangles tell that well enough. */
-static double width_from(const e3_faceting *f, int number, vec3 start, vec3 along) {
-    e3_facet facet = f->facets.items[number];
+static double width_from(const e3_faceting *faceting, int number, vec3 start, vec3 along) {
+    e3_facet facet = faceting->facets.items[number];
     double widest = 0;
     for (int i = 0; i < facet.count; i += 1 + facet.count / 32)
         for (int corner = 0; corner < 3; corner++) {
-            vec3 point = e3_mesh_corner(f->mesh, f->members[facet.first + i], corner);
+            vec3 point = e3_mesh_corner(faceting->mesh, faceting->members[facet.first + i], corner);
             vec3 offset = vec3_across(vec3_sub(point, start), along);
             widest = e3_max(widest, vec3_dot(offset, offset));
         }
@@ -65,50 +66,50 @@ static double width_from(const e3_faceting *f, int number, vec3 start, vec3 alon
 }
 
 /* A single gentle bend is the ridge of a roof, and no curve. */
-static float measure_facet(e3_faceting *f, int number) {
-    e3_facet facet = f->facets.items[number];
+static float measure_facet(e3_faceting *faceting, int number) {
+    e3_facet facet = faceting->facets.items[number];
     double sag = 0;
     int neighbour = -1;
     bool curved = false;
     for (int i = facet.first; i < facet.first + facet.count; i++)
         for (int corner = 0; corner < 3; corner++) {
-            int triangle = f->members[i];
-            e3_across next = e3_across_edge(&f->adjacency, triangle, corner);
-            int other = next.cosine < gentle ? -1 : facet_of(f, next.triangle);
+            int triangle = faceting->members[i];
+            e3_across next = e3_across_edge(&faceting->adjacency, triangle, corner);
+            int other = next.cosine < gentle ? -1 : facet_of(faceting, next.triangle);
             if (other < 0 || other == number)
                 continue;
             curved |= neighbour >= 0 && other != neighbour;
             neighbour = other;
-            vec3 start = e3_mesh_corner(f->mesh, triangle, corner);
-            vec3 along =
-                vec3_unit(vec3_sub(e3_mesh_corner(f->mesh, triangle, (corner + 1) % 3), start));
-            double width = e3_min(width_from(f, number, start, along),
-                                  most_unevenness * width_from(f, other, start, along));
+            vec3 start = e3_mesh_corner(faceting->mesh, triangle, corner);
+            vec3 along = vec3_unit(
+                vec3_sub(e3_mesh_corner(faceting->mesh, triangle, (corner + 1) % 3), start));
+            double width = e3_min(width_from(faceting, number, start, along),
+                                  most_unevenness * width_from(faceting, other, start, along));
             sag = e3_max(sag, width * sqrt(2 - 2 * e3_min(next.cosine, 1)) / 8);
         }
     return curved ? (float)e3_min(sag, E3_MOST_SAG) : 0;
 }
 
-double e3_sag_within(e3_faceting *f, int triangle) {
-    int number = e3_faceting_adjacency(f) ? facet_of(f, triangle) : -1;
+double e3_sag_within(e3_faceting *faceting, int triangle) {
+    int number = e3_faceting_adjacency(faceting) ? facet_of(faceting, triangle) : -1;
     if (number < 0)
         return 0;
-    if (f->facets.items[number].sag < 0) {
-        float sag = measure_facet(f, number); /* which may move the facets */
-        f->facets.items[number].sag = sag;
+    if (faceting->facets.items[number].sag < 0) {
+        float sag = measure_facet(faceting, number); /* which may move the facets */
+        faceting->facets.items[number].sag = sag;
     }
-    return f->facets.items[number].sag;
+    return faceting->facets.items[number].sag;
 }
 
 /* The rim of a sheet is a polygon too, which may stand for a curve. */
-static double measure_vertex(e3_faceting *f, uint32_t vertex) {
-    const e3_adjacency *a = &f->adjacency;
+static double measure_vertex(e3_faceting *faceting, uint32_t vertex) {
+    const e3_adjacency *a = &faceting->adjacency;
     vec3 rim[2];
     int rims = 0;
     double sag = 0;
     for (uint32_t i = a->starts[vertex]; i < a->starts[vertex + 1]; i++) {
         int triangle = a->triangles[i];
-        sag = e3_max(sag, e3_sag_within(f, triangle));
+        sag = e3_max(sag, e3_sag_within(faceting, triangle));
         for (int corner = 0; corner < 3 && rims < 2; corner++) {
             uint32_t from = e3_vertex_at(a, triangle, corner),
                      to = e3_vertex_at(a, triangle, corner + 1);
@@ -126,13 +127,13 @@ static double measure_vertex(e3_faceting *f, uint32_t vertex) {
     return e3_max(sag, e3_min(width * sqrt(2 - 2 * e3_min(cosine, 1)) / 8, E3_MOST_SAG));
 }
 
-double e3_sag_around(e3_faceting *f, int triangle) {
+double e3_sag_around(e3_faceting *faceting, int triangle) {
     double sag = 0;
-    for (int corner = 0; corner < 3 && e3_faceting_adjacency(f); corner++) {
-        uint32_t vertex = e3_vertex_at(&f->adjacency, triangle, corner);
-        if (f->vertex_sags[vertex] == 0)
-            f->vertex_sags[vertex] = (float)measure_vertex(f, vertex) + 1e-30F;
-        sag = e3_max(sag, f->vertex_sags[vertex]);
+    for (int corner = 0; corner < 3 && e3_faceting_adjacency(faceting); corner++) {
+        uint32_t vertex = e3_vertex_at(&faceting->adjacency, triangle, corner);
+        if (faceting->vertex_sags[vertex] == 0)
+            faceting->vertex_sags[vertex] = (float)measure_vertex(faceting, vertex) + 1e-30F;
+        sag = e3_max(sag, faceting->vertex_sags[vertex]);
     }
     return sag;
 }
