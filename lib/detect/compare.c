@@ -285,7 +285,8 @@ static e3sym_status list_misses(const matching *m, const e3_isometry *move, int 
                                    .share = 1.0F / (float)own->probe_count}))
                 return e3_out_of_memory(m->task->error);
     }
-    for (e3_miss *miss = misses->items + start; miss < misses->items + misses->count; miss++) {
+    for (size_t i = start; i < misses->count; i++) {
+        e3_miss *miss = &misses->items[i];
         miss->point = side ? miss->point : vec3_narrow(e3_move(&whole, vec3_widen(miss->point)));
         miss->depth *= (float)(side ? m->ratio : 1);
         miss->triangle = side;

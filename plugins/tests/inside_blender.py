@@ -163,8 +163,9 @@ class Tools(unittest.TestCase):
         ops.select(threshold=0.5)
         bpy.ops.object.mode_set(mode="OBJECT")
         self.assertEqual([v.index for v in obj.data.vertices if v.select], [DENT])
+        of_the_egg = obj.e3sym.rows[0].name
         ops.detect()
-        self.assertNotIn("C2v", obj.e3sym.rows[0].name)
+        self.assertNotEqual(obj.e3sym.rows[0].name, of_the_egg)
 
     def test_symmetrize_keeps_quads_and_uvs(self):
         only_object([], [])
