@@ -484,8 +484,11 @@ static bool fit_complex(const hunt *h, vec3 *direction, vec3 *point) {
     }
     *direction = w;
     *point = vec3_cross(w, v);
-    /* A hole or a shaft slides as well, but does not advance: it has no wave to look for. */
-    return fabs(vec3_dot(w, v)) > 1e-5 && sliding > count / 3.0 && vec3_length(*point) < 1;
+    /* A hole or a shaft slides as well, but has no flanks, and so no wave to look for. */
+    int flanks = 0;
+    for (int i = 0; i < count; i++)
+        flanks += fabs(vec3_dot(vec3_widen(visitors[i].normal), w)) > 0.1;
+    return flanks > count / 10 && sliding > count / 3.0 && vec3_length(*point) < 1;
 }
 
 /* Cooley and Tukey's, in Stockham's order. The result is in the array that it returns. */
