@@ -164,7 +164,7 @@ START_TEST(every_row_of_csv_has_every_column) {
     for (const char *letter = out; *letter; letter++) {
         commas += *letter == ',';
         if (*letter == '\n')
-            ck_assert_int_eq(commas, 21 * ++rows);
+            ck_assert_int_eq(commas, 26 * ++rows);
     }
     ck_assert_int_eq(rows, 5);
 }

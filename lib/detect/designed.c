@@ -387,7 +387,8 @@ static void describe_near_misses(e3_exact *exact, const e3_search *search, e3_fi
             miss->fit.largest = 0;
         }
         e3_exact_describe(exact, &move, 0, &miss->fit);
-        miss->fit.need = miss->fit.largest > e3_near_reach(search) ? INFINITY : miss->fit.largest;
+        double need = 1.01 * miss->fit.largest; /* a climb ends a little short of the top */
+        miss->fit.need = need > e3_near_reach(search) ? INFINITY : need;
     }
 }
 

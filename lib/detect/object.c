@@ -539,7 +539,7 @@ static double asymmetry_of(const e3_surface *surface, const verdict *v, const e3
 
 /* The faces of a closed mesh have no net area in any direction. It has no rim, though the edge of a
  * thin wall may look like one. */
-static bool is_closed(const e3_search *search) {
+bool e3_is_closed(const e3_search *search) {
     const e3_mesh *mesh = search->cloud->surface->mesh;
     vec3 sum = {0, 0, 0};
     for (int i = 0; mesh && i < mesh->count; i++)
@@ -549,7 +549,7 @@ static bool is_closed(const e3_search *search) {
 
 static bool holds_of_all(const e3_search *search, const e3_object *object, const verdict *v,
                          double allowance) {
-    if (is_closed(search))
+    if (e3_is_closed(search))
         return e3_measure(search, &v->group, 1).rms <= allowance * v->tolerance;
     e3_object strict;
     strict.partial = object->partial;
@@ -570,7 +570,7 @@ static bool reach_verdict(const e3_search *search, const e3_object *object, verd
         mirror++;
     if (e3_is_wheel(&first->group) && mirror < object->claims + object->count &&
         mirror->odds > likely && !is_view(object) &&
-        (object->nearly_whole || v->broken <= least_broken || is_closed(search)) &&
+        (object->nearly_whole || v->broken <= least_broken || e3_is_closed(search)) &&
         !holds_of_all(search, object, v, 2.5))
         *v = close_group(search, object, mirror);
     return true;
@@ -584,7 +584,7 @@ static bool improves(const e3_search *search, const e3_object *object, const ver
         return true;
     if (e3_group_contains(known, &v->group, slack))
         return false;
-    bool broken = v->broken > least_broken && !is_closed(search);
+    bool broken = v->broken > least_broken && !e3_is_closed(search);
     if (is_view(object) || (broken && e3_is_wheel(&v->group) && !e3_is_wheel(known)))
         return true;
     if (!e3_group_contains(&v->group, known, 2 * slack))

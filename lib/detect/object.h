@@ -34,3 +34,6 @@ typedef struct {
 /* `ground` and `whole` may be NULL. A claim that is `hopeless` at a glance gets no second look. */
 e3sym_status e3_weigh_object(const e3_search *search, const e3_ground *ground,
                              const e3_findings *whole, double hopeless, e3_object *object);
+
+/* Whether the shape is a closed mesh, which lacks nothing unless it has no symmetry. */
+bool e3_is_closed(const e3_search *search);

@@ -51,6 +51,9 @@ static e3sym_status find(e3_search *search, e3_findings *findings) {
     e3_isometry move;
     if (!findings->designed && e3_group_witnesses(&findings->group, 1, &move))
         findings->asymmetry = search->metric->verify(search, &move, 1, 0.25).rms;
+    bool symmetric = e3_group_size(&findings->group) != 1 || e3_group_size(&findings->overall) != 1;
+    if (options->partial && symmetric && e3_is_closed(search))
+        search->task->options.partial = 0;
     if (options->partial || (own_sources && options->refine && may_have_more(search, findings)))
         return e3_find_object(search, findings);
     return E3SYM_OK;
