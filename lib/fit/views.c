@@ -45,8 +45,8 @@ typedef enum {
 static const double limits[MEASURES] = {0.075, 1.0 / 3, 0.25, 0.08};
 
 /* A hole or a notch in a plate may change no more than a latch does, but nearly every view shows
- * it. Over all the views, details change up to 0.09 of the edges and such features at least 0.11.
- */
+ * it. Over all the views such features change at least 0.11 of the edges, and details up to 0.08;
+ * only the clips of a socket lie between. */
 static const double mean_edge_limit = 0.1;
 
 static const double usual_reach = 2; /* pixels */
