@@ -28,9 +28,7 @@
 extern "C" {
 #endif
 
-#if defined(_WIN32) && defined(E3SYM_BUILDING)
-#define E3SYM_API __declspec(dllexport)
-#elif defined(__GNUC__) && !defined(_WIN32)
+#if defined(__GNUC__) && !defined(_WIN32)
 #define E3SYM_API __attribute__((visibility("default")))
 #else
 #define E3SYM_API

@@ -119,7 +119,8 @@ static e3sym_status gather(e3_exact *exact, cluster **clusters) {
         const e3_miss *miss = &misses->items[i];
         vec3 point = vec3_widen(miss->point);
         double area = exact->surface->count * e3_square(exact->surface->spacing);
-        double spacing = sqrt(area * e3_max(miss->share - mesh->shares[miss->triangle], 0));
+        double spacing = e3_max(sqrt(area * e3_max(miss->share - mesh->shares[miss->triangle], 0)),
+                                exact->tile_shares ? E3_TILE / 2 : 0);
         merge(&(*clusters)[e3_set_of(parents, i)],
               &(cluster){point, point, miss->share, miss->depth, 1,
                          miss->past_rim && !miss->outside, spacing, 0});
@@ -216,7 +217,9 @@ e3sym_status e3_list_features(e3_exact *exact, e3_findings *findings) {
         if (clusters[i].count)
             clusters[count++] = clusters[i];
     qsort(clusters, (size_t)count, sizeof *clusters, by_count);
-    count = thin_out(clusters, e3_min_int(count, MOST_CLUSTERS), findings);
+    count = e3_min_int(count, MOST_CLUSTERS);
+    for (int before = count + 1; count < before; count = thin_out(clusters, count, findings))
+        before = count;
     for (const cluster *c = clusters; c < clusters + count; c++) {
         /* What lands past a rim is whole itself. The part that it should have met is gone. */
         bool missing = 2 * c->past_rim > c->count;

@@ -541,10 +541,7 @@ static double asymmetry_of(const e3_surface *surface, const verdict *v, const e3
  * thin wall may look like one. */
 bool e3_is_closed(const e3_search *search) {
     const e3_mesh *mesh = search->cloud->surface->mesh;
-    vec3 sum = {0, 0, 0};
-    for (int i = 0; mesh && i < mesh->count; i++)
-        sum = vec3_step(sum, mesh->shares[i], vec3_widen(mesh->normals[i]));
-    return mesh && search->task->options.method == E3SYM_METHOD_AUTO && vec3_length(sum) < 1e-4;
+    return mesh && search->task->options.method == E3SYM_METHOD_AUTO && mesh->openness < 1e-4;
 }
 
 static bool holds_of_all(const e3_search *search, const e3_object *object, const verdict *v,

@@ -14,10 +14,9 @@
 
 enum {
     CHUNK = 2048, /* places that are searched for at once */
-    RUN = 4,
+    LONGEST_RUN = 64,
     FITTED_VERTICES = 16,
-    UNTHINNED = 4096, /* triangles of a pass, after which those of one tile share a search */
-    TILE_BITS = 1 << 20,
+    UNTILED = 8192, /* the most triangles that are each searched for */
     GLANCED = 32
 };
 
@@ -61,6 +60,10 @@ e3sym_status e3_exact_new(const e3_search *search, e3_exact **made) {
                                         (4 * surface->mesh->rounding + 1e-6) / least_wall),
                         .rims_unknown = task->options.partial,
                         .faceting = {.mesh = surface->mesh, .arena = &task->scratch}};
+    exact->places = E3_NEW(&task->scratch, e3_miss, CHUNK);
+    exact->feet = E3_NEW(&task->scratch, e3_foot, CHUNK);
+    if (!exact->places || !exact->feet)
+        return e3_out_of_memory(task->error);
     bool given = task->options.tolerance > 0 || task->options.within > 0;
     exact->tolerance = given ? search->tolerance : exact->floor;
     return E3SYM_OK;
@@ -434,7 +437,7 @@ static uint64_t direction_bit(vec3 n) {
     return (uint64_t)1 << (16 * face + 4 * u + v);
 }
 
-/* Triangles and vertices share one table. It also makes the room that every pass uses. */
+/* Triangles and vertices share one table. */
 static bool name_mesh(e3_exact *exact) {
     const e3_mesh *mesh = exact->surface->mesh;
     e3_arena *arena = &exact->task->scratch;
@@ -445,12 +448,8 @@ static bool name_mesh(e3_exact *exact) {
     exact->moved_names = E3_NEW(arena, uint64_t, mesh->vertex_count);
     exact->partners = E3_NEW(arena, int32_t, mesh->vertex_count);
     exact->fans = E3_ZEROED(arena, e3_fan, mesh->vertex_count);
-    exact->tiles = E3_NEW(arena, uint64_t, TILE_BITS / 64);
-    exact->places = E3_NEW(arena, e3_miss, CHUNK);
-    exact->feet = E3_NEW(arena, e3_foot, CHUNK);
     exact->faceting.failed = !exact->names || !exact->moved_names || !exact->partners ||
-                             !exact->fans || !exact->tiles || !exact->places || !exact->feet ||
-                             !e3_table_new(&exact->table, total, arena);
+                             !exact->fans || !e3_table_new(&exact->table, total, arena);
     if (exact->faceting.failed)
         return false;
     uint64_t *vertex_names = exact->names + mesh->count, *welded = exact->moved_names;
@@ -519,18 +518,58 @@ static void flush(pass *p) {
 
 /* In a fine mesh, triangles within 2% of each other that lie in one plane, to 7 degrees and twice
  * the floor, make a tile. A feature has tiles of its own. */
-static bool is_in_known_tile(const e3_exact *exact, const e3_miss *place) {
-    vec3 point = vec3_scale(vec3_widen(place->point), 48),
-         normal = vec3_widen(exact->surface->mesh->normals[place->triangle]);
-    vec3 cell = {floor(point.x), floor(point.y), floor(point.z)};
-    double height = vec3_dot(vec3_step(vec3_sub(point, cell), -0.5, (vec3){1, 1, 1}), normal) /
-                    (48 * 2 * exact->floor);
-    uint64_t bit =
-        (cell_name(cell, 1) ^ e3_hash(cell_name(normal, 8) + (uint64_t)(int64_t)floor(height))) %
-        TILE_BITS;
-    bool known = exact->tiles[bit / 64] >> bit % 64 & 1;
-    exact->tiles[bit / 64] |= (uint64_t)1 << bit % 64;
-    return known;
+static bool make_tiles(e3_exact *exact) {
+    const e3_mesh mesh = *exact->surface->mesh;
+    e3_arena *arena = &exact->task->scratch;
+    if (exact->tile_shares || exact->faceting.failed)
+        return !exact->faceting.failed;
+    float *shares = exact->tile_shares = E3_ZEROED(arena, float, mesh.count);
+    e3_arena mark = *arena;
+    uint64_t *names = E3_NEW(arena, uint64_t, mesh.count), previous = 0;
+    e3_table table;
+    exact->faceting.failed = !shares || !names || !e3_table_new(&table, (size_t)mesh.count, arena);
+    if (exact->faceting.failed)
+        return false;
+    const float cells = (float)(1 / E3_TILE), per_height = (float)(1 / (cells * 2 * exact->floor));
+    for (uint32_t t = 0, first = 0; t < (uint32_t)mesh.count; t++) {
+        vec3f p = mesh.vertices[mesh.corners[3 * (size_t)t]], n = mesh.normals[t];
+        /* Offsets keep every number positive, so that a cast rounds down. */
+        float u = cells * p.x + 64, v = cells * p.y + 64, w = cells * p.z + 64;
+        int i = (int)u, j = (int)v, k = (int)w;
+        float height =
+            (u - (float)i - 0.5F) * n.x + (v - (float)j - 0.5F) * n.y + (w - (float)k - 0.5F) * n.z;
+        int way = (int)(8 * n.x + 8.5F) | (int)(8 * n.y + 8.5F) << 5 | (int)(8 * n.z + 8.5F) << 10;
+        uint64_t name = (uint64_t)(i | j << 7 | k << 14) | (uint64_t)way << 21 |
+                        (uint64_t)(int)(height * per_height + 65536.37F) << 36;
+        if (name != previous) {
+            names[t] = previous = name;
+            first = e3_table_intern(&table, e3_hash(name), has_name, &(named){names, name}, t);
+        }
+        shares[first] += mesh.shares[t];
+    }
+    e3_arena_rewind(arena, mark);
+    return true;
+}
+
+static void add_tile(pass *p, int triangle) {
+    e3_miss *middle = &p->exact->places[p->count];
+    if (p->exact->tile_shares[triangle] > 0) {
+        *middle = e3_triangle_place(p->exact, triangle);
+        middle->share = p->exact->tile_shares[triangle];
+        p->count++;
+    }
+}
+
+/* Whether hashing the triangles is worth its time: they are few, or their vertices land on
+ * vertices, or the mesh has a rim, which only that finds. */
+static bool needs_names(const e3_exact *exact, const e3_isometry *move) {
+    const e3_mesh *mesh = exact->surface->mesh;
+    int paired = 0;
+    for (uint64_t i = 1; i <= FITTED_VERTICES && mesh->count > UNTILED; i++) {
+        uint32_t vertex = mesh->corners[e3_hash(i) % (3 * (uint64_t)mesh->count)];
+        paired += vertex_under(exact, move, mesh->vertices[vertex], negligible(exact)) >= 0;
+    }
+    return mesh->count <= UNTILED || 4 * paired > 3 * FITTED_VERTICES || mesh->openness > 1e-6;
 }
 
 /* Adds at most seven places. A triangle needs none if its corners land on vertices, one of them
@@ -559,9 +598,7 @@ static void add_places(pass *p, int triangle) {
     if (amid && !(stray[0] || stray[1] || stray[2]))
         return;
     e3_miss middle = e3_triangle_place(exact, triangle);
-    if (++p->searched == UNTHINNED)
-        memset(exact->tiles, 0, TILE_BITS / 8);
-    if (p->searched >= UNTHINNED && is_in_known_tile(exact, &middle))
+    if (++p->searched > UNTILED && !(make_tiles(exact) && exact->tile_shares[triangle] > 0))
         return;
     exact->places[p->count++] = middle;
     for (int corner = 0; corner < 3; corner++)
@@ -586,27 +623,33 @@ static void add_places(pass *p, int triangle) {
  * seen a fair sample, and the chunks grow, so that it stops soon. */
 bool e3_exact_pass(e3_exact *exact, const e3_isometry *move, e3_misses *misses, int most) {
     const e3_mesh *mesh = exact->surface->mesh;
-    if (!name_mesh(exact) || !name_mesh(exact->onto))
+    bool by_names = needs_names(exact, move);
+    if (by_names ? !name_mesh(exact) || !name_mesh(exact->onto) : !make_tiles(exact))
         return true;
     pass p = {exact, move, misses, .most = misses ? most : 4};
     size_t listed = misses ? misses->count : 0;
-    name_vertices(exact, move, exact->moved_names);
-    memset(exact->partners, UNSEEN, sizeof *exact->partners * (size_t)mesh->vertex_count);
-    int runs = e3_block_count(mesh->count, RUN), stride = (int)(0.618 * runs), done = 0;
+    if (by_names) {
+        name_vertices(exact, move, exact->moved_names);
+        memset(exact->partners, UNSEEN, sizeof *exact->partners * (size_t)mesh->vertex_count);
+    }
+    int length = e3_min_int(4 + mesh->count / 2048, LONGEST_RUN);
+    int runs = e3_block_count(mesh->count, length), stride = (int)(0.618 * runs), done = 0;
     while (e3_common_divisor(stride, runs) != 1)
         stride++;
     for (int chunk = E3_LANDING_BATCH, run = 0; done < runs && p.missed < p.most;
          done++, run = (run + stride) % runs) {
-        for (int t = run * RUN; t < e3_min_int(mesh->count, (run + 1) * RUN); t++) {
+        for (int t = run * length; t < e3_min_int(mesh->count, (run + 1) * length); t++) {
             const uint32_t *corner = e3_mesh_corners(mesh, t);
-            if (!is_named(exact->onto, exact->moved_names[corner[0]] +
-                                           exact->moved_names[corner[1]] +
-                                           exact->moved_names[corner[2]]))
+            if (!by_names)
+                add_tile(&p, t);
+            else if (!is_named(exact->onto, exact->moved_names[corner[0]] +
+                                                exact->moved_names[corner[1]] +
+                                                exact->moved_names[corner[2]]))
                 add_places(&p, t);
         }
         if (p.count >= chunk) {
             flush(&p);
-            chunk = p.missed ? E3_LANDING_BATCH : e3_min_int(2 * chunk, CHUNK - 7 * RUN);
+            chunk = p.missed ? E3_LANDING_BATCH : e3_min_int(2 * chunk, CHUNK - 7 * LONGEST_RUN);
         }
     }
     flush(&p);

@@ -30,6 +30,9 @@ enum {
     E3_MOST_COUNTEREXAMPLES = 64
 };
 
+/* The side of the cells that a fine mesh is tiled in. */
+#define E3_TILE (1.0 / 48)
+
 /* How far off a pose may be for e3_exact_refine: about what the probes leave. */
 #define E3_POSE_REACH 0.004
 
@@ -57,10 +60,11 @@ typedef struct e3_exact {
     e3_fan *fans; /* of the first vertex in each cell */
     bool open;
 
+    float *tile_shares; /* for the first triangle of each tile, that of the tile; otherwise 0 */
+
     /* Room for a pass. */
     uint64_t *moved_names;
     int32_t *partners;
-    uint64_t *tiles;
     e3_miss *places;
     e3_foot *feet;
 } e3_exact;

@@ -23,6 +23,7 @@ static const double speck_distance = 30, speck_share = 1e-3;
 
 typedef struct {
     e3_moments moments;
+    vec3 facing; /* the sum of the faces' area vectors */
     double area, far_mass;
     double reach; /* squared, of the triangles that are not far */
 } totals;
@@ -111,6 +112,7 @@ static void weigh_block(const void *context, int first, int count) {
             continue;
         mesh.normals[t] = vec3_narrow(vec3_scale(normal, 1 / length));
         sum.area += length / 2;
+        sum.facing = vec3_step(sum.facing, 0.5, normal);
         sum.far_mass += far ? mass : 0;
         sum.reach = e3_max(sum.reach, far ? 0 : e3_max(squares[0], e3_max(squares[1], squares[2])));
         e3_moments_add_triangle(&sum.moments, a, b, c, mass);
@@ -122,6 +124,7 @@ static void weigh(preparation *p) {
     e3_parallel(weigh_block, p, p->mesh->count, BLOCK, p->task->threads);
     p->sum = (totals){0};
     for (int block = 0; block < e3_block_count(p->mesh->count, BLOCK); block++) {
+        p->sum.facing = vec3_add(p->sum.facing, p->parts[block].facing);
         p->sum.area += p->parts[block].area;
         p->sum.reach = e3_max(p->sum.reach, p->parts[block].reach);
         p->sum.far_mass += p->parts[block].far_mass;
@@ -210,6 +213,7 @@ static e3sym_status move_to_own_frame(const preparation *p) {
         &(e3_moments){.weight = 1, .second = mat3_multiply(covariance, mat3_transposed(scaled))});
     p->cloud->surface->spacing = sqrt(p->sum.area / SAMPLES) / change.diameter;
 
+    mesh->openness = vec3_length(p->sum.facing) / p->sum.area;
     float scale = (float)(1 / p->sum.moments.weight);
     for (int t = 0; t < mesh->count; t++)
         mesh->shares[t] *= scale;

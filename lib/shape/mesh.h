@@ -16,7 +16,8 @@ typedef struct {
     vec3f *normals;
     e3_triangle_tree *tree;
     int32_t *sample_triangles; /* where each of the surface's samples lies */
-    double rounding;           /* how far the input's number type may have moved a vertex */
+    double openness; /* the net area of its faces in any direction, which is 0 if it is closed */
+    double rounding; /* how far the input's number type may have moved a vertex */
 } e3_mesh;
 
 static inline const uint32_t *e3_mesh_corners(const e3_mesh *mesh, int triangle) {
