@@ -607,6 +607,204 @@ E3SYM_API e3sym_status e3sym_bop_create(const e3sym_shape *shape, const e3sym_op
                                         e3sym_bop **bop, e3sym_error *error);
 E3SYM_API void e3sym_bop_free(e3sym_bop *bop);
 
+/* A ball round each of the result's exceptions: at most `most`, or all if that is 0. Their
+ * operation is E3SYM_IDENTITY, and their index is the exception's. The caller frees *glyphs. */
+E3SYM_API e3sym_status e3sym_exception_glyphs_create(const e3sym_shape *shape,
+                                                     const e3sym_result *result, size_t most,
+                                                     const e3sym_options *options,
+                                                     e3sym_glyphs **glyphs, e3sym_error *error);
+
+/* Draws an object with the axes and the group of its label, as e3sym_render does, for a contact
+ * sheet. A borderline one has an amber frame. `caption` may be NULL. */
+E3SYM_API e3sym_status e3sym_bop_render(const e3sym_shape *shape, const e3sym_bop *bop,
+                                        const char *caption, int width, int height,
+                                        const e3sym_options *options, uint8_t *pixels,
+                                        e3sym_error *error);
+
+/* ======== Parts, copies and patterns ======== */
+
+/* One part of a scene. Pieces of a mesh that touch, or that lie inside another as its hollow, are
+ * one part. */
+typedef struct e3sym_body {
+    e3sym_shape shape;                /* packed doubles, where they are in the scene */
+    const uint32_t *sources;          /* for each of its points, the scene's */
+    const uint32_t *triangle_sources; /* the same for its triangles */
+    double center[3];                 /* of its surface */
+    const e3sym_result *result;       /* that of a copy has no near misses */
+    size_t design;                    /* congruent parts share one; they count up from 0 */
+    int mirrored;         /* 1 if only a reflection takes the first of its design to this part */
+    double transform[16]; /* what does: homogeneous and row-major */
+} e3sym_body;
+
+typedef enum e3sym_pattern_kind {
+    E3SYM_PATTERN_RING = 0, /* teeth, spokes, a bolt circle */
+    E3SYM_PATTERN_ROW = 1,  /* holes, fins, steps */
+    E3SYM_PATTERN_SCREW = 2 /* a thread, a spring, a worm */
+} e3sym_pattern_kind;
+
+typedef struct e3sym_pattern {
+    e3sym_pattern_kind kind;
+    size_t part;
+    double direction[3]; /* of the axis, or along the row */
+    double point[3];     /* the middle of the pattern, on that line */
+    int count;           /* of repeats; of a screw, its whole turns */
+    double step;   /* a ring's angle in radians, a row's spacing, a screw's advance in a turn */
+    int hand;      /* 1 for a right-hand screw and -1 for a left-hand one; otherwise 0 */
+    double radius; /* of a ring or a screw */
+    double share;  /* of the part's surface */
+    size_t member_count;
+    const uint32_t *members; /* the scene's triangles that it covers, or else its points */
+} e3sym_pattern;
+
+typedef struct e3sym_parts_info {
+    size_t part_count, design_count, pattern_count;
+    int has_ground;
+    double ground[4]; /* its normal, which points up, and its offset */
+    size_t point_count;
+    const int32_t *labels; /* for each point, its part; -1 for the ground, and -2 for the rest */
+} e3sym_parts_info;
+
+typedef struct e3sym_parts e3sym_parts;
+
+/* Takes away the ground, splits the rest, and detects in each part with these options. The caller
+ * frees *parts. */
+E3SYM_API e3sym_status e3sym_parts_create(const e3sym_shape *shape, const e3sym_options *options,
+                                          e3sym_parts **parts, e3sym_error *error);
+E3SYM_API void e3sym_parts_free(e3sym_parts *parts);
+E3SYM_API const e3sym_parts_info *e3sym_parts_get_info(const e3sym_parts *parts);
+
+/* Each gives NULL for an index past the count. Parts come in the order of their first points.
+ * Patterns come largest first: at most 8 for a design, on its first part of each hand. */
+E3SYM_API const e3sym_body *e3sym_parts_body(const e3sym_parts *parts, size_t index);
+E3SYM_API const e3sym_pattern *e3sym_parts_pattern(const e3sym_parts *parts, size_t index);
+
+/* How many parts there would be, without the cost of detecting in them. */
+E3SYM_API e3sym_status e3sym_parts_count(const e3sym_shape *shape, const e3sym_options *options,
+                                         size_t *count, e3sym_error *error);
+
+/* Draws the scene as e3sym_render does, with a colour for each design and a darker shade for its
+ * mirror image. Patterns are painted, and drawn with their counts. */
+E3SYM_API e3sym_status e3sym_parts_render(const e3sym_shape *shape, const e3sym_parts *parts,
+                                          int width, int height, const e3sym_options *options,
+                                          uint8_t *pixels, e3sym_error *error);
+
+/* The same colours: red, green and blue for each of the scene's points. */
+E3SYM_API e3sym_status e3sym_parts_colors(const e3sym_parts *parts, uint8_t *colors,
+                                          e3sym_error *error);
+
+typedef enum e3sym_likeness {
+    E3SYM_SAME = 0,
+    E3SYM_MIRRORED = 1, /* only a reflection takes one to the other */
+    E3SYM_DIFFERENT = 2
+} e3sym_likeness;
+
+#define E3SYM_MAX_DIFFERENCES 8
+
+typedef struct e3sym_comparison {
+    e3sym_likeness likeness;
+    int exact;            /* 1 if both are designed meshes, so that every feature counted */
+    double transform[16]; /* the best fit of the first shape to the second, which may mirror it */
+    double rms, largest;  /* how far each then lies from the other, in the input's units */
+    size_t difference_count;
+    /* In the second shape's coordinates, deepest first: extra where only the second has surface,
+     * and missing where only the first has. */
+    e3sym_exception differences[E3SYM_MAX_DIFFERENCES];
+} e3sym_comparison;
+
+/* Whether two meshes or scans are congruent, whatever their poses and triangles. It does not scale
+ * them, and reads no labels or colours. The caller frees *comparison. */
+E3SYM_API e3sym_status e3sym_compare(const e3sym_shape *first, const e3sym_shape *second,
+                                     const e3sym_options *options, e3sym_comparison **comparison,
+                                     e3sym_error *error);
+E3SYM_API void e3sym_comparison_free(e3sym_comparison *comparison);
+
+/* ======== Pictures and volumes ========
+ *
+ * A picture's coordinates are pixels: x right, y down, and 0 at the centre of the top left pixel.
+ * A volume's are those that `to_world` gives. */
+
+#define E3SYM_MAX_PIXELS 268435456
+#define E3SYM_MAX_VOXELS 2147483648U
+
+typedef enum e3sym_value_type {
+    E3SYM_VALUE_UINT8 = 0,
+    E3SYM_VALUE_INT8 = 1,
+    E3SYM_VALUE_UINT16 = 2,
+    E3SYM_VALUE_INT16 = 3,
+    E3SYM_VALUE_UINT32 = 4,
+    E3SYM_VALUE_INT32 = 5,
+    E3SYM_VALUE_FLOAT32 = 6, /* in a picture, white and opaque are 1 */
+    E3SYM_VALUE_FLOAT64 = 7
+} e3sym_value_type;
+
+/* What the values of a volume stand for. */
+typedef enum e3sym_content {
+    E3SYM_CONTENT_AUTO = 0, /* labels, if they are whole numbers in patches on a background of 0 */
+    E3SYM_CONTENT_INTENSITIES = 1,
+    E3SYM_CONTENT_LABELS = 2, /* the shape is wherever they are not 0 */
+    E3SYM_CONTENT_DENSITY = 3 /* of a molecule, which has a hand, and so no mirrors */
+} e3sym_content;
+
+/* The caller's array. The library borrows it for the length of a call. */
+typedef struct e3sym_raster {
+    size_t size;
+    /* Packed, as in values[z][y][x][channel]. One that is not finite counts as 0. */
+    const void *values;
+    e3sym_value_type type; /* default E3SYM_VALUE_UINT8 */
+    int dimensions;        /* 2, the default, for a picture; 3 for a volume */
+    int extent[3];         /* along x, y and, in a volume, z; at least 2 each */
+    int channels; /* 1, the default, for grey or a volume; 2 grey and alpha; 3 RGB; 4 RGBA */
+    e3sym_content content;
+    double to_world[12]; /* three rows that take a voxel's (x, y, z, 1) to its centre */
+} e3sym_raster;
+
+/* Sets the defaults. `size` is sizeof *raster. */
+E3SYM_API void e3sym_raster_init(e3sym_raster *raster, size_t size);
+
+/* Prepares a picture or a volume for e3sym_detect and e3sym_check. `options` may be NULL. The
+ * caller frees *cloud. */
+E3SYM_API e3sym_status e3sym_raster_cloud(const e3sym_raster *raster, const e3sym_options *options,
+                                          e3sym_cloud **cloud, e3sym_error *error);
+
+/* Frees a raster that one of the calls below made. */
+E3SYM_API void e3sym_raster_free(e3sym_raster *made);
+
+/* The least rigid motion to the pose of e3sym_align, as a homogeneous matrix. A picture's mirror
+ * line becomes upright and goes to its middle. `pose` may be NULL; its `ground` is not read. */
+E3SYM_API e3sym_status e3sym_raster_align(const e3sym_raster *raster,
+                                          const e3sym_symmetry *symmetry, const e3sym_pose *pose,
+                                          const e3sym_options *options, double *matrix,
+                                          e3sym_error *error);
+
+/* Resamples it as an isometry moves it. A picture keeps its size. A volume gets a grid along the
+ * world's axes that holds all of it. What is new takes the value of the background. */
+E3SYM_API e3sym_status e3sym_raster_transform(const e3sym_raster *raster, const double *matrix,
+                                              const e3sym_options *options, e3sym_raster **made,
+                                              e3sym_error *error);
+
+/* Each value less the median of its symmetric copies, as one channel of float32 on the same grid:
+ * 0 where no copy is known. Of colours it gives the channel that differs most. Of labels it gives 1
+ * where only the shape is, and -1 where only its copies are. `spread` may be NULL. */
+E3SYM_API e3sym_status e3sym_raster_deviation(const e3sym_raster *raster,
+                                              const e3sym_symmetry *symmetry,
+                                              const e3sym_options *options, e3sym_raster **made,
+                                              e3sym_spread *spread, e3sym_error *error);
+
+/* The mean of its symmetric copies, on the same grid; or, with E3SYM_BLEND_KEEP_SIDE, copies of the
+ * side that `side` points to, which may be NULL. A voxel of labels that stays keeps its label. */
+E3SYM_API e3sym_status e3sym_raster_symmetrize(const e3sym_raster *raster,
+                                               const e3sym_symmetry *symmetry, e3sym_blend blend,
+                                               const double *side, const e3sym_options *options,
+                                               e3sym_raster **made, e3sym_error *error);
+
+/* An RGB picture of it with the result's planes and axes: a volume as three slices side by side.
+ * `width` or `height` may be 0, for one that suits it. With a `limit` above 0, the values are
+ * deviations, in the colours of e3sym_color_ramp. `result` may be NULL. */
+E3SYM_API e3sym_status e3sym_raster_render(const e3sym_raster *raster, const e3sym_result *result,
+                                           int width, int height, double limit,
+                                           const e3sym_options *options, e3sym_raster **made,
+                                           e3sym_error *error);
+
 /* ======== The E3Sym encoder: its weights, features and training, and the paper's metrics ========
  */
 

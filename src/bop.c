@@ -1,5 +1,5 @@
 #include "base/os.h"
-#include "e3sym_draw.h"
+#include "e3sym.h"
 #include "editing.h"
 #include "verbs.h"
 

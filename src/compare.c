@@ -1,4 +1,4 @@
-#include "e3sym_parts.h"
+#include "e3sym.h"
 #include "report.h"
 #include "verbs.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "batch.h"
-#include "e3sym_raster_io.h"
+#include "e3sym_io.h"
 
 /* Written while the arguments are parsed, and only read after that. */
 typedef struct {

@@ -1,5 +1,5 @@
 #include "base/os.h"
-#include "e3sym_parts.h"
+#include "e3sym.h"
 #include "editing.h"
 #include "report.h"
 #include "verbs.h"

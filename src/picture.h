@@ -1,7 +1,7 @@
 #pragma once
 
 #include "detection.h"
-#include "e3sym_parts.h"
+#include "e3sym.h"
 
 /* Draws a shape with the subject's result, as a PNG at the job's output path. A side of 0 is chosen
  * to suit. */

@@ -1,4 +1,4 @@
-#include "e3sym_draw.h"
+#include "e3sym.h"
 #include "editing.h"
 #include "picture.h"
 #include "rasters.h"

@@ -1,5 +1,5 @@
 #include "base/matrix.h"
-#include "e3sym_parts.h"
+#include "e3sym.h"
 #include "index/depth_buffer.h"
 #include "samples/parts.h"
 #include "support/detect.h"

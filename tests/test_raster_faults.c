@@ -1,5 +1,5 @@
 /* Pictures and volumes with each allocation failing in turn, and cancelled at each step. */
-#include "e3sym_raster_io.h"
+#include "e3sym_io.h"
 #include "faults/faults.h"
 #include "support/folder.h"
 #include "support/rasters.h"

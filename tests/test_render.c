@@ -1,5 +1,5 @@
 #include "base/motion.h"
-#include "e3sym_draw.h"
+#include "e3sym.h"
 #include "samples/parts.h"
 #include "support/detect.h"
 #include "support/forms.h"

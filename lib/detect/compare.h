@@ -1,7 +1,7 @@
 /* Whether two surfaces are congruent. */
 #pragma once
 
-#include "e3sym_parts.h"
+#include "e3sym.h"
 #include "shape/cloud.h"
 
 /* Unless `explain`, it gives only the likeness and, where they are alike, the transform. It leaves

@@ -1,7 +1,7 @@
 /* The rings, rows and screws within one body. */
 #pragma once
 
-#include "e3sym_parts.h"
+#include "e3sym.h"
 #include "shape/cloud.h"
 
 enum {

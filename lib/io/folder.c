@@ -1,5 +1,5 @@
 /* The shape files in a tree of folders. */
-#include "e3sym_raster_io.h"
+#include "e3sym_io.h"
 #include "io/read/formats.h"
 #include "io/read/gzip.h"
 #include "io/read/table_layout.h"

@@ -8,7 +8,7 @@
 #include "detect/compare.h"
 #include "detect/patterns.h"
 #include "detect/result.h"
-#include "e3sym_parts.h"
+#include "e3sym.h"
 #include "shape/marks.h"
 #include "shape/pieces.h"
 

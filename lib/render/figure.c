@@ -4,7 +4,7 @@
 
 #include "base/motion.h"
 #include "detect/result.h"
-#include "e3sym_draw.h"
+#include "e3sym.h"
 #include "ops/bop.h"
 #include "ops/canonical.h"
 

@@ -2,7 +2,7 @@
  * frame. */
 #pragma once
 
-#include "e3sym_parts.h"
+#include "e3sym.h"
 #include "shape/body.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
  * exceptions, and a title. Each panel is drawn larger and averaged down, to smooth its edges. */
 #include "base/parallel.h"
 #include "base/select.h"
-#include "e3sym_draw.h"
+#include "e3sym.h"
 #include "index/kdtree.h"
 #include "render/canvas.h"
 #include "render/figure.h"

@@ -3,7 +3,7 @@
 
 #include "base/task.h"
 #include "base/vec3.h"
-#include "e3sym_raster.h"
+#include "e3sym.h"
 
 #include <string.h>
 

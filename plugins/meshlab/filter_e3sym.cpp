@@ -2,7 +2,7 @@
 
 #include "detection.h"
 
-#include <e3sym_draw.h>
+#include <e3sym.h>
 #include <vcg/complex/algorithms/update/position.h>
 
 namespace {

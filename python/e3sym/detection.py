@@ -15,7 +15,7 @@ from ._reading import is_path
 from .elements import Axis, Check, Plane, fit_values
 from .errors import ArgumentError
 from .isometries import mirror, rotation
-from .options import Options, c_options, check_names
+from .options import DetectOptions, Options, c_options, check_names
 from .result import Result, Search, make_cloud
 from .shape import Shape
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-def detect(shape: ShapeLike, **options: Unpack[Options]) -> Result:
+def detect(shape: ShapeLike, **options: Unpack[DetectOptions]) -> Result:
     """The mirror planes, rotation axes and point group of a shape.
 
     `shape` is a path, an array with a row for each point, (vertices, faces), a Shape, or a trimesh

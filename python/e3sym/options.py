@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from .shape import Shape
 
 
-# A ball is (x, y, z, radius) and a box two opposite corners, (x, y, z, x, y, z); or a list of those.
+# A ball (x, y, z, radius), a box between two corners (x, y, z, x, y, z), or a list of those.
 Regions = Union[Sequence[float], Sequence[Sequence[float]]]
 
 
@@ -39,7 +39,6 @@ class Options(ReadOptions, total=False):
     method: Literal["auto", "e3sym", "spectral"] | None
     tolerance: float | None
     within: float | None  # a tolerance in the shape's units
-    up: Sequence[float] | None
     only: Regions | None
     exclude: Regions | None
     refine: bool | None
@@ -56,12 +55,18 @@ class Options(ReadOptions, total=False):
     inlier_ratio: float | None
 
 
+class DetectOptions(Options, total=False):
+    """`up` is the direction in which the object stands. For align, the word is an axis's name."""
+
+    up: Sequence[float] | None
+
+
 _ENUMS = {"kind": c.ENUMS["KIND"], "method": c.ENUMS["METHOD"], "clustering": c.ENUMS["CLUSTER"]}
 _VECTORS = {"sensor": 3, "up": 3, "patch_radius": 2}
 _FIELDS = {name: kind for name, kind in c.options._fields_ if name != "progress"}
 
 
-def check_names(options: Any, known: Any = Options) -> None:
+def check_names(options: Any, known: Any = DetectOptions) -> None:
     for name in options:
         if name not in known.__annotations__:
             raise TypeError(f"unknown option {name!r}")

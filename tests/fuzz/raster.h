@@ -2,7 +2,7 @@
  * through detection, and what it refuses must get a message that names the file. */
 #pragma once
 
-#include "e3sym_raster_io.h"
+#include "e3sym_io.h"
 #include "support/require.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* What the readers and writers of volumes share. */
 #pragma once
 
-#include "e3sym_raster_io.h"
+#include "e3sym_io.h"
 #include "io/binary.h"
 #include "io/source.h"
 #include "shape/grid.h"
