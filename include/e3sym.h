@@ -4,8 +4,7 @@
  *     e3sym_shape_init(&shape, sizeof shape);
  *     shape.points = xyz;
  *     shape.point_count = count;
- *     e3sym_cloud_create(&shape, NULL, &cloud, &error);
- *     e3sym_detect(cloud, NULL, NULL, &result, &error);
+ *     e3sym_detect_shape(&shape, NULL, &result, &error);
  *
  * Rules that hold for every call:
  * - Lengths and positions are in the input's own coordinates and units, unless they are called a
@@ -162,7 +161,7 @@ typedef struct e3sym_options {
     e3sym_method method;
     double tolerance;     /* a share of the diameter; 0, the default, measures one from the cloud */
     int refine;           /* default 1; 0 leaves each candidate as its source gave it */
-    int partial;          /* 1 says that part of the shape is missing; default 0 */
+    int partial;          /* 1 lets the group pass over what is missing; default 0 */
     const double *sensor; /* where a partial scan was seen from (x, y, z), or NULL */
 
     /* The E3Sym paper's parameters. Its lengths are shares of the bounding box's diagonal. */
@@ -298,7 +297,7 @@ typedef struct e3sym_summary {
     double center[E3SYM_MAX_DIMENSIONS];
     double tolerance; /* the one that was used, as a share of the diameter */
     int inversion;    /* 1 if the group has a centre of inversion */
-    int incomplete;   /* 1 if the shape looks incomplete and options.partial was not set */
+    int incomplete;   /* 1 if a part is missing and options.partial was not set */
     size_t plane_count, axis_count, element_count, near_count, alignment_count;
     size_t eigenvalue_count;   /* 0 unless the spectral method ran */
     const double *eigenvalues; /* of the affinity matrix, largest first */
@@ -430,6 +429,7 @@ typedef struct e3sym_pose {
     e3sym_direction up;     /* where the main axis points; default Z. Not read in 2D. */
     e3sym_direction mirror; /* the main mirror's normal; default X */
     int ground;             /* 1 rests the shape's lowest point at 0 along `up`; default 0 */
+    int padding;            /* not read: earlier programs may leave anything here */
     /* 1 gives the least motion that puts the symmetry on the axes, whichever those are. `up` is
      * then read only for `ground`, and `mirror` not at all. Default 0. */
     int nearest;

@@ -30,8 +30,8 @@ e3sym_status e3sym_region_from(const double *numbers, size_t count, int dimensio
     return E3SYM_OK;
 }
 
-/* At most the distance to the edge of what is kept, and positive inside. */
-static double depth_in(const e3sym_options *options, int dimensions, vec3 point) {
+double e3_depth_in_regions(const e3sym_options *options, int dimensions, vec3 point,
+                           double margin) {
     const double at[] = {point.x, point.y, point.z};
     double kept = -INFINITY, spared = INFINITY;
     bool any_only = false;
@@ -46,7 +46,7 @@ static double depth_in(const e3sym_options *options, int dimensions, vec3 point)
         double depth = r->radius + (outside > 0 ? -sqrt(outside) : inside);
         any_only |= !r->exclude;
         kept = r->exclude ? kept : e3_max(kept, depth);
-        spared = r->exclude ? e3_min(spared, -depth) : spared;
+        spared = r->exclude ? e3_min(spared, -depth - margin) : spared;
     }
     return any_only ? e3_min(kept, spared) : spared;
 }
@@ -89,7 +89,7 @@ static bool keep_inside(cropping *c, piece p, double finest) {
             vec3_distance(at[longest], at[(longest + 1) % 3]))
             longest = k;
     double size = vec3_distance(at[longest], at[(longest + 1) % 3]);
-    double depth = depth_in(&c->task->options, c->shape->dimensions, middle);
+    double depth = e3_depth_in_regions(&c->task->options, c->shape->dimensions, middle, 0);
     finest = finest > 0 ? finest : e3_max(c->finest, 1e-5 * size);
     if (!(fabs(depth) < 0.7 * size && size > finest))
         return !(depth >= 0) || E3_PUSH(&c->pieces, &c->task->scratch, p);
@@ -204,7 +204,8 @@ static e3sym_status crop_points(e3sym_shape *shape, size_t *kept, e3_task *task)
     if (!weights)
         return e3_out_of_memory(task->error);
     for (size_t i = 0; i < shape->point_count; i++) {
-        bool inside = depth_in(&task->options, shape->dimensions, e3_shape_point(shape, i)) >= 0;
+        bool inside = e3_depth_in_regions(&task->options, shape->dimensions,
+                                          e3_shape_point(shape, i), 0) >= 0;
         weights[i] = !inside ? 0 : shape->weights ? shape->weights[i] : 1;
         *kept += inside;
     }

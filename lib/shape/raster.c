@@ -10,6 +10,7 @@
 #include "base/random.h"
 #include "base/select.h"
 #include "shape/cloud.h"
+#include "shape/crop.h"
 
 #include <stdlib.h>
 
@@ -49,23 +50,7 @@ typedef struct {
 
 /* Whether the options' regions leave out a place of the world, or any within `margin` of it. */
 static bool is_left_out(const e3sym_options *options, int dimensions, vec3 place, double margin) {
-    const double at[3] = {place.x, place.y, place.z};
-    bool limited = false, kept = false;
-    for (size_t i = 0; i < options->region_count; i++) {
-        const e3sym_region *region = &options->regions[i];
-        double squares = 0, deepest = -INFINITY;
-        for (int axis = 0; axis < e3_min_int(dimensions, 3); axis++) {
-            double past = e3_max(region->low[axis] - at[axis], at[axis] - region->high[axis]);
-            squares += e3_square(e3_max(past, 0));
-            deepest = e3_max(deepest, past);
-        }
-        double outside = sqrt(squares) + e3_min(deepest, 0) - region->radius;
-        if (region->exclude && outside < margin)
-            return true;
-        limited |= !region->exclude;
-        kept |= !region->exclude && outside <= 0;
-    }
-    return limited && !kept;
+    return options->region_count && e3_depth_in_regions(options, dimensions, place, margin) < 0;
 }
 
 static bool on_rim(const e3_grid *grid, int x, int y, int z) {

@@ -202,7 +202,9 @@ symmetry = _struct(
     matrix=c_void_p,
     name=c_char_p,
 )
-pose = _struct("e3sym_pose", size=c_size_t, up=c_int, mirror=c_int, ground=c_int, nearest=c_int)
+pose = _struct(
+    "e3sym_pose", size=c_size_t, up=c_int, mirror=c_int, ground=c_int, padding=c_int, nearest=c_int
+)
 spread = _struct(
     "e3sym_spread", rms=c_double, largest=c_double, largest_point=c_size_t, color_limit=c_double
 )
