@@ -11,6 +11,9 @@ TIDY_SOURCES := $(filter-out plugins/%,$(filter %.c %.cpp,$(C_AND_CPP)))
 TIDY_FLAGS = $(E3_CPPFLAGS) -Itests $(CPPFLAGS) $(if $(filter %.c,$<),$(E3_CFLAGS),-std=c++17) \
     $(if $(filter %_simd.c,$<),$(SIMD_FLAGS_$(firstword $(SIMD_SETS))))
 
+# The analyzer follows this many steps of each function. Its default, 225,000, is too slow for CI.
+ANALYZER_FLAGS ?= -Xclang -analyzer-config -Xclang max-nodes=50000
+
 lint: lint-format lint-tidy lint-python lint-shell ## check formatting, and run the linters
 
 lint-format: $(TOOLS)/installed
@@ -20,7 +23,7 @@ lint-format: $(TOOLS)/installed
 lint-tidy: $(TIDY_SOURCES:%=$(BUILD)/tidy/%.ok)
 $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_AND_CPP))
 	@mkdir -p $(@D)
-	clang-tidy --quiet $< -- $(TIDY_FLAGS) -fno-caret-diagnostics
+	clang-tidy --quiet $< -- $(TIDY_FLAGS) $(ANALYZER_FLAGS) -fno-caret-diagnostics
 	@touch $@
 
 lint-python: $(TOOLS)/installed

@@ -60,7 +60,7 @@ e3sym_status e3_options_read(const e3sym_options *theirs, e3sym_options *ours, e
     if (ours->within > 0 && ours->tolerance > 0)
         return e3_fail(error, E3SYM_ERROR_ARGUMENT,
                        "give a tolerance or a length within which to match, but not both");
-    for (size_t i = 0; i < ours->region_count; i++) {
+    for (size_t i = 0; ours->regions && i < ours->region_count; i++) {
         const e3sym_region *region = &ours->regions[i];
         bool valid = region->radius >= 0 && isfinite(region->radius);
         for (int axis = 0; axis < 3; axis++)

@@ -71,7 +71,7 @@ static double surprise_against_turns(const e3_point_set *set, const e3_isometry 
     vec3 u = vec3_load(set->axes[0], set->dimensions), v = vec3_load(set->axes[1], set->dimensions);
     double aspect = set->spreads[0] / e3_max(set->spreads[1], 1e-9), sum = 0;
     int count = 0;
-    for (int i = 0; i < 2 * probes; i++) {
+    for (int i = 0; probes > 0 && i < 2 * probes; i++) {
         int index = e3_points_probe(set, i / 2, probes);
         if (partners[i / 2].index == index)
             continue;

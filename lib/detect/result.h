@@ -24,7 +24,7 @@ e3_group e3_result_group(const e3sym_result *result, bool overall);
 
 void e3_result_set_overall(e3sym_result *result, const e3_group *group, double confidence,
                            double asymmetry);
-e3sym_status e3_result_add_exception(e3sym_result *result, const e3_exception *exception,
+e3sym_status e3_result_add_exception(e3sym_result *result, const e3_exception *own,
                                      e3sym_error *error);
 
 /* Sets the name, order, centre and inversion, and lists the elements. A centre that may slide along
