@@ -181,7 +181,7 @@ TRIANGLE = np.identity(3)
         ((TRIANGLE, [[0, 1, 3]]), {}, e3sym.Error, "3"),
         ((TRIANGLE, [[0, 1, -1]]), {}, e3sym.ArgumentError, "-1"),
         ((TRIANGLE, [[0, 1, 2**32 + 2]]), {}, e3sym.ArgumentError, "out of range"),
-        ((TRIANGLE, [[0, 1, 2, 0]]), {}, e3sym.ArgumentError, "triangles"),
+        ((TRIANGLE, [[0, 1]]), {}, e3sym.ArgumentError, "three or more"),
         (TRIANGLE, {"weights": [1, 1]}, e3sym.ArgumentError, "weights"),
         (TRIANGLE, {"labels": "element"}, e3sym.ArgumentError, "only of a file"),
         (TRIANGLE, {"tolerance": -1}, e3sym.ArgumentError, "tolerance"),
