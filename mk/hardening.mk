@@ -10,10 +10,13 @@ SANITIZER_FLAGS := -O2 -gline-tables-only -fno-omit-frame-pointer -Wno-pass-fail
 ADDRESS_FLAGS := $(SANITIZER_FLAGS) -DE3_SEPARATE_BLOCKS \
     -fsanitize=address,undefined -fno-sanitize-recover=all
 
+# LLVM 14 guesses where glibc keeps a thread's storage, and at some addresses its leak check crashes.
+export ASAN_OPTIONS := allocator_may_return_null=1:intercept_tls_get_addr=0
+
 sanitize: sanitize-address sanitize-thread ## run the tests under ASan, UBSan and TSan
 
 sanitize-address:
-	UBSAN_OPTIONS=print_stacktrace=1 ASAN_OPTIONS=allocator_may_return_null=1 CK_EXCLUDE_TAGS=slow \
+	UBSAN_OPTIONS=print_stacktrace=1 CK_EXCLUDE_TAGS=slow \
 	    $(MAKE) $(call variant,address,clang,clang++,$(ADDRESS_FLAGS)) test-programs
 
 # Archer, in clang's OpenMP, tells TSan about the runtime's own locks and barriers.
