@@ -11,7 +11,7 @@
 
 enum {
     MOST_REFUTATIONS = 12,
-    LISTED_MISSES = 64, /* by each generator: the triangles of a drilled hole */
+    LISTED_MISSES = 64, /* by each generator: a drilled hole has so many triangles */
     SHARE_SAMPLES = 4 * E3_LANDING_BATCH,
     /* Legs and arms may be a little uneven up to this order. Beyond it any round shape would do. */
     HIGHEST_UNEVEN_ORDER = 6
@@ -231,7 +231,7 @@ static e3sym_status offer_about(growth *g, vec3 axis, vec3 center) {
     E3_TRY(e3_propose_by_orbit(g->exact->surface->mesh, &round, vec3_widen(anchor.point),
                                anchor.triangle, !planar, &found, g->search.task));
     for (size_t i = 0, first = 0; i < found.count; i++) {
-        /* Mirrors and half turns come by azimuth, and past one step of the group's own turn they
+        /* Mirrors and half turns come by azimuth, and past a few steps of the group's own turn they
          * repeat. */
         const e3_group *next = &found.items[i];
         first = next->family == found.items[first].family && next->order == found.items[first].order
@@ -241,7 +241,7 @@ static e3sym_status offer_about(growth *g, vec3 axis, vec3 center) {
                           ? E3_PI / g->group.order
                           : E3_PI;
         if (acos(e3_clamp(vec3_dot(next->frame.row[2], found.items[first].frame.row[2]), -1, 1)) <=
-            step)
+            3 * step)
             offer(g, next, found.count > 8);
     }
     return E3SYM_OK;
@@ -287,7 +287,8 @@ static bool pass_generators(e3_exact *exact, const e3_group *group, e3_misses *m
     bool all = true;
     int count = e3_group_generating_moves(group, moves);
     for (int i = 0; i < count && (all || misses); i++)
-        all &= e3_exact_pass(exact, &moves[i], misses, LISTED_MISSES);
+        all &= e3_exact_pass(exact, &moves[i], misses,
+                             (group->order == 1 || group->order == 2 ? 1 : 2) * LISTED_MISSES);
     return all;
 }
 
@@ -401,7 +402,10 @@ static e3sym_status judge(growth *g, e3_findings *findings) {
         E3_TRY(e3_list_features(g->exact, findings));
     E3_TRY(grow_exact(g, &findings->group, &findings->overall));
     findings->group = g->group;
-    if (!e3_group_contains(&findings->overall, &findings->group, pose_slack)) {
+    if (e3_group_contains(&findings->group, &findings->overall, pose_slack)) {
+        findings->overall = findings->group;
+        g->exact->misses.count = 0;
+    } else if (!e3_group_contains(&findings->overall, &findings->group, pose_slack)) {
         g->rule = OVERALL;
         e3_try_join(&g->search, &g->group, &findings->overall);
         findings->overall = g->group;

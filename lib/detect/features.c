@@ -172,7 +172,7 @@ static int thin_out(cluster *clusters, int count, const e3_findings *findings) {
                 merge(&clusters[k], next);
                 break;
             }
-            bool lesser = next->count < 0.5 * clusters[k].count || has_one_coset(findings);
+            bool lesser = (next->count <= 2 && clusters[k].count > 4) || has_one_coset(findings);
             if (lesser && k < E3_MAX_EXCEPTIONS &&
                 is_image(&findings->overall, next, &clusters[k]) &&
                 !is_image(&findings->group, next, &clusters[k]))
@@ -221,6 +221,10 @@ e3sym_status e3_list_features(e3_exact *exact, e3_findings *findings) {
     for (int before = count + 1; count < before; count = thin_out(clusters, count, findings))
         before = count;
     for (const cluster *c = clusters; c < clusters + count; c++) {
+        /* A few corners just beyond the floor are the error of the pose, beside a real feature. */
+        if (c->share == 0 && c->count <= 4 && c->depth < 0.5 * clusters[0].depth &&
+            c->depth < 8 * exact->floor)
+            continue;
         /* What lands past a rim is whole itself. The part that it should have met is gone. */
         bool missing = 2 * c->past_rim > c->count;
         e3_findings_add_exception(

@@ -5,8 +5,9 @@
 
 #include <stdlib.h>
 
-/* The cosine of 18 degrees: two facets of a round wall differ by up to 15. */
-static const double alike_cosine = 0.95;
+/* The cosine of 25 degrees: two facets of a round wall differ by up to 15, and may meet the circle
+ * at different places. */
+static const double alike_cosine = 0.9;
 
 /* Two triangles that share an edge both report a crossing there. */
 static const double same_azimuth = 1e-4;
