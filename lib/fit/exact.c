@@ -250,11 +250,12 @@ static e3_miss telling_place(const e3_exact *exact, int index) {
     if (other < 0)
         return exact
             ->counterexamples[(exact->counterexample_count - 1 - index) % E3_MOST_COUNTEREXAMPLES];
-    if (other % 2 == 0)
+    bool sheet = exact->surface->mesh->openness > 0.9;
+    if (other % (sheet ? 4 : 2) == 0)
         return e3_sample_place(exact, other / 2);
     const e3_mesh *mesh = exact->surface->mesh;
     int triangle = (int)(e3_hash((uint64_t)other) % (uint64_t)mesh->count);
-    if (other % 8 != 3)
+    if (other % 8 != 3 && !sheet)
         return e3_triangle_place(exact, triangle);
     /* Only its corners hold a sheet in its plane. */
     return (e3_miss){.point = mesh->vertices[e3_mesh_corners(mesh, triangle)[other % 3]],
