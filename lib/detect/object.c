@@ -28,6 +28,8 @@ static const double slack = 0.035; /* in radians and diameters */
 static const double need_per_unevenness = 4;
 /* With less than this share missing, a surface is whole. */
 static const double least_broken = 0.03;
+/* A sherd has nothing extra. What must give up this much to be one only has a round part. */
+static const double most_extra = 0.1;
 /* An RMS, as a share of the tolerance. */
 static const double nearly_holding = 0.5;
 /* Two RMS misses of a few hundred probes differ by this factor by chance. */
@@ -440,7 +442,7 @@ static void join_others(const e3_search *joining, const e3_claim *first, e3_grou
 typedef struct {
     e3_group group;
     double odds, tolerance; /* the tolerance allows for its unevenness */
-    double broken;
+    double broken, extra;   /* shares of the surface */
 } verdict;
 
 static verdict close_group(const e3_search *search, const e3_object *object,
@@ -450,12 +452,15 @@ static verdict close_group(const e3_search *search, const e3_object *object,
     joining.metric = &joining_metric;
     joining.metric_data = object;
     verdict v = {outward(partial, first->group),
-                 first->odds > likely ? first->odds : best_odds(object), 0, 0};
+                 first->odds > likely ? first->odds : best_odds(object), 0, 0, 0};
     e3_isometry move;
     e3_mismatch mismatch;
     e3_group_witnesses(&v.group, 1, &move);
     find_mismatch(search, object, move, E3_WEIGHED_SAMPLES / 2, &mismatch);
     v.broken = mismatch.broken;
+    for (int i = 0; i < mismatch.exception_count; i++)
+        v.extra +=
+            mismatch.exceptions[i].kind == E3SYM_EXCEPTION_EXTRA ? mismatch.exceptions[i].share : 0;
     v.tolerance = joining.tolerance =
         partial->size * e3_max(search->tolerance, need_per_unevenness * mismatch.unevenness);
     join_others(&joining, first, &v.group);
@@ -567,7 +572,8 @@ static bool reach_verdict(const e3_search *search, const e3_object *object, verd
         mirror++;
     if (e3_is_wheel(&first->group) && mirror < object->claims + object->count &&
         mirror->odds > likely && !is_view(object) &&
-        (object->nearly_whole || v->broken <= least_broken || e3_is_closed(search)) &&
+        (object->nearly_whole || v->broken <= least_broken || v->extra > most_extra ||
+         e3_is_closed(search)) &&
         !holds_of_all(search, object, v, 2.5))
         *v = close_group(search, object, mirror);
     return true;
