@@ -1,4 +1,5 @@
 #include "base/random.h"
+#include "index/kdtree_packets.h"
 #include "index/triangle_tree.h"
 #include "support/suite.h"
 
@@ -90,7 +91,41 @@ static void check_foot(const soup *s, vec3 query, e3_foot foot, double truth, fl
     ck_assert_double_le(distance_to_triangle(s, foot.triangle, vec3_widen(foot.point)), rounding);
 }
 
-static const int counts[] = {1, 2, 15, 16, 17, 256, 257, 1000, 4097};
+/* Adds a far grid of so many plain triangles that the tree is searched by packets. */
+static soup with_grid(const soup *s, e3_arena *arena) {
+    enum {
+        SIDE = 260
+    };
+    int used = 3 * s->count;
+    soup all = {E3_NEW(arena, vec3f, used + SIDE * SIDE),
+                E3_NEW(arena, uint32_t, used + 6 * SIDE * SIDE), s->count};
+    memcpy(all.vertices, s->vertices, (size_t)used * sizeof *s->vertices);
+    memcpy(all.corners, s->corners, (size_t)used * sizeof *s->corners);
+    for (uint32_t row = 0, v = (uint32_t)used; row < SIDE; row++)
+        for (uint32_t column = 0; column < SIDE; column++, v++) {
+            all.vertices[v] = (vec3f){(float)row / 100, (float)column / 100, 4};
+            if (!row || !column)
+                continue;
+            uint32_t quad[] = {v, v - 1, v - SIDE, v - 1, v - SIDE - 1, v - SIDE};
+            memcpy(all.corners + 3 * all.count, quad, sizeof quad);
+            all.count += 2;
+        }
+    return all;
+}
+
+/* Runs of 1 to 70 queries, each near the run's first. */
+static void gather_in_runs(vec3f *queries, e3_random *random) {
+    for (int first = 0, size = 1; first < QUERIES; first += size, size = size * 3 % 71)
+        for (int i = first + 1; i < e3_min_int(first + size, QUERIES); i++)
+            queries[i] =
+                vec3_narrow(near(random, vec3_widen(queries[first]), small_number(random, 4) / 20));
+}
+
+enum {
+    IN_PACKETS = 300
+};
+
+static const int counts[] = {1, 2, 15, 16, 17, 256, 257, IN_PACKETS, 1000, 4097};
 
 START_TEST(every_kernel_agrees_with_brute_force) {
     static const float limits[][2] = {{INFINITY, 0}, {0.05F, 0}, {0.05F, 0.01F}, {0.01F, 0.05F}};
@@ -103,11 +138,15 @@ START_TEST(every_kernel_agrees_with_brute_force) {
     vec3f queries[QUERIES];
     double truth[QUERIES];
     make_queries(&s, &random, queries);
+    if (s.count == IN_PACKETS)
+        gather_in_runs(queries, &random);
     for (int i = 0; i < QUERIES; i++) {
         truth[i] = INFINITY;
         for (int triangle = 0; triangle < s.count; triangle++)
             truth[i] = fmin(truth[i], distance_to_triangle(&s, triangle, vec3_widen(queries[i])));
     }
+    if (s.count == IN_PACKETS)
+        s = with_grid(&s, &task.scratch);
     for (task.simd = E3_SIMD_REFERENCE; task.simd <= e3_simd_best(); task.simd++) {
         e3_triangle_tree *tree;
         ck_assert(
@@ -123,6 +162,45 @@ START_TEST(every_kernel_agrees_with_brute_force) {
         e3_triangle_tree_nearest(tree, (vec3f[]){{NAN, 0, 0}, {0, INFINITY, 0}}, 2, INFINITY, 0,
                                  none);
         ck_assert(none[0].triangle == -1 && none[1].triangle == -1);
+    }
+    e3_arena_free(&task.scratch);
+}
+
+/* The grid is crumpled, so that its triangles face every way and none is a sliver. */
+START_TEST(packets_find_what_the_references_do) {
+    e3_random random = {2};
+    e3_task task = {.threads = 1};
+    soup none = make_soup(1, &random, &task.scratch), s = with_grid(&none, &task.scratch);
+    int points = (int)s.corners[3 * s.count - 6] + 1;
+    for (int i = 3; i < points; i++)
+        s.vertices[i].z = (float)e3_random_uniform(&random) / 50;
+    vec3f queries[QUERIES], facings[QUERIES];
+    make_queries(&s, &random, queries);
+    gather_in_runs(queries, &random);
+    for (int i = 0; i < QUERIES; i++)
+        facings[i] = vec3_narrow(e3_random_direction(&random));
+    e3_kdtree sites;
+    task.simd = e3_simd_best();
+    ck_assert(!e3_kdtree_build(&sites, s.vertices, points, &task.scratch, &task));
+    e3_foot feet[2][QUERIES];
+    e3_neighbour nearest[2][QUERIES];
+    for (task.simd = E3_SIMD_REFERENCE; task.simd <= e3_simd_best(); task.simd++) {
+        int tuned = task.simd != E3_SIMD_REFERENCE, met = 0;
+        e3_triangle_tree *tree;
+        ck_assert(
+            !e3_triangle_tree_build(&tree, s.vertices, s.corners, s.count, &task.scratch, &task));
+        e3_triangle_tree_facing(tree, queries, facings, QUERIES, 0.03F, feet[tuned]);
+        E3_KERNEL(task.simd, e3_kd_packets)
+        (&sites, e3_kdtree_leaf_width(&sites), queries, QUERIES, 0.03F, nearest[tuned]);
+        for (int i = 0; i < QUERIES; i++) {
+            met += feet[tuned][i].triangle >= 0;
+            ck_assert_float_eq_tol(sqrtf(feet[tuned][i].squared_distance),
+                                   sqrtf(feet[0][i].squared_distance), rounding);
+            ck_assert_int_eq(nearest[tuned][i].index, nearest[0][i].index);
+            ck_assert_float_eq_tol(nearest[tuned][i].squared_distance,
+                                   nearest[0][i].squared_distance, 1e-9);
+        }
+        ck_assert(met > QUERIES / 10 && met < QUERIES);
     }
     e3_arena_free(&task.scratch);
 }
@@ -151,6 +229,7 @@ Suite *test_suite(void) {
     TCase *cases = tcase_create("nearest");
     tcase_add_loop_test(cases, every_kernel_agrees_with_brute_force, 0,
                         sizeof counts / sizeof *counts);
+    tcase_add_test(cases, packets_find_what_the_references_do);
     tcase_add_test(cases, threads_change_no_bit);
     suite_add_tcase(suite, cases);
     return suite;

@@ -2,7 +2,10 @@
  * leaves and nodes end where the curve leaves a cell, and are about two thirds full. */
 #include "base/parallel.h"
 #include "index/triangle_tree_kernels.h"
-#include "index/triangle_tree_order.h"
+
+enum {
+    MOST_COPIED_TRIANGLES = 1 << 17
+};
 
 /* A search stops at a point this near, since rounding hides any that is nearer. */
 static const float rounding = 1e-7F;
@@ -33,20 +36,29 @@ static box box_of_node(const e3_triangle_node *node) {
     return b;
 }
 
-static box fill_leaf(e3_triangle_leaf *leaf, const e3_triangles *mesh, const e3_keyed *order,
-                     int count) {
-    box b = empty_box;
+static void copy_leaf(const e3_triangle_tree *tree, int number) {
+    e3_triangle_leaf *leaf = &tree->leaves[number];
     for (int i = 0; i < E3_FAN; i++) {
-        int32_t triangle = order[e3_min_int(i, count - 1)].index;
-        leaf->triangle[i] = triangle;
+        leaf->triangle[i] =
+            tree->order[e3_min_int(tree->starts[number] + i, tree->starts[number + 1] - 1)];
         for (int k = 0; k < 3; k++) {
-            vec3f vertex = mesh->vertices[mesh->corners[3 * (size_t)triangle + k]];
-            float xyz[3] = {vertex.x, vertex.y, vertex.z};
-            for (int axis = 0; axis < 3; axis++) {
-                leaf->corner[k][axis][i] = xyz[axis];
-                grow(&b, axis, xyz[axis], xyz[axis]);
-            }
+            vec3f vertex = e3_corner_at(&tree->mesh, leaf->triangle[i], k);
+            leaf->corner[k][0][i] = vertex.x;
+            leaf->corner[k][1][i] = vertex.y;
+            leaf->corner[k][2][i] = vertex.z;
         }
+    }
+}
+
+static box box_of_leaf(const e3_triangle_tree *tree, int number) {
+    box b = empty_box;
+    for (int i = tree->starts[number]; i < tree->starts[number + 1]; i++) {
+        const uint32_t *c = tree->mesh.corners + 3 * (size_t)tree->order[i];
+        vec3f p = tree->mesh.vertices[c[0]], q = tree->mesh.vertices[c[1]],
+              r = tree->mesh.vertices[c[2]];
+        grow(&b, 0, lesser(p.x, lesser(q.x, r.x)), greater(p.x, greater(q.x, r.x)));
+        grow(&b, 1, lesser(p.y, lesser(q.y, r.y)), greater(p.y, greater(q.y, r.y)));
+        grow(&b, 2, lesser(p.z, lesser(q.z, r.z)), greater(p.z, greater(q.z, r.z)));
     }
     return b;
 }
@@ -81,47 +93,68 @@ static runs cut_into_runs(int32_t *seams, int count, bool full, e3_arena *arena)
 }
 
 typedef struct {
-    e3_triangle_tree *tree;
-    e3_triangles mesh;
-    e3_keyed *order;
-    runs leaves;
-} builder;
-
-static void fill_node(const builder *b, int level, int number) {
-    e3_triangle_tree *tree = b->tree;
-    const int32_t *firsts = tree->firsts[level], *starts = b->leaves.firsts;
-    for (int i = 0, child = firsts[number]; i < E3_FAN; i++, child++) {
-        box bounds = empty_box;
-        if (child < firsts[number + 1] && level > 0)
-            bounds = box_of_node(&tree->nodes[level - 1][child]);
-        else if (child < firsts[number + 1])
-            bounds = fill_leaf(&tree->leaves[child], &b->mesh, b->order + starts[child],
-                               starts[child + 1] - starts[child]);
-        set_child(&tree->nodes[level][number], i, bounds);
-    }
-}
-
-typedef struct {
-    builder *builder;
+    const e3_triangle_tree *tree;
     int level;
 } level_job;
 
 static void fill_nodes(const void *context, int first, int count) {
-    const level_job *job = context;
+    const e3_triangle_tree *tree = ((const level_job *)context)->tree;
+    int level = ((const level_job *)context)->level;
+    const int32_t *firsts = tree->firsts[level];
+    if (level == 0) /* these loads miss the cache, and no branch of a leaf's may hold them up */
+        for (int i = tree->starts[firsts[first]]; i < tree->starts[firsts[first + count]]; i++)
+            __builtin_prefetch(tree->mesh.corners + 3 * (size_t)tree->order[i]);
     for (int number = first; number < first + count; number++)
-        fill_node(job->builder, job->level, number);
+        for (int i = 0, child = firsts[number]; i < E3_FAN; i++, child++) {
+            bool present = child < firsts[number + 1];
+            if (present && level == 0 && tree->leaves)
+                copy_leaf(tree, child);
+            set_child(&tree->nodes[level][number], i,
+                      !present    ? empty_box
+                      : level > 0 ? box_of_node(&tree->nodes[level - 1][child])
+                                  : box_of_leaf(tree, child));
+        }
 }
 
-static bool build(builder *b, e3_arena *arena, e3_arena *scratch, int threads) {
-    e3_triangle_tree *tree = b->tree;
-    if (!(b->order = E3_NEW(scratch, e3_keyed, 2 * (size_t)b->mesh.count)))
+/* Of a sample of the leaves. */
+static float mean_leaf_width(const e3_triangle_tree *tree, int nodes) {
+    float sum = 0, count = 0;
+    for (int number = 0; number < nodes; number += nodes / 256 + 1, count++)
+        for (int axis = 0; axis < 3; axis++)
+            sum += tree->nodes[0][number].high[axis][0] - tree->nodes[0][number].low[axis][0];
+    return sum / count;
+}
+
+/* Whether the usual triangle is over ten times as long as it is high. The boxes of such triangles
+ * overlap, so a search opens many leaves, and shares few of them with the next. */
+static bool is_slender(const e3_triangles *mesh) {
+    int votes = 0;
+    for (int i = 0; i < mesh->count; i += mesh->count / 256 + 1) {
+        vec3 a = vec3_widen(e3_corner_at(mesh, i, 0));
+        vec3 u = vec3_sub(vec3_widen(e3_corner_at(mesh, i, 1)), a),
+             v = vec3_sub(vec3_widen(e3_corner_at(mesh, i, 2)), a);
+        votes +=
+            e3_max(vec3_dot(u, u), vec3_dot(v, v)) > 10 * vec3_length(vec3_cross(u, v)) ? 1 : -1;
+    }
+    return votes > 0;
+}
+
+static bool build(e3_triangle_tree *tree, e3_arena *arena, e3_arena *scratch, int threads) {
+    e3_keyed *sorted = E3_NEW(scratch, e3_keyed, 2 * (size_t)tree->mesh.count);
+    if (!sorted || !(tree->order = E3_NEW(arena, int32_t, tree->mesh.count + E3_FAN)))
         return false;
-    int count = e3_order_triangles(&b->mesh, threads, b->order);
-    int32_t *seams = (int32_t *)(b->order + count); /* in the half that the sort is done with */
-    for (int i = 0; i < count; i++)
-        seams[i] = (int32_t)b->order[i].key;
-    runs nodes = b->leaves = cut_into_runs(seams, count, false, scratch);
-    if (!nodes.firsts || !(tree->leaves = E3_NEW(arena, e3_triangle_leaf, nodes.count)))
+    int count = tree->count = e3_order_triangles(&tree->mesh, threads, sorted);
+    int32_t *seams = (int32_t *)(sorted + count); /* in the half that the sort is done with */
+    for (int i = 0; i < count; i++) {
+        seams[i] = (int32_t)sorted[i].key;
+        tree->order[i] = sorted[i].index;
+    }
+    for (int i = count; i < count + E3_FAN; i++)
+        tree->order[i] = tree->order[count - 1];
+    runs nodes = cut_into_runs(seams, count, false, arena);
+    if (!(tree->starts = nodes.firsts) ||
+        ((count <= MOST_COPIED_TRIANGLES || is_slender(&tree->mesh)) &&
+         !(tree->leaves = E3_NEW(arena, e3_triangle_leaf, nodes.count))))
         return false;
     for (int level = 0; level == 0 || nodes.count > 1; tree->top_level = level++) {
         bool out_of_levels = nodes.count > pow(E3_FAN, E3_MOST_TREE_LEVELS - 1 - level);
@@ -129,8 +162,10 @@ static bool build(builder *b, e3_arena *arena, e3_arena *scratch, int threads) {
         tree->firsts[level] = nodes.firsts;
         if (!nodes.firsts || !(tree->nodes[level] = E3_NEW(arena, e3_triangle_node, nodes.count)))
             return false;
-        e3_parallel(fill_nodes, &(level_job){b, level}, nodes.count, 16,
+        e3_parallel(fill_nodes, &(level_job){tree, level}, nodes.count, 16,
                     level == 0 && count >= E3_PARALLEL_TRIANGLES ? threads : 1);
+        if (level == 0)
+            tree->leaf_width = mean_leaf_width(tree, nodes.count);
     }
     return true;
 }
@@ -140,10 +175,9 @@ e3sym_status e3_triangle_tree_build(e3_triangle_tree **tree, const vec3f *vertic
                                     e3_task *task) {
     if (!(*tree = E3_NEW(arena, e3_triangle_tree, 1)))
         return e3_out_of_memory(task->error);
-    (*tree)->simd = task->simd;
+    **tree = (e3_triangle_tree){.mesh = {vertices, corners, count}, .simd = task->simd};
     e3_arena scratch = {0}; /* not the task's, which `arena` may be */
-    bool built = build(&(builder){.tree = *tree, .mesh = {vertices, corners, count}}, arena,
-                       &scratch, task->threads);
+    bool built = build(*tree, arena, &scratch, task->threads);
     e3_arena_free(&scratch);
     return built ? E3SYM_OK : e3_out_of_memory(task->error);
 }
@@ -157,4 +191,9 @@ void e3_triangle_tree_nearest(const e3_triangle_tree *tree, const vec3f *queries
 void e3_triangle_tree_facing(const e3_triangle_tree *tree, const vec3f *queries,
                              const vec3f *facings, int count, float cap, e3_foot *found) {
     E3_KERNEL(tree->simd, e3_triangle_search)(tree, queries, facings, count, cap, rounding, found);
+}
+
+const int32_t *e3_triangle_tree_order(const e3_triangle_tree *tree, int *count) {
+    *count = tree->count;
+    return tree->order;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "index/triangle_tree.h"
+#include "index/triangle_tree_order.h"
 
 enum {
     E3_FAN = 16,             /* the triangles of a leaf, and the children of a node */
@@ -23,7 +24,11 @@ typedef struct {
 } e3_triangle_node;
 
 struct e3_triangle_tree {
-    e3_triangle_leaf *leaves;
+    e3_triangles mesh;
+    int count;                /* without repeats */
+    int32_t *order, *starts;  /* leaf i has the triangles from order[starts[i]] up to the next's */
+    e3_triangle_leaf *leaves; /* NULL in a large tree, which would wait longer for the memory */
+    float leaf_width;         /* the mean sum of a leaf's three sides */
     e3_triangle_node *nodes[E3_MOST_TREE_LEVELS]; /* by level, from just above the leaves */
     int32_t *firsts[E3_MOST_TREE_LEVELS];         /* the number of each node's first child */
     int top_level;

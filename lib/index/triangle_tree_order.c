@@ -23,13 +23,6 @@ enum {
  * giants sort last. This is a multiple of the mean size. */
 static const float giant_ratio = 32;
 
-static inline float lesser(float a, float b) {
-    return a < b ? a : b;
-}
-static inline float greater(float a, float b) {
-    return a > b ? a : b;
-}
-
 /* Many meshes hold each face twice, once for each side. */
 static int list_distinct(const e3_triangles *mesh, e3_keyed *order) {
     uint64_t recent[1 << RECENT_BITS];
@@ -67,8 +60,7 @@ static void locate(const e3_triangles *mesh, const e3_keyed *items, int count, i
     float corner[3][3][BLOCK];
     for (int i = 0; i < count; i++)
         for (int k = 0; k < 3; k++) {
-            size_t triangle = (size_t)items[(size_t)i * step].index;
-            vec3f vertex = mesh->vertices[mesh->corners[3 * triangle + k]];
+            vec3f vertex = e3_corner_at(mesh, items[(size_t)i * step].index, k);
             corner[0][k][i] = vertex.x;
             corner[1][k][i] = vertex.y;
             corner[2][k][i] = vertex.z;

@@ -24,19 +24,19 @@ static vec3 nearest_on_triangle(vec3 point, const vec3 corner[3]) {
     return inside ? vec3_add(corner[0], vec3_across(vec3_sub(point, corner[0]), normal)) : nearest;
 }
 
-static void search_leaf(const e3_triangle_leaf *leaf, vec3 query, const vec3f *facing,
+static void search_leaf(const e3_triangle_tree *tree, int leaf, vec3 query, const vec3f *facing,
                         e3_foot *best) {
-    for (int i = 0; i < E3_FAN; i++) {
+    for (int i = tree->starts[leaf]; i < tree->starts[leaf + 1]; i++) {
         vec3 corner[3];
         for (int k = 0; k < 3; k++)
-            corner[k] = (vec3){leaf->corner[k][0][i], leaf->corner[k][1][i], leaf->corner[k][2][i]};
+            corner[k] = vec3_widen(e3_corner_at(&tree->mesh, tree->order[i], k));
         vec3 normal = vec3_cross(vec3_sub(corner[1], corner[0]), vec3_sub(corner[2], corner[0]));
         if (facing && 2 * vec3_dot(normal, vec3_widen(*facing)) <= vec3_length(normal))
             continue;
         vec3 foot = nearest_on_triangle(query, corner);
         float squared = (float)e3_square(vec3_distance(foot, query));
         if (squared < best->squared_distance)
-            *best = (e3_foot){vec3_narrow(foot), squared, leaf->triangle[i]};
+            *best = (e3_foot){vec3_narrow(foot), squared, tree->order[i]};
     }
 }
 
@@ -61,7 +61,7 @@ static void search_node(const e3_triangle_tree *tree, int level, int number, vec
             return;
         gaps[next] = INFINITY;
         if (level == 0)
-            search_leaf(&tree->leaves[tree->firsts[level][number] + next], query, facing, best);
+            search_leaf(tree, tree->firsts[level][number] + next, query, facing, best);
         else
             search_node(tree, level - 1, tree->firsts[level][number] + next, query, facing, enough,
                         best);

@@ -1,45 +1,65 @@
 /* Depth-first search, nearest child first, with a triangle or a box in each lane.
  *
  * Where one search goes next cannot be predicted, and depends on a long chain of arithmetic. So a
- * batch of them advances in step, by loops without branches whose rounds are independent. */
-#include "base/simd.h"
+ * batch of them advances in step, by loops without branches whose rounds are independent. In a
+ * large tree, queries that lie close together go in packets instead. */
+#include "index/packets.h"
 #include "index/triangle_tree_kernels.h"
 
 enum {
     PARTS = E3_FAN / LANES,
-    BATCH = 64
+    BATCH = 64,
+    KEPT_LEAVES = 64
 };
 
 /* Keeps a quotient finite where an edge has no length. */
 #define TINY 1e-30F
-/* The squared gap of a box that is absent or done with. */
-#define CLOSED 1e30F
-
-typedef struct {
-    vfloat x, y, z;
-} vpoint;
-
-static inline vpoint load_point(const float axes[3][E3_FAN], int first) {
-    return (vpoint){vload(axes[0] + first), vload(axes[1] + first), vload(axes[2] + first)};
-}
-static inline vpoint splat_point(vec3f a) {
-    return (vpoint){vsplat(a.x), vsplat(a.y), vsplat(a.z)};
-}
-static inline vpoint minus(vpoint a, vpoint b) {
-    return (vpoint){a.x - b.x, a.y - b.y, a.z - b.z};
-}
 /* a - s b */
 static inline vpoint step_back(vpoint a, vfloat s, vpoint b) {
     return (vpoint){a.x - s * b.x, a.y - s * b.y, a.z - s * b.z};
-}
-static inline vfloat dot(vpoint a, vpoint b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 static inline vfloat inverse_square(vpoint a) {
     return 1 / (TINY + a.x * a.x + a.y * a.y + a.z * a.z);
 }
 static inline vfloat clamp_share(vfloat share) {
     return vmin(vmax(share, vsplat(0)), vsplat(1));
+}
+
+typedef struct {
+    vpoint a, b, c;
+} vtriangle;
+
+__attribute__((always_inline)) static inline vpoint gather_corner(const e3_triangles *mesh,
+                                                                  const int32_t *triangles, int k) {
+    vpoint p = {0};
+#pragma GCC unroll 16
+    for (int i = 0; i < LANES; i++) {
+        const vec3f *vertex = &mesh->vertices[mesh->corners[3 * (size_t)triangles[i] + k]];
+        p.x[i] = vertex->x, p.y[i] = vertex->y, p.z[i] = vertex->z;
+    }
+    return p;
+}
+
+static vtriangle gather(const e3_triangles *mesh, const int32_t *triangles) {
+    return (vtriangle){gather_corner(mesh, triangles, 0), gather_corner(mesh, triangles, 1),
+                       gather_corner(mesh, triangles, 2)};
+}
+
+/* In a tree that has no copies, a leaf that is not full goes on with the next one's triangles. */
+static inline const int32_t *triangles_of(const e3_triangle_tree *tree, int leaf) {
+    return tree->leaves ? tree->leaves[leaf].triangle : tree->order + tree->starts[leaf];
+}
+
+static inline vtriangle leaf_part(const e3_triangle_tree *tree, int number, int first) {
+    if (!tree->leaves)
+        return gather(&tree->mesh, triangles_of(tree, number) + first);
+    const e3_triangle_leaf *leaf = &tree->leaves[number];
+    return (vtriangle){load_point(leaf->corner[0], first), load_point(leaf->corner[1], first),
+                       load_point(leaf->corner[2], first)};
+}
+
+static inline vpoint cross(vpoint u, vpoint v) {
+    return (vpoint){u.y * v.z - u.z * v.y, u.z * v.x - u.x * v.z, u.x * v.y - u.y * v.x};
 }
 
 /* From a point of each triangle to the query. */
@@ -59,10 +79,8 @@ static inline reach nearer(reach best, vpoint offset) {
 /* The best of the three edges and the face. Gram-Schmidt finds the foot on the face, since the
  * usual determinant cancels to noise on a sliver. Each candidate is a point of the triangle, so
  * that rounding cannot bring a triangle nearer than it is. */
-__attribute__((always_inline)) static inline reach reach_triangles(const e3_triangle_leaf *leaf,
-                                                                   int first, vpoint query) {
-    vpoint a = load_point(leaf->corner[0], first), b = load_point(leaf->corner[1], first);
-    vpoint c = load_point(leaf->corner[2], first);
+__attribute__((always_inline)) static inline reach reach_triangles(vtriangle t, vpoint query) {
+    vpoint a = t.a, b = t.b, c = t.c;
     vpoint ab = minus(b, a), ac = minus(c, a), bc = minus(c, b);
     vpoint from_a = minus(query, a), from_b = minus(query, b);
     vfloat per_ab = inverse_square(ab);
@@ -87,9 +105,7 @@ typedef struct {
     int level;  /* where the search is: -1 at a leaf */
     int number; /* of the node or leaf that it has just gone down to */
     int firsts[E3_MOST_TREE_LEVELS];
-    /* The squared gap to each child of each node on the way there. Its lowest bits hold the child's
-     * number, so that one minimum gives both. */
-    vfloat gaps[E3_MOST_TREE_LEVELS][PARTS];
+    vfloat gaps[E3_MOST_TREE_LEVELS][PARTS]; /* numbered, to the children of each node on the way */
 } search;
 
 typedef struct {
@@ -107,34 +123,25 @@ static inline void open_node(const e3_triangle_tree *tree, search *s) {
     vpoint query = splat_point(s->query);
     s->firsts[s->level] = tree->firsts[s->level][s->number];
     for (int part = 0; part < PARTS; part++) {
-        vpoint low = load_point(node->low, part * LANES),
-               high = load_point(node->high, part * LANES);
-        vpoint gap = minus(query, (vpoint){vmin(vmax(query.x, low.x), high.x),
-                                           vmin(vmax(query.y, low.y), high.y),
-                                           vmin(vmax(query.z, low.z), high.z)});
-        vint bits = (vint)vmin(dot(gap, gap) + TINY, vsplat(CLOSED));
-        s->gaps[s->level][part] = (vfloat)((bits & -E3_FAN) | (vlanes() + part * LANES));
+        vfloat gaps = gap_to_box(query, load_point(node->low, part * LANES),
+                                 load_point(node->high, part * LANES));
+        s->gaps[s->level][part] = numbered(gaps, part * LANES);
     }
 }
 
 /* Puts out of reach the triangles that do not face the search's way. */
-static inline vfloat if_facing(const search *s, const e3_triangle_leaf *leaf, int first,
-                               vfloat squared) {
+static inline vfloat if_facing(const search *s, vtriangle t, vfloat squared) {
     if (!s->facing)
         return squared;
-    vpoint a = load_point(leaf->corner[0], first);
-    vpoint u = minus(load_point(leaf->corner[1], first), a);
-    vpoint v = minus(load_point(leaf->corner[2], first), a);
-    vpoint normal = {u.y * v.z - u.z * v.y, u.z * v.x - u.x * v.z, u.x * v.y - u.y * v.x};
+    vpoint normal = cross(minus(t.b, t.a), minus(t.c, t.a));
     vfloat along = vmax(dot(normal, splat_point(*s->facing)), vsplat(0));
     return vselect(4 * along * along > dot(normal, normal), squared, vsplat(CLOSED));
 }
 
 static inline void open_leaf(const e3_triangle_tree *tree, search *s) {
     for (int first = 0; first < E3_FAN; first += LANES) {
-        const e3_triangle_leaf *leaf = &tree->leaves[s->number];
-        reach r = reach_triangles(leaf, first, splat_point(s->query));
-        float least = vleast(if_facing(s, leaf, first, r.squared));
+        vtriangle t = leaf_part(tree, s->number, first);
+        float least = vleast(if_facing(s, t, reach_triangles(t, splat_point(s->query)).squared));
         s->best += (least < s->bound) * (s->number * PARTS + first / LANES - s->best);
         s->bound = least < s->bound ? least : s->bound;
     }
@@ -184,20 +191,19 @@ static void search_batch(const e3_triangle_tree *tree, search *searches, int cou
 }
 
 static inline e3_foot foot_of(const e3_triangle_tree *tree, const search *s) {
-    const e3_triangle_leaf *leaf = &tree->leaves[s->best / PARTS];
+    vtriangle t = leaf_part(tree, s->best / PARTS, s->best % PARTS * LANES);
     vpoint query = splat_point(s->query);
-    reach r = reach_triangles(leaf, s->best % PARTS * LANES, query);
-    r.squared = if_facing(s, leaf, s->best % PARTS * LANES, r.squared);
+    reach r = reach_triangles(t, query);
+    r.squared = if_facing(s, t, r.squared);
     int lane = __builtin_ctz(~vless_bits(vsplat(vleast(r.squared)), r.squared));
     vpoint foot = minus(query, r.offset);
     return (e3_foot){{foot.x[lane], foot.y[lane], foot.z[lane]},
                      s->bound,
-                     leaf->triangle[s->best % PARTS * LANES + lane]};
+                     triangles_of(tree, s->best / PARTS)[s->best % PARTS * LANES + lane]};
 }
 
-void SIMD_NAME(e3_triangle_search)(const e3_triangle_tree *tree, const vec3f *queries,
-                                   const vec3f *facings, int count, float cap, float enough,
-                                   e3_foot *found) {
+static void search_singly(const e3_triangle_tree *tree, const vec3f *queries, const vec3f *facings,
+                          int count, float cap, float enough, e3_foot *found) {
     search searches[BATCH];
     for (int first = 0; first < count; first += BATCH) {
         int size = e3_min_int(BATCH, count - first);
@@ -215,5 +221,180 @@ void SIMD_NAME(e3_triangle_search)(const e3_triangle_tree *tree, const vec3f *qu
             const search *s = &searches[i];
             found[first + i] = s->best < 0 ? (e3_foot){s->query, cap * cap, -1} : foot_of(tree, s);
         }
+    }
+}
+
+/* ---- Packets ---- */
+
+/* Each triangle in its own plane: the longest edge runs from the origin along x, and the apex is
+ * above it. Where a triangle has no height or no length, that axis is zero. */
+typedef struct {
+    int number, count;
+    float origin[3][E3_FAN], x[3][E3_FAN], y[3][E3_FAN], z[3][E3_FAN];
+    float base[E3_FAN], apex[E3_FAN];        /* along x */
+    float left[3][E3_FAN], right[3][E3_FAN]; /* an edge up to the apex: cosine, sine and length */
+} flat_leaf;
+
+typedef struct {
+    const e3_triangle_tree *tree;
+    float squared_enough;
+    const packet *facing;        /* of the directions, or NULL */
+    flat_leaf kept[KEPT_LEAVES]; /* the next packet opens many of the same */
+} packet_search;
+
+static inline vpoint select_point(vint mask, vpoint yes, vpoint no) {
+    return (vpoint){vselect(mask, yes.x, no.x), vselect(mask, yes.y, no.y),
+                    vselect(mask, yes.z, no.z)};
+}
+static inline void store_point(float axes[3][E3_FAN], int first, vpoint p) {
+    vstore(axes[0] + first, p.x);
+    vstore(axes[1] + first, p.y);
+    vstore(axes[2] + first, p.z);
+}
+/* Zero where the squared length is not above `least`. */
+static inline vpoint unit_above(vpoint a, vfloat least) {
+    vfloat squared = dot(a, a),
+           scale = vselect(squared > least, 1 / vsqrt(squared + TINY), vsplat(0));
+    return (vpoint){a.x * scale, a.y * scale, a.z * scale};
+}
+static inline vpoint slope_of(vfloat run, vfloat rise) {
+    vfloat length = vsqrt(run * run + rise * rise);
+    vint some = length > 1e-12F;
+    vfloat scale = 1 / (length + TINY);
+    return (vpoint){vselect(some, run * scale, vsplat(0)), vselect(some, rise * scale, vsplat(1)),
+                    length};
+}
+
+static void flatten(const e3_triangle_tree *tree, int number, flat_leaf *flat) {
+    flat->number = number;
+    flat->count = tree->starts[number + 1] - tree->starts[number];
+    for (int first = 0; first < flat->count; first += LANES) {
+        vtriangle t = leaf_part(tree, number, first);
+        vpoint p = t.a, q = t.b, r = t.c;
+        vpoint pq = minus(q, p), qr = minus(r, q), rp = minus(p, r);
+        vint from_q = dot(qr, qr) > dot(pq, pq);
+        vint from_r = dot(rp, rp) > vmax(dot(qr, qr), dot(pq, pq));
+        vpoint origin = select_point(from_r, r, select_point(from_q, q, p));
+        vpoint base = select_point(from_r, rp, select_point(from_q, qr, pq));
+        vpoint side = minus(select_point(from_r, q, select_point(from_q, p, r)), origin);
+        vpoint x = unit_above(base, vsplat(1e-22F));
+        vfloat length = dot(base, x), apex = dot(side, x);
+        /* A sliver's height is mostly rounding, and not yet square to its base. */
+        vpoint rough = step_back(side, apex, x);
+        vpoint y = unit_above(step_back(rough, dot(rough, x), x), dot(rough, rough) / 4 + 1e-22F);
+        vfloat height = vmax(dot(rough, y), vsplat(0));
+        store_point(flat->origin, first, origin);
+        store_point(flat->x, first, x);
+        store_point(flat->y, first, y);
+        store_point(flat->z, first, cross(x, y));
+        vstore(flat->base + first, length);
+        vstore(flat->apex + first, apex);
+        store_point(flat->left, first, slope_of(apex, height));
+        store_point(flat->right, first, slope_of(length - apex, height));
+    }
+}
+
+/* Squared. The angles at the longest edge are acute, so only the half on the query's side of the
+ * apex matters, and the right half is mirrored to serve as a left one. */
+static inline vfloat gap_to_flat(const flat_leaf *flat, int i, vpoint query) {
+    vpoint way = minus(query, splat_column(flat->origin, i));
+    vpoint along = splat_column(flat->x, i), up = splat_column(flat->y, i);
+    vfloat x = dot(way, along), y = dot(way, up), zero = vsplat(0);
+    vpoint above = step_back(step_back(way, x, along), y, up);
+    vint left = x < flat->apex[i], under = y <= 0;
+    vpoint edge = select_point(left, splat_column(flat->left, i), splat_column(flat->right, i));
+    x = vselect(left, x, flat->base[i] - x);
+    vfloat s = vfma(x, edge.x, y * edge.y), out = vfma(y, edge.x, -x * edge.y);
+    vfloat a = vselect(under, y, vmax(out, zero));
+    vfloat b = vselect(under, vmin(x, zero), s - vmin(vmax(s, zero), edge.z));
+    return vfma(a, a, vfma(b, b, dot(above, above)));
+}
+
+static inline void scan_leaf(void *context, int number, unsigned parts, packet *p) {
+    packet_search *s = context;
+    const flat_leaf *flat = &s->kept[number % KEPT_LEAVES];
+    if (flat->number != number)
+        flatten(s->tree, number, &s->kept[number % KEPT_LEAVES]);
+    const int32_t *triangles = triangles_of(s->tree, number);
+    for (; parts; parts &= parts - 1) {
+        int first = __builtin_ctz(parts) * LANES;
+        vpoint query = packet_part(p, first);
+        vfloat least = vload(p->least + first);
+        vint best = vload_int(p->best + first);
+        for (int i = 0; !s->facing && i < flat->count; i++) {
+            vfloat squared = gap_to_flat(flat, i, query);
+            best = vselect_int(squared < least, vsplat_int(triangles[i]), best);
+            least = vmin(squared, least);
+        }
+        for (int i = 0; s->facing && i < flat->count; i++) {
+            vfloat cosine = dot(splat_column(flat->z, i), packet_part(s->facing, first));
+            if (!vless_bits(vsplat(0.5F), cosine))
+                continue;
+            vfloat squared = vselect(cosine > 0.5F, gap_to_flat(flat, i, query), vsplat(CLOSED));
+            best = vselect_int(squared < least, vsplat_int(triangles[i]), best);
+            least = vmin(squared, least);
+        }
+        vstore(p->least + first,
+               vselect((best >= 0) & (least <= s->squared_enough), vsplat(-1), least));
+        vstore_int(p->best + first, best);
+    }
+}
+
+static inline packet_node node_at(const void *context, int level, int number) {
+    const e3_triangle_tree *tree = context;
+    const e3_triangle_node *node = &tree->nodes[level][number];
+    return (packet_node){node->low, node->high, tree->firsts[level][number]};
+}
+
+/* Each lane has its own query and its own triangle. */
+static void find_feet(const e3_triangle_tree *tree, const packet *p, int count, float cap,
+                      e3_foot *found) {
+    for (int first = 0; first < count; first += LANES) {
+        int32_t triangles[LANES];
+        for (int i = 0; i < LANES; i++)
+            triangles[i] = e3_max_int(p->best[first + i], 0);
+        vpoint query = packet_part(p, first);
+        reach r = reach_triangles(gather(&tree->mesh, triangles), query);
+        vint met = vload_int(p->best + first) >= 0;
+        vpoint foot = select_point(met, minus(query, r.offset), query);
+        vfloat squared = vselect(met, r.squared, vsplat(cap * cap));
+        for (int i = 0; i < e3_min_int(LANES, count - first); i++)
+            found[first + i] =
+                (e3_foot){{foot.x[i], foot.y[i], foot.z[i]}, squared[i], p->best[first + i]};
+    }
+}
+
+__attribute__((noinline)) static bool search_in_packets(const e3_triangle_tree *tree,
+                                                        const vec3f *queries, const vec3f *facings,
+                                                        int count, float cap, float enough,
+                                                        e3_foot *found) {
+    packet_box boxes[MOST_IN_PACKETS / 4];
+    int made = cut_into_packets(queries, count, tree->leaf_width, boxes);
+    packet_search s;
+    s.tree = tree;
+    s.squared_enough = enough * enough;
+    for (int i = 0; i < KEPT_LEAVES; i++)
+        s.kept[i].number = -1;
+    for (int i = 0, first = 0; i < made; first += boxes[i++].count) {
+        packet p, directions;
+        s.facing = facings ? &directions : NULL;
+        if (facings)
+            fill_packet(&directions, facings + first, boxes[i].count, 0);
+        fill_packet(&p, queries + first, boxes[i].count, cap * cap);
+        search_packet(&p, &boxes[i], tree, tree->top_level, node_at, scan_leaf, &s);
+        find_feet(tree, &p, boxes[i].count, cap, found + first);
+    }
+    return made > 0;
+}
+
+void SIMD_NAME(e3_triangle_search)(const e3_triangle_tree *tree, const vec3f *queries,
+                                   const vec3f *facings, int count, float cap, float enough,
+                                   e3_foot *found) {
+    for (int first = 0; first < count; first += MOST_IN_PACKETS) {
+        int size = e3_min_int(MOST_IN_PACKETS, count - first);
+        const vec3f *facing = facings ? facings + first : NULL;
+        if (tree->leaves ||
+            !search_in_packets(tree, queries + first, facing, size, cap, enough, found + first))
+            search_singly(tree, queries + first, facing, size, cap, enough, found + first);
     }
 }

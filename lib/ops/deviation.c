@@ -104,8 +104,14 @@ static peak peak_at(const e3_body *body, int triangle, vec3 point, float distanc
     return found;
 }
 
+static bool has_peaks(const deviation_job *job, int triangle) {
+    return job->pairer.query.edge_bounds[triangle / E3_BLOCK_SIZE] >= job->least_edge;
+}
+
 static void measure_triangles(const void *context, int first, int count) {
     const deviation_job *job = context;
+    if (!has_peaks(job, first))
+        return;
     e3_interiors walk = {&job->pairer.query, job->least_edge, .triangle = first,
                          .end = first + count};
     e3_batch batch;
@@ -141,6 +147,8 @@ static e3sym_status measure_insides(deviation_job *job, e3sym_spread *spread, e3
     E3_TRY(e3_for_blocks(measure_triangles, job, body->triangle_count,
                          (e3_stage){"compare", 0.9, 1}, task));
     for (int i = 0; i < body->triangle_count; i++) {
+        if (!has_peaks(job, i))
+            continue;
         const peak *inside = &job->peaks[i];
         float height = fabsf(inside->distance);
         if (height > spread->largest) {
@@ -156,22 +164,54 @@ static e3sym_status measure_insides(deviation_job *job, e3sym_spread *spread, e3
     return E3SYM_OK;
 }
 
+typedef struct {
+    double squares, largest;
+    int known, site;
+} tally;
+
+typedef struct {
+    const e3_body *body;
+    const float *distances;
+    double *given;
+    tally *blocks;
+} summing;
+
+static void give_block(const void *context, int first, int count) {
+    const summing *job = context;
+    const int32_t *sites = job->body->site_of + first;
+    double *given = job->given + first, size = job->body->size;
+    for (int i = 0; i < count; i++) /* alone, so that many loads are under way at once */
+        given[i] = sites[i] < 0 ? NAN : job->distances[sites[i]];
+    tally own = {0, -1, 0, 0};
+    for (int i = 0; i < count; i++) {
+        if (isnan(given[i]))
+            continue;
+        own.known++;
+        own.squares += e3_square(given[i]);
+        if (fabs(given[i]) >= own.largest)
+            own = (tally){own.squares, fabs(given[i]), own.known, sites[i]};
+        given[i] *= size;
+    }
+    job->blocks[first / E3_LONG_BLOCK] = own;
+}
+
 /* Gives each of the shape's points its distance. `spread` comes with the largest distance inside a
  * triangle, in the body's frame. */
 static e3sym_status sum_up(const e3_body *body, const float *distances, double *given,
                            e3sym_spread *spread, e3_task *task) {
+    int count = (int)body->shape.point_count, blocks = e3_block_count(count, E3_LONG_BLOCK),
+        known = 0;
+    summing job = {body, distances, given, E3_NEW(&task->scratch, tally, blocks)};
+    if (!job.blocks)
+        return e3_out_of_memory(task->error);
+    e3_parallel(give_block, &job, count, E3_LONG_BLOCK, task->threads);
     double sum = 0;
-    int known = 0;
-    for (size_t point = 0; point < body->shape.point_count; point++) {
-        int i = body->site_of[point];
-        given[point] = i < 0 ? NAN : body->size * distances[i];
-        if (isnan(given[point]))
-            continue;
-        known++;
-        sum += e3_square(distances[i]);
-        if (fabsf(distances[i]) >= spread->largest) {
-            spread->largest = fabsf(distances[i]);
-            spread->largest_point = (size_t)i;
+    for (const tally *own = job.blocks; own < job.blocks + blocks; own++) {
+        known += own->known;
+        sum += own->squares;
+        if (own->largest >= spread->largest) {
+            spread->largest = own->largest;
+            spread->largest_point = (size_t)own->site;
         }
     }
     if (!known)

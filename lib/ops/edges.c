@@ -101,6 +101,20 @@ e3sym_status e3_edges_create(e3_edges *edges, const uint32_t *corners, int trian
     return E3SYM_OK;
 }
 
+void e3_sum_rings(e3_one_ring *rings, int vertex_count, const uint32_t *corners,
+                  int triangle_count) {
+    memset(rings, 0, (size_t)vertex_count * sizeof *rings);
+    for (int i = 0; i < triangle_count; i++) {
+        const uint32_t c[3] = {corners[3 * i], corners[3 * i + 1], corners[3 * i + 2]};
+        const uint32_t scatter = 0x9e3779b1U; /* so that different neighbours seldom cancel */
+        for (int k = 0; k < 3; k++) {
+            uint32_t next = scatter * c[(k + 1) % 3], previous = scatter * c[(k + 2) % 3];
+            rings[c[k]].parity ^= next ^ previous;
+            rings[c[k]].balance += (next ^ next >> 15) - (previous ^ previous >> 15);
+        }
+    }
+}
+
 e3sym_status e3_edges_at_flaws(e3_edges *edges, const uint32_t *corners, int triangle_count,
                                const e3_one_ring *rings, int vertex_count, int32_t **owners,
                                e3_task *task) {

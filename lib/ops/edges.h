@@ -31,15 +31,8 @@ typedef struct {
     uint32_t parity, balance;
 } e3_one_ring;
 
-static inline void e3_add_to_rings(e3_one_ring *rings, const uint32_t corners[3]) {
-    const uint32_t scatter = 0x9e3779b1U; /* so that different neighbours seldom cancel */
-    for (int k = 0; k < 3; k++) {
-        uint32_t next = scatter * corners[k == 2 ? 0 : k + 1],
-                 previous = scatter * corners[k == 0 ? 2 : k - 1];
-        rings[corners[k]].parity ^= next ^ previous;
-        rings[corners[k]].balance += (next ^ next >> 15) - (previous ^ previous >> 15);
-    }
-}
+void e3_sum_rings(e3_one_ring *rings, int vertex_count, const uint32_t *corners,
+                  int triangle_count);
 
 static inline bool e3_is_flawed(e3_one_ring ring) {
     return ring.parity | ring.balance;

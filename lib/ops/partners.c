@@ -25,7 +25,7 @@ static const double ZERO_EIGENVALUE = 1e-9;
 
 typedef struct {
     const e3_body *body;
-    const e3_kdtree *tree;
+    const e3_query *query;
     const e3_isometry *move;
     int32_t *partners;
     int32_t *owners;       /* the site whose partner each is */
@@ -43,12 +43,12 @@ static bool same_label(const e3_body *body, int a, int b) {
 
 static void nearest_block(const void *context, int first, int count) {
     const pairing *job = context;
-    const int32_t *sites = job->tree->source + first;
+    const int32_t *sites = job->query->points.source + first;
     vec3f queries[E3_BLOCK_SIZE] = {0};
     e3_neighbour found[E3_BLOCK_SIZE];
     for (int i = 0; i < count; i++)
         queries[i] = image_of(job, sites[i]);
-    e3_kdtree_nearest(job->tree, queries, count, E3_PARTNER_REACH, found);
+    e3_query_nearest_sites(job->query, queries, count, E3_PARTNER_REACH, found);
     for (int i = 0; i < count; i++)
         job->partners[sites[i]] = found[i].index;
 }
@@ -71,8 +71,8 @@ static void choices_block(const void *context, int first, int count) {
     const pairing *job = context;
     for (int site = first; site < first + count; site++) {
         e3_neighbour *list = job->choices + (size_t)site * CHOICES;
-        int found =
-            e3_kdtree_k_nearest(job->tree, image_of(job, site), CHOICES, E3_PARTNER_REACH, list);
+        int found = e3_kdtree_k_nearest(&job->query->points, image_of(job, site), CHOICES,
+                                        E3_PARTNER_REACH, list);
         for (int k = 0; k < CHOICES; k++)
             if (k >= found)
                 list[k] = (e3_neighbour){NONE, E3_PARTNER_REACH * E3_PARTNER_REACH};
@@ -368,7 +368,7 @@ e3sym_status e3_pairer_create(e3_pairer *pairer, e3_body *body, double tolerance
     E3_TRY(e3_query_create(&pairer->query, body, tolerance, task));
     if (body->kind != E3_BODY_MESH)
         return E3SYM_OK;
-    E3_TRY(e3_kdtree_build(&pairer->query.points, body->points, body->count, &task->scratch, task));
+    E3_TRY(e3_query_index_points(&pairer->query, task));
     return e3_edges_create(&pairer->edges, body->triangles[0], body->triangle_count, body->count,
                            task);
 }
@@ -376,7 +376,7 @@ e3sym_status e3_pairer_create(e3_pairer *pairer, e3_body *body, double tolerance
 e3sym_status e3_find_partners(const e3_pairer *pairer, const e3_isometry *move, int32_t **partners,
                               bool *one_to_one, e3_task *task) {
     const e3_body *body = pairer->query.body;
-    pairing job = {body, &pairer->query.points, move,
+    pairing job = {body, &pairer->query, move,
                    .partners = *partners = E3_NEW(&task->scratch, int32_t, body->count)};
     e3_arena mark = task->scratch;
     if (!job.partners || !(job.owners = E3_NEW(&task->scratch, int32_t, body->count)))
@@ -580,8 +580,7 @@ static e3sym_status pairs(const e3sym_shape *shape, const e3sym_symmetry *symmet
     e3_pairer pairer = {.query = {.body = body}};
     E3_TRY(e3_task_progress(task, "index", 0));
     if (body->kind == E3_BODY_SCAN) /* which needs no normals here */
-        E3_TRY(
-            e3_kdtree_build(&pairer.query.points, body->points, body->count, &task->scratch, task));
+        E3_TRY(e3_query_index_points(&pairer.query, task));
     else
         E3_TRY(e3_pairer_create(&pairer, body, job->chosen.tolerance, task));
     E3_TRY(e3_find_partners(&pairer, &job->chosen.main, &job->of_sites, &(bool){false}, task));

@@ -14,6 +14,7 @@
 #include "shape/patches.h"
 
 enum {
+    FEWEST_FOR_THREADS = 1 << 13,
     NEARBY_SITES = 64,
     MOST_OWN_NORMALS = 1 << 20, /* in a denser scan, the points of a leaf share one plane */
     MOST_INTERIORS = 2000000
@@ -33,29 +34,68 @@ static const double INTERIOR_SPACING = 0.01;
 
 /* ---- Meshes ---- */
 
-static void sum_triangles(e3_query *query, e3_one_ring *rings) {
-    const e3_body *body = query->body;
-    memset(rings, 0, (size_t)body->count * sizeof *rings);
-    memset(query->normals, 0, (size_t)body->count * sizeof *query->normals);
+/* Adds up the normals round each site, and measures the mesh. */
+static void sum_normals(e3_query *query) {
+    const e3_body body = *query->body;
+    vec3f *normals = memset(query->normals, 0, (size_t)body.count * sizeof *normals);
     vec3 sum = {0, 0, 0};
     double area = 0, volume = 0;
-    for (int i = 0; i < body->triangle_count; i++) {
-        const uint32_t *c = body->triangles[i];
-        vec3 vector = e3_body_area_vector(body, i);
-        double length = vec3_length(vector);
-        vec3f normal = vec3_narrow(vec3_scale(vector, length > 0 ? 1 / length : 0));
-        sum = vec3_add(sum, vector);
-        area += length;
-        volume += vec3_dot(vector, e3_body_corner(body, i, 0));
-        for (int k = 0; k < 3; k++) {
-
-            vec3f *total = &query->normals[c[k]];
-            *total = (vec3f){total->x + normal.x, total->y + normal.y, total->z + normal.z};
+    for (int first = 0; first < body.triangle_count; first += E3_BLOCK_SIZE) {
+        int count = e3_min_int(E3_BLOCK_SIZE, body.triangle_count - first);
+        /* Loads, arithmetic and sums are kept apart, so that none waits for another. */
+        float x[3][E3_BLOCK_SIZE], y[3][E3_BLOCK_SIZE], z[3][E3_BLOCK_SIZE];
+        float twice[E3_BLOCK_SIZE], volumes[E3_BLOCK_SIZE], squares[E3_BLOCK_SIZE], longest = 0;
+        for (int i = 0; i < count; i++)
+            for (int k = 0; k < 3; k++) {
+                vec3f p = body.points[body.triangles[first + i][k]];
+                x[k][i] = p.x, y[k][i] = p.y, z[k][i] = p.z;
+            }
+        for (int i = 0; i < count; i++) {
+            vec3f u = {x[1][i] - x[0][i], y[1][i] - y[0][i], z[1][i] - z[0][i]};
+            vec3f v = {x[2][i] - x[0][i], y[2][i] - y[0][i], z[2][i] - z[0][i]};
+            vec3f n = {u.y * v.z - u.z * v.y, u.z * v.x - u.x * v.z, u.x * v.y - u.y * v.x};
+            volumes[i] = n.x * x[0][i] + n.y * y[0][i] + n.z * z[0][i];
+            squares[i] = u.x * u.x + u.y * u.y + u.z * u.z + v.x * v.x + v.y * v.y + v.z * v.z;
+            twice[i] = sqrtf(n.x * n.x + n.y * n.y + n.z * n.z);
+            float scale = 1 / (twice[i] + 1e-21F);
+            x[0][i] = n.x * scale, y[0][i] = n.y * scale, z[0][i] = n.z * scale;
         }
-        e3_add_to_rings(rings, c);
+        for (int i = 0; i < count; i++) {
+            vec3f n = {x[0][i], y[0][i], z[0][i]};
+            area += twice[i];
+            volume += volumes[i];
+            sum = vec3_step(sum, twice[i], vec3_widen(n));
+            longest = squares[i] > longest ? squares[i] : longest;
+            for (int k = 0; k < 3; k++) {
+                vec3f *total = &normals[body.triangles[first + i][k]];
+                *total = (vec3f){total->x + n.x, total->y + n.y, total->z + n.z};
+            }
+        }
+        query->edge_bounds[first / E3_BLOCK_SIZE] = sqrtf(2 * longest);
     }
     query->area = area / 2;
     query->winding = volume < 0 && vec3_length(sum) < OPEN_SHARE * area ? -1 : 1;
+}
+
+typedef struct {
+    e3_query *query;
+    e3_one_ring *rings;
+} survey;
+
+/* Each of the two writes all over its own array, so they go side by side. */
+static void sum_normals_or_rings(const void *context, int which, int count) {
+    const survey *job = context;
+    const e3_body *body = job->query->body;
+    (void)count;
+    if (which == 0)
+        sum_normals(job->query);
+    else
+        e3_sum_rings(job->rings, body->count, body->triangles[0], body->triangle_count);
+}
+
+static void sum_triangles(e3_query *query, e3_one_ring *rings, const e3_task *task) {
+    e3_parallel(sum_normals_or_rings, &(survey){query, rings}, 2, 1,
+                e3_threads_for(task, (size_t)query->body->count, FEWEST_FOR_THREADS));
 }
 
 /* Each open edge is a sliver of its triangle, so that it faces the same way. */
@@ -131,13 +171,16 @@ static e3sym_status weld_seams(e3_body *body, const e3_one_ring *rings, e3_task 
 e3sym_status e3_query_survey(e3_query *query, e3_body *body, double tolerance, e3_task *task) {
     *query = (e3_query){.body = body, .tolerance = tolerance};
     e3_one_ring *rings = E3_NEW(&task->scratch, e3_one_ring, body->count);
-    if (!rings || !(query->normals = E3_NEW(&task->scratch, vec3f, body->count)))
+    query->edge_bounds =
+        E3_NEW(&task->scratch, float, e3_block_count(body->triangle_count, E3_BLOCK_SIZE));
+    if (!rings || !query->edge_bounds ||
+        !(query->normals = E3_NEW(&task->scratch, vec3f, body->count)))
         return e3_out_of_memory(task->error);
-    sum_triangles(query, rings);
+    sum_triangles(query, rings, task);
     int count = body->count, confused = 0;
     E3_TRY(weld_seams(body, rings, task));
     if (body->count < count)
-        sum_triangles(query, rings);
+        sum_triangles(query, rings, task);
     if (count_rim_sites(rings, body->count))
         E3_TRY(find_rim(query, rings, task));
     for (int i = 0; i < body->count; i++) {
@@ -150,53 +193,69 @@ e3sym_status e3_query_survey(e3_query *query, e3_body *body, double tolerance, e
     return E3SYM_OK;
 }
 
-/* A counting sort by the cells of a grid, taken along Morton's curve. */
+/* As the tree's triangles come to them. */
 static e3sym_status order_sites(e3_query *query, e3_task *task) {
     enum {
-        BITS = 6,
-        FEWEST = 1 << 16 /* the tree of a smaller mesh stays in the cache */
+        FEWEST = 1 << 16, /* the tree of a smaller mesh stays in the cache */
+        AHEAD = 32
     };
-    const e3_body *body = query->body;
-    if (body->count < FEWEST)
+    const e3_body body = *query->body;
+    if (body.count < FEWEST)
         return E3SYM_OK;
-    query->order = E3_NEW(&task->scratch, int32_t, body->count);
-    e3_arena mark = task->scratch;
-    uint32_t *cells = E3_NEW(&task->scratch, uint32_t, body->count), spread[1 << BITS] = {0};
-    int32_t *firsts = E3_ZEROED(&task->scratch, int32_t, (1 << 3 * BITS) + 1);
-    if (!query->order || !cells || !firsts)
+    int32_t *order = query->order = E3_NEW(&task->scratch, int32_t, body.count + 1);
+    uint8_t *seen = E3_ZEROED(&task->scratch, uint8_t, body.count);
+    if (!order || !seen)
         return e3_out_of_memory(task->error);
-    for (uint32_t i = 1; i < 1 << BITS; i++)
-        spread[i] = spread[i / 2] << 3 | i % 2;
-    for (int i = 0; i < body->count; i++) {
-        const float place[3] = {body->points[i].x, body->points[i].y, body->points[i].z};
-        cells[i] = 0;
-        for (int axis = 0; axis < 3; axis++) /* a patch may lie outside the body's box */
-            cells[i] |= spread[(int)(e3_clamp(place[axis] + 0.5, 0, 1) * ((1 << BITS) - 1))]
-                        << axis;
-        firsts[cells[i] + 1]++;
+    int count, listed = 0;
+    const int32_t *triangles = e3_triangle_tree_order(query->triangles, &count);
+    for (int i = 0; i < count; i++) {
+        __builtin_prefetch(body.triangles[triangles[e3_min_int(i + AHEAD, count - 1)]]);
+        for (int k = 0; k < 3; k++) {
+            uint32_t site = body.triangles[triangles[i]][k];
+            order[listed] = (int32_t)site;
+            listed += !seen[site];
+            seen[site] = 1;
+        }
     }
-    for (int cell = 1; cell < 1 << 3 * BITS; cell++)
-        firsts[cell] += firsts[cell - 1];
-    for (int i = 0; i < body->count; i++)
-        query->order[firsts[cells[i]]++] = i;
-    e3_arena_rewind(&task->scratch, mark);
+    for (int site = 0; listed < body.count; site++) /* a builder's may have no triangle */
+        if (!seen[site])
+            order[listed++] = site;
     return E3SYM_OK;
 }
 
 /* ---- Scans ---- */
 
-/* Renumbers the sites in the tree's order. */
-static void sort_sites(e3_body *body, e3_kdtree *tree) {
-    for (int i = 0; i < body->count; i++) {
-        tree->source[i] = (int32_t)body->sources[tree->source[i]];
+/* The tree is left with each site's source, until those have all been read. */
+static void take_tree_order(const void *context, int first, int count) {
+    const e3_query *query = context;
+    const e3_kdtree *tree = &query->points;
+    const e3_body *body = query->body;
+    for (int i = first; i < first + count; i++)
         body->points[i] = (vec3f){tree->x[i], tree->y[i], tree->z[i]};
+    for (int i = first; (size_t)body->count < body->shape.point_count && i < first + count; i++)
+        tree->source[i] = (int32_t)body->sources[tree->source[i]];
+}
+
+static void renumber_sites(const void *context, int first, int count) {
+    const e3_query *query = context;
+    const e3_body *body = query->body;
+    for (int i = first; i < first + count; i++) {
+        body->sources[i] = (uint32_t)query->points.source[i];
+        body->site_of[body->sources[i]] = query->points.source[i] = i;
     }
-    for (int i = 0; i < body->count; i++) {
-        body->sources[i] = (uint32_t)tree->source[i];
-        body->site_of[body->sources[i]] = tree->source[i] = i;
-    }
+}
+
+e3sym_status e3_query_index_points(e3_query *query, e3_task *task) {
+    const e3_body *body = query->body;
+    E3_TRY(e3_kdtree_build(&query->points, body->points, body->count, &task->scratch, task));
+    query->leaf_width = e3_kdtree_leaf_width(&query->points);
+    if (body->kind != E3_BODY_SCAN)
+        return E3SYM_OK;
+    e3_parallel(take_tree_order, query, body->count, E3_LONG_BLOCK, task->threads);
+    e3_parallel(renumber_sites, query, body->count, E3_LONG_BLOCK, task->threads);
     for (int i = 0; i < E3_LEAF_SIZE; i++)
-        tree->source[body->count + i] = body->count - 1;
+        query->points.source[body->count + i] = body->count - 1;
+    return E3SYM_OK;
 }
 
 static void fit_leaves(const void *context, int first, int count) {
@@ -257,16 +316,13 @@ static e3sym_status fit_planes(e3_query *query, e3_task *task) {
 e3sym_status e3_query_create(e3_query *query, e3_body *body, double tolerance, e3_task *task) {
     if (body->kind == E3_BODY_MESH) {
         E3_TRY(e3_query_survey(query, body, tolerance, task));
-        E3_TRY(order_sites(query, task));
-        return e3_triangle_tree_build(&query->triangles, body->points, body->triangles[0],
-                                      body->triangle_count, &task->scratch, task);
+        E3_TRY(e3_triangle_tree_build(&query->triangles, body->points, body->triangles[0],
+                                      body->triangle_count, &task->scratch, task));
+        return order_sites(query, task);
     }
     *query = (e3_query){.body = body, .tolerance = tolerance, .winding = 1};
-    E3_TRY(e3_kdtree_build(&query->points, body->points, body->count, &task->scratch, task));
-    if (body->kind == E3_BODY_DISCRETE)
-        return E3SYM_OK;
-    sort_sites(body, &query->points);
-    return fit_planes(query, task);
+    E3_TRY(e3_query_index_points(query, task));
+    return body->kind == E3_BODY_DISCRETE ? E3SYM_OK : fit_planes(query, task);
 }
 
 /* ---- Which side of a scan is out ----
@@ -611,7 +667,7 @@ void e3_query_land(const e3_query *query, const e3_batch *batch, e3_sidedness si
                    e3_contact *contacts) {
     if (!query->triangles) {
         e3_neighbour found[E3_BLOCK_SIZE];
-        e3_kdtree_nearest(&query->points, batch->points, batch->count, cap, found);
+        e3_query_nearest_sites(query, batch->points, batch->count, cap, found);
         for (int i = 0; i < batch->count; i++)
             contacts[i] = point_contact(query, batch->points[i], found[i].index);
         return;

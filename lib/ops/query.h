@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/parallel.h"
-#include "index/kdtree.h"
+#include "index/kdtree_packets.h"
 #include "index/triangle_tree.h"
 #include "shape/body.h"
 
@@ -24,6 +24,7 @@ typedef struct {
     /* Of a mesh. */
     e3_triangle_tree *triangles;
     double area;
+    float *edge_bounds;    /* no edge in each block of triangles is longer */
     float winding;         /* -1 if it is inside out, and otherwise 1 */
     bool sided;            /* whether its triangles agree on which side is out */
     e3_triangle_tree *rim; /* of its open edges, or NULL if it is closed */
@@ -35,6 +36,7 @@ typedef struct {
 
     /* Of points. */
     e3_kdtree points;
+    float leaf_width;
     float *reaches; /* of a scan: how far a site's neighbours are */
     int shift;      /* 2^shift consecutive sites share a normal and a reach */
 
@@ -46,6 +48,16 @@ e3sym_status e3_query_create(e3_query *query, e3_body *body, double tolerance, e
 
 /* All that a mesh's query knows of it, without the tree that landing needs. */
 e3sym_status e3_query_survey(e3_query *query, e3_body *body, double tolerance, e3_task *task);
+
+/* Only the tree of the sites, for a query that has its body. A scan's take the tree's order. */
+e3sym_status e3_query_index_points(e3_query *query, e3_task *task);
+
+/* For up to E3_BLOCK_SIZE points. */
+static inline void e3_query_nearest_sites(const e3_query *query, const vec3f *points, int count,
+                                          float cap, e3_neighbour *found) {
+    E3_KERNEL(query->points.simd, e3_kd_packets)
+    (&query->points, query->leaf_width, points, count, cap, found);
+}
 
 /* Turns a scan's normals outward. Until then each has either sign. */
 e3sym_status e3_query_orient(e3_query *query, e3_task *task);

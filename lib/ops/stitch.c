@@ -104,11 +104,11 @@ e3sym_status e3_rims_create(e3_rims *rims, e3_builder *builder, bool surplus) {
     *rims = (e3_rims){.builder = builder};
     E3_TRY(e3_builder_check(builder));
     const e3_corners *triangles = builder->triangles.items;
-    e3_one_ring *rings = E3_ZEROED(&builder->task->scratch, e3_one_ring, builder->vertices.count);
+    e3_one_ring *rings = E3_NEW(&builder->task->scratch, e3_one_ring, builder->vertices.count);
     if (!rings)
         return e3_out_of_memory(builder->task->error);
-    for (size_t i = 0; i < builder->triangles.count; i++)
-        e3_add_to_rings(rings, triangles[i].of);
+    e3_sum_rings(rings, (int)builder->vertices.count, (const uint32_t *)triangles,
+                 (int)builder->triangles.count);
     e3_edges edges;
     int32_t *owners;
     E3_TRY(e3_edges_at_flaws(&edges, (const uint32_t *)triangles, (int)builder->triangles.count,

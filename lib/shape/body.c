@@ -1,5 +1,6 @@
 #include "shape/body.h"
 
+#include "base/parallel.h"
 #include "base/random.h"
 #include "base/table.h"
 #include "shape/point_set.h"
@@ -29,61 +30,108 @@ static e3sym_status choose_kind(e3_body *body, const e3sym_result *result, e3_ta
     return E3SYM_OK;
 }
 
+typedef struct {
+    vec3 low, high;
+    int count;
+} extent;
+
+typedef struct {
+    const e3_body *body;
+    extent *blocks;
+} marking;
+
+static const extent nothing = {
+    {INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, 0};
+
+static void mark_usable(const void *context, int first, int count) {
+    const marking *job = context;
+    const e3sym_shape shape = job->body->shape;
+    extent box = nothing;
+    for (size_t i = (size_t)first; count--; i++) {
+        vec3 p = e3_shape_point(&shape, i);
+        bool usable = isfinite(p.x) && isfinite(p.y) && isfinite(p.z) &&
+                      (!shape.weights || shape.weights[i] > 0);
+        job->body->site_of[i] = usable ? USABLE : UNUSED;
+        if (usable)
+            box = (extent){vec3_least(box.low, p), vec3_greatest(box.high, p), box.count + 1};
+    }
+    job->blocks[first / E3_LONG_BLOCK] = box;
+}
+
 /* Keeps the triangles whose corners are all usable, and marks those corners as used. */
-static void choose_triangles(e3_body *body) {
-    int32_t *marks = body->site_of;
-    for (size_t i = 0; i < body->shape.triangle_count; i++) {
-        const uint32_t *corners = body->shape.triangles + 3 * i;
-        if (marks[corners[0]] == UNUSED || marks[corners[1]] == UNUSED ||
-            marks[corners[2]] == UNUSED)
+static void choose_triangles(e3_body *body, bool all_usable) {
+    int32_t *marks = body->site_of, kept = 0;
+    const uint32_t *corners = body->shape.triangles;
+    for (size_t i = 0, count = body->shape.triangle_count; i < count; i++, corners += 3) {
+        uint32_t a = corners[0], b = corners[1], c = corners[2];
+        if (!all_usable && (marks[a] == UNUSED || marks[b] == UNUSED || marks[c] == UNUSED))
             continue;
-        marks[corners[0]] = marks[corners[1]] = marks[corners[2]] = USED;
-        memcpy(body->triangles[body->triangle_count], corners, sizeof *body->triangles);
-        body->triangle_sources[body->triangle_count++] = (uint32_t)i;
+        marks[a] = marks[b] = marks[c] = USED;
+        body->triangle_sources[kept++] = (uint32_t)i;
     }
+    body->triangle_count = kept;
 }
 
-static void renumber_corners(e3_body *body, const int32_t *numbers) {
+static void renumber_corners(e3_body *body) {
+    body->triangles = body->renumbered;
     for (int i = 0; i < body->triangle_count; i++)
-        for (int corner = 0; corner < 3; corner++)
-            body->triangles[i][corner] = (uint32_t)numbers[body->triangles[i][corner]];
+        for (size_t k = 0; k < 3; k++)
+            body->triangles[i][k] =
+                (uint32_t)
+                    body->site_of[body->shape.triangles[3 * (size_t)body->triangle_sources[i] + k]];
 }
 
-static void choose_sites(e3_body *body) {
-    const e3sym_shape *shape = &body->shape;
-    bool mesh = body->kind == E3_BODY_MESH;
-    for (size_t i = 0; i < shape->point_count; i++)
-        body->site_of[i] = !e3_shape_uses(shape, i) ? UNUSED : mesh ? USABLE : USED;
+/* Numbers the sites, where those are not all the points, and returns their box. */
+static extent number_sites(e3_body *body, int32_t wanted) {
+    extent box = nothing;
+    for (size_t i = 0; i < body->shape.point_count; i++) {
+        body->site_of[i] = body->site_of[i] == wanted ? box.count : UNUSED;
+        if (body->site_of[i] == UNUSED)
+            continue;
+        body->sources[box.count] = (uint32_t)i;
+        vec3 p = e3_shape_point(&body->shape, i);
+        box = (extent){vec3_least(box.low, p), vec3_greatest(box.high, p), box.count + 1};
+    }
+    renumber_corners(body);
+    return box;
+}
+
+static void place_sites(const void *context, int first, int count) {
+    const e3_body body = *(const e3_body *)context;
+    for (int i = first; (size_t)body.count == body.shape.point_count && i < first + count; i++)
+        body.sources[i] = (uint32_t)(body.site_of[i] = i);
+    for (int i = first; i < first + count; i++)
+        body.points[i] = vec3_narrow(e3_body_exact(&body, (size_t)i));
+}
+
+static e3sym_status choose_sites(e3_body *body, e3_task *task) {
+    int count = (int)body->shape.point_count, blocks = e3_block_count(count, E3_LONG_BLOCK);
+    marking job = {body, E3_NEW(&task->scratch, extent, blocks)};
+    if (!job.blocks)
+        return e3_out_of_memory(task->error);
+    e3_parallel(mark_usable, &job, count, E3_LONG_BLOCK, task->threads);
+    extent box = nothing;
+    for (const extent *b = job.blocks; b < job.blocks + blocks; b++)
+        box = (extent){vec3_least(box.low, b->low), vec3_greatest(box.high, b->high),
+                       box.count + b->count};
+    bool mesh = body->kind == E3_BODY_MESH, all = box.count == count;
     if (mesh)
-        choose_triangles(body);
-    for (size_t i = 0; i < shape->point_count; i++) {
-        body->site_of[i] = body->site_of[i] == USED ? body->count : UNUSED;
-        if (body->site_of[i] != UNUSED)
-            body->sources[body->count++] = (uint32_t)i;
-    }
-    if ((size_t)body->count < shape->point_count)
-        renumber_corners(body, body->site_of);
-}
-
-static e3sym_status set_frame(e3_body *body, e3_task *task) {
-    if (!body->count)
+        choose_triangles(body, all);
+    for (int i = 0; mesh && i < count; i++)
+        all &= body->site_of[i] == USED;
+    if (!all)
+        box = number_sites(body, mesh ? USED : USABLE);
+    if (!(body->count = box.count))
         return e3_fail(task->error, E3SYM_ERROR_SHAPE, "no %s of the shape is finite and unmasked",
-                       body->kind == E3_BODY_MESH ? "triangle" : "point");
-    vec3 low = e3_shape_point(&body->shape, body->sources[0]), high = low;
-    for (int i = 1; i < body->count; i++) {
-        vec3 p = e3_shape_point(&body->shape, body->sources[i]);
-        low = (vec3){e3_min(low.x, p.x), e3_min(low.y, p.y), e3_min(low.z, p.z)};
-        high = (vec3){e3_max(high.x, p.x), e3_max(high.y, p.y), e3_max(high.z, p.z)};
-    }
-    vec3 extent = vec3_sub(high, low);
-    body->center = vec3_step(low, 0.5, extent);
-    body->size = hypot(hypot(extent.x, extent.y), extent.z);
+                       mesh ? "triangle" : "point");
+    vec3 sides = vec3_sub(box.high, box.low);
+    body->center = vec3_step(box.low, 0.5, sides);
+    body->size = hypot(hypot(sides.x, sides.y), sides.z);
     if (body->size == 0)
         return e3_fail(task->error, E3SYM_ERROR_SHAPE, "all the shape's points are equal");
     if (!isnormal(body->size))
         return e3_fail(task->error, E3SYM_ERROR_LIMIT, "the shape is too large or too small");
-    for (int i = 0; i < body->count; i++)
-        body->points[i] = vec3_narrow(e3_body_exact(body, (size_t)i));
+    e3_parallel(place_sites, body, body->count, E3_LONG_BLOCK, task->threads);
     return E3SYM_OK;
 }
 
@@ -100,13 +148,14 @@ e3sym_status e3_body_create(e3_body *body, const e3sym_shape *shape, const e3sym
     body->points = E3_NEW(&task->scratch, vec3f, points);
     body->sources = E3_NEW(&task->scratch, uint32_t, points);
     body->site_of = E3_NEW(&task->scratch, int32_t, points);
-    body->triangles = e3_arena_alloc(&task->scratch, triangles, sizeof *body->triangles);
+    body->renumbered = e3_arena_alloc(&task->scratch, triangles, sizeof *body->triangles);
     body->triangle_sources = E3_NEW(&task->scratch, uint32_t, triangles);
-    if (!body->points || !body->sources || !body->site_of || !body->triangles ||
+    if (!body->points || !body->sources || !body->site_of || !body->renumbered ||
         !body->triangle_sources)
         return e3_out_of_memory(task->error);
-    choose_sites(body);
-    return set_frame(body, task);
+    body->triangles =
+        body->kind == E3_BODY_MESH ? (uint32_t(*)[3])body->shape.triangles : body->renumbered;
+    return choose_sites(body, task);
 }
 
 /* Points in one cell of a grid that is finer than floats are equal. The grid is offset so that no
@@ -157,9 +206,9 @@ e3sym_status e3_body_weld(e3_body *body, e3_task *task) {
     }
     body->welded = true;
     if (kept < body->count) {
-        renumber_corners(body, numbers);
         for (size_t i = 0; i < body->shape.point_count; i++)
             body->site_of[i] = body->site_of[i] == UNUSED ? UNUSED : numbers[body->site_of[i]];
+        renumber_corners(body);
     }
     body->count = kept;
     e3_arena_rewind(&task->scratch, mark);

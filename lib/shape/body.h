@@ -7,6 +7,10 @@
 #include "base/task.h"
 #include "shape/shape.h"
 
+enum {
+    E3_LONG_BLOCK = 1 << 14 /* of a parallel loop that does little for each site */
+};
+
 typedef enum {
     E3_BODY_MESH,
     E3_BODY_SCAN,
@@ -26,7 +30,8 @@ typedef struct {
     int32_t *site_of;  /* for each of the shape's points, or -1 */
 
     int triangle_count;
-    uint32_t (*triangles)[3]; /* of sites */
+    uint32_t (*triangles)[3]; /* of sites; the shape's own if they are the same, so never written */
+    uint32_t (*renumbered)[3]; /* room for them otherwise */
     uint32_t *triangle_sources;
 } e3_body;
 

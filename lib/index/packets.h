@@ -1,0 +1,182 @@
+/* The search of a tree of boxes by packets, for files named *_simd.c. A packet is a run of queries
+ * that lie close together, with one in each lane. They share one walk of the tree, as rays do in
+ * Wald et al., "Interactive rendering with coherent ray tracing" (2001). */
+#pragma once
+
+#include "base/simd.h"
+#include "base/vec3.h"
+
+#include <stdbool.h>
+
+enum {
+    CHILDREN = 16,
+    PACKET = 64,
+    PACKET_PARTS = PACKET / LANES,
+    WIDEST_PACKET = 6,     /* in leaves */
+    MOST_IN_PACKETS = 256, /* queries that are cut into packets at a time */
+    DEEPEST_TREE = 9
+};
+
+/* The squared gap of a box that is absent or done with. */
+#define CLOSED 1e30F
+
+typedef struct {
+    vfloat x, y, z;
+} vpoint;
+
+static inline vpoint load_point(const float axes[3][CHILDREN], int first) {
+    return (vpoint){vload(axes[0] + first), vload(axes[1] + first), vload(axes[2] + first)};
+}
+static inline vpoint splat_column(const float axes[3][CHILDREN], int i) {
+    return (vpoint){vsplat(axes[0][i]), vsplat(axes[1][i]), vsplat(axes[2][i])};
+}
+static inline vpoint splat_point(vec3f a) {
+    return (vpoint){vsplat(a.x), vsplat(a.y), vsplat(a.z)};
+}
+static inline vpoint minus(vpoint a, vpoint b) {
+    return (vpoint){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+static inline vfloat dot(vpoint a, vpoint b) {
+    return vfma(a.z, b.z, vfma(a.y, b.y, a.x * b.x));
+}
+
+/* Squared, from a point to a box. */
+static inline vfloat gap_to_box(vpoint p, vpoint low, vpoint high) {
+    vpoint gap = minus(p, (vpoint){vmin(vmax(p.x, low.x), high.x), vmin(vmax(p.y, low.y), high.y),
+                                   vmin(vmax(p.z, low.z), high.z)});
+    return dot(gap, gap);
+}
+
+/* Squared gaps whose lowest bits hold the child's number, so that one minimum gives both. */
+static inline vfloat numbered(vfloat gaps, int first) {
+    return (vfloat)(((vint)vmin(gaps + 1e-30F, vsplat(CLOSED)) & -CHILDREN) | (vlanes() + first));
+}
+
+typedef struct {
+    int count;
+    vec3f low, high;
+} packet_box;
+
+static inline packet_box box_with(packet_box b, vec3f p) {
+    return (packet_box){b.count + 1,
+                        {p.x < b.low.x ? p.x : b.low.x, p.y < b.low.y ? p.y : b.low.y,
+                         p.z < b.low.z ? p.z : b.low.z},
+                        {p.x > b.high.x ? p.x : b.high.x, p.y > b.high.y ? p.y : b.high.y,
+                         p.z > b.high.z ? p.z : b.high.z}};
+}
+
+/* Cuts the queries into packets at most a few leaves wide. Returns how many, or 0 if
+ * the queries are so scattered that they are better searched one by one. */
+static inline int cut_into_packets(const vec3f *queries, int count, float leaf_width,
+                                   packet_box boxes[MOST_IN_PACKETS / 4]) {
+    int made = 0;
+    for (int first = 0; first < count; first += boxes[made++].count) {
+        if (made == count / 4)
+            return 0;
+        packet_box b = {1, queries[first], queries[first]};
+        while (b.count < e3_min_int(PACKET, count - first)) {
+            packet_box next = box_with(b, queries[first + b.count]);
+            if (!(next.high.x - next.low.x + next.high.y - next.low.y + next.high.z - next.low.z <=
+                  WIDEST_PACKET * leaf_width))
+                break;
+            b = next;
+        }
+        boxes[made] = b;
+    }
+    return made;
+}
+
+typedef struct {
+    float axes[3][PACKET];
+    float least[PACKET]; /* squared distance so far; negative in a lane that is idle or done */
+    int32_t best[PACKET];
+} packet;
+
+static inline vpoint packet_part(const packet *p, int first) {
+    return (vpoint){vload(p->axes[0] + first), vload(p->axes[1] + first),
+                    vload(p->axes[2] + first)};
+}
+
+static inline void fill_packet(packet *p, const vec3f *queries, int count, float bound) {
+    for (int i = 0; i < PACKET; i++) {
+        vec3f query = queries[e3_min_int(i, count - 1)];
+        p->axes[0][i] = query.x;
+        p->axes[1][i] = query.y;
+        p->axes[2][i] = query.z;
+        p->least[i] = i < count ? (float)e3_min(bound, CLOSED / 2) : -1;
+        p->best[i] = -1;
+    }
+}
+
+typedef struct {
+    const float (*low)[CHILDREN], (*high)[CHILDREN];
+    int first; /* the number of its first child */
+} packet_node;
+
+typedef packet_node packet_node_fn(const void *tree, int level, int number);
+/* `parts` has a bit for each vector of the packet that may find something nearer in the leaf. */
+typedef void packet_leaf_fn(void *context, int leaf, unsigned parts, packet *p);
+
+typedef struct {
+    packet_node node;
+    vfloat gaps[CHILDREN / LANES];  /* from the packet's box */
+    vfloat ranks[CHILDREN / LANES]; /* numbered gaps from its middle */
+} packet_level;
+
+static inline void open_level(packet_level *level, packet_node node, const packet_box *box) {
+    vpoint from = splat_point(box->low), to = splat_point(box->high);
+    vpoint middle = {(from.x + to.x) / 2, (from.y + to.y) / 2, (from.z + to.z) / 2};
+    level->node = node;
+    for (int first = 0; first < CHILDREN; first += LANES) {
+        vpoint low = load_point(node.low, first), high = load_point(node.high, first);
+        level->gaps[first / LANES] = gap_to_box((vpoint){0}, minus(low, to), minus(high, from));
+        level->ranks[first / LANES] = numbered(gap_to_box(middle, low, high), first);
+    }
+}
+
+/* The nearest child that is left within `bound` of the packet's box, or -1. */
+static inline int take_child(packet_level *level, vfloat bound) {
+    vfloat low = vsplat(CLOSED);
+    for (int i = 0; i < CHILDREN / LANES; i++)
+        low = vmin(low, vselect(level->gaps[i] < bound, level->ranks[i], vsplat(CLOSED)));
+    vfloat least = vsplat(vleast(low));
+    for (int i = 0; i < CHILDREN / LANES; i++)
+        level->gaps[i] = vselect(level->ranks[i] == least, vsplat(CLOSED), level->gaps[i]);
+    return least[0] < CLOSED / 2 ? ((vint)least)[0] & (CHILDREN - 1) : -1;
+}
+
+static inline vfloat widest_bound(const packet *p) {
+    vfloat most = vload(p->least);
+    for (int first = LANES; first < PACKET; first += LANES)
+        most = vmax(most, vload(p->least + first));
+    return vsplat(vgreatest(most));
+}
+
+__attribute__((always_inline)) static inline void
+search_packet(packet *p, const packet_box *box, const void *tree, int top, packet_node_fn *node_at,
+              packet_leaf_fn *scan, void *context) {
+    packet_level levels[DEEPEST_TREE];
+    vfloat bound = widest_bound(p);
+    open_level(&levels[top], node_at(tree, top, 0), box);
+    for (int level = top; level <= top;) {
+        int child = take_child(&levels[level], bound);
+        if (child < 0) {
+            level++;
+            continue;
+        }
+        const packet_node *node = &levels[level].node;
+        vpoint low = splat_column(node->low, child), high = splat_column(node->high, child);
+        unsigned parts = 0;
+        for (int first = 0; first < PACKET; first += LANES)
+            parts |= (unsigned)(vless_bits(gap_to_box(packet_part(p, first), low, high),
+                                           vload(p->least + first)) != 0)
+                     << first / LANES;
+        if (parts && level > 0) {
+            level--;
+            open_level(&levels[level], node_at(tree, level, node->first + child), box);
+        } else if (parts) {
+            scan(context, node->first + child, parts, p);
+            bound = widest_bound(p);
+        }
+    }
+}
