@@ -98,6 +98,22 @@ static void check_searches(fixture *f, vec3f query, float cap) {
     check_neighbours(f, query, count > 0, cap);
 }
 
+/* Queries go down the tree together. Those far off open many leaves. */
+static void check_many_at_once(fixture *f, e3_random *random, float cap) {
+    enum {
+        MANY = 150
+    };
+    vec3f queries[MANY];
+    e3_neighbour found[MANY];
+    for (int i = 0; i < MANY; i++)
+        queries[i] = vec3_narrow(vec3_scale(e3_random_direction(random), 0.01 * i));
+    e3_kdtree_nearest(&f->tree, queries, MANY, cap, found);
+    for (int i = 0; i < MANY; i++) {
+        int count = e3_kdtree_k_nearest(&f->tree, queries[i], 1, cap, f->found);
+        ck_assert(found[i].squared_distance == (count ? f->found[0].squared_distance : cap * cap));
+    }
+}
+
 static void check_box(fixture *f, vec3f low, vec3f high) {
     const e3_kdtree *tree = &f->tree;
     int32_t *leaves = E3_NEW(&f->task.scratch, int32_t, tree->leaf_count);
@@ -128,6 +144,7 @@ START_TEST(agrees_with_brute_force) {
             check_box(&f, (vec3f){q.x - cap, q.y - cap, q.z - cap},
                       (vec3f){q.x + cap, q.y + cap, q.z + cap});
         }
+        check_many_at_once(&f, &(e3_random){1}, _i % 2 ? 0.3F : INFINITY);
         e3_task_end(&f.task, E3SYM_OK);
     }
 }

@@ -27,6 +27,7 @@ static void begin(fixture *f, uint64_t seed, bool view) {
     REQUIRE_OK(e3_task_begin(&f->task, NULL, &error));
     f->task.error = NULL;
     REQUIRE(e3_partial_prepare(&f->partial, f->cloud, NULL, (vec3){0, 0, 0}, &f->task) == E3SYM_OK);
+    REQUIRE(e3_partial_fill_grid(&f->partial, &f->task) == E3SYM_OK);
 }
 
 static void end(fixture *f) {

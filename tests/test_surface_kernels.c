@@ -161,6 +161,78 @@ START_TEST(patches_agree_with_the_reference) {
 }
 END_TEST
 
+/* Repeated eigenvalues are where a closed form could fail: a line, a flat lattice and a solid one.
+ */
+START_TEST(patches_of_lattices_have_their_shape) {
+    enum {
+        SIDE = 7,
+        COUNT = SIDE * SIDE * SIDE
+    };
+    const int sides[][2] = {{COUNT, 1}, {SIDE * SIDE, SIDE}, {SIDE, SIDE}}, *side = sides[_i];
+    mat3 turn = e3_random_rotation(&(e3_random){(uint64_t)_i});
+    static vec3f points[COUNT];
+    static e3_patch patches[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        int place[] = {i % side[0], i / side[0] % side[1], i / side[0] / side[1]};
+        vec3 point = {place[0] - side[0] / 2.0, place[1], place[2]};
+        points[i] = vec3_narrow(mat3_apply_transposed(turn, vec3_scale(point, 0.003)));
+    }
+    e3_kdtree tree;
+    REQUIRE_OK(e3_kdtree_build(&tree, points, COUNT, &task.scratch, &task));
+    for (task.simd = E3_SIMD_REFERENCE; task.simd <= e3_simd_best(); task.simd++) {
+        REQUIRE_OK(e3_fit_patches(&tree, 3, 0, patches, &task));
+        const e3_patch *middle = &patches[COUNT / 2];
+        vec3 normal = mat3_apply(turn, vec3_widen(middle->normal));
+        ck_assert_double_eq_tol(vec3_length(normal), 1, 1e-5);
+        ck_assert_double_eq_tol(middle->gap, 0.003, 1e-6);
+        ck_assert_double_eq_tol(middle->width / middle->length, _i > 0, 2e-3);
+        ck_assert_double_eq_tol(middle->thickness / middle->length, _i > 1, 2e-3);
+        if (_i < 2)
+            ck_assert_double_lt(_i ? hypot(normal.x, normal.y) : fabs(normal.x), 1e-3);
+    }
+}
+END_TEST
+
+START_TEST(landings_and_their_pull_agree_with_the_reference) {
+    enum {
+        COUNT = E3_LANDING_BATCH - 3
+    };
+    e3_solid solid = make_shape("chair", 1);
+    e3sym_cloud *cloud = _i % 2 ? scan_of("chair", 3000) : cloud_of(&solid, NULL);
+    const e3_surface *surface = cloud->surface;
+    e3_random random = {(uint64_t)_i};
+    e3_isometry move = e3_isometry_about(
+        mat3_rotation(e3_random_direction(&random), 0.1 * (1 + _i)), (vec3){0.02, 0, 0});
+    float distances[2][E3_LANDING_BATCH], tilts[2][E3_LANDING_BATCH];
+    e3_surface_misses_reference(surface, &move, 5, COUNT, 0.05, distances[0], tilts[0]);
+    e3_pull plain = e3_surface_pull_reference(surface, &move, 5, COUNT, 0.02);
+    ck_assert_double_gt(plain.weight, 1);
+    for (e3_simd level = E3_SIMD_NARROW; level <= e3_simd_best(); level++) {
+        E3_KERNEL(level, e3_surface_misses)(surface, &move, 5, COUNT, 0.05, distances[1], tilts[1]);
+        int other_face = 0; /* a foot on an edge may be on either of its triangles */
+        for (int i = 0; i < COUNT; i++) {
+            ck_assert_float_eq_tol(distances[1][i], distances[0][i], 1e-6F);
+            other_face += fabsf(tilts[1][i] - tilts[0][i]) > 1e-3F;
+        }
+        ck_assert_int_le(other_face, surface->mesh ? COUNT / 8 : 0);
+        e3_pull tuned = E3_KERNEL(level, e3_surface_pull)(surface, &move, 5, COUNT, 0.02);
+        double slack = other_face ? 0.1 : 1e-3;
+        ck_assert_double_eq_tol(tuned.weight / plain.weight, 1, slack);
+        ck_assert_double_eq_tol(tuned.squares / plain.squares, 1, slack);
+        for (int i = 0; i < 6; i++) {
+            double unit = sqrt(plain.step.lhs[i][i]);
+            ck_assert_double_eq_tol(tuned.step.rhs[i], plain.step.rhs[i],
+                                    slack * unit * sqrt(plain.squares));
+            for (int j = 0; j < 6; j++)
+                ck_assert_double_eq_tol(tuned.step.lhs[i][j], plain.step.lhs[i][j],
+                                        slack * unit * sqrt(plain.step.lhs[j][j]));
+        }
+    }
+    e3sym_cloud_free(cloud);
+    e3_solid_free(&solid);
+}
+END_TEST
+
 START_TEST(the_field_gives_the_distance_that_a_shift_causes) {
     e3sym_cloud *cloud = scan_of("plate", 8000);
     e3_random random = {3};
@@ -195,7 +267,7 @@ START_TEST(ring_sums_agree_with_the_definition) {
     }
     for (e3_simd level = E3_SIMD_REFERENCE; level <= e3_simd_best(); level++) {
         e3_ring_sums sums;
-        E3_KERNEL(level, e3_ring_transform)(samples, COUNT, E3_HARMONICS, &sums);
+        E3_KERNEL(level, e3_ring_transform)(samples, COUNT, E3_SIGNALS, E3_HARMONICS, &sums);
         for (int signal = 0; signal < E3_SIGNALS; signal++)
             for (int k = 1; k <= E3_HARMONICS; k++) {
                 double real = sums.real[signal][k - 1], imaginary = sums.imaginary[signal][k - 1];
@@ -243,6 +315,8 @@ Suite *test_suite(void) {
     tcase_add_loop_test(cases, the_diameter_is_that_of_all_pairs, 0, 5);
     tcase_add_test(cases, spread_samples_cover_the_surface);
     tcase_add_loop_test(cases, patches_agree_with_the_reference, 0, 2);
+    tcase_add_loop_test(cases, patches_of_lattices_have_their_shape, 0, 3);
+    tcase_add_loop_test(cases, landings_and_their_pull_agree_with_the_reference, 0, 4);
     tcase_add_test(cases, the_field_gives_the_distance_that_a_shift_causes);
     tcase_add_test(cases, ring_sums_agree_with_the_definition);
     tcase_add_loop_test(cases, pose_steps_converge_quadratically_on_exact_pairs, 0, 4);

@@ -28,7 +28,8 @@ float e3_quantile(float *values, int count, double share) {
             count = below;
             continue;
         }
-        int settled = below + partition(values + below, count - below, pivot, 1);
+        /* Those that equal the pivot are set aside only where nothing else would be. */
+        int settled = below ? below : partition(values, count, pivot, 1);
         if (rank < settled)
             return pivot;
         values += settled;

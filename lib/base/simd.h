@@ -81,6 +81,18 @@ static inline vfloat vmin(vfloat a, vfloat b) {
 static inline vfloat vmax(vfloat a, vfloat b) {
     return SIMD_PICK(_mm512_max_ps, _mm256_max_ps, vmaxnmq_f32)(a, b);
 }
+
+/* As vmin and vmax, for numbers that are not negative. Their bits sort as integers do, and a
+ * processor has more units for those. */
+static inline vfloat vmin_positive(vfloat a, vfloat b) {
+    return (vfloat)SIMD_PICK(_mm512_min_epi32((__m512i)a, (__m512i)b),
+                             _mm256_min_epi32((__m256i)a, (__m256i)b), vminq_s32((vint)a, (vint)b));
+}
+static inline vfloat vmax_positive(vfloat a, vfloat b) {
+    return (vfloat)SIMD_PICK(_mm512_max_epi32((__m512i)a, (__m512i)b),
+                             _mm256_max_epi32((__m256i)a, (__m256i)b), vmaxq_s32((vint)a, (vint)b));
+}
+
 static inline vfloat vsqrt(vfloat v) {
     return SIMD_PICK(_mm512_sqrt_ps, _mm256_sqrt_ps, vsqrtq_f32)(v);
 }

@@ -46,3 +46,26 @@ static inline uint32_t e3_table_intern(const e3_table *table, uint64_t hash, e3_
         *slot = number + 1;
     return *slot - 1;
 }
+
+/* Items that are known by a name of 64 bits, which is their hash too. */
+typedef struct {
+    const uint64_t *names;
+    uint64_t name;
+} e3_named;
+
+static inline bool e3_has_name(const void *wanted, uint32_t number) {
+    const e3_named *query = wanted;
+    return query->names[number] == query->name;
+}
+
+static inline int64_t e3_table_find_name(const e3_table *table, const uint64_t *names,
+                                         uint64_t name) {
+    return e3_table_find(table, name, e3_has_name, &(e3_named){names, name});
+}
+
+/* The first item with the name of item `number`. */
+static inline uint32_t e3_table_intern_name(const e3_table *table, const uint64_t *names,
+                                            uint32_t number) {
+    return e3_table_intern(table, names[number], e3_has_name, &(e3_named){names, names[number]},
+                           number);
+}

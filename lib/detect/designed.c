@@ -461,6 +461,5 @@ e3sym_status e3_judge_designed(e3_search *search, const e3_survey *survey, e3_fi
         return e3_exact_status(g.exact);
     e3_exact_refine(g.exact, &g.probed);
     search->exact = g.exact;
-    findings->designed = true;
     return judge(&g, findings);
 }

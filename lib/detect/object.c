@@ -172,7 +172,7 @@ static e3sym_status prepare(const e3_search *search, const e3_ground *ground, bo
     if (!nearly_whole || !search->cloud->surface->mesh)
         E3_TRY(e3_find_camera(partial, place, given != NULL, search->task));
     object->nearly_whole = nearly_whole && !partial->camera;
-    return E3SYM_OK;
+    return object->nearly_whole ? E3SYM_OK : e3_partial_fill_grid(partial, search->task);
 }
 
 e3sym_status e3_object_metric(e3_search *search) {
@@ -273,6 +273,7 @@ static e3sym_status add_own_mirrors(e3_object *object, const e3_findings *whole,
 
 static e3sym_status add_wheels(e3_object *object, e3_task *task) {
     e3_wheels found;
+    E3_TRY(e3_partial_fill_grid(&object->partial, task));
     E3_TRY(e3_propose_wheels(&object->partial, &found, task));
     for (int i = 0; i < found.count; i++)
         add_claim(object, found.wheels[i].group, found.wheels[i].rim);
@@ -582,7 +583,7 @@ static bool reach_verdict(const e3_search *search, const e3_object *object, verd
 /* What holds of a whole surface is given up only for a larger group that fits it as well. A view's
  * own symmetries may be accidents of its outline. */
 static bool improves(const e3_search *search, const e3_object *object, const verdict *v,
-                     const e3_group *known, bool designed) {
+                     const e3_group *known) {
     if (is_trivial(known))
         return true;
     if (e3_group_contains(known, &v->group, slack))
@@ -594,7 +595,7 @@ static bool improves(const e3_search *search, const e3_object *object, const ver
         return false;
     if (broken)
         return true;
-    return !designed && v->odds > sure && holds_of_all(search, object, v, 1);
+    return !search->exact && v->odds > sure && holds_of_all(search, object, v, 1);
 }
 
 static void list_plane(const e3_search *search, e3_group mirror, double odds,
@@ -709,8 +710,7 @@ e3sym_status e3_find_object(e3_search *search, e3_findings *findings) {
         E3_TRY(search_again(search, object));
     e3_group known = is_trivial(&findings->overall) ? findings->group : findings->overall;
     verdict v;
-    bool raised = reach_verdict(search, object, &v) &&
-                  improves(search, object, &v, &known, findings->designed);
+    bool raised = reach_verdict(search, object, &v) && improves(search, object, &v, &known);
     findings->incomplete = is_view(object);
     bool guess = asked || grounded || object->partial.camera ||
                  (best_odds(object) > -joinable && least_miss(findings) > listed_rms);

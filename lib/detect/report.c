@@ -46,7 +46,7 @@ typedef struct {
     const e3_search *search;
     const e3_findings *findings;
     e3_finding *members;
-    double effort, tolerance;
+    double effort;
 } member_job;
 
 static void measure_member(const void *context, int index, int count) {
@@ -59,13 +59,13 @@ static void measure_member(const void *context, int index, int count) {
         *fit = search->metric->verify(search, &move, 1, job->effort);
         bool holds =
             e3_group_contains(&job->findings->group, &member->group, member_slack(job->findings));
-        if (job->findings->designed && !holds) {
+        if (search->exact && !holds) {
             fit->need = 0;
             e3_exact_describe(search->exact, &move, job->effort, fit);
         }
-        fit->need = holds ? e3_min(fit->need, job->tolerance)
-                          : e3_max(fit->need, nextafter(job->tolerance, INFINITY));
-        fit->confidence = holds && !search->task->options.partial ? 1 : job->findings->confidence;
+        fit->need = holds ? e3_min(fit->need, tolerance_of(search))
+                          : e3_max(fit->need, nextafter(tolerance_of(search), INFINITY));
+        fit->confidence = job->findings->confidence;
     }
 }
 
@@ -73,9 +73,8 @@ static void measure_member(const void *context, int index, int count) {
  * the shorter each look. */
 static void measure_members(const e3_search *search, const e3_findings *findings,
                             e3_finding *members, int count) {
-    member_job job = {search, findings, members, e3_min(0.35, 1.0 / e3_max_int(count, 1)),
-                      tolerance_of(search)};
-    e3_parallel(measure_member, &job, count, 1, findings->designed ? 1 : search->task->threads);
+    member_job job = {search, findings, members, e3_min(0.35, 1.0 / e3_max_int(count, 1))};
+    e3_parallel(measure_member, &job, count, 1, search->exact ? 1 : search->task->threads);
 }
 
 static e3sym_status add_planes(const e3_search *search, const e3_finding *planes, int count) {

@@ -18,7 +18,7 @@ static bool may_have_more(const e3_search *search, const e3_findings *findings) 
     const e3_group *group = &findings->group;
     if (e3_group_size(group) == 1)
         return e3_group_size(&findings->overall) == 1;
-    if (findings->designed || surface->crowded_gap > 0)
+    if (search->exact || surface->crowded_gap > 0)
         return false;
     bool uneven = findings->asymmetry > least_uneven;
     for (int i = 0; uneven && i < findings->miss_count; i++)
@@ -49,7 +49,7 @@ static e3sym_status find(e3_search *search, e3_findings *findings) {
     else if (options->method == E3SYM_METHOD_E3SYM && !options->refine)
         E3_TRY(e3_paper_planes(search, findings));
     e3_isometry move;
-    if (!findings->designed && e3_group_witnesses(&findings->group, 1, &move))
+    if (!search->exact && e3_group_witnesses(&findings->group, 1, &move))
         findings->asymmetry = search->metric->verify(search, &move, 1, 0.25).rms;
     bool symmetric = e3_group_size(&findings->group) != 1 || e3_group_size(&findings->overall) != 1;
     if (options->partial && symmetric && e3_is_closed(search))

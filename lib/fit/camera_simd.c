@@ -1,5 +1,5 @@
+#include "base/lanes.h"
 #include "fit/camera.h"
-#include "fit/lanes.h"
 
 /* The exponent, and a polynomial in the mantissa that is good to 1e-4. */
 static inline vfloat logarithm(vfloat v) {

@@ -66,20 +66,28 @@ static void compare(const e3_partial *partial, const e3_isometry *move, int samp
     image->seam = image->stray * e3_ramp((float)-vec3_dot(inward, vec3_unit(offset)), 0.08F, 0.2F);
 }
 
-static e3_image image_of(const e3_partial *partial, const e3_isometry *move, int sample) {
-    vec3 before = normal_of(partial, sample), after = mat3_apply(move->linear, before);
-    e3_image image = {.at = vec3_narrow(e3_move(move, vec3_widen(partial->points[sample]))),
-                      .nearest = E3_FARTHEST_IMAGE,
-                      .gap = E3_FARTHEST_IMAGE,
-                      .turn = (1 - (float)vec3_dot(before, after)) / 2,
-                      .stray = 1};
-    e3_neighbour found;
-    e3_kdtree_nearest(&partial->tree, &image.at, 1, E3_FARTHEST_IMAGE, &found);
-    if (found.index >= 0) {
-        image.nearest = sqrtf(found.squared_distance);
-        compare(partial, move, sample, found.index, after, &image);
+/* Sets the image of each of `count` samples. */
+static void land_samples(const e3_partial *partial, const e3_isometry *move, const int16_t *samples,
+                         int count, e3_image *images) {
+    vec3f moved[E3_WEIGHED_SAMPLES];
+    moved[0] = (vec3f){0}; /* for gcc, which takes no samples to mean no values */
+    e3_neighbour found[E3_WEIGHED_SAMPLES];
+    for (int i = 0; i < count; i++)
+        moved[i] = vec3_narrow(e3_move(move, vec3_widen(partial->points[samples[i]])));
+    e3_kdtree_nearest(&partial->tree, moved, count, E3_FARTHEST_IMAGE, found);
+    for (int i = 0; i < count; i++) {
+        vec3 before = normal_of(partial, samples[i]), after = mat3_apply(move->linear, before);
+        e3_image *image = &images[samples[i]];
+        *image = (e3_image){.at = moved[i],
+                            .nearest = E3_FARTHEST_IMAGE,
+                            .gap = E3_FARTHEST_IMAGE,
+                            .turn = (1 - (float)vec3_dot(before, after)) / 2,
+                            .stray = 1};
+        if (found[i].index >= 0) {
+            image->nearest = sqrtf(found[i].squared_distance);
+            compare(partial, move, samples[i], found[i].index, after, image);
+        }
     }
-    return image;
 }
 
 /* ---- Where they all land ---- */
@@ -138,8 +146,10 @@ static int allowed_count(const e3_partial *partial, int wanted) {
 int e3_land_images(const e3_partial *partial, const e3_isometry *move, int wanted,
                    e3_image images[E3_WEIGHED_SAMPLES]) {
     int count = allowed_count(partial, wanted);
-    for (int i = 0; i < count; i++)
-        images[i] = image_of(partial, move, i);
+    int16_t samples[E3_WEIGHED_SAMPLES];
+    for (int i = 0; i < E3_WEIGHED_SAMPLES; i++)
+        samples[i] = (int16_t)i;
+    land_samples(partial, move, samples, count, images);
     if (partial->camera)
         set_sights(partial->camera, images, count);
     set_conflicts(partial, images, count);
@@ -151,16 +161,26 @@ int e3_land_images(const e3_partial *partial, const e3_isometry *move, int wante
 static void land_short_turns(const e3_partial *partial, const e3_group *group, int count,
                              e3_image *images) {
     static const double travels[TRAVELS] = {0.16, 0.11, 0.19, 0.135};
-    for (int k = 0; k < TRAVELS; k++) {
-        e3_isometry forth = e3_short_turn(partial, group, travels[k]),
-                    back = e3_short_turn(partial, group, -travels[k]);
-        for (int i = k; i < count; i += TRAVELS) {
-            images[i] = image_of(partial, i & TRAVELS ? &forth : &back, i);
-            if (images[i].match == 1)
-                continue;
-            e3_image other = image_of(partial, i & TRAVELS ? &back : &forth, i);
-            if (other.match - other.gap > images[i].match - images[i].gap)
-                images[i] = other;
+    for (int k = 0; k < 2 * TRAVELS; k++) {
+        double travel = k < TRAVELS ? -travels[k] : travels[k - TRAVELS];
+        e3_isometry forth = e3_short_turn(partial, group, travel),
+                    back = e3_short_turn(partial, group, -travel);
+        int16_t samples[E3_WEIGHED_SAMPLES / (2 * TRAVELS)] = {0};
+        e3_image firsts[E3_WEIGHED_SAMPLES / (2 * TRAVELS)];
+        int all = 0, unmatched = 0;
+        for (int i = k; i < count; i += 2 * TRAVELS)
+            samples[all++] = (int16_t)i;
+        land_samples(partial, &forth, samples, all, images);
+        for (int i = 0; i < all; i++) {
+            firsts[unmatched] = images[samples[i]];
+            samples[unmatched] = samples[i];
+            unmatched += firsts[unmatched].match != 1;
+        }
+        land_samples(partial, &back, samples, unmatched, images);
+        for (int i = 0; i < unmatched; i++) {
+            e3_image *second = &images[samples[i]];
+            if (second->match - second->gap <= firsts[i].match - firsts[i].gap)
+                *second = firsts[i];
         }
     }
 }

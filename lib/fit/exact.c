@@ -170,17 +170,20 @@ static bool is_on_rim(e3_exact *exact, e3_foot foot) {
     return false;
 }
 
-/* The nearest point within `cap` that faces the way that the place will, on either side: a mirror
- * turns triangles inside out, and files often have some that are so already. */
+/* The nearest point within `cap` that faces the way that the place will, or else the opposite way:
+ * files often have some triangles inside out. */
 static e3_foot facing_foot(const e3_exact *exact, const e3_isometry *move, const e3_miss *place,
                            double cap) {
     vec3 normal =
         mat3_apply(move->linear, vec3_widen(exact->surface->mesh->normals[place->triangle]));
-    vec3f moved = vec3_narrow(e3_move(move, vec3_widen(place->point))), queries[] = {moved, moved};
-    vec3f ways[] = {vec3_narrow(normal), vec3_narrow(vec3_scale(normal, -1))};
-    e3_foot feet[2];
-    e3_triangle_tree_facing(exact->onto->surface->mesh->tree, queries, ways, 2, (float)cap, feet);
-    return feet[feet[1].squared_distance < feet[0].squared_distance];
+    vec3f moved = vec3_narrow(e3_move(move, vec3_widen(place->point)));
+    e3_foot foot = {.triangle = -1};
+    for (int sign = 1; sign >= -1 && foot.triangle < 0; sign -= 2) {
+        vec3f way = vec3_narrow(vec3_scale(normal, sign));
+        e3_triangle_tree_facing(exact->onto->surface->mesh->tree, &moved, &way, 1, (float)cap,
+                                &foot);
+    }
+    return foot;
 }
 
 static bool has_partner(const e3_exact *exact, const e3_isometry *move, const e3_miss *place,
@@ -334,16 +337,6 @@ static e3_miss worst_about(e3_exact *exact, const e3_isometry *move, e3_miss pla
 
 /* ---- Designed or measured ---- */
 
-typedef struct {
-    const uint64_t *names;
-    uint64_t name;
-} named;
-
-static bool has_name(const void *wanted, uint32_t number) {
-    const named *query = wanted;
-    return query->names[number] == query->name;
-}
-
 /* Cells are offset so that no round number lies between two. */
 static uint64_t cell_name(vec3 point, double per_cell) {
     uint64_t x = (uint64_t)(int64_t)(point.x * per_cell + 0x1p40 + 0.37),
@@ -367,7 +360,7 @@ static double flat_share(const e3_surface *surface) {
         vec3 normal = vec3_widen(surface->surfels[i].normal);
         names[i] = cell_name(
             vec3_scale(normal, copysign(1, vec3_dot(normal, (vec3){1, 0.71, 0.43}))), 3000);
-        firsts[i] = e3_table_intern(&table, names[i], has_name, &(named){names, names[i]}, i);
+        firsts[i] = e3_table_intern_name(&table, names, i);
         shared[firsts[i]] |= triangles[firsts[i]] != triangles[i];
     }
     int count = 0;
@@ -425,56 +418,63 @@ static void name_vertices(const e3_exact *exact, const e3_isometry *move, uint64
         names[v] = cell_name(e3_move(&fixed, vec3_widen(mesh->vertices[v])), per_cell);
 }
 
-static bool is_named(const e3_exact *exact, uint64_t name) {
-    return e3_table_find(&exact->table, name, has_name, &(named){exact->names, name}) >= 0;
+/* A triangle's name is the sum of its corners'. The table holds its upper half in place of a
+ * number, which spares a second miss of the cache. One look in 2^31 may pass a triangle that it
+ * should not, and a feature has more than one. */
+static uint32_t number_of(uint64_t name) {
+    return (uint32_t)(name >> 33);
+}
+
+static bool is_number(const void *wanted, uint32_t number) {
+    return *(const uint32_t *)wanted == number;
+}
+
+static bool has_triangle(const e3_exact *exact, uint64_t name) {
+    return e3_table_find(&exact->triangles, name, is_number, &(uint32_t){number_of(name)}) >= 0;
 }
 
 /* One of 48 bits: the face of a cube that a line goes through, and a sixteenth of that. */
-static uint64_t direction_bit(vec3 n) {
-    int face = fabs(n.x) >= e3_max(fabs(n.y), fabs(n.z)) ? 0 : fabs(n.y) >= fabs(n.z) ? 1 : 2;
-    const double parts[] = {n.x, n.y, n.z, n.x, n.y};
-    double scale = 1.7 / parts[face]; /* under 2, and so that an axis lies inside a cell */
-    int u = (int)(parts[face + 1] * scale + 2.25), v = (int)(parts[face + 2] * scale + 2.25);
+static inline uint64_t direction_bit(vec3f n) {
+    const float parts[] = {n.x, n.y, n.z, n.x, n.y};
+    int face = fabsf(n.y) > fabsf(n.x);
+    face += (2 - face) * (fabsf(n.z) > fabsf(parts[face]));
+    float scale = 1.7F / parts[face]; /* under 2, and so that an axis lies inside a cell */
+    int u = (int)(parts[face + 1] * scale + 2.25F), v = (int)(parts[face + 2] * scale + 2.25F);
     return (uint64_t)1 << (16 * face + 4 * u + v);
 }
 
-/* Triangles and vertices share one table. */
 static bool name_mesh(e3_exact *exact) {
-    const e3_mesh *mesh = exact->surface->mesh;
+    const e3_mesh mesh = *exact->surface->mesh;
     e3_arena *arena = &exact->task->scratch;
-    size_t total = (size_t)mesh->count + (size_t)mesh->vertex_count;
     if (exact->names || exact->faceting.failed)
         return !exact->faceting.failed;
-    exact->names = E3_NEW(arena, uint64_t, total);
-    exact->moved_names = E3_NEW(arena, uint64_t, mesh->vertex_count);
-    exact->partners = E3_NEW(arena, int32_t, mesh->vertex_count);
-    exact->fans = E3_ZEROED(arena, e3_fan, mesh->vertex_count);
-    exact->faceting.failed = !exact->names || !exact->moved_names || !exact->partners ||
-                             !exact->fans || !e3_table_new(&exact->table, total, arena);
+    uint64_t *names = exact->names = E3_NEW(arena, uint64_t, mesh.vertex_count);
+    exact->moved_names = E3_NEW(arena, uint64_t, mesh.vertex_count);
+    int32_t *welded = exact->partners = E3_NEW(arena, int32_t, mesh.vertex_count);
+    e3_fan *fans = exact->fans = E3_ZEROED(arena, e3_fan, mesh.vertex_count);
+    exact->faceting.failed = !names || !exact->moved_names || !welded || !fans ||
+                             !e3_table_new(&exact->vertices, (size_t)mesh.vertex_count, arena) ||
+                             !e3_table_new(&exact->triangles, (size_t)mesh.count, arena);
     if (exact->faceting.failed)
         return false;
-    uint64_t *vertex_names = exact->names + mesh->count, *welded = exact->moved_names;
-    name_vertices(exact, &(e3_isometry){mat3_identity(), {0, 0, 0}}, vertex_names);
-    for (uint32_t v = 0, first = (uint32_t)mesh->count; v < (uint32_t)mesh->vertex_count; v++)
-        welded[v] = e3_table_intern(&exact->table, vertex_names[v], has_name,
-                                    &(named){exact->names, vertex_names[v]}, first + v) -
-                    first;
-    for (uint32_t t = 0; t < (uint32_t)mesh->count; t++) {
-        const uint32_t *corner = e3_mesh_corners(mesh, (int)t);
-        uint64_t names[] = {vertex_names[corner[0]], vertex_names[corner[1]],
-                            vertex_names[corner[2]]};
-        uint64_t bit = direction_bit(vec3_widen(mesh->normals[t]));
+    name_vertices(exact, &(e3_isometry){mat3_identity(), {0, 0, 0}}, names);
+    for (uint32_t v = 0; v < (uint32_t)mesh.vertex_count; v++)
+        welded[v] = (int32_t)e3_table_intern_name(&exact->vertices, names, v);
+    const e3_table triangles = exact->triangles;
+    for (int t = 0; t < mesh.count; t++) {
+        const uint32_t *corner = e3_mesh_corners(&mesh, t);
+        uint64_t own[] = {names[corner[0]], names[corner[1]], names[corner[2]]};
+        uint64_t bit = direction_bit(mesh.normals[t]), name = own[0] + own[1] + own[2];
         for (int k = 0; k < 3; k++) {
-            e3_fan *fan = &exact->fans[welded[corner[k]]];
+            e3_fan *fan = &fans[welded[corner[k]]];
             fan->directions |= bit;
-            fan->rim += names[(k + 1) % 3] - names[(k + 2) % 3];
+            fan->rim += own[(k + 1) % 3] - own[(k + 2) % 3];
         }
-        exact->names[t] = names[0] + names[1] + names[2];
-        e3_table_intern(&exact->table, exact->names[t], has_name,
-                        &(named){exact->names, exact->names[t]}, t);
+        uint32_t number = number_of(name);
+        e3_table_intern(&triangles, name, is_number, &number, number);
     }
-    for (int v = 0; v < mesh->vertex_count; v++)
-        exact->open |= exact->fans[v].rim != 0;
+    for (int v = 0; v < mesh.vertex_count; v++)
+        exact->open |= fans[v].rim != 0;
     return true;
 }
 
@@ -543,8 +543,8 @@ static bool make_tiles(e3_exact *exact) {
         uint64_t name = (uint64_t)(i | j << 7 | k << 14) | (uint64_t)way << 21 |
                         (uint64_t)(int)(height * per_height + 65536.37F) << 36;
         if (name != previous) {
-            names[t] = previous = name;
-            first = e3_table_intern(&table, e3_hash(name), has_name, &(named){names, name}, t);
+            names[t] = e3_hash(previous = name);
+            first = e3_table_intern_name(&table, names, t);
         }
         shares[first] += mesh.shares[t];
     }
@@ -580,16 +580,15 @@ static void add_places(pass *p, int triangle) {
     const e3_exact *onto = exact->onto;
     const e3_mesh *mesh = exact->surface->mesh;
     const uint32_t *corners = e3_mesh_corners(mesh, triangle);
-    uint64_t bit = direction_bit(mat3_apply(p->move->linear, vec3_widen(mesh->normals[triangle])));
+    uint64_t bit = direction_bit(
+        vec3_narrow(mat3_apply(p->move->linear, vec3_widen(mesh->normals[triangle]))));
     bool stray[3], fresh[3], amid = false;
     for (int corner = 0; corner < 3; corner++) {
         int32_t *partner = &exact->partners[corners[corner]];
         uint64_t name = exact->moved_names[corners[corner]];
         fresh[corner] = *partner == UNSEEN;
         if (fresh[corner]) {
-            int64_t found =
-                e3_table_find(&onto->table, name, has_name, &(named){onto->names, name}) -
-                onto->surface->mesh->count;
+            int64_t found = e3_table_find_name(&onto->vertices, onto->names, name);
             *partner = found < 0 ? STRAY : (int32_t)found;
         }
         stray[corner] = *partner == STRAY;
@@ -620,10 +619,42 @@ static void add_places(pass *p, int triangle) {
     }
 }
 
+static uint64_t moved_name(const e3_exact *exact, int triangle) {
+    const uint32_t *corner = e3_mesh_corners(exact->surface->mesh, triangle);
+    return exact->moved_names[corner[0]] + exact->moved_names[corner[1]] +
+           exact->moved_names[corner[2]];
+}
+
+/* The run's looks in the table are all started before any is waited for. */
+static void add_unnamed(pass *p, int first, int end) {
+    const e3_table *table = &p->exact->onto->triangles;
+    uint64_t names[LONGEST_RUN];
+    for (int t = first; t < end; t++)
+        __builtin_prefetch(
+            &table->slots[(names[t - first] = moved_name(p->exact, t)) & table->mask]);
+    for (int t = first; t < end; t++)
+        if (!has_triangle(p->exact->onto, names[t - first]))
+            add_places(p, t);
+}
+
+/* The generators of a group are often those of a subgroup too. */
+static bool has_passed(const e3_exact *exact, const e3_isometry *move) {
+    for (int i = 0; i < e3_min_int(exact->passed_count, E3_REMEMBERED_PASSES); i++) {
+        double apart = vec3_distance(exact->passed[i].shift, move->shift);
+        for (int row = 0; row < 3; row++)
+            apart += vec3_distance(exact->passed[i].linear.row[row], move->linear.row[row]);
+        if (apart < negligible(exact) / 10)
+            return true;
+    }
+    return false;
+}
+
 /* Runs of triangles are taken in steps of the golden ratio, so that a pass that stops early has
  * seen a fair sample, and the chunks grow, so that it stops soon. */
 bool e3_exact_pass(e3_exact *exact, const e3_isometry *move, e3_misses *misses, int most) {
     const e3_mesh *mesh = exact->surface->mesh;
+    if (exact->onto == exact && has_passed(exact, move))
+        return true;
     bool by_names = needs_names(exact, move);
     if (by_names ? !name_mesh(exact) || !name_mesh(exact->onto) : !make_tiles(exact))
         return true;
@@ -639,15 +670,11 @@ bool e3_exact_pass(e3_exact *exact, const e3_isometry *move, e3_misses *misses, 
         stride++;
     for (int chunk = E3_LANDING_BATCH, run = 0; done < runs && p.missed < p.most;
          done++, run = (run + stride) % runs) {
-        for (int t = run * length; t < e3_min_int(mesh->count, (run + 1) * length); t++) {
-            const uint32_t *corner = e3_mesh_corners(mesh, t);
-            if (!by_names)
-                add_tile(&p, t);
-            else if (!is_named(exact->onto, exact->moved_names[corner[0]] +
-                                                exact->moved_names[corner[1]] +
-                                                exact->moved_names[corner[2]]))
-                add_places(&p, t);
-        }
+        int end = e3_min_int(mesh->count, (run + 1) * length);
+        if (by_names)
+            add_unnamed(&p, run * length, end);
+        for (int t = run * length; !by_names && t < end; t++)
+            add_tile(&p, t);
         if (p.count >= chunk) {
             flush(&p);
             chunk = p.missed ? E3_LANDING_BATCH : e3_min_int(2 * chunk, CHUNK - 7 * LONGEST_RUN);
@@ -668,6 +695,8 @@ bool e3_exact_pass(e3_exact *exact, const e3_isometry *move, e3_misses *misses, 
     for (int k = 0; p.missed && k < 4; k++)
         exact->counterexamples[exact->counterexample_count++ % E3_MOST_COUNTEREXAMPLES] =
             k < 3 ? p.drawn[k] : p.deepest;
+    if (!p.missed && p.deepest.excess <= exact->floor && exact->onto == exact)
+        exact->passed[exact->passed_count++ % E3_REMEMBERED_PASSES] = *move;
     return !p.missed;
 }
 
@@ -682,6 +711,10 @@ static void land_on_faces(const void *shape, const e3_isometry *move, int first,
     for (int i = 0; i < count; i++)
         places[i] = telling_place(exact, first + i);
     find_feet(exact, move, places, count, cap, exact->surface->mesh->rounding, feet);
+    /* A search for a face that is not there opens every leaf within the cap. A fine mesh gets it
+     * for its ends, and for one other place. */
+    int retries = exact->onto->surface->mesh->count > UNTILED ? first == 0 : count;
+    vec3 length = mat3_apply(move->linear, exact->surface->moments.vectors.row[0]);
     for (int i = 0; i < count; i++) {
         landings[i] = (e3_landing){.distance = cap};
         if (feet[i].triangle < 0 || places[i].outside)
@@ -692,7 +725,9 @@ static void land_on_faces(const void *shape, const e3_isometry *move, int first,
         /* The end of a thin bar lands nearer to the bar's side than to its other end. */
         if (fabs(vec3_dot(normal,
                           vec3_widen(exact->onto->surface->mesh->normals[feet[i].triangle]))) < 0.5)
-            feet[i] = facing_foot(exact, move, &places[i], cap);
+            feet[i] = fabs(vec3_dot(normal, length)) > 0.9 || retries-- > 0
+                          ? facing_foot(exact, move, &places[i], cap)
+                          : (e3_foot){.triangle = -1};
         if (feet[i].triangle < 0)
             continue;
         landings[i] =

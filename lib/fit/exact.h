@@ -27,7 +27,8 @@ typedef struct {
 typedef E3_ARRAY(e3_miss) e3_misses;
 
 enum {
-    E3_MOST_COUNTEREXAMPLES = 64
+    E3_MOST_COUNTEREXAMPLES = 64,
+    E3_REMEMBERED_PASSES = 4
 };
 
 /* The side of the cells that a fine mesh is tiled in. */
@@ -54,9 +55,12 @@ typedef struct e3_exact {
     int counterexample_count;
     e3_miss counterexamples[E3_MOST_COUNTEREXAMPLES];
 
-    /* Each triangle and then each vertex, by the cells that it lies in. */
-    uint64_t *names;
-    e3_table table;
+    /* The latest moves under which nothing missed. A ring. */
+    int passed_count;
+    e3_isometry passed[E3_REMEMBERED_PASSES];
+
+    uint64_t *names; /* of the vertices, by the cells that they lie in */
+    e3_table vertices, triangles;
     e3_fan *fans; /* of the first vertex in each cell */
     bool open;
 

@@ -1,5 +1,7 @@
 #include "fit/faceting.h"
 
+#include "base/random.h"
+
 /* The cosine of 15.3 degrees: 24 facets turn by 15, and 23 by 15.65. */
 static const double gentle = 0.9646;
 
@@ -7,14 +9,23 @@ static const double gentle = 0.9646;
  * wide as its neighbour. */
 static const double most_unevenness = 3;
 
+/* What a flood has learnt of the edge from a triangle's first corner. The next two have the next
+ * bits. */
+enum {
+    INNER = 1, /* it has been crossed from the other side */
+    BENT = 8   /* gently */
+};
+
 const e3_adjacency *e3_faceting_adjacency(e3_faceting *faceting) {
     const e3_mesh *mesh = faceting->mesh;
     if (!faceting->facet_of && !faceting->failed) {
         faceting->facet_of = E3_ZEROED(faceting->arena, int32_t, mesh->count);
+        faceting->edges = E3_ZEROED(faceting->arena, uint8_t, mesh->count);
         faceting->members = E3_NEW(faceting->arena, int32_t, mesh->count);
         faceting->vertex_sags = E3_ZEROED(faceting->arena, float, mesh->vertex_count);
         faceting->failed =
-            !faceting->facet_of || !faceting->members || !faceting->vertex_sags ||
+            !faceting->facet_of || !faceting->edges || !faceting->members ||
+            !faceting->vertex_sags ||
             !e3_adjacency_build(&faceting->adjacency, mesh->vertices, mesh->vertex_count,
                                 mesh->corners, mesh->count, faceting->arena);
     }
@@ -36,17 +47,27 @@ static int facet_of(e3_faceting *faceting, int seed) {
     faceting->members[faceting->member_count++] = seed;
     faceting->facet_of[seed] = number + 1;
     for (int i = first; i < faceting->member_count; i++)
-        for (int corner = 0; corner < 3; corner++) {
-            e3_across next = e3_across_edge(&faceting->adjacency, faceting->members[i], corner);
-            if (next.cosine < gentle || faceting->facet_of[next.triangle])
+        for (int corner = 0, triangle = faceting->members[i]; corner < 3; corner++) {
+            if (faceting->edges[triangle] & INNER << corner)
+                continue;
+            e3_across next = e3_across_edge(&faceting->adjacency, triangle, corner);
+            if (next.cosine < gentle)
                 continue;
             vec3 offset = vec3_sub(vec3_widen(mesh->vertices[next.apex]), origin);
             /* Beside the rounding of the vertex, that of the seed's normal. */
-            if (fabs(vec3_dot(offset, normal)) < 8 * mesh->rounding + 1e-4 * vec3_length(offset) ||
-                next.cosine > 1 - 1e-8) {
+            if (!faceting->facet_of[next.triangle] &&
+                (next.cosine > 1 - 1e-8 || fabs(vec3_dot(offset, normal)) <
+                                               8 * mesh->rounding + 1e-4 * vec3_length(offset))) {
                 faceting->facet_of[next.triangle] = number + 1;
                 faceting->members[faceting->member_count++] = next.triangle;
             }
+            if (faceting->facet_of[next.triangle] != number + 1)
+                faceting->edges[triangle] |= BENT << corner;
+            else
+                for (int k = 0; k < 3; k++)
+                    faceting->edges[next.triangle] |=
+                        (e3_vertex_at(&faceting->adjacency, next.triangle, k + 2) == next.apex)
+                        << k;
         }
     faceting->facets.items[number] = (e3_facet){first, faceting->member_count - first, -1};
     return number;
@@ -74,11 +95,15 @@ static float measure_facet(e3_faceting *faceting, int number) {
     for (int i = facet.first; i < facet.first + facet.count; i++)
         for (int corner = 0; corner < 3; corner++) {
             int triangle = faceting->members[i];
+            if (!(faceting->edges[triangle] & BENT << corner))
+                continue;
             e3_across next = e3_across_edge(&faceting->adjacency, triangle, corner);
-            int other = next.cosine < gentle ? -1 : facet_of(faceting, next.triangle);
+            int other = facet_of(faceting, next.triangle);
             if (other < 0 || other == number)
                 continue;
-            curved |= neighbour >= 0 && other != neighbour;
+            if (other == neighbour) /* two planes meet in one line */
+                continue;
+            curved |= neighbour >= 0;
             neighbour = other;
             vec3 start = e3_mesh_corner(faceting->mesh, triangle, corner);
             vec3 along = vec3_unit(
@@ -107,9 +132,14 @@ static double measure_vertex(e3_faceting *faceting, uint32_t vertex) {
     vec3 rim[2];
     int rims = 0;
     double sag = 0;
+    uint64_t unpaired = 0; /* where the triangles go all round, each other vertex is in two */
     for (uint32_t i = a->starts[vertex]; i < a->starts[vertex + 1]; i++) {
+        sag = e3_max(sag, e3_sag_within(faceting, a->triangles[i]));
+        for (int corner = 0; corner < 3; corner++)
+            unpaired ^= e3_hash(e3_vertex_at(a, a->triangles[i], corner) ^ vertex);
+    }
+    for (uint32_t i = a->starts[vertex]; unpaired && i < a->starts[vertex + 1]; i++) {
         int triangle = a->triangles[i];
-        sag = e3_max(sag, e3_sag_within(faceting, triangle));
         for (int corner = 0; corner < 3 && rims < 2; corner++) {
             uint32_t from = e3_vertex_at(a, triangle, corner),
                      to = e3_vertex_at(a, triangle, corner + 1);

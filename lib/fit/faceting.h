@@ -25,6 +25,7 @@ typedef struct {
     bool failed; /* memory ran out, and every answer since has been that of a flat mesh */
     e3_adjacency adjacency;
     int32_t *facet_of; /* for each triangle, its facet's number plus 1, or 0 */
+    uint8_t *edges;
     int32_t *members;
     int member_count;
     E3_ARRAY(e3_facet) facets;

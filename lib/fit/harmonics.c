@@ -25,13 +25,13 @@ e3_polar e3_polar_of(const e3_ring_grid *grid, vec3 point) {
                       p.y / radius};
 }
 
-void e3_ring_transform_reference(const e3_ring_sample *samples, int count, int harmonics,
-                                 e3_ring_sums *sums) {
+void e3_ring_transform_reference(const e3_ring_sample *samples, int count, int signals,
+                                 int harmonics, e3_ring_sums *sums) {
     memset(sums, 0, sizeof *sums);
     for (const e3_ring_sample *sample = samples; sample < samples + count; sample++) {
         float real = sample->cosine, imaginary = sample->sine;
         for (int k = 0; k < harmonics; k++) {
-            for (int signal = 0; signal < E3_SIGNALS; signal++) {
+            for (int signal = 0; signal < signals; signal++) {
                 sums->real[signal][k] += sample->signals[signal] * real;
                 sums->imaginary[signal][k] += sample->signals[signal] * imaginary;
             }
@@ -142,8 +142,8 @@ static void transform_stripe(const void *context, int stripe, int count) {
             if (ring->count < LEAST_RING_SAMPLES)
                 continue;
             e3_ring_sums sums;
-            job->transform(job->spectrum->samples + ring->first, ring->count, job->harmonics,
-                           &sums);
+            job->transform(job->spectrum->samples + ring->first, ring->count, E3_SIGNALS,
+                           job->harmonics, &sums);
             add_power(&job->offsets[stripe], &sums, ring, E3_OUTWARD, job->harmonics);
             add_power(&job->offsets[stripe], &sums, ring, E3_ALONG, job->harmonics);
             add_power(&job->densities[stripe], &sums, ring, E3_DENSITY, job->harmonics);

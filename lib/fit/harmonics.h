@@ -49,8 +49,8 @@ typedef struct {
 } e3_ring_sums;
 
 /* Fills the first `harmonics` of each signal, a multiple of 16. */
-typedef void e3_ring_transform_fn(const e3_ring_sample *samples, int count, int harmonics,
-                                  e3_ring_sums *sums);
+typedef void e3_ring_transform_fn(const e3_ring_sample *samples, int count, int signals,
+                                  int harmonics, e3_ring_sums *sums);
 E3_DECLARE_KERNEL(e3_ring_transform_fn, e3_ring_transform);
 
 typedef struct {

@@ -9,8 +9,6 @@ enum {
     MOST_BATCHES = E3_MAX_PROBES / E3_LANDING_BATCH
 };
 
-static const double farthest_match = 0.1;
-
 /* ---- One step ---- */
 
 /* Damping holds still what the symmetry or the shape leaves free, such as a slide along a tube. A
@@ -84,7 +82,7 @@ static void add_landing(e3_pull *sum, const e3_isometry *move, const e3_landing 
     double slip = vec3_length(landing->slip), spread = scale * scale + 2 * landing->variance;
     double weight =
         e3_square(spread / (spread + height * height + slip * slip)) * scale * scale / spread;
-    weight *= landing->weight * (1 - 0.7 * landing->tilt);
+    weight *= landing->weight * (1 - E3_TILT_LOSS * landing->tilt);
     for (int axis = 0; axis < (is_point ? 3 : 1); axis++)
         add_residual(&sum->step, move, landing->from, landing->target,
                      is_point ? mat3_identity().row[axis] : landing->normal, weight, between);
@@ -110,18 +108,28 @@ typedef struct {
     bool between;
 } iteration;
 
-static e3_pull pull_of(const iteration *it, const e3_isometry *move, int first, int count) {
-    const e3_icp_plan *plan = it->plan;
-    if (plan->pull)
-        return plan->pull(plan->shape, move, first, count, it->scale);
+static e3_pull pull_of_landings(e3_land_fn *land, const void *shape, const e3_isometry *move,
+                                int first, int count, double scale, bool between) {
     e3_landing landings[E3_LANDING_BATCH];
-    double cap = e3_min(4 * it->scale, farthest_match);
-    plan->land(plan->shape, move, first, count, cap, landings);
+    double cap = e3_match_cap(scale);
+    land(shape, move, first, count, cap, landings);
     e3_pull sum = {0};
     for (int i = 0; i < count; i++)
         if (landings[i].distance < cap && landings[i].weight > 0)
-            add_landing(&sum, move, &landings[i], it->scale, it->between);
+            add_landing(&sum, move, &landings[i], scale, between);
     return sum;
+}
+
+e3_pull e3_surface_pull_reference(const void *shape, const e3_isometry *move, int first, int count,
+                                  double scale) {
+    return pull_of_landings(e3_land_on_surface, shape, move, first, count, scale, false);
+}
+
+static e3_pull pull_of(const iteration *it, const e3_isometry *move, int first, int count) {
+    const e3_icp_plan *plan = it->plan;
+    return plan->pull ? plan->pull(plan->shape, move, first, count, it->scale)
+                      : pull_of_landings(plan->land, plan->shape, move, first, count, it->scale,
+                                         it->between);
 }
 
 /* The batches take the moves in turn. */
@@ -189,7 +197,7 @@ void e3_refine_on_surface(const e3_search *search, e3_group *group, double effor
     bool rough = effort < 1;
     e3_icp_plan plan = {
         .shape = surface,
-        .land = e3_land_on_surface,
+        .pull = E3_KERNEL(e3_landing_level(surface, search->task), e3_surface_pull),
         .dimensions = search->cloud->info.dimensions,
         .probes = e3_min_int(probes, surface->probe_count),
         .rounds = rough ? 8 : 6,

@@ -34,6 +34,17 @@ typedef struct {
 typedef e3_pull e3_pull_fn(const void *shape, const e3_isometry *move, int first, int count,
                            double scale);
 
+/* Of an e3_surface. */
+E3_DECLARE_KERNEL(e3_pull_fn, e3_surface_pull);
+
+/* A match whose normals are square to each other loses this much of its weight. */
+#define E3_TILT_LOSS 0.7F
+
+/* From this distance on, a match counts for nothing. */
+static inline double e3_match_cap(double scale) {
+    return e3_min(4 * scale, 0.1);
+}
+
 typedef struct {
     const void *shape;
     e3_land_fn *land; /* one of these two is set */

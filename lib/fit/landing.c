@@ -6,19 +6,6 @@ enum {
     MARK_NEIGHBOURS = 24
 };
 
-/* Nearer than this, rounding decides the direction to a triangle. */
-static const float touching = 2e-6F;
-
-/* A close hit may be on any of the triangles that cross there, or on the far side of a wire. So its
- * tilt counts in full only from a distance of about 0.8%. */
-static const double tilt_per_distance = 125;
-
-/* A scan explains a miss of this many deviations across its surface. */
-static const double explained_deviations = 1.6;
-
-/* A probe in the widest hole of an even scan then stays just within the least tolerance. */
-static const double hole_margin = 0.0078;
-
 static double sine_between(vec3 a, vec3 b) {
     return sqrt(e3_max(1 - e3_square(vec3_dot(a, b)), 0));
 }
@@ -27,12 +14,12 @@ e3_landing e3_land_on_triangle(const e3_mesh *mesh, vec3 moved, vec3 moved_norma
     vec3 target = vec3_widen(foot.point), facet = vec3_widen(mesh->normals[foot.triangle]);
     vec3 offset = vec3_sub(moved, target);
     double distance = vec3_length(offset);
-    bool on_edge = distance > 10 * touching && fabs(vec3_dot(offset, facet)) < 0.99 * distance;
+    bool on_edge = distance > 10 * E3_TOUCHING && fabs(vec3_dot(offset, facet)) < 0.99 * distance;
     return (e3_landing){
         .target = target,
         .normal = on_edge ? vec3_scale(offset, 1 / distance) : facet,
         .distance = distance,
-        .tilt = e3_min(sine_between(facet, moved_normal), tilt_per_distance * distance),
+        .tilt = e3_min(sine_between(facet, moved_normal), E3_TILT_PER_DISTANCE * distance),
     };
 }
 
@@ -41,14 +28,13 @@ static e3_landing land_on_disc(const e3_surfel *from, vec3 moved, vec3 moved_nor
     vec3 target = vec3_widen(disc->point), normal = vec3_widen(disc->normal);
     double agreement = vec3_dot(normal, moved_normal);
     double tilt = sine_between(normal, moved_normal) - from->roughness - disc->roughness;
-    /* Between two points of a curved surface, the chord is square to the mean of their normals. */
-    if (fabs(agreement) > 0.7)
+    if (fabs(agreement) > E3_ALIKE_COSINE)
         normal = vec3_unit(vec3_step(normal, copysign(1, agreement), moved_normal));
     vec3 offset = vec3_sub(moved, target), sideways = vec3_across(offset, normal);
     double aside = vec3_length(sideways), past_edge = e3_max(aside - disc->radius, 0);
     double above =
-        e3_max(fabs(vec3_dot(offset, normal)) - explained_deviations * disc->thickness, 0);
-    double past_hole = vec3_length(offset) - e3_max(hole - hole_margin, 0.7 * hole);
+        e3_max(fabs(vec3_dot(offset, normal)) - E3_EXPLAINED_DEVIATIONS * disc->thickness, 0);
+    double past_hole = vec3_length(offset) - e3_explained_by_hole(hole);
     return (e3_landing){
         .target = target,
         .normal = normal,
@@ -80,6 +66,14 @@ static void require_mark(const e3_surface *surface, e3_mark mark, vec3f moved, d
     }
 }
 
+void e3_find_under(const e3_surface *surface, const vec3f *places, int count, double cap,
+                   e3_foot *feet, e3_neighbour *nearest) {
+    if (surface->mesh)
+        e3_triangle_tree_nearest(surface->mesh->tree, places, count, (float)cap, E3_TOUCHING, feet);
+    else
+        e3_kdtree_nearest(&surface->tree, places, count, (float)(cap + surface->spacing), nearest);
+}
+
 void e3_land_on_surface(const void *shape, const e3_isometry *move, int first, int count,
                         double cap, e3_landing *landings) {
     const e3_surface *surface = shape;
@@ -90,10 +84,7 @@ void e3_land_on_surface(const void *shape, const e3_isometry *move, int first, i
         moved[i] = vec3_narrow(e3_move(move, vec3_widen(surface->surfels[probes[i]].point)));
     e3_foot feet[E3_LANDING_BATCH];
     e3_neighbour nearest[E3_LANDING_BATCH];
-    if (surface->mesh)
-        e3_triangle_tree_nearest(surface->mesh->tree, moved, count, (float)cap, touching, feet);
-    else
-        e3_kdtree_nearest(&surface->tree, moved, count, (float)(cap + surface->spacing), nearest);
+    e3_find_under(surface, moved, count, cap, feet, nearest);
 
     for (int i = 0; i < count; i++) {
         const e3_surfel *from = &surface->surfels[probes[i]];
@@ -111,5 +102,15 @@ void e3_land_on_surface(const void *shape, const e3_isometry *move, int first, i
         landings[i].weight = 1;
         if (surface->marks)
             require_mark(surface, surface->marks[probes[i]], moved[i], cap, &landings[i]);
+    }
+}
+
+void e3_surface_misses_reference(const e3_surface *surface, const e3_isometry *move, int first,
+                                 int count, double cap, float *distances, float *tilts) {
+    e3_landing landings[E3_LANDING_BATCH];
+    e3_land_on_surface(surface, move, first, count, cap, landings);
+    for (int i = 0; i < count; i++) {
+        distances[i] = (float)landings[i].distance;
+        tilts[i] = (float)landings[i].tilt;
     }
 }

@@ -89,13 +89,20 @@ e3_overlap_sums e3_sum_overlap_reference(const e3_overlap_job *job, e3_pose_step
 
 static void find_nearest(const e3_partial *partial, const e3_isometry *move, int first, int count,
                          float cap, int32_t *nearest) {
-    for (int i = 0; i < count; i++) {
-        vec3f moved = vec3_narrow(
-            e3_move(move, vec3_widen(partial->points[partial->probes->sample[first + i]])));
-        e3_neighbour found = {-1, 0};
-        if (read_grid(&partial->grid, vec3_widen(moved)) != E3_NO_SAMPLE)
-            e3_kdtree_nearest(&partial->tree, &moved, 1, cap, &found);
-        nearest[i] = found.index < 0 ? E3_NO_SAMPLE : found.index;
+    const e3_probes *probes = partial->probes;
+    for (int done = 0; done < count;) {
+        vec3f moved[E3_LANDING_BATCH];
+        e3_neighbour found[E3_LANDING_BATCH];
+        int asked[E3_LANDING_BATCH], size = 0;
+        for (; done < count && size < E3_LANDING_BATCH; done++) {
+            vec3 at = e3_move(move, column_point(probes->point, first + done));
+            nearest[asked[size] = done] = E3_NO_SAMPLE;
+            moved[size] = vec3_narrow(at);
+            size += !partial->grid.cells || read_grid(&partial->grid, at) != E3_NO_SAMPLE;
+        }
+        e3_kdtree_nearest(&partial->tree, moved, size, cap, found);
+        for (int i = 0; i < size; i++)
+            nearest[asked[i]] = found[i].index < 0 ? E3_NO_SAMPLE : found[i].index;
     }
 }
 

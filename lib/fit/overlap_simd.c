@@ -1,15 +1,14 @@
 /* A pass for each level of reads keeps many of them in flight at once. */
-#include "fit/lanes.h"
+#include "fit/icp_lanes.h"
 #include "fit/overlap.h"
 
 enum {
-    UNKNOWNS = 6,
     BATCH = 64
 };
 
 typedef struct {
     vfloat matched, weight, squares, exposed[2];
-    vfloat lhs[UNKNOWNS][UNKNOWNS], rhs[UNKNOWNS];
+    e3_lane_step step;
 } lane_sums;
 
 /* What a batch of probes finds where it lands. */
@@ -17,10 +16,6 @@ typedef struct {
     float moved[3][BATCH], depth[BATCH];
     int32_t cell[BATCH], pixel[BATCH], point[BATCH], normal[BATCH];
 } landing;
-
-static inline vpoint turned(const float linear[3][3], vpoint a) {
-    return (vpoint){vproject(a, linear[0]), vproject(a, linear[1]), vproject(a, linear[2])};
-}
 
 static inline vpoint unpack(vint packed) {
     const int field = (1 << E3_PACKED_BITS) - 1;
@@ -34,7 +29,7 @@ static inline vint cell_along(const e3_nearest_grid *grid, int axis, vfloat plac
 }
 
 static inline void find_pixels(const e3_camera *camera, vpoint moved, int i, landing *found) {
-    vpoint along = turned(camera->axes, moved);
+    vpoint along = vturned(camera->axes, moved);
     vfloat shrink =
         1 / vmax(1 + (float)camera->viewpoint.nearness * along.z, vsplat(E3_LEAST_DISTANCE));
     vint x = vtruncate(vclamp(along.x * shrink + camera->middle[0], 0, E3_CAMERA_PIXELS - 1));
@@ -47,9 +42,9 @@ static inline void land(const e3_overlap_job *job, int first, int count, landing
     const e3_nearest_grid *grid = &job->partial->grid;
     const e3_camera *camera = job->partial->camera;
     for (int i = 0; i < count; i += LANES) {
-        vpoint moved =
-            turned(job->linear, vload_point(&job->partial->probes->point[0][job->first + first + i],
-                                            E3_PARTIAL_PROBES));
+        vpoint moved = vturned(job->linear,
+                               vload_point(&job->partial->probes->point[0][job->first + first + i],
+                                           E3_PARTIAL_PROBES));
         moved = (vpoint){moved.x + job->shift[0], moved.y + job->shift[1], moved.z + job->shift[2]};
         vstore(found->moved[0] + i, moved.x);
         vstore(found->moved[1] + i, moved.y);
@@ -69,25 +64,6 @@ static inline void land(const e3_overlap_job *job, int first, int count, landing
         memcpy(&found->pixel[i], camera->depths[found->pixel[i]], sizeof *found->pixel);
 }
 
-/* The slopes are those of e3_pose_step_add. */
-static inline void add_step(const e3_overlap_job *job, vpoint point, vpoint moved, vpoint normal,
-                            vfloat height, vfloat weight, lane_sums *sums) {
-    vpoint back = {vdot(normal, vsplat_point(&job->linear[0][0], 3)),
-                   vdot(normal, vsplat_point(&job->linear[0][1], 3)),
-                   vdot(normal, vsplat_point(&job->linear[0][2], 3))};
-    vpoint turn = vdifference(vcross(moved, normal), vcross(point, back));
-    vpoint shift = vdifference(normal, back);
-    const vfloat slope[UNKNOWNS] = {turn.x, turn.y, turn.z, shift.x, shift.y, shift.z};
-#pragma GCC unroll 6
-    for (int i = 0; i < UNKNOWNS; i++) {
-        vfloat weighted = weight * slope[i];
-        sums->rhs[i] -= weighted * height;
-#pragma GCC unroll 6
-        for (int j = 0; j <= i; j++)
-            sums->lhs[i][j] += weighted * slope[j];
-    }
-}
-
 static inline void sum_lanes(const e3_overlap_job *job, const landing *found, int i, int probe,
                              bool stepping, lane_sums *sums) {
     const e3_partial *partial = job->partial;
@@ -97,7 +73,7 @@ static inline void sum_lanes(const e3_overlap_job *job, const landing *found, in
     vpoint point = vload_point(&probes->point[0][probe], E3_PARTIAL_PROBES);
     vpoint own_normal = vload_point(&probes->normal[0][probe], E3_PARTIAL_PROBES);
     vpoint moved = vload_point(&found->moved[0][i], BATCH);
-    vpoint moved_normal = turned(job->linear, own_normal);
+    vpoint moved_normal = vturned(job->linear, own_normal);
     vint near = vload_int(found->cell + i) != E3_NO_SAMPLE;
     vpoint fields = unpack(vload_int(found->point + i));
     vpoint offset = vdifference(moved, (vpoint){grid->low[0] + grid->step[0] * fields.x,
@@ -135,13 +111,11 @@ static inline void sum_lanes(const e3_overlap_job *job, const landing *found, in
             pulled &= back > E3_PULL_CLEARANCE;
         vpoint outward = vscaled(offset, 1 / (distance + 1e-9F));
         weight = vselect(pulled, vsplat(E3_PULL), weight);
-        normal =
-            (vpoint){vselect(pulled, outward.x, normal.x), vselect(pulled, outward.y, normal.y),
-                     vselect(pulled, outward.z, normal.z)};
+        normal = vselect_point(pulled, outward, normal);
         height = vselect(pulled, vmax(distance - partial->spacing, zero), height);
     }
     if (stepping)
-        add_step(job, point, moved, normal, height, weight, sums);
+        e3_lane_step_add(&sums->step, job->linear, point, moved, normal, height, weight);
 }
 
 e3_overlap_sums SIMD_NAME(e3_sum_overlap)(const e3_overlap_job *job, e3_pose_step *step) {
@@ -153,13 +127,14 @@ e3_overlap_sums SIMD_NAME(e3_sum_overlap)(const e3_overlap_job *job, e3_pose_ste
         for (int i = 0; i < count; i += LANES)
             sum_lanes(job, &found, i, job->first + first + i, step, &sums);
     }
-    for (int i = 0; step && i < UNKNOWNS; i++) {
-        step->rhs[i] += vsum(sums.rhs[i]);
-        for (int j = 0; j <= i; j++)
-            step->lhs[j][i] = step->lhs[i][j] += vsum(sums.lhs[i][j]);
-    }
+    if (step)
+        e3_lane_step_merge(step, &sums.step);
     return (e3_overlap_sums){vsum(sums.matched),
                              vsum(sums.weight),
                              vsum(sums.squares),
                              {vsum(sums.exposed[0]), vsum(sums.exposed[1])}};
+}
+
+void SIMD_NAME(e3_grid_splat)(const e3_nearest_grid *grid, const float place[3], int32_t sample) {
+    e3_splat_rows(grid, place, sample);
 }

@@ -83,9 +83,7 @@ static e3sym_status choose_probes(e3_partial *partial, e3_task *task) {
 /* ---- The grid ---- */
 
 enum {
-    REACH = 3, /* in cells */
-    ROW = 2 * REACH + 2,
-    MARGIN = REACH + 2, /* the outermost cells stay empty */
+    MARGIN = E3_GRID_REACH + 2, /* the outermost cells stay empty */
     MOST_SPLATS = 4096,
     FIELD_MAX = (1 << E3_PACKED_BITS) - 1
 };
@@ -97,29 +95,30 @@ static int32_t pack(const float fields[3]) {
     return packed;
 }
 
-/* Positive floats sort as their bits do, so the least number is that of the nearest sample. */
-static void splat(const e3_nearest_grid *grid, const float place[3], int32_t sample) {
-    int x = (int)place[0] - REACH, y = (int)place[1], z = (int)place[2];
-    float along[ROW];
-    for (int i = 0; i < ROW; i++)
-        along[i] = ((float)(x + i) + 0.5F - place[0]) * ((float)(x + i) + 0.5F - place[0]) + 1;
-    for (int k = z - REACH; k <= z + REACH; k++)
-        for (int j = y - REACH; j <= y + REACH; j++) {
-            float dy = (float)j + 0.5F - place[1], dz = (float)k + 0.5F - place[2];
-            float across = dy * dy + dz * dz;
-            int32_t *row = grid->cells + ((k * grid->size[1] + j) * grid->size[0] + x);
-#pragma omp simd
-            for (int i = 0; i < ROW; i++) {
-                union {
-                    float distance;
-                    int32_t bits;
-                } key = {along[i] + across};
-                row[i] = e3_min_int(row[i], (key.bits & -(1 << E3_PARTIAL_BITS)) | sample);
-            }
-        }
+void e3_grid_splat_reference(const e3_nearest_grid *grid, const float place[3], int32_t sample) {
+    e3_splat_rows(grid, place, sample);
 }
 
-static e3sym_status build_grid(e3_partial *partial, e3_task *task) {
+e3sym_status e3_partial_fill_grid(e3_partial *partial, e3_task *task) {
+    e3_nearest_grid *grid = &partial->grid;
+    int cells = grid->size[0] * grid->size[1] * grid->size[2];
+    if (grid->cells)
+        return E3SYM_OK;
+    int32_t *empty = grid->cells = E3_NEW(&task->scratch, int32_t, cells);
+    if (!empty)
+        return e3_out_of_memory(task->error);
+    for (int i = 0; i < cells; i++)
+        empty[i] = E3_NO_SAMPLE;
+    for (int i = 0; i < e3_min_int(partial->count, MOST_SPLATS); i++) {
+        float place[3] = {partial->points[i].x, partial->points[i].y, partial->points[i].z};
+        for (int axis = 0; axis < 3; axis++)
+            place[axis] = (place[axis] - grid->low[axis]) * E3_GRID_CELLS_PER_UNIT;
+        E3_KERNEL(partial->simd, e3_grid_splat)(grid, place, i);
+    }
+    return E3SYM_OK;
+}
+
+static e3sym_status pack_samples(e3_partial *partial, e3_task *task) {
     e3_nearest_grid *grid = &partial->grid;
     float low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
     for (int i = 0; i < partial->count; i++) {
@@ -129,34 +128,26 @@ static e3sym_status build_grid(e3_partial *partial, e3_task *task) {
             high[axis] = point[axis] > high[axis] ? point[axis] : high[axis];
         }
     }
-    int cells = 1;
     for (int axis = 0; axis < 3; axis++) {
         grid->low[axis] = low[axis] - (MARGIN - 0.5F) / E3_GRID_CELLS_PER_UNIT;
         float extent = high[axis] - grid->low[axis];
         grid->size[axis] = (int)(extent * E3_GRID_CELLS_PER_UNIT) + MARGIN + 1;
         grid->step[axis] = extent / FIELD_MAX;
-        cells *= grid->size[axis];
     }
-    grid->cells = E3_NEW(&task->scratch, int32_t, cells);
     grid->points = E3_NEW(&task->scratch, int32_t, partial->count);
     grid->normals = E3_NEW(&task->scratch, int32_t, partial->count);
-    if (!grid->cells || !grid->points || !grid->normals)
+    if (!grid->points || !grid->normals)
         return e3_out_of_memory(task->error);
-    for (int i = 0; i < cells; i++)
-        grid->cells[i] = E3_NO_SAMPLE;
-
+    const float per_step[3] = {1 / grid->step[0], 1 / grid->step[1], 1 / grid->step[2]};
     for (int i = 0; i < partial->count; i++) {
         vec3f p = partial->points[i], n = partial->patches[i].normal;
-        float point[3] = {p.x, p.y, p.z}, normal[3] = {n.x, n.y, n.z}, place[3];
+        float point[3] = {p.x, p.y, p.z}, normal[3] = {n.x, n.y, n.z};
         for (int axis = 0; axis < 3; axis++) {
-            place[axis] = (point[axis] - grid->low[axis]) * E3_GRID_CELLS_PER_UNIT;
-            point[axis] = (point[axis] - grid->low[axis]) / grid->step[axis];
+            point[axis] = (point[axis] - grid->low[axis]) * per_step[axis];
             normal[axis] = (normal[axis] + 1) * E3_PACKED_NORMAL_SCALE;
         }
         grid->points[i] = pack(point);
         grid->normals[i] = pack(normal);
-        if (i < MOST_SPLATS)
-            splat(grid, place, i);
     }
     return E3SYM_OK;
 }
@@ -298,9 +289,11 @@ e3sym_status e3_partial_prepare(e3_partial *partial, const e3sym_cloud *cloud,
     if (ground)
         E3_TRY(lift_off_ground(partial, ground, task));
     const e3_surface *surface = partial->surface;
-    int count = partial->count = e3_min_int(surface->count, E3_PARTIAL_SAMPLES);
+    int count = partial->count =
+        surface->patches ? surface->count : e3_min_int(surface->count, E3_PARTIAL_SAMPLES);
+    e3_patch *patches = surface->patches ? NULL : E3_NEW(&task->scratch, e3_patch, count);
     partial->points = E3_NEW(&task->scratch, vec3f, count);
-    partial->patches = E3_NEW(&task->scratch, e3_patch, count);
+    partial->patches = surface->patches ? surface->patches : patches;
     if (!partial->points || !partial->patches)
         return e3_out_of_memory(task->error);
     for (int i = 0; i < count; i++)
@@ -309,10 +302,11 @@ e3sym_status e3_partial_prepare(e3_partial *partial, const e3sym_cloud *cloud,
         partial->tree = surface->tree;
     else
         E3_TRY(e3_kdtree_build(&partial->tree, partial->points, count, &task->scratch, task));
-    E3_TRY(e3_fit_patches(&partial->tree, partial->dimensions, 0, partial->patches, task));
+    if (patches)
+        E3_TRY(e3_fit_patches(&partial->tree, partial->dimensions, 0, patches, task));
     partial->spacing =
         E3_SPACING_PER_REACH * e3_patch_quantile(partial->patches, count, e3_patch_reach, 0.5);
     find_directions(partial);
     E3_TRY(choose_probes(partial, task));
-    return build_grid(partial, task);
+    return pack_samples(partial, task);
 }

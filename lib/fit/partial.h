@@ -15,8 +15,15 @@ static inline float e3_maxf(float a, float b) {
     return a > b ? a : b;
 }
 
+/* On its bits, which sort as it does: gcc makes branches of a float's comparisons with constants.
+ */
 static inline float e3_unit_clamp(float x) {
-    return e3_minf(e3_maxf(x, 0), 1);
+    union {
+        float number;
+        int32_t bits;
+    } value = {x}, one = {1};
+    value.bits = e3_min_int(e3_max_int(value.bits, 0), one.bits);
+    return value.number;
 }
 
 /* 0 up to `from`, 1 from `to` on, and straight between. `to` may be the lower. */
@@ -25,8 +32,8 @@ static inline float e3_ramp(float x, float from, float to) {
 }
 
 enum {
-    E3_PARTIAL_BITS = 13, /* of a sample's number */
-    E3_PARTIAL_SAMPLES = 1 << E3_PARTIAL_BITS,
+    E3_PARTIAL_BITS = 14, /* of a sample's number */
+    E3_PARTIAL_SAMPLES = 8192,
     E3_PARTIAL_PROBES = 2048,
     E3_PACKED_BITS = 10,
     E3_MAX_DIRECTIONS = 10
@@ -46,7 +53,7 @@ typedef struct {
 typedef struct {
     int size[3];
     float low[3];
-    int32_t *cells;
+    int32_t *cells; /* NULL until they are filled */
     int32_t *points, *normals;
     float step[3]; /* a packed point is low + step * its three fields */
 } e3_nearest_grid;
@@ -55,6 +62,42 @@ typedef struct {
 #define E3_GRID_CELLS_PER_UNIT 64.0F
 #define E3_NO_SAMPLE 0x7f000000
 #define E3_PACKED_NORMAL_SCALE 511.0F
+
+enum {
+    E3_GRID_REACH = 3 /* in cells */
+};
+
+/* Offers a sample to the cells about its place, which is in cells. */
+typedef void e3_grid_splat_fn(const e3_nearest_grid *grid, const float place[3], int32_t sample);
+E3_DECLARE_KERNEL(e3_grid_splat_fn, e3_grid_splat);
+
+/* The body of both versions, inline so that it takes each one's instructions. Positive floats sort
+ * as their bits do, so the least number is that of the nearest sample. */
+static inline void e3_splat_rows(const e3_nearest_grid *grid, const float place[3],
+                                 int32_t sample) {
+    enum {
+        ROW = 2 * E3_GRID_REACH + 2
+    };
+    const e3_nearest_grid own = *grid;
+    int x = (int)place[0] - E3_GRID_REACH, y = (int)place[1], z = (int)place[2];
+    float along[ROW], middle_y = place[1] - 0.5F, middle_z = place[2] - 0.5F;
+    for (int i = 0; i < ROW; i++)
+        along[i] = ((float)(x + i) + 0.5F - place[0]) * ((float)(x + i) + 0.5F - place[0]) + 1;
+    for (int k = z - E3_GRID_REACH; k <= z + E3_GRID_REACH; k++)
+        for (int step = -E3_GRID_REACH; step <= E3_GRID_REACH; step++) {
+            float dy = (float)(y + step) - middle_y, dz = (float)k - middle_z;
+            float across = dy * dy + dz * dz;
+            int32_t *row = own.cells + ((k * own.size[1] + y + step) * own.size[0] + x);
+#pragma omp simd
+            for (int i = 0; i < ROW; i++) {
+                union {
+                    float distance;
+                    int32_t bits;
+                } key = {along[i] + across};
+                row[i] = e3_min_int(row[i], (key.bits & -(1 << E3_PARTIAL_BITS)) | sample);
+            }
+        }
+}
 
 typedef struct e3_camera e3_camera;
 
@@ -68,9 +111,10 @@ typedef struct {
     const e3_surface *surface;
     vec3 up; /* of unit length, or zero where it is not known */
 
-    int count; /* the surface's first samples, at most E3_PARTIAL_SAMPLES */
+    int count; /* the surface's first samples: all if it kept its patches, else at most
+                  E3_PARTIAL_SAMPLES */
     vec3f *points;
-    e3_patch *patches;
+    const e3_patch *patches;
     e3_kdtree tree;
     float spacing;
 
@@ -86,8 +130,11 @@ typedef struct {
     const e3_camera *camera; /* NULL where no space is known to be empty */
 } e3_partial;
 
-/* Leaves out the ground, unless that is NULL, and sets all but the camera. `up` is as in the
- * struct. It lives in the task's scratch. */
+/* Fills the grid's cells, which only looks that are not exact need. It may be called again. */
+e3sym_status e3_partial_fill_grid(e3_partial *partial, e3_task *task);
+
+/* Leaves out the ground, unless that is NULL, and sets all but the camera and those cells. `up` is
+ * as in the struct. It lives in the task's scratch. */
 e3sym_status e3_partial_prepare(e3_partial *partial, const e3sym_cloud *cloud,
                                 const e3_ground *ground, vec3 up, e3_task *task);
 

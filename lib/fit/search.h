@@ -83,7 +83,6 @@ typedef struct {
 
 typedef struct {
     e3_group group; /* all that holds */
-    bool designed;  /* the shape matches itself to its faceting, so every feature counts */
 
     /* The object's symmetry, but for the exceptions. Unless it is larger, it is the group. */
     e3_group overall;

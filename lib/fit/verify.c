@@ -39,15 +39,11 @@ typedef struct {
 
 static void gather_batch(const void *context, int first, int count) {
     const gathering *job = context;
-    evidence *seen = job->seen;
-    e3_landing landings[E3_LANDING_BATCH];
-    first += seen->count;
-    e3_land_on_surface(job->search->cloud->surface, job->move, first, count, cap_for(job->search),
-                       landings);
-    for (int i = 0; i < count; i++) {
-        seen->distances[first + i] = (float)landings[i].distance;
-        seen->tilts[first + i] = (float)landings[i].tilt;
-    }
+    const e3_surface *surface = job->search->cloud->surface;
+    first += job->seen->count;
+    E3_KERNEL(e3_landing_level(surface, job->search->task), e3_surface_misses)
+    (surface, job->move, first, count, cap_for(job->search), job->seen->distances + first,
+     job->seen->tilts + first);
 }
 
 static void gather(const e3_search *search, const e3_isometry *move, int end, evidence *seen) {
@@ -115,12 +111,14 @@ static e3_fit verify_one(const e3_search *search, const e3_isometry *move, int m
 static double need_among_walls(const e3_search *search, const e3_isometry *move) {
     const e3_surface *surface = search->cloud->surface;
     double sum = 0;
-    for (int i = 0; i < E3_MAX_PROBES; i++) {
-        vec3f moved = vec3_narrow(e3_move(move, vec3_widen(surface->points[i])));
-        e3_neighbour nearest;
-        e3_kdtree_nearest(&surface->tree, &moved, 1, (float)(4 * surface->crowded_gap), &nearest);
-        sum += sqrtf(nearest.squared_distance);
-    }
+    vec3f moved[E3_MAX_PROBES];
+    e3_neighbour nearest[E3_MAX_PROBES];
+    for (int i = 0; i < E3_MAX_PROBES; i++)
+        moved[i] = vec3_narrow(e3_move(move, vec3_widen(surface->points[i])));
+    e3_kdtree_nearest(&surface->tree, moved, E3_MAX_PROBES, (float)(4 * surface->crowded_gap),
+                      nearest);
+    for (int i = 0; i < E3_MAX_PROBES; i++)
+        sum += sqrtf(nearest[i].squared_distance);
     double ratio = sum / (E3_MAX_PROBES * surface->crowded_gap);
     return ratio > 1.06 ? ratio * search->cloud->tolerance : 0;
 }

@@ -26,3 +26,8 @@ static inline void e3_columns_set(const e3_columns *columns, int i, vec3f point)
  * lowered to its gap, and stored there. `gaps` comes from an arena. */
 typedef int e3_farthest_fn(const e3_columns *points, vec3f from, float *gaps);
 E3_DECLARE_KERNEL(e3_farthest_fn, e3_farthest);
+
+/* Farthest-point sampling: the indices of `wanted` of the points, each as far as can be from those
+ * before it. */
+e3sym_status e3_farthest_first(const vec3f *points, int count, int wanted, int32_t *order,
+                               e3_task *task);

@@ -36,8 +36,8 @@ typedef struct {
 e3sym_status e3_kdtree_build(e3_kdtree *tree, const vec3f *points, int count, e3_arena *arena,
                              e3_task *task);
 
-/* The nearest point within `cap`, for each of `count` queries. A tight cap is much faster. Where
- * there is none, the squared distance is that of the cap. */
+/* The nearest point within `cap`, for each of `count` queries. A tight cap is much faster, and so
+ * are many queries in one call. Where there is none, the squared distance is that of the cap. */
 void e3_kdtree_nearest(const e3_kdtree *tree, const vec3f *queries, int count, float cap,
                        e3_neighbour *found);
 

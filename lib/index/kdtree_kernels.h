@@ -46,7 +46,8 @@ typedef void e3_kd_split_fn(const e3_kdrange *range, int axis, int left, float *
 
 /* Each search finds squared distances below `bound`. Where there is none, nearest gives index -1.
  */
-typedef e3_neighbour e3_kd_nearest_fn(const e3_kdtree *tree, vec3f query, float bound);
+typedef void e3_kd_nearest_fn(const e3_kdtree *tree, const vec3f *queries, int count, float bound,
+                              e3_neighbour *found);
 typedef int e3_kd_k_nearest_fn(const e3_kdtree *tree, vec3f query, int k, float bound,
                                e3_neighbour *found);
 typedef int e3_kd_within_fn(const e3_kdtree *tree, vec3f query, float bound, e3_neighbour *found);

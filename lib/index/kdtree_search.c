@@ -60,10 +60,12 @@ int e3_kd_k_nearest_reference(const e3_kdtree *tree, vec3f query, int k, float b
     return s.count;
 }
 
-e3_neighbour e3_kd_nearest_reference(const e3_kdtree *tree, vec3f query, float bound) {
-    e3_neighbour found = {-1, bound};
-    e3_kd_k_nearest_reference(tree, query, 1, bound, &found);
-    return found;
+void e3_kd_nearest_reference(const e3_kdtree *tree, const vec3f *queries, int count, float bound,
+                             e3_neighbour *found) {
+    for (int i = 0; i < count; i++) {
+        found[i] = (e3_neighbour){-1, bound};
+        e3_kd_k_nearest_reference(tree, queries[i], 1, bound, &found[i]);
+    }
 }
 
 int e3_kd_within_reference(const e3_kdtree *tree, vec3f query, float bound, e3_neighbour *found) {
@@ -99,13 +101,9 @@ static float bound_of(float cap) {
 
 void e3_kdtree_nearest(const e3_kdtree *tree, const vec3f *queries, int count, float cap,
                        e3_neighbour *found) {
-    e3_kd_nearest_fn *nearest = E3_KERNEL(tree->simd, e3_kd_nearest);
-    float bound = bound_of(cap);
-    for (int i = 0; i < count; i++) {
-        found[i] = nearest(tree, queries[i], bound);
-        if (found[i].index < 0)
-            found[i].squared_distance = cap * cap;
-    }
+    E3_KERNEL(tree->simd, e3_kd_nearest)(tree, queries, count, bound_of(cap), found);
+    for (int i = 0; i < count; i++)
+        found[i].squared_distance = found[i].index < 0 ? cap * cap : found[i].squared_distance;
 }
 
 int e3_kdtree_k_nearest(const e3_kdtree *tree, vec3f query, int k, float cap, e3_neighbour *found) {

@@ -85,45 +85,98 @@ static inline e3_neighbour neighbour_at(const search *s, int leaf, const row *di
                           distances->part[place / LANES][place % LANES]};
 }
 
-/* Scans the leaves, nearest first within each node, while they are within the shrinking bound. */
-__attribute__((always_inline)) static inline void visit_nearest_first(search *s,
-                                                                      void scan(search *, int)) {
-    const e3_kdtree *tree = s->tree;
-    row waiting[E3_KD_MAX_LEVELS];
-    int level = tree->top, index = 0;
-    row children = to_boxes(tree->levels[level], s->query);
-    for (;;) {
-        while (!below(&children, s->bound)) {
-            if (level == tree->top)
-                return;
-            children = waiting[++level];
-            index >>= E3_KD_FAN_BITS;
-        }
-        int child = index * E3_KD_FAN + take_least(&children);
-        if (level == 0) {
-            scan(s, child);
-            continue;
-        }
-        waiting[level--] = children;
-        index = child;
-        children = to_boxes(&tree->levels[level][index], s->query);
+/* ---- The nearest point ----
+ *
+ * Where one search goes next cannot be predicted, and hangs on a long chain of arithmetic. So many
+ * go down the tree together, a level at a time, in loops whose rounds are independent. */
+
+enum {
+    TOGETHER = 64
+};
+
+/* Which query is to open which node or leaf of one level. */
+typedef struct {
+    int count;
+    int32_t query[TOGETHER + E3_KD_FAN], child[TOGETHER + E3_KD_FAN];
+} visits;
+
+/* Until the end, each index is a place in the tree's own arrays. */
+typedef struct {
+    const e3_kdtree *tree;
+    const vec3f *queries;
+    e3_neighbour *found;
+} batch;
+
+static void open_leaves(const batch *b, const visits *leaves) {
+    const e3_kdtree tree = *b->tree;
+    for (int i = 0; i < leaves->count; i++) {
+        vec3f query = b->queries[leaves->query[i]];
+        e3_neighbour *best = &b->found[leaves->query[i]];
+        row distances = to_points(&tree, leaves->child[i], (float[]){query.x, query.y, query.z});
+        float least, bound = best->squared_distance;
+        int32_t place = leaves->child[i] * E3_LEAF_SIZE + least_of(&distances, &least);
+        best->index += (place - best->index) & -(least < bound);
+        best->squared_distance = least < bound ? least : bound;
     }
 }
 
-static inline void keep_nearest(search *s, int leaf) {
-    row distances = to_points(s->tree, leaf, s->query);
-    float least;
-    int32_t index = s->tree->source[leaf * E3_LEAF_SIZE + least_of(&distances, &least)];
-    s->found->index += (index - s->found->index) & -(least < s->bound);
-    s->bound = least < s->bound ? least : s->bound;
+/* The nearest child of each node goes first, and tightens the bound for its siblings. */
+static void open_nodes(const batch *b, int level, const visits *nodes) {
+    if (level < 0 || !nodes->count) {
+        open_leaves(b, nodes);
+        return;
+    }
+    row gaps[TOGETHER + E3_KD_FAN];
+    int nearest[TOGETHER + E3_KD_FAN], count = 0;
+    visits next;
+    for (int i = 0; i < nodes->count; i++) {
+        vec3f query = b->queries[nodes->query[i]];
+        gaps[i] = to_boxes(&b->tree->levels[level][nodes->child[i]],
+                           (float[]){query.x, query.y, query.z});
+    }
+    for (int i = 0; i < nodes->count; i++) {
+        float least;
+        nearest[i] = least_of(&gaps[i], &least);
+        next.query[count] = nodes->query[i];
+        next.child[count] = nodes->child[i] * E3_KD_FAN + nearest[i];
+        count += least < b->found[nodes->query[i]].squared_distance;
+    }
+    next.count = count;
+    open_nodes(b, level - 1, &next);
+    count = 0;
+    for (int i = 0; i < nodes->count; i++) {
+        unsigned bits =
+            below(&gaps[i], b->found[nodes->query[i]].squared_distance) & ~(1U << nearest[i]);
+        for (int at = 0; at < E3_KD_FAN; at += LANES) {
+            vstore_int(next.query + count, vsplat_int(nodes->query[i]));
+            count += vcompress_int(next.child + count, vlanes() + nodes->child[i] * E3_KD_FAN + at,
+                                   bits >> at & ((1U << LANES) - 1));
+        }
+        if (count >= TOGETHER || i + 1 == nodes->count) {
+            next.count = count;
+            open_nodes(b, level - 1, &next);
+            count = 0;
+        }
+    }
 }
 
-e3_neighbour SIMD_NAME(e3_kd_nearest)(const e3_kdtree *tree, vec3f query, float bound) {
-    e3_neighbour found = {-1, bound};
-    search s = {tree, {query.x, query.y, query.z}, bound, 1, 0, &found};
-    visit_nearest_first(&s, keep_nearest);
-    return (e3_neighbour){found.index, s.bound};
+void SIMD_NAME(e3_kd_nearest)(const e3_kdtree *tree, const vec3f *queries, int count, float bound,
+                              e3_neighbour *found) {
+    for (int first = 0; first < count; first += TOGETHER) {
+        visits root;
+        root.count = e3_min_int(count - first, TOGETHER);
+        for (int i = 0; i < root.count; i++) {
+            root.query[i] = first + i;
+            root.child[i] = 0;
+            found[first + i] = (e3_neighbour){-1, bound};
+        }
+        open_nodes(&(batch){tree, queries, found}, tree->top, &root);
+        for (e3_neighbour *best = found + first; best < found + first + root.count; best++)
+            best->index = best->index < 0 ? -1 : tree->source[best->index];
+    }
 }
+
+/* ---- Several points ---- */
 
 static inline void keep_k_nearest(search *s, int leaf) {
     row distances = to_points(s->tree, leaf, s->query);
@@ -140,8 +193,25 @@ static inline void keep_k_nearest(search *s, int leaf) {
 int SIMD_NAME(e3_kd_k_nearest)(const e3_kdtree *tree, vec3f query, int k, float bound,
                                e3_neighbour *found) {
     search s = {tree, {query.x, query.y, query.z}, bound, k, 0, found};
-    visit_nearest_first(&s, keep_k_nearest);
-    return s.count;
+    row waiting[E3_KD_MAX_LEVELS];
+    int level = tree->top, index = 0;
+    row children = to_boxes(tree->levels[level], s.query);
+    for (;;) { /* nearest first within each node, while they are within the shrinking bound */
+        while (!below(&children, s.bound)) {
+            if (level == tree->top)
+                return s.count;
+            children = waiting[++level];
+            index >>= E3_KD_FAN_BITS;
+        }
+        int child = index * E3_KD_FAN + take_least(&children);
+        if (level == 0) {
+            keep_k_nearest(&s, child);
+            continue;
+        }
+        waiting[level--] = children;
+        index = child;
+        children = to_boxes(&tree->levels[level][index], s.query);
+    }
 }
 
 static inline void keep_all(search *s, int leaf) {

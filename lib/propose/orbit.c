@@ -58,9 +58,19 @@ e3sym_status e3_find_crossings(const e3_mesh *mesh, const e3_group *round, vec3 
     double squared = point.x * point.x + point.y * point.y, start = atan2(point.y, point.x);
     vec3f axis = vec3_narrow(round->frame.row[2]);
     crossings->count = 0;
+    float level = (float)(point.z + vec3_dot(round->frame.row[2], round->center));
     for (int t = 0; t < mesh->count; t++) {
+        /* Few triangles reach the circle's height, and this tells most of the rest cheaply. */
+        int above = 0, below = 0;
+        for (int k = 0; k < 3; k++) {
+            vec3f p = mesh->vertices[e3_mesh_corners(mesh, t)[k]];
+            float height = p.x * axis.x + p.y * axis.y + p.z * axis.z - level;
+            above += height > 1e-5F;
+            below += height < -1e-5F;
+        }
         vec3f n = mesh->normals[t];
-        if (fabs(fabsf(n.x * axis.x + n.y * axis.y + n.z * axis.z) - fabs(facing.z)) > 0.32)
+        if ((above == 3) | (below == 3) ||
+            fabs(fabsf(n.x * axis.x + n.y * axis.y + n.z * axis.z) - fabs(facing.z)) > 0.32)
             continue;
         vec3 corners[3], ends[2];
         for (int k = 0; k < 3; k++)

@@ -1,4 +1,4 @@
-#include "fit/lanes.h"
+#include "base/lanes.h"
 #include "fit/overlap.h"
 #include "propose/pair_votes.h"
 

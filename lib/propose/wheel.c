@@ -174,12 +174,17 @@ static void sort_into_slices(const e3_partial *partial, const e3_group *axis, re
             r->numbers[i] = -1;
             continue;
         }
-        double higher = height - s->height;
         s->count++;
-        s->radius += (radius - s->radius) / s->count;
-        s->height += higher / s->count;
-        s->rise += higher * (radius - s->radius);
-        s->heights += higher * (height - s->height);
+        s->radius += radius;
+        s->height += height;
+        s->rise += height * radius;
+        s->heights += height * height;
+    }
+    for (slice *s = r->slices; s < r->slices + SLICES; s++) {
+        s->radius /= e3_max_int(s->count, 1);
+        s->height /= e3_max_int(s->count, 1);
+        s->rise -= s->count * s->height * s->radius;
+        s->heights -= s->count * s->height * s->height;
     }
 }
 
@@ -228,7 +233,7 @@ static void add_slice(reading *r, int number, int harmonics, e3_simd simd, doubl
     double squares = 1e-30;
     for (int i = s->first; i < s->first + s->count; i++)
         squares += e3_square(r->samples[i].signals[0]);
-    E3_KERNEL(simd, e3_ring_transform)(r->samples + s->first, s->count, harmonics, &r->sums);
+    E3_KERNEL(simd, e3_ring_transform)(r->samples + s->first, s->count, 1, harmonics, &r->sums);
     for (int k = 0; k < harmonics; k++) {
         float real = r->sums.real[0][k], imaginary = r->sums.imaginary[0][k];
         double squared = real * real + imaginary * imaginary;

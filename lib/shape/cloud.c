@@ -40,13 +40,18 @@ static void weigh_parts(const void *context, int first, int count) {
     const weighing *job = context;
     const e3_surface *surface = job->surface;
     for (int part = first; part < first + count; part++) {
-        e3_moments sum = {0};
+        /* Plain sums, which stay in registers as those of e3_moments_add do not. */
+        double w = 0, x = 0, y = 0, z = 0, xx = 0, yy = 0, zz = 0, yz = 0, xz = 0, xy = 0;
         int end = (part + 1) * surface->count / MOMENT_PARTS;
-        for (int i = part * surface->count / MOMENT_PARTS; i < end; i++)
-            e3_moments_add(&sum, vec3_widen(surface->points[i]),
-                           surface->shares[i] *
-                               (surface->marks ? e3_mark_tint(surface->marks[i]) : 1));
-        job->parts[part] = sum;
+        for (int i = part * surface->count / MOMENT_PARTS; i < end; i++) {
+            double share =
+                surface->shares[i] * (surface->marks ? e3_mark_tint(surface->marks[i]) : 1);
+            vec3 p = vec3_widen(surface->points[i]), s = vec3_scale(p, share);
+            w += share, x += s.x, y += s.y, z += s.z;
+            xx += s.x * p.x, yy += s.y * p.y, zz += s.z * p.z;
+            yz += s.y * p.z, xz += s.x * p.z, xy += s.x * p.y;
+        }
+        job->parts[part] = (e3_moments){w, {x, y, z}, {{{xx, xy, xz}, {xy, yy, yz}, {xz, yz, zz}}}};
     }
 }
 

@@ -1,5 +1,6 @@
 #include "shape/draw.h"
 
+#include "base/parallel.h"
 #include "base/random.h"
 #include "shape/marks.h"
 #include "shape/prepare.h"
@@ -68,22 +69,35 @@ typedef struct {
     vec3f points[ROUND];
 } round_of_draws;
 
+typedef struct {
+    const e3sym_cloud *cloud;
+    const e3sym_shape *shape;
+    size_t first;
+    round_of_draws *round;
+} drawing;
+
 /* In a large scan each draw misses the cache, so many are made at once. */
-static void draw_round(const e3sym_cloud *cloud, const e3sym_shape *shape, int bits, size_t first,
-                       int count, round_of_draws *round, const e3_task *task) {
-    const e3sym_shape s = *shape;
-    const vec3 center = e3_frame_outward(&cloud->frame, (vec3){0, 0, 0});
-    const double scale = 1 / cloud->frame.diameter;
-#pragma omp parallel for num_threads(task->threads) if (count > E3_PARALLEL_SAMPLES)
+static void draw_block(const void *context, int first, int count) {
+    const drawing *job = context;
+    const e3sym_shape s = *job->shape;
+    uint32_t *indices = job->round->indices + first;
+    int bits = bits_for(s.point_count), waiting[E3_BLOCK_SIZE];
+    for (int i = 0; i < count; i++)
+        indices[waiting[i] = i] = (uint32_t)(job->first + (size_t)(first + i));
+    /* Scrambling again until the number is in range keeps the permutation. */
+    for (int left = count, still = 0; left > 0; left = still, still = 0)
+        for (int k = 0; k < left; k++) {
+            int i = waiting[still] = waiting[k];
+            indices[i] = (uint32_t)scramble(indices[i], bits);
+            still += indices[i] >= s.point_count;
+        }
+    const vec3 center = e3_frame_outward(&job->cloud->frame, (vec3){0, 0, 0});
+    const double scale = 1 / job->cloud->frame.diameter;
     for (int i = 0; i < count; i++) {
-        size_t index = scramble(first + (size_t)i, bits);
-        /* Scrambling again until the number is in range keeps the permutation. */
-        while (index >= s.point_count)
-            index = scramble(index, bits);
-        vec3 own = vec3_scale(vec3_sub(e3_shape_point(&s, index), center), scale);
-        bool usable = e3_frame_reaches(own) && (!s.weights || s.weights[index] > 0);
-        round->indices[i] = usable ? (uint32_t)index : UINT32_MAX;
-        round->points[i] = usable ? vec3_narrow(own) : (vec3f){0, 0, 0};
+        vec3 own = vec3_scale(vec3_sub(e3_shape_point(&s, indices[i]), center), scale);
+        bool usable = e3_frame_reaches(own) && (!s.weights || s.weights[indices[i]] > 0);
+        indices[i] = usable ? indices[i] : UINT32_MAX;
+        job->round->points[first + i] = usable ? vec3_narrow(own) : (vec3f){0, 0, 0};
     }
 }
 
@@ -101,10 +115,11 @@ e3sym_status e3_draw_samples(e3sym_cloud *cloud, const e3sym_shape *shape, e3_ta
 
     double heaviest = e3_shape_heaviest(shape);
     bool repeats = false;
-    int count = 0, bits = bits_for(shape->point_count);
+    int count = 0;
     for (size_t first = 0; first < shape->point_count && count < wanted; first += ROUND) {
         int drawn = shape->point_count - first < ROUND ? (int)(shape->point_count - first) : ROUND;
-        draw_round(cloud, shape, bits, first, drawn, round, task);
+        e3_parallel(draw_block, &(drawing){cloud, shape, first, round}, drawn, E3_BLOCK_SIZE,
+                    e3_threads_for(task, (size_t)drawn, E3_PARALLEL_SAMPLES));
         for (int i = 0; i < drawn && count < wanted; i++) {
             uint32_t index = round->indices[i];
             surface->points[count] = round->points[i];

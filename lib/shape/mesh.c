@@ -55,16 +55,6 @@ static void read_vertices(const void *context, int first, int count) {
 
 /* ---- Which triangles count ---- */
 
-typedef struct {
-    const uint64_t *names;
-    uint64_t name;
-} named;
-
-static bool has_name(const void *wanted, uint32_t triangle) {
-    const named *query = wanted;
-    return query->names[triangle] == query->name;
-}
-
 /* Models often list a face once for each side, but not every face. Counting those twice would drag
  * the centroid off the symmetry. A triangle is named by its corners' places, in any order. */
 static e3sym_status unmark_repeats(const e3_mesh *mesh, e3_task *task) {
@@ -81,7 +71,7 @@ static e3sym_status unmark_repeats(const e3_mesh *mesh, e3_task *task) {
         names[t] = places[corner[0]] + places[corner[1]] + places[corner[2]];
     }
     for (uint32_t t = 0; t < (uint32_t)mesh->count; t++)
-        if (e3_table_intern(&table, names[t], has_name, &(named){names, names[t]}, t) != t)
+        if (e3_table_intern_name(&table, names, t) != t)
             mesh->shares[t] = 0;
     e3_arena_rewind(&task->scratch, mark);
     return E3SYM_OK;

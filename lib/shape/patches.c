@@ -41,13 +41,14 @@ float e3_leaf_spacing_reference(const e3_kdtree *tree, int leaf) {
 }
 
 static e3_patch patch_about(const e3_patch_job *job, vec3 center, int count) {
-    double least[E3_PATCH_NEIGHBOURS + 1];
-    for (int k = 0; k <= E3_PATCH_NEIGHBOURS; k++)
+    double least[E3_PATCH_NEIGHBOURS];
+    for (int k = 0; k < E3_PATCH_NEIGHBOURS; k++)
         least[k] = E3_LONGEST_REACH;
-    for (int j = 0; j < count; j++)
-        insert_sorted(least, E3_PATCH_NEIGHBOURS + 1,
-                      vec3_distance(center, vec3_widen(e3_columns_get(&job->nearby, j))));
-    double reach = e3_max(least[E3_PATCH_NEIGHBOURS], 1e-9);
+    for (int j = 0; j < count; j++) {
+        double distance = vec3_distance(center, vec3_widen(e3_columns_get(&job->nearby, j)));
+        insert_sorted(least, E3_PATCH_NEIGHBOURS, distance > 0 ? distance : INFINITY);
+    }
+    double reach = e3_max(least[E3_PATCH_NEIGHBOURS - 1], 1e-9);
     double radius = e3_max(E3_RADIUS_PER_REACH * reach, job->least_radius);
 
     e3_moments moments = {0};
@@ -68,7 +69,7 @@ static e3_patch patch_about(const e3_patch_job *job, vec3 center, int count) {
                       spread[0],
                       spread[1],
                       spread[2],
-                      (float)least[1],
+                      (float)least[0],
                       (float)reach,
                       (float)moments.weight};
 }
@@ -120,7 +121,7 @@ static e3sym_status fit_patches(const e3_kdtree *tree, int dimensions, float lea
         int32_t *leaves = E3_NEW(&task->scratch, int32_t, tree->leaf_count);
         jobs[thread] = (e3_patch_job){tree, dimensions, least_radius, leaves, {0}, patches};
         if (!leaves ||
-            !e3_columns_new(&jobs[thread].nearby, tree->count + E3_LEAF_SIZE, &task->scratch))
+            !e3_columns_new(&jobs[thread].nearby, tree->count + 2 * E3_LEAF_SIZE, &task->scratch))
             return e3_out_of_memory(task->error);
     }
     e3_parallel(fit_leaves, &(leaf_loop){jobs, stride, task->simd},

@@ -48,7 +48,7 @@ typedef struct {
     int dimensions;
     float least_radius;
     int32_t *leaves;   /* scratch, with room for every leaf */
-    e3_columns nearby; /* scratch, with room for every point and E3_LEAF_SIZE more */
+    e3_columns nearby; /* scratch, with room for every point and two leaves more */
     e3_patch *patches;
 } e3_patch_job;
 

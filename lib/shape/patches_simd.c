@@ -2,43 +2,91 @@
 #include "base/eigen3_lanes.h"
 #include "shape/patches.h"
 
-typedef struct {
-    vfloat x, y, z;
-} lane_points;
+enum {
+    RANKS = E3_PATCH_NEIGHBOURS,
+    CHUNK = 256 /* neighbours whose distances are kept between the two passes */
+};
+_Static_assert(RANKS == 8, "the sorting network has eight inputs");
 
 /* Lanes past the end repeat the first point. */
-static inline lane_points load_points(const e3_kdtree *tree, int first, int end) {
-    vint live = vlanes() < end - first;
-    return (lane_points){vselect(live, vload(tree->x + first), vsplat(tree->x[first])),
-                         vselect(live, vload(tree->y + first), vsplat(tree->y[first])),
-                         vselect(live, vload(tree->z + first), vsplat(tree->z[first]))};
+static inline vpoint load_points(const e3_kdtree *tree, int first, int end) {
+    return vselect_point(
+        vlanes() < end - first,
+        (vpoint){vload(tree->x + first), vload(tree->y + first), vload(tree->z + first)},
+        (vpoint){vsplat(tree->x[first]), vsplat(tree->y[first]), vsplat(tree->z[first])});
 }
 
-/* Lowers the squared distances to the nearest points, up to number `rank`, counting from 0. */
-static inline void rank_distances(lane_points p, const float *x, const float *y, const float *z,
-                                  int count, int rank, vfloat *least) {
-    for (int j = 0; j < count; j++) {
-        vfloat dx = x[j] - p.x, dy = y[j] - p.y, dz = z[j] - p.z;
-        vfloat value = dx * dx + dy * dy + dz * dz;
-        for (int k = rank; k > 0; k--)
-            least[k] = vmin(least[k], vmax(least[k - 1], value));
-        least[0] = vmin(least[0], value);
+static inline vpoint offset_to(const e3_columns *near, int j, vpoint p) {
+    return (vpoint){near->x[j] - p.x, near->y[j] - p.y, near->z[j] - p.z};
+}
+
+static inline void order(vfloat *values, int low, int high) {
+    vfloat least = vmin_positive(values[low], values[high]);
+    values[high] = vmax_positive(values[low], values[high]);
+    values[low] = least;
+}
+
+/* Merges eight more into the eight least, with half the comparisons that inserting each would take:
+ * Batcher's network sorts them, the lesser of each opposite pair make a bitonic run, and that is
+ * sorted. */
+static inline void merge_least(vfloat least[RANKS], vfloat more[RANKS]) {
+    static const int sort[][2] = {{0, 2}, {1, 3}, {4, 6}, {5, 7}, {0, 4}, {1, 5}, {2, 6},
+                                  {3, 7}, {0, 1}, {2, 3}, {4, 5}, {6, 7}, {2, 4}, {3, 5},
+                                  {1, 4}, {3, 6}, {1, 2}, {3, 4}, {5, 6}};
+#pragma GCC unroll 19
+    for (int i = 0; i < 19; i++)
+        order(more, sort[i][0], sort[i][1]);
+#pragma GCC unroll 8
+    for (int k = 0; k < RANKS; k++)
+        least[k] = vmin_positive(least[k], more[RANKS - 1 - k]);
+#pragma GCC unroll 12
+    for (int i = 0; i < 12; i++)
+        order(least,
+              sort[i < 4   ? i + 4
+                   : i < 8 ? i - 4
+                           : i][0],
+              sort[i < 4   ? i + 4
+                   : i < 8 ? i - 4
+                           : i][1]);
+}
+
+/* Lowers the least squared distances to other points. It reads whole groups of eight. */
+static inline void rank_distances(vpoint p, const e3_columns *near, int first, int end,
+                                  vfloat least[RANKS], vfloat *kept) {
+    for (int j = first; j < end; j += RANKS) {
+        vfloat more[RANKS];
+#pragma GCC unroll 8
+        for (int k = 0; k < RANKS; k++) {
+            vpoint offset = offset_to(near, j + k, p);
+            vfloat squared = kept[(j + k) % CHUNK] = vdot(offset, offset);
+            /* The point's own 0 wraps round to the largest number. */
+            more[k] = (vfloat)(((vint)squared - 1) & INT32_MAX);
+        }
+        merge_least(least, more);
     }
 }
 
 float SIMD_NAME(e3_leaf_spacing)(const e3_kdtree *tree, int leaf) {
     int first = tree->leaf_start[leaf], end = tree->leaf_start[leaf + 1];
+    const e3_columns points = {0, tree->x, tree->y, tree->z};
     float sum = 0;
     for (int i = first; i < end && end - first >= 4; i += LANES) {
         vfloat least[4] = {vsplat(INFINITY), vsplat(INFINITY), vsplat(INFINITY), vsplat(INFINITY)};
-        rank_distances(load_points(tree, i, end), tree->x + first, tree->y + first, tree->z + first,
-                       end - first, 3, least);
+        vpoint p = load_points(tree, i, end);
+        for (int j = first; j < end; j++) {
+            vpoint offset = offset_to(&points, j, p);
+            vfloat squared = vdot(offset, offset);
+            for (int k = 3; k > 0; k--)
+                least[k] = vmin_positive(least[k], vmax_positive(least[k - 1], squared));
+            least[0] = vmin_positive(least[0], squared);
+        }
         sum += vsum(vselect(vlanes() < end - i, vsqrt(least[3]), vsplat(0)));
     }
     return sum / (float)(end - first);
 }
 
-/* Appends the points that lie from `inner` up to `range` from the leaf's box. */
+/* Appends the points that lie from `inner` up to `range` from the leaf's box, and far ones to make
+ * whole groups of eight. */
 static int gather_nearby(const e3_patch_job *job, int leaf, float inner, float range, int count) {
     const e3_kdtree *tree = job->tree;
     vec3f low, high;
@@ -59,50 +107,69 @@ static int gather_nearby(const e3_patch_job *job, int leaf, float inner, float r
             count += vcompress(job->nearby.z + count, z, near);
         }
     }
-    return count;
+    for (int k = 0; k < RANKS; k++)
+        e3_columns_set(&job->nearby, count + k, (vec3f){1e9F, 0, 0});
+    return (count + RANKS - 1) / RANKS * RANKS;
+}
+
+/* Lists those of some neighbours that count for any lane. */
+static inline int list_within(const vfloat *squares, int count, vfloat limit, uint8_t *listed) {
+    int kept = 0;
+    for (int j = 0; j < count; j++) {
+        listed[kept] = (uint8_t)j;
+        kept += vless_bits(squares[j], limit) != 0;
+    }
+    return kept;
 }
 
 /* The first `close` of the nearby points lie within `range`. As a rule they hold the nearest. */
 static void fit_lanes(const e3_patch_job *job, int count, int close, float range, int first,
                       int end) {
     const e3_columns near = job->nearby;
-    lane_points p = load_points(job->tree, first, end);
-    vfloat least[E3_PATCH_NEIGHBOURS + 1];
-    for (int k = 0; k <= E3_PATCH_NEIGHBOURS; k++)
+    vpoint p = load_points(job->tree, first, end);
+    vfloat least[RANKS], squares[CHUNK];
+    for (int k = 0; k < RANKS; k++)
         least[k] = vsplat(E3_LONGEST_REACH * E3_LONGEST_REACH);
-    rank_distances(p, near.x, near.y, near.z, close, E3_PATCH_NEIGHBOURS, least);
-    if (vgreatest(least[E3_PATCH_NEIGHBOURS]) > range * range)
-        rank_distances(p, near.x + close, near.y + close, near.z + close, count - close,
-                       E3_PATCH_NEIGHBOURS, least);
-    vfloat gap = vsqrt(least[1]), reach = vmax(vsqrt(least[E3_PATCH_NEIGHBOURS]), vsplat(1e-9F));
+    rank_distances(p, &near, 0, close, least, squares);
+    if (count > close && vgreatest(least[RANKS - 1]) > range * range)
+        rank_distances(p, &near, close, count, least, squares);
+    vfloat gap = vsqrt(least[0]), reach = vmax(vsqrt(least[RANKS - 1]), vsplat(1e-9F));
     vfloat radius = vmax(E3_RADIUS_PER_REACH * reach, vsplat(job->least_radius));
     vfloat inverse = 1 / radius, falloff = inverse * inverse;
 
     vfloat w = {0}, x = {0}, y = {0}, z = {0}, xx = {0}, yy = {0}, zz = {0}, yz = {0}, xz = {0},
            xy = {0};
-    for (int j = 0; j < count; j++) {
-        vfloat dx = near.x[j] - p.x, dy = near.y[j] - p.y, dz = near.z[j] - p.z;
-        vfloat root = vmax(1 - (dx * dx + dy * dy + dz * dz) * falloff, vsplat(0));
-        vfloat weight = root * root, wx = weight * dx, wy = weight * dy, wz = weight * dz;
-        w += weight;
-        x += wx, y += wy, z += wz;
-        xx += wx * dx, yy += wy * dy, zz += wz * dz;
-        yz += wy * dz, xz += wx * dz, xy += wx * dy;
+    for (int start = 0; start < count; start += CHUNK) {
+        int size = e3_min_int(count - start, CHUNK);
+        for (int j = count > CHUNK ? 0 : close; j < size; j++) {
+            vpoint d = offset_to(&near, start + j, p);
+            squares[j] = vdot(d, d);
+        }
+        uint8_t listed[CHUNK + 1];
+        for (int i = 0, kept = list_within(squares, size, radius * radius, listed); i < kept; i++) {
+            vpoint d = offset_to(&near, start + listed[i], p);
+            vfloat root = vmax(1 - squares[listed[i]] * falloff, vsplat(0));
+            vfloat weight = root * root, wx = weight * d.x, wy = weight * d.y, wz = weight * d.z;
+            w += weight;
+            x += wx, y += wy, z += wz;
+            xx += wx * d.x, yy += wy * d.y, zz += wz * d.z;
+            yz += wy * d.z, xz += wx * d.z, xy += wx * d.y;
+        }
     }
     vfloat share = 1 / w, unit = share * falloff;
     vfloat mx = x * share, my = y * share, mz = z * share;
-    vfloat diagonal[3] = {(xx - x * mx) * unit, (yy - y * my) * unit,
-                          job->dimensions == 2 ? vsplat(1) : (zz - z * mz) * unit};
-    vfloat off_diagonal[3] = {(yz - y * mz) * unit, (xz - x * mz) * unit, (xy - x * my) * unit};
-    e3_eigen3_lanes eigen = e3_eigen3_of_lanes(diagonal, off_diagonal);
+    e3_eigen3_lanes eigen = e3_eigen3_of_lanes(
+        &(e3_symmetric_lanes){(xx - x * mx) * unit, (yy - y * my) * unit,
+                              job->dimensions == 2 ? vsplat(1) : (zz - z * mz) * unit,
+                              (yz - y * mz) * unit, (xz - x * mz) * unit, (xy - x * my) * unit});
     vfloat spread[3];
     for (int k = 0; k < 3; k++)
         spread[k] = radius * vsqrt(vmax(eigen.values[k], vsplat(0)));
-    const vfloat *normal = eigen.vectors[2];
+    const vpoint normal = eigen.vectors[2];
     for (int i = 0; i < LANES && first + i < end; i++)
         job->patches[job->tree->source[first + i]] =
             (e3_patch){{mx[i], my[i], mz[i]},
-                       {normal[0][i], normal[1][i], normal[2][i]},
+                       {normal.x[i], normal.y[i], normal.z[i]},
                        spread[0][i],
                        spread[1][i],
                        spread[2][i],

@@ -80,17 +80,22 @@ e3sym_status e3_share_by_area(e3_surface *surface, int dimensions, e3_patch *pat
 void e3_choose_probes(e3_surface *surface, bool all) {
     all &= surface->count <= E3_MAX_PROBES;
     int count = surface->probe_count = all ? surface->count : E3_MAX_PROBES;
-    int32_t along[E3_MAX_PROBES];
+    int32_t along[E3_MAX_PROBES + 1];
     const int32_t *order = surface->tree.source;
-    double passed = surface->shares[order[0]];
-    for (int i = 0, at = 0; i < count; i++) {
-        while (passed < (i + 0.5) * surface->count / count && at + 1 < surface->count)
-            passed += surface->shares[order[++at]];
-        along[i] = order[all ? i : at];
+    double passed = 0.5, per_share = (double)count / surface->count;
+    for (int at = 0, i = 0; at < surface->count; at++) {
+        passed += all ? 1 : surface->shares[order[at]] * per_share;
+        int end = at + 1 < surface->count ? e3_min_int((int)passed, count) : count;
+        do
+            along[i] = order[at];
+        while (++i < end);
+        i = end;
     }
     int stride = (int)(0.618 * count);
     while (e3_common_divisor(stride, count) != 1)
         stride++;
-    for (int i = 0; i < count; i++)
-        surface->probes[i] = along[i * stride % count];
+    for (int i = 0, at = 0; i < count; i++) {
+        surface->probes[i] = along[at];
+        at += at + stride < count ? stride : stride - count;
+    }
 }

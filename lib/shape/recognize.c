@@ -4,6 +4,7 @@
  * make, and that is looked for in one patch, so that a large scan costs a single pass. */
 #include "base/eigen3.h"
 #include "base/parallel.h"
+#include "base/radix_sort.h"
 #include "base/select.h"
 #include "shape/point_set.h"
 #include "shape/shape.h"
@@ -17,8 +18,11 @@ enum {
     PATCH = 192,    /* points about one place */
     INNER = 24,     /* of which this many have their neighbours looked at */
     NEIGHBOURS = 12,
+    HELD = 4 * PATCH,
     PARALLEL_POINTS = 8192
 };
+
+static const double lattice_evenness = 0.9;
 
 typedef struct {
     vec3 offset;
@@ -36,6 +40,19 @@ static void keep_nearest(neighbour *list, int *count, int most, neighbour next) 
         list[place] = next;
 }
 
+/* The `most` nearest others of one of a patch's points. False if it has fewer. */
+static bool find_neighbours(const neighbour *patch, int count, int index, int most,
+                            neighbour *near) {
+    int found = 0;
+    for (int j = 0; j < count && index < count; j++) {
+        vec3 offset = vec3_sub(patch[j].offset, patch[index].offset);
+        double squared = vec3_dot(offset, offset);
+        if (squared > 0 && (found < most || squared < near[found - 1].squared))
+            keep_nearest(near, &found, most, (neighbour){offset, squared, patch[j].label});
+    }
+    return found == most;
+}
+
 /* Shares of the patch's inner points. */
 typedef struct {
     double even;      /* whose nearest neighbour is at the usual distance */
@@ -46,17 +63,6 @@ typedef struct {
     double chained;   /* with neighbours along a line */
 } texture;
 
-static int neighbours_of(const neighbour *patch, int count, int index, neighbour *near) {
-    int found = 0;
-    for (int j = 0; j < count; j++) {
-        vec3 offset = vec3_sub(patch[j].offset, patch[index].offset);
-        double squared = vec3_dot(offset, offset);
-        if (squared > 0 && (found < NEIGHBOURS || squared < near[found - 1].squared))
-            keep_nearest(near, &found, NEIGHBOURS, (neighbour){offset, squared, patch[j].label});
-    }
-    return found;
-}
-
 static e3_eigen3 spread_of(const neighbour *near, int count) {
     mat3 moments = {0};
     for (int j = 0; j < count; j++)
@@ -64,80 +70,111 @@ static e3_eigen3 spread_of(const neighbour *near, int count) {
     return e3_eigen3_of(mat3_scale(moments, 1.0 / count));
 }
 
-static texture texture_of(const neighbour *patch, int count, int dimensions) {
+/* The last three are left at 0 for an uneven patch, unless `in_full`. */
+static texture texture_of(const neighbour *patch, int count, int dimensions, bool in_full) {
     texture sum = {0};
-    neighbour near[INNER][NEIGHBOURS];
+    neighbour near[NEIGHBOURS];
     float gaps[INNER];
+    const double share = 1.0 / INNER;
     for (int i = 0; i < INNER; i++) {
-        if (i >= count || neighbours_of(patch, count, i, near[i]) < NEIGHBOURS)
-            return sum;
-        gaps[i] = (float)sqrt(near[i][0].squared);
+        if (!find_neighbours(patch, count, i, 1, near))
+            return (texture){0};
+        gaps[i] = (float)sqrt(near->squared);
+        sum.mixed += share * (near->label != patch[i].label);
     }
-    double usual = e3_quantile(gaps, INNER, 0.5), share = 1.0 / INNER;
+    double usual = e3_quantile(gaps, INNER, 0.5);
     for (int i = 0; i < INNER; i++) {
-        double gap = sqrt(near[i][0].squared);
-        sum.even += share * (fabs(gap - usual) < 0.06 * usual);
-        sum.crowded += share * (gap < 0.5 * usual);
-        sum.mixed += share * (near[i][0].label != patch[i].label);
-        sum.trivalent += share * (near[i][2].squared < 1.3 * near[i][0].squared &&
-                                  near[i][3].squared > 2 * near[i][2].squared);
-        sum.filled += share * (spread_of(near[i], NEIGHBOURS).values[dimensions - 1] > 0.22);
-        sum.chained += share * (spread_of(near[i], 2).values[1] < 0.1);
+        sum.even += share * (fabs(gaps[i] - usual) < 0.06 * usual);
+        sum.crowded += share * (gaps[i] < 0.5 * usual);
+    }
+    for (int i = 0; i < INNER && (in_full || sum.even > lattice_evenness); i++) {
+        if (!find_neighbours(patch, count, i, NEIGHBOURS, near))
+            return (texture){0};
+        sum.trivalent += share * (near[2].squared < 1.3 * near[0].squared &&
+                                  near[3].squared > 2 * near[2].squared);
+        sum.filled += share * (spread_of(near, NEIGHBOURS).values[dimensions - 1] > 0.22);
+        sum.chained += share * (spread_of(near, 2).values[1] < 0.1);
     }
     return sum;
 }
 
+/* The nearest points so far, by the bits of their squared distances. */
 typedef struct {
     int count;
-    neighbour nearest[PATCH];
-} patch_part;
+    e3_keyed held[HELD];
+} shortlist;
+
+/* Cuts it down to a patch, and returns the key to beat. Ties keep the points' order. */
+static uint32_t shorten(shortlist *list) {
+    e3_keyed spare[HELD];
+    const e3_keyed *sorted = e3_radix_sort(list->held, spare, list->count, 31, 1);
+    list->count = e3_min_int(list->count, PATCH);
+    memmove(list->held, sorted, sizeof *sorted * (size_t)list->count);
+    return list->count == PATCH ? list->held[PATCH - 1].key : UINT32_MAX;
+}
 
 typedef struct {
     const e3sym_shape *shape;
     vec3 seed;
     double size;
     int part_size;
-    patch_part *parts;
+    shortlist *parts;
 } patch_search;
+
+static inline neighbour neighbour_at(const patch_search *job, const e3sym_shape *shape, int index) {
+    vec3 offset =
+        vec3_scale(vec3_sub(e3_shape_point(shape, (size_t)index), job->seed), 1 / job->size);
+    return (neighbour){offset, vec3_dot(offset, offset), shape->labels ? shape->labels[index] : 0};
+}
 
 static void search_part(const void *context, int first, int length) {
     const patch_search job = *(const patch_search *)context;
     const e3sym_shape shape = *job.shape;
-    neighbour *nearest = job.parts[first / job.part_size].nearest;
-    int count = 0;
-    for (size_t i = (size_t)first; i < (size_t)first + (size_t)length; i++) {
-        vec3 offset = vec3_scale(vec3_sub(e3_shape_point(&shape, i), job.seed), 1 / job.size);
-        double squared = vec3_dot(offset, offset);
-        if ((count < PATCH || squared < nearest[PATCH - 1].squared) && e3_shape_uses(&shape, i))
-            keep_nearest(nearest, &count, PATCH,
-                         (neighbour){offset, squared, shape.labels ? shape.labels[i] : 0});
+    shortlist *list = &job.parts[first / job.part_size];
+    uint32_t bound = UINT32_MAX;
+    list->count = 0;
+    for (int i = first; i < first + length; i++) {
+        union {
+            float squared;
+            uint32_t bits;
+        } key = {(float)neighbour_at(&job, &shape, i).squared};
+        if (key.bits >= bound || !e3_shape_uses(&shape, (size_t)i))
+            continue;
+        list->held[list->count++] = (e3_keyed){key.bits, i};
+        bound = list->count == HELD ? shorten(list) : bound;
     }
-    job.parts[first / job.part_size].count = count;
+    shorten(list);
 }
 
-/* About `seed`, in units of `size`. Parts of a large shape are searched side by side. */
+/* About `seed`, in units of `size`, nearest first. Parts of a large shape are searched side by
+ * side.
+ */
 static e3sym_status gather_patch(const e3sym_shape *shape, vec3 seed, double size,
-                                 patch_part **patch, e3_task *task) {
-    int count = (int)shape->point_count;
+                                 neighbour patch[PATCH], int *count, e3_task *task) {
+    int points = (int)shape->point_count;
     int threads = e3_threads_for(task, shape->point_count, PARALLEL_POINTS);
-    patch_search job = {shape, seed, size, e3_block_count(count, threads),
-                        E3_ZEROED(&task->scratch, patch_part, threads)};
-    if (!(*patch = job.parts))
+    patch_search job = {shape, seed, size, e3_block_count(points, threads),
+                        E3_NEW(&task->scratch, shortlist, threads)};
+    shortlist *all = job.parts;
+    if (!all)
         return e3_out_of_memory(task->error);
-    e3_parallel(search_part, &job, count, job.part_size, threads);
-    /* Ties keep the points' order, so the number of parts does not show. */
-    for (const patch_part *part = job.parts + 1; part < job.parts + threads; part++)
-        for (int i = 0; i < part->count; i++)
-            keep_nearest(job.parts->nearest, &job.parts->count, PATCH, part->nearest[i]);
+    e3_parallel(search_part, &job, points, job.part_size, threads);
+    for (int part = 1; part < e3_block_count(points, job.part_size); part++) {
+        for (int i = 0; i < job.parts[part].count; i++)
+            all->held[all->count++] = job.parts[part].held[i];
+        shorten(all);
+    }
+    for (*count = 0; *count < all->count; ++*count)
+        patch[*count] = neighbour_at(&job, shape, all->held[*count].index);
     return E3SYM_OK;
 }
 
 /* No segmented surface has so many labels in one patch, but a polymer's atoms do. */
-static bool has_many_labels(const patch_part *patch) {
+static bool has_many_labels(const neighbour *patch, int count) {
     int distinct = 0;
-    for (int i = 0; i < patch->count; i++) {
+    for (int i = 0; i < count; i++) {
         int earlier = 0;
-        while (patch->nearest[earlier].label != patch->nearest[i].label)
+        while (patch[earlier].label != patch[i].label)
             earlier++;
         distinct += earlier == i;
     }
@@ -195,11 +232,13 @@ e3sym_status e3_looks_discrete(const e3sym_shape *shape, bool *discrete, e3_task
         middle = radii[i] < radii[middle] ? i : middle;
         size = e3_max(size, radii[i]);
     }
-    patch_part *patch;
-    E3_TRY(gather_patch(shape, e3_shape_point(shape, indices[middle]), size, &patch, task));
-    texture t = texture_of(patch->nearest, patch->count, shape->dimensions);
-    bool atoms = t.mixed > 0.35 && (t.crowded == 0 || has_many_labels(patch));
-    bool lattice = t.even > 0.9 && (t.trivalent > 0.6 || t.filled > 0.9);
+    neighbour patch[PATCH];
+    int gathered = 0;
+    E3_TRY(
+        gather_patch(shape, e3_shape_point(shape, indices[middle]), size, patch, &gathered, task));
+    texture t = texture_of(patch, gathered, shape->dimensions, distinct <= SOME);
+    bool atoms = t.mixed > 0.35 && (t.crowded == 0 || has_many_labels(patch, gathered));
+    bool lattice = t.even > lattice_evenness && (t.trivalent > 0.6 || t.filled > 0.9);
     *discrete =
         atoms || lattice || (distinct <= SOME && t.chained < 0.8 && has_shells(radii, count));
     return E3SYM_OK;

@@ -112,8 +112,15 @@ e3sym_status e3_scan_prepare(e3sym_cloud *cloud, const e3sym_shape *shape, e3_ta
     surface->hole = widest_hole(patches, surface->count);
     surface->doubt = doubt_per_stray * cloud->info.strays;
 
+    if (surface->count <= E3_MOST_KEPT_PATCHES) {
+        e3_patch *kept = E3_NEW(&cloud->arena, e3_patch, surface->count);
+        if (!kept)
+            return e3_out_of_memory(task->error);
+        surface->patches = memcpy(kept, patches, sizeof *kept * (size_t)surface->count);
+    }
     memcpy(points, surface->points, sizeof *points * (size_t)surface->count);
     E3_TRY(e3_remove_noise(surface, dimensions, patches, points, &smoothed, &cloud->arena, task));
+    surface->patches = smoothed ? NULL : surface->patches;
     set_surfels(surface, points, patches, dimensions, task);
     E3_TRY(e3_share_by_area(surface, dimensions, patches, smoothed, task));
     e3_choose_probes(surface, !shape->weights && !cluttered);

@@ -1,8 +1,5 @@
-/* Farthest-point sampling. */
 #include "index/farthest.h"
 #include "shape/surface.h"
-
-#include <float.h>
 
 enum {
     POOL_PER_CHOICE = 8 /* a larger pool costs time, and hardly evens the spread further */
@@ -16,21 +13,11 @@ e3sym_status e3_surface_spread(const e3_surface *surface, int wanted, int32_t *c
             chosen[i] = i;
         return E3SYM_OK;
     }
-    e3_arena mark = task->scratch;
-    e3_columns pool;
     int size = e3_min_int(surface->count, POOL_PER_CHOICE * wanted);
-    float *gaps = E3_NEW(&task->scratch, float, size);
-    if (!gaps || !e3_columns_new(&pool, size, &task->scratch))
+    vec3f *pool = E3_NEW(&task->scratch, vec3f, size);
+    if (!pool)
         return e3_out_of_memory(task->error);
-    for (int i = 0; i < size; i++) {
-        e3_columns_set(&pool, i, surface->surfels[i].point);
-        gaps[i] = FLT_MAX;
-    }
-    e3_farthest_fn *farthest = E3_KERNEL(task->simd, e3_farthest);
-    for (int i = 0, next = 0; i < wanted; i++) {
-        chosen[i] = next;
-        next = farthest(&pool, e3_columns_get(&pool, next), gaps);
-    }
-    e3_arena_rewind(&task->scratch, mark);
-    return E3SYM_OK;
+    for (int i = 0; i < size; i++)
+        pool[i] = surface->surfels[i].point;
+    return e3_farthest_first(pool, size, wanted, chosen, task);
 }

@@ -4,6 +4,7 @@
 #include "base/eigen3.h"
 #include "index/kdtree.h"
 #include "shape/mesh.h"
+#include "shape/patches.h"
 
 /* A small disc of the surface. */
 typedef struct {
@@ -21,7 +22,10 @@ typedef struct {
 } e3_mark;
 
 enum {
-    E3_MAX_PROBES = 2048
+    E3_MAX_PROBES = 2048,
+    /* The search for an object thins a surface to 8,192 samples. Up to half as many again, fitting
+     * those anew would cost more than it saves. */
+    E3_MOST_KEPT_PATCHES = 12288
 };
 
 typedef struct {
@@ -40,6 +44,9 @@ typedef struct {
 
     e3_kdtree tree; /* of the surfels' points; empty for a mesh without marks */
     e3_mesh *mesh;  /* NULL for a scan */
+    /* Of the least radius, in that tree; NULL unless the scan is clean and small enough to keep
+     * them. */
+    const e3_patch *patches;
 
     vec3f low, high;       /* the samples' bounding box */
     double spacing, noise; /* 0 noise for a mesh */

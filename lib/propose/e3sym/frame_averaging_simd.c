@@ -5,17 +5,12 @@
 
 typedef int16_t vhalf __attribute__((vector_size(2 * LANES)));
 
-/* One a lane. off[i] is the entry in neither row nor column i. */
-typedef struct {
-    vfloat diagonal[3], off[3];
-} covariances;
-
 /* Lanes past the end of the patch are 0. */
 static inline vfloat load_coordinate(const float *coordinates, int first, int count) {
     return (vfloat)((vint)vload(coordinates + first) & (vlanes() + first < count));
 }
 
-static void set_covariance(const e3_ball *patch, covariances *all, int lane) {
+static void set_covariance(const e3_ball *patch, e3_symmetric_lanes *all, int lane) {
     vfloat total = {0}, sums[3] = {{0}}, squares[3] = {{0}}, products[3] = {{0}};
     for (int i = 0; i < patch->count; i += LANES) {
         vfloat p[3] = {load_coordinate(patch->x, i, patch->count),
@@ -33,9 +28,10 @@ static void set_covariance(const e3_ball *patch, covariances *all, int lane) {
     }
     float share = 1 / (vsum(total) + FLT_MIN);
     float mean[3] = {vsum(sums[0]) * share, vsum(sums[1]) * share, vsum(sums[2]) * share};
+    vfloat *diagonal[] = {&all->xx, &all->yy, &all->zz}, *off[] = {&all->yz, &all->xz, &all->xy};
     for (int axis = 0; axis < 3; axis++) {
-        all->diagonal[axis][lane] = vsum(squares[axis]) * share - mean[axis] * mean[axis];
-        all->off[axis][lane] =
+        (*diagonal[axis])[lane] = vsum(squares[axis]) * share - mean[axis] * mean[axis];
+        (*off[axis])[lane] =
             vsum(products[axis]) * share - mean[(axis + 1) % 3] * mean[(axis + 2) % 3];
     }
 }
@@ -43,14 +39,14 @@ static void set_covariance(const e3_ball *patch, covariances *all, int lane) {
 void SIMD_NAME(e3_ball_frames)(const e3_ball *patches, int count, e3_ball_frame *frames) {
     for (int first = 0; first < count; first += LANES) {
         int lanes = e3_min_int(LANES, count - first);
-        covariances all = {0};
+        e3_symmetric_lanes all = {0};
         for (int lane = 0; lane < lanes; lane++)
             set_covariance(&patches[first + lane], &all, lane);
-        e3_eigen3_lanes eigen = e3_eigen3_of_lanes(all.diagonal, all.off);
+        e3_eigen3_lanes eigen = e3_eigen3_of_lanes(&all);
         for (int lane = 0; lane < lanes; lane++)
             for (int axis = 0; axis < 3; axis++) {
-                const vfloat *v = eigen.vectors[axis];
-                frames[first + lane].axes[axis] = (vec3f){v[0][lane], v[1][lane], v[2][lane]};
+                const vpoint *v = &eigen.vectors[axis];
+                frames[first + lane].axes[axis] = (vec3f){v->x[lane], v->y[lane], v->z[lane]};
                 frames[first + lane].variances[axis] = eigen.values[axis][lane];
             }
     }

@@ -2,30 +2,7 @@
 
 #include "index/farthest.h"
 
-#include <float.h>
-
 static const vec3f far_away = {1e6F, 1e6F, 1e6F};
-
-static e3sym_status order_farthest_first(const vec3f *points, int count, int wanted, int32_t *order,
-                                         e3_task *task) {
-    e3_arena mark = task->scratch;
-    e3_columns pool;
-    float *gaps = E3_NEW(&task->scratch, float, count);
-    if (!gaps || !e3_columns_new(&pool, count, &task->scratch))
-        return e3_out_of_memory(task->error);
-    for (int i = 0; i < count; i++) {
-        e3_columns_set(&pool, i, points[i]);
-        gaps[i] = FLT_MAX;
-    }
-    e3_farthest_fn *farthest = E3_KERNEL(task->simd, e3_farthest);
-    for (int i = 0, next = 0; i < wanted; i++) {
-        order[i] = next;
-        gaps[next] = -1;
-        next = farthest(&pool, points[next], gaps);
-    }
-    e3_arena_rewind(&task->scratch, mark);
-    return E3SYM_OK;
-}
 
 e3sym_status e3_samples_pick(e3_samples *samples, const vec3f *points, int count, int wanted,
                              double unit, e3_task *task) {
@@ -35,7 +12,7 @@ e3sym_status e3_samples_pick(e3_samples *samples, const vec3f *points, int count
     int32_t *order = E3_NEW(&task->scratch, int32_t, wanted);
     if (!order || !e3_columns_new(&own, padded, &task->scratch))
         return e3_out_of_memory(task->error);
-    E3_TRY(order_farthest_first(points, count, wanted, order, task));
+    E3_TRY(e3_farthest_first(points, count, wanted, order, task));
     *samples = (e3_samples){wanted, own.x, own.y, own.z, .source = order, .unit = unit};
     for (int i = 0; i < wanted; i++)
         samples->center = vec3_step(samples->center, 1.0 / wanted, vec3_widen(points[order[i]]));

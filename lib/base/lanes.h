@@ -24,6 +24,11 @@ static inline vpoint vscaled(vpoint a, vfloat s) {
     return (vpoint){a.x * s, a.y * s, a.z * s};
 }
 
+static inline vpoint vselect_point(vint mask, vpoint yes, vpoint no) {
+    return (vpoint){vselect(mask, yes.x, no.x), vselect(mask, yes.y, no.y),
+                    vselect(mask, yes.z, no.z)};
+}
+
 static inline vfloat vdot(vpoint a, vpoint b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
