@@ -48,7 +48,7 @@ e3sym_status e3_builder_check(const e3_builder *builder) {
     return builder->failure ? e3_out_of_memory(builder->task->error) : E3SYM_OK;
 }
 
-e3sym_status e3_builder_of_body(e3_builder *builder, const e3_body *body, const vec3 *places,
+e3sym_status e3_builder_of_body(e3_builder *builder, const e3_body *body, const vec3f *moves,
                                 e3_task *task) {
     *builder = (e3_builder){.task = task};
     size_t count = (size_t)body->count, triangles = (size_t)body->triangle_count;
@@ -56,8 +56,7 @@ e3sym_status e3_builder_of_body(e3_builder *builder, const e3_body *body, const 
     if (!e3_builder_reserve(builder, count + count / 4, triangles + triangles / 4))
         return e3_builder_check(builder);
     for (size_t i = 0; i < count; i++)
-        builder->vertices.items[i] =
-            (e3_vertex){places ? places[i] : e3_body_exact(body, i), body->sources[i], 0};
+        builder->vertices.items[i] = e3_vertex_of_site(body, moves, i);
     for (size_t i = 0; i < triangles; i++) {
         memcpy(builder->triangles.items[i].of, body->triangles[i], sizeof *body->triangles);
         builder->origins.items[i] = e3_whole_triangle(body->triangle_sources[i]);
@@ -219,6 +218,7 @@ typedef struct {
     const e3_outcome *outcome;
     e3_builder built;
     size_t first_vertex, kept_points; /* the new points are the vertices from the first on */
+    size_t repeats;                   /* of those before it, where no input is kept */
     double *points;
     uint32_t *sources, *corners, *triangle_sources;
     uint16_t *copies;
@@ -236,6 +236,22 @@ static void keep_points(const void *context, int first, int count) {
                          : e3_shape_point(&body->shape, i),
                    (int)dimensions, job->points + dimensions * i);
         job->sources[i] = (uint32_t)i;
+    }
+}
+
+static void repeat_points(const void *context, int first, int count) {
+    const assembly *job = context;
+    const e3_body *body = job->outcome->body;
+    for (size_t copy = 0; copy < job->repeats; copy++) {
+        e3_isometry move = e3_group_element(job->outcome->group, (int)copy);
+        size_t place = copy * job->built.repeated + (size_t)first;
+        for (const e3_vertex *own = job->built.vertices.items + first, *end = own + count;
+             own < end; own++, place++) {
+            vec3_store(e3_body_outward(body, e3_move(&move, own->point)), body->shape.dimensions,
+                       job->points + (size_t)body->shape.dimensions * place);
+            job->sources[place] = own->source;
+            job->copies[place] = (uint16_t)copy;
+        }
     }
 }
 
@@ -320,7 +336,8 @@ static bool describe_group(const e3_outcome *outcome, e3sym_repair *repair, e3_a
 static bool assemble(assembly *job, e3sym_repair *repair, e3_arena *arena, int threads) {
     const e3_outcome *outcome = job->outcome;
     const e3sym_shape *input = &outcome->body->shape;
-    size_t new_points = job->built.vertices.count - job->first_vertex;
+    size_t repeated = job->repeats * job->built.repeated;
+    size_t new_points = repeated + job->built.vertices.count - job->first_vertex;
     size_t new_triangles = job->built.triangles.count - outcome->first_triangle;
     size_t points = job->kept_points + new_points;
     size_t triangles = (outcome->keeps_input ? input->triangle_count : 0) + new_triangles;
@@ -333,8 +350,9 @@ static bool assemble(assembly *job, e3sym_repair *repair, e3_arena *arena, int t
     if (!job->points || !job->sources || !job->copies || !job->corners || !job->triangle_sources ||
         (new_triangles && !job->weights))
         return false;
-    e3_parallel(keep_points, job, (int)job->kept_points, 1 << 15, threads);
-    job->point_count = job->kept_points;
+    e3_parallel(keep_points, job, (int)job->kept_points, E3_LONG_BLOCK, threads);
+    e3_parallel(repeat_points, job, (int)job->built.repeated, E3_LONG_BLOCK, threads);
+    job->point_count = job->kept_points + repeated;
     size_t filled = add_points(job), removed = put_triangles(job);
     bool failed = false;
     *repair = (e3sym_repair){
@@ -367,8 +385,10 @@ e3sym_status e3_repair_create(const e3_outcome *outcome, e3sym_repair **repair, 
     if (outcome->built) {
         E3_TRY(e3_builder_check(outcome->built));
         job.built = *outcome->built;
-        job.first_vertex =
-            outcome->keeps_input && job.built.triangles.count ? (size_t)outcome->body->count : 0;
+        job.first_vertex = outcome->keeps_input && job.built.triangles.count
+                               ? (size_t)outcome->body->count
+                               : job.built.repeated;
+        job.repeats = (size_t)e3_group_size(outcome->group);
     }
     e3_arena arena = {0};
     storage *made = E3_NEW(&arena, storage, 1);

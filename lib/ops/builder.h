@@ -33,6 +33,8 @@ typedef struct {
     E3_ARRAY(e3_vertex) vertices;
     E3_ARRAY(e3_corners) triangles;
     E3_ARRAY(e3_origin) origins; /* of the triangles */
+    size_t
+        repeated; /* so many of the first vertices stand for their copies under the whole group */
     e3sym_status failure;
 } e3_builder;
 
@@ -59,8 +61,14 @@ static inline vec3 e3_builder_area_vector(const e3_builder *builder, size_t tria
                       vec3_sub(e3_builder_point(builder, c[2]), first));
 }
 
-/* A builder with the body's sites, at `places` unless that is NULL, and its triangles. */
-e3sym_status e3_builder_of_body(e3_builder *builder, const e3_body *body, const vec3 *places,
+static inline e3_vertex e3_vertex_of_site(const e3_body *body, const vec3f *moves, size_t site) {
+    vec3 own = e3_body_exact(body, site);
+    return (e3_vertex){moves ? vec3_add(own, vec3_widen(moves[site])) : own, body->sources[site],
+                       0};
+}
+
+/* A builder with the body's sites, moved unless `moves` is NULL, and its triangles. */
+e3sym_status e3_builder_of_body(e3_builder *builder, const e3_body *body, const vec3f *moves,
                                 e3_task *task);
 
 /* A body to query, in the frame of `like`. It has no sources, and borrows the triangles. */

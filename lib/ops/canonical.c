@@ -156,7 +156,7 @@ static phasor power(phasor base, int exponent) {
     return product;
 }
 
-static void add_harmonics(const void *context, vec3 point, double weight, double *sums) {
+static void add_harmonics(const void *context, vec3 point, double weight, double *restrict sums) {
     const cylinder *about = context;
     vec3 p = vec3_scale(mat3_apply(about->frame, vec3_sub(point, about->center)), about->scale);
     double rr = p.x * p.x + p.y * p.y, radius = sqrt(rr), zz = p.z * p.z;

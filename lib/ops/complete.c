@@ -175,12 +175,17 @@ static e3sym_status meet_rims(point_search *s, e3_warp *warp, double *softness) 
     int32_t *sites;
     E3_TRY(index_sites(s, FILLS, &sites));
     E3_ARRAY(int32_t) over = {0};
+    vec3 last = {0, 0, 0};
+    double clear = 0; /* no hole is nearer than this to the last site that was looked up */
     for (int i = 0; s->holes.count && i < body->count; i++) {
-        e3_neighbour found = {NONE, 0};
+        vec3 point = vec3_widen(body->points[i]);
         double width = hole_width(query, i);
-        if (s->landings[i] <= BESIDE)
-            e3_kdtree_nearest(&s->holes, &body->points[i], 1, (float)(3 * width), &found);
-        if (found.index == NONE)
+        if (s->landings[i] > BESIDE || vec3_distance(point, last) + 3 * width < clear)
+            continue;
+        e3_neighbour found;
+        e3_kdtree_nearest(&s->holes, &body->points[i], 1, (float)(30 * width), &found);
+        last = point;
+        if ((clear = sqrtf(found.squared_distance)) >= 3 * width)
             continue;
         *softness = e3_max(*softness, 3 * width);
         if (s->landings[i] == BESIDE && found.squared_distance < e3_square(2 * width))

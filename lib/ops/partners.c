@@ -361,14 +361,18 @@ static bool may_have_like_faces(const pairing *job, const e3_edges *edges) {
 
 /* ---- Any body ---- */
 
-e3sym_status e3_pairer_create(e3_pairer *pairer, e3_body *body, double tolerance, e3_task *task) {
-    *pairer = (e3_pairer){0};
+e3sym_status e3_pairer_create(e3_pairer *pairer, e3_body *body, double tolerance, bool landing,
+                              e3_task *task) {
+    *pairer = (e3_pairer){.query = {.body = body}};
     if (body->kind != E3_BODY_SCAN)
         E3_TRY(e3_body_weld(body, task));
-    E3_TRY(e3_query_create(&pairer->query, body, tolerance, task));
+    if (landing || body->kind == E3_BODY_MESH)
+        E3_TRY(
+            (landing ? e3_query_create : e3_query_survey)(&pairer->query, body, tolerance, task));
+    if (!pairer->query.points.count)
+        E3_TRY(e3_query_index_points(&pairer->query, task));
     if (body->kind != E3_BODY_MESH)
         return E3SYM_OK;
-    E3_TRY(e3_query_index_points(&pairer->query, task));
     return e3_edges_create(&pairer->edges, body->triangles[0], body->triangle_count, body->count,
                            task);
 }
@@ -559,16 +563,24 @@ typedef struct {
 static void list_block(const void *context, int first, int count) {
     const listing *job = context;
     const e3_body *body = &job->chosen.body;
-    for (int i = first; i < first + count; i++) {
-        int site = body->site_of[i], partner = site < 0 ? -1 : job->of_sites[site];
-        job->partners[i] = partner < 0 ? -1 : partner == site ? i : (int64_t)body->sources[partner];
-        if (job->distances && partner < 0)
-            job->distances[i] = NAN;
-        else if (job->distances)
-            job->distances[i] =
-                body->size *
-                vec3_distance(e3_move(&job->chosen.main, e3_body_exact(body, (size_t)site)),
-                              e3_body_exact(body, (size_t)partner));
+    /* Each loop's loads miss the cache, but do not wait for each other. */
+    const int32_t *sites = body->site_of + first;
+    int64_t *partners = job->partners + first;
+    vec3 theirs[E3_BLOCK_SIZE];
+    for (int i = 0; i < count; i++)
+        partners[i] = sites[i] < 0 ? NONE : job->of_sites[sites[i]];
+    for (int i = 0; i < count; i++)
+        partners[i] = partners[i] < 0           ? NONE
+                      : partners[i] == sites[i] ? first + i
+                                                : (int64_t)body->sources[partners[i]];
+    for (int i = 0; job->distances && i < count; i++)
+        theirs[i] = e3_shape_point(&body->shape, (size_t)(partners[i] < 0 ? 0 : partners[i]));
+    for (int i = 0; job->distances && i < count; i++) {
+        vec3 own = e3_body_inward(body, e3_shape_point(&body->shape, (size_t)first + (size_t)i));
+        job->distances[first + i] =
+            partners[i] < 0 ? NAN
+                            : body->size * vec3_distance(e3_move(&job->chosen.main, own),
+                                                         e3_body_inward(body, theirs[i]));
     }
 }
 
@@ -577,12 +589,9 @@ static e3sym_status pairs(const e3sym_shape *shape, const e3sym_symmetry *symmet
     E3_REQUIRE(task, job->partners, "the place for the partners");
     E3_TRY(e3_choose(&job->chosen, shape, symmetry, false, task));
     e3_body *body = &job->chosen.body;
-    e3_pairer pairer = {.query = {.body = body}};
+    e3_pairer pairer;
     E3_TRY(e3_task_progress(task, "index", 0));
-    if (body->kind == E3_BODY_SCAN) /* which needs no normals here */
-        E3_TRY(e3_query_index_points(&pairer.query, task));
-    else
-        E3_TRY(e3_pairer_create(&pairer, body, job->chosen.tolerance, task));
+    E3_TRY(e3_pairer_create(&pairer, body, job->chosen.tolerance, false, task));
     E3_TRY(e3_find_partners(&pairer, &job->chosen.main, &job->of_sites, &(bool){false}, task));
     return e3_for_blocks(list_block, job, (int)body->shape.point_count, (e3_stage){"pair", 0.9, 1},
                          task);

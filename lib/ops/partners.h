@@ -14,8 +14,9 @@ typedef struct {
     e3_edges edges; /* of a mesh */
 } e3_pairer;
 
-/* It welds the body, unless that is a scan. */
-e3sym_status e3_pairer_create(e3_pairer *pairer, e3_body *body, double tolerance, e3_task *task);
+/* It welds the body, unless that is a scan. Without `landing`, its query serves only to pair. */
+e3sym_status e3_pairer_create(e3_pairer *pairer, e3_body *body, double tolerance, bool landing,
+                              e3_task *task);
 
 /* A new array in the task's scratch, with each site's partner or -1. Those of a discrete set have
  * the same label. */

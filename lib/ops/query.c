@@ -258,6 +258,22 @@ e3sym_status e3_query_index_points(e3_query *query, e3_task *task) {
     return E3SYM_OK;
 }
 
+/* The last eigenvector of a covariance is the first of its adjugate, which a few squarings bring
+ * out at a tenth of the cost of all three. */
+static vec3 thinnest_direction(mat3 c) {
+    mat3 m = {{vec3_cross(c.row[1], c.row[2]), vec3_cross(c.row[2], c.row[0]),
+               vec3_cross(c.row[0], c.row[1])}};
+    double trace = m.row[0].x + m.row[1].y + m.row[2].z;
+    if (!(trace > 1e-9 * e3_square(c.row[0].x + c.row[1].y + c.row[2].z)))
+        return e3_eigen3_of(c).vectors.row[2];
+    m = mat3_scale(m, 1 / trace);
+    for (int squaring = 0; squaring < 4; squaring++)
+        m = mat3_multiply(m, m);
+    return vec3_unit(m.row[m.row[0].x > e3_max(m.row[1].y, m.row[2].z) ? 0
+                           : m.row[1].y > m.row[2].z                   ? 1
+                                                                       : 2]);
+}
+
 static void fit_leaves(const void *context, int first, int count) {
     const e3_query *query = context;
     const e3_body *body = query->body;
@@ -272,7 +288,7 @@ static void fit_leaves(const void *context, int first, int count) {
         double spread = covariance.row[0].x + covariance.row[1].y + covariance.row[2].z;
         if (body->shape.dimensions == 2) /* an outline is a wall seen from above */
             covariance.row[2].z = 2 * spread;
-        query->normals[leaf] = vec3_narrow(e3_eigen3_of(covariance).vectors.row[2]);
+        query->normals[leaf] = vec3_narrow(thinnest_direction(covariance));
         query->reaches[leaf] = (float)sqrt(e3_max(spread, 0));
     }
 }
@@ -692,12 +708,16 @@ void e3_query_land(const e3_query *query, const e3_batch *batch, e3_sidedness si
 
 typedef struct {
     const e3_query *from, *to;
+    const e3_isometry *move;
     double least;
     float *largest; /* of each block */
 } comparison;
 
 /* A search may stop at any point that is nearer than the largest distance so far. */
-static void raise_largest(const e3_query *to, const e3_batch *batch, float *largest) {
+static void raise_largest(const comparison *job, e3_batch *batch, float *largest) {
+    const e3_query *to = job->to;
+    if (job->move)
+        e3_batch_move(batch, job->move, batch);
     if (to->triangles) {
         e3_foot feet[E3_BLOCK_SIZE];
         e3_triangle_tree_nearest(to->triangles, batch->points, batch->count, INFINITY, *largest,
@@ -706,6 +726,15 @@ static void raise_largest(const e3_query *to, const e3_batch *batch, float *larg
             *largest = (float)e3_max(*largest, sqrtf(feet[i].squared_distance));
         return;
     }
+    /* The site that is nearest the first point is near enough to most of the others. */
+    e3_neighbour first;
+    e3_kdtree_nearest(&to->points, batch->points, 1, 1e7F, &first);
+    int count = batch->count;
+    batch->count = 0;
+    for (int i = 0; i < count; i++)
+        if (vec3_distance(vec3_widen(batch->points[i]), vec3_widen(to->body->points[first.index])) >
+            *largest)
+            batch->points[batch->count++] = batch->points[i];
     e3_contact contacts[E3_BLOCK_SIZE];
     e3_query_land(to, batch, E3_ANY_SIDE, 1e7F, contacts);
     for (int i = 0; i < batch->count; i++)
@@ -718,23 +747,22 @@ static void compare_block(const void *context, int first, int count) {
     float largest = (float)job->least;
     e3_batch batch;
     e3_batch_of_sites(&batch, job->from, first, e3_min_int(count, body->count - first));
-    raise_largest(job->to, &batch, &largest);
+    raise_largest(job, &batch, &largest);
     e3_interiors walk = {job->from, job->least, .triangle = first,
                          .end = e3_min_int(first + count, body->triangle_count)};
     while (e3_next_interiors(&walk, &batch))
-        raise_largest(job->to, &batch, &largest);
+        raise_largest(job, &batch, &largest);
     job->largest[first / E3_BLOCK_SIZE] = largest;
 }
 
-e3sym_status e3_query_farthest(const e3_query *from, const e3_query *to, double least,
+e3sym_status e3_query_farthest(const e3_query *from, const e3_isometry *move, const e3_query *to,
                                double *farthest, e3_task *task) {
     int count = e3_max_int(from->body->count, from->body->triangle_count);
     int blocks = e3_block_count(count, E3_BLOCK_SIZE);
-    comparison job = {from, to, least, E3_NEW(&task->scratch, float, blocks)};
+    comparison job = {from, to, move, *farthest, E3_NEW(&task->scratch, float, blocks)};
     if (!job.largest)
         return e3_out_of_memory(task->error);
     E3_TRY(e3_for_blocks(compare_block, &job, count, (e3_stage){"measure", 0.9, 0.9}, task));
-    *farthest = least;
     for (int i = 0; i < blocks; i++)
         *farthest = e3_max(*farthest, job.largest[i]);
     return E3SYM_OK;

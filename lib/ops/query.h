@@ -127,6 +127,7 @@ static inline double e3_contact_height(const e3_query *query, const e3_contact *
                     query->winding * vec3_dot(contact->offset, contact->normal) + 0.0);
 }
 
-/* The largest distance from one surface to the other, or `least` if that is larger. */
-e3sym_status e3_query_farthest(const e3_query *from, const e3_query *to, double least,
+/* Raises *farthest to the largest distance from one surface, moved unless that is NULL, to the
+ * other. */
+e3sym_status e3_query_farthest(const e3_query *from, const e3_isometry *move, const e3_query *to,
                                double *farthest, e3_task *task);

@@ -294,25 +294,45 @@ static e3sym_status cap_wall(e3_builder *piece, const e3_sector *sector, int wal
     return e3_fill_plane(&rims, vec3_scale(sector->walls[wall].normal, -winding));
 }
 
-static e3sym_status cut_piece(e3_builder *piece, const e3_query *query, const vec3 *places,
+typedef struct {
+    e3_vertex *vertices; /* each has only its site, at first */
+    const e3_body *body;
+    const vec3f *moves;
+} placing;
+
+static void place_points(const void *context, int first, int count) {
+    const placing *job = context;
+    for (e3_vertex *vertex = job->vertices + first; count--; vertex++)
+        *vertex = e3_vertex_of_site(job->body, job->moves, vertex->source);
+}
+
+static e3sym_status take_points(e3_builder *piece, const e3_body *body, const vec3f *moves,
+                                const e3_sector *sector) {
+    if (!e3_builder_reserve(piece, (size_t)body->count, 0))
+        return e3_builder_check(piece);
+    for (uint32_t i = 0; i < (uint32_t)body->count; i++) {
+        vec3 move = moves ? vec3_widen(moves[i]) : (vec3){0, 0, 0};
+        if (e3_sector_depth(sector, vec3_add(vec3_widen(body->points[i]), move)) >= -E3_ROUNDING)
+            piece->vertices.items[piece->vertices.count++].source = i;
+    }
+    e3_parallel(place_points, &(placing){piece->vertices.items, body, moves},
+                (int)piece->vertices.count, E3_LONG_BLOCK, piece->task->threads);
+    return E3SYM_OK;
+}
+
+static e3sym_status cut_piece(e3_builder *piece, const e3_query *query, const vec3f *moves,
                               const e3_sector *sector, piece_kind kind, e3_task *task) {
     const e3_body *body = query->body;
     E3_TRY(e3_task_progress(task, "cut", 0.7));
     *piece = (e3_builder){.task = task};
     if (body->kind == E3_BODY_MESH)
-        E3_TRY(e3_builder_of_body(piece, body, places, task));
+        E3_TRY(e3_builder_of_body(piece, body, moves, task));
     else
-        e3_builder_reserve(piece, (size_t)body->count, 0);
+        E3_TRY(take_points(piece, body, moves, sector));
     for (int wall = 0; piece->triangles.count && wall < sector->wall_count; wall++) {
         E3_TRY(cut_at_wall(piece, sector, wall, kind));
         if (kind == CAPPED)
             E3_TRY(cap_wall(piece, sector, wall, query->winding));
-    }
-    for (size_t i = 0; body->kind != E3_BODY_MESH && i < (size_t)body->count; i++) {
-        if (e3_sector_depth(sector, places ? places[i] : vec3_widen(body->points[i])) >=
-            -E3_ROUNDING)
-            e3_add_vertex(piece, (e3_vertex){places ? places[i] : e3_body_exact(body, i),
-                                             body->sources[i], 0});
     }
     for (size_t i = 0; i < piece->vertices.count; i++)
         piece->vertices.items[i].point = snapped(sector, e3_builder_point(piece, (uint32_t)i));
@@ -535,14 +555,32 @@ static void close_gaps(const e3_rims *rims) {
     }
 }
 
-e3sym_status e3_tile(const e3_query *query, const vec3 *places, const e3_sector *sector,
+/* The whole takes over the points that have no copy in their own place. Those on walls stay. */
+static e3sym_status repeat_inner_points(e3_builder *piece, const e3_sector *sector,
+                                        e3_builder *whole) {
+    *whole = *piece;
+    *piece = (e3_builder){.task = whole->task};
+    for (size_t i = 0; i < whole->vertices.count; i++) {
+        e3_vertex vertex = whole->vertices.items[i];
+        if (e3_sector_depth(sector, vertex.point) > E3_ROUNDING)
+            whole->vertices.items[whole->repeated++] = vertex;
+        else
+            e3_add_vertex(piece, vertex);
+    }
+    if (whole->vertices.count * (size_t)sector->size > E3SYM_MAX_POINTS)
+        whole->failure = E3SYM_ERROR_LIMIT;
+    whole->vertices.count = whole->repeated;
+    return e3_builder_check(piece);
+}
+
+e3sym_status e3_tile(const e3_query *query, const vec3f *moves, const e3_sector *sector,
                      e3_builder *whole, size_t *open_edges, e3_task *task) {
     piece_kind kind = query->sided && !query->rim ? SOLID : SHEET;
     e3_builder piece;
-    E3_TRY(cut_piece(&piece, query, places, sector, kind, task));
-    if (piece.triangles.count)
-        E3_TRY(close_seams(&piece, sector, kind));
+    E3_TRY(cut_piece(&piece, query, moves, sector, kind, task));
     *whole = (e3_builder){.task = task};
+    E3_TRY(piece.triangles.count ? close_seams(&piece, sector, kind)
+                                 : repeat_inner_points(&piece, sector, whole));
     E3_TRY(copy_piece(&piece, sector, kind, whole));
     e3_rims rims = {0};
     if (whole->triangles.count)

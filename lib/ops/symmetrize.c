@@ -11,6 +11,7 @@
 enum {
     MOST_COPIES = 23,
     MOST_LANDINGS = 1 << 22, /* fewer copies are averaged of a larger shape */
+    MOST_COUNTED = 1 << 16,
     SIDES = 3,
     ALONE = SIDES + 1,
     SMOOTHING_ROUNDS = 16
@@ -31,8 +32,8 @@ typedef struct {
     e3_group finite;
     e3_sector sector;
     vec3 *places;
-    float
-        *sagittas; /* of a mesh: how far the facets at each site lie from the face they stand for */
+    vec3f *moves;    /* to the mean, or NULL */
+    float *sagittas; /* of a mesh: how far each site's facets lie from the face they stand for */
     e3_task *task;
 } symmetrizer;
 
@@ -276,9 +277,10 @@ static e3sym_status follow_neighbours(const averaging *mean) {
     return E3SYM_OK;
 }
 
-static e3sym_status average_surfaces(const symmetrizer *job, bool sector_only) {
+static e3sym_status average_surfaces(symmetrizer *job, bool sector_only) {
     const e3_body *body = &job->chosen.body;
     e3_task *task = job->task;
+    job->moves = E3_NEW(&task->scratch, vec3f, body->count);
     e3_arena mark = task->scratch;
     bool mesh = body->kind == E3_BODY_MESH;
     averaging mean = {
@@ -286,21 +288,21 @@ static e3sym_status average_surfaces(const symmetrizer *job, bool sector_only) {
         .sector = sector_only ? &job->sector : NULL,
         .sides =
             mesh ? e3_arena_zeroed(&task->scratch, (size_t)body->count, sizeof *mean.sides) : NULL,
-        .moves = E3_NEW(&task->scratch, vec3f, body->count),
+        .moves = job->moves,
         .ties = E3_NEW(&task->scratch, uint8_t, body->count)};
     if ((mesh && !mean.sides) || !mean.moves || !mean.ties)
         return e3_out_of_memory(task->error);
     mean.margin = E3_UNEVENNESS + (mesh ? find_sides(&mean) : 0);
-    int wanted = 1;
-    for (int i = 0; i < body->count; i++)
-        wanted += is_wanted(&mean, i);
+    int wanted = 1, stride = body->count / MOST_COUNTED + 1;
+    for (int i = 0; i < body->count; i += stride)
+        wanted += stride * is_wanted(&mean, i);
     int most = e3_min_int(e3_max_int(MOST_LANDINGS / wanted, 3), MOST_COPIES);
     mean.copy_count = e3_chosen_copies(&job->chosen, most | 1, mean.copies);
     E3_TRY(e3_for_blocks(average_block, &mean, body->count, (e3_stage){"average", 0.4, 0.7}, task));
     if (mesh)
         E3_TRY(follow_neighbours(&mean));
-    for (int i = 0; i < body->count; i++)
-        job->places[i] = vec3_add(e3_body_exact(body, (size_t)i), vec3_widen(mean.moves[i]));
+    for (int i = 0; (mesh || !sector_only) && i < body->count; i++)
+        job->places[i] = e3_vertex_of_site(body, job->moves, (size_t)i).point;
     e3_arena_rewind(&task->scratch, mark);
     return E3SYM_OK;
 }
@@ -360,7 +362,8 @@ static double largest_move(const symmetrizer *job) {
     const e3_body *body = &job->chosen.body;
     double largest = 0;
     for (int i = 0; i < body->count; i++) {
-        vec3 move = vec3_sub(job->places[i], e3_body_exact(body, (size_t)i));
+        vec3 move = job->moves ? vec3_widen(job->moves[i])
+                               : vec3_sub(job->places[i], e3_body_exact(body, (size_t)i));
         largest = e3_max(largest, vec3_dot(move, move));
     }
     return sqrt(largest);
@@ -374,32 +377,33 @@ static e3sym_status measure_change(const symmetrizer *job, const e3_builder *who
     e3_body body;
     E3_TRY(e3_body_of_builder(&body, whole, before->body));
     e3_query after = {.body = &body, .area = before->area};
-    if (before->triangles) {
-        E3_TRY(e3_triangle_tree_build(&after.triangles, body.points, body.triangles[0],
-                                      body.triangle_count, &job->task->scratch, job->task));
-        E3_TRY(e3_query_farthest(before, &after, *change / 2, change, job->task));
-    }
-    return e3_query_farthest(&after, before, *change, change, job->task);
+    for (int g = 1; !before->triangles && g < job->sector.size; g++)
+        E3_TRY(e3_query_farthest(&after, &job->sector.elements[g], before, change, job->task));
+    if (!before->triangles)
+        return E3SYM_OK;
+    E3_TRY(e3_triangle_tree_build(&after.triangles, body.points, body.triangles[0],
+                                  body.triangle_count, &job->task->scratch, job->task));
+    *change /= 2;
+    E3_TRY(e3_query_farthest(before, NULL, &after, change, job->task));
+    return e3_query_farthest(&after, NULL, before, change, job->task);
 }
 
-static e3sym_status tile(const symmetrizer *job, bool moved, e3_outcome outcome,
-                         e3sym_repair **repair) {
+static e3sym_status tile(const symmetrizer *job, e3_outcome outcome, e3sym_repair **repair) {
     const e3_query *query = &job->pairer.query;
     e3_builder whole;
-    E3_TRY(e3_tile(query, moved ? job->places : NULL, &job->sector, &whole, &outcome.open_edges,
-                   job->task));
+    E3_TRY(e3_tile(query, job->moves, &job->sector, &whole, &outcome.open_edges, job->task));
     if (query->triangles && (!whole.triangles.count || (!query->rim && outcome.open_edges)))
         return e3_fail(job->task->error, E3SYM_ERROR_SHAPE,
                        "the copies of the kept side would not make a closed mesh");
     double area = 0;
-    for (size_t i = 0; moved && !query->rim && i < whole.triangles.count; i++)
+    for (size_t i = 0; job->moves && !query->rim && i < whole.triangles.count; i++)
         area += vec3_length(e3_builder_area_vector(&whole, i)) / 2;
     if (area > 2 * query->area || (area > 0 && 2 * area < query->area))
         return e3_fail(
             job->task->error, E3SYM_ERROR_NO_SYMMETRY,
             "the shape is too far from this symmetry: its copies would have %.2g times its area",
             area / query->area);
-    outcome.largest_move = moved ? largest_move(job) : 0;
+    outcome.largest_move = job->moves ? largest_move(job) : 0;
     E3_TRY(measure_change(job, &whole, &outcome.largest_move));
     outcome.group = &job->finite;
     outcome.built = &whole;
@@ -439,7 +443,7 @@ static e3sym_status blend_body(symmetrizer *job, e3sym_blend blend, e3sym_repair
                            "the shape is too far from this symmetry: its mean would collapse");
     }
     if (tiled)
-        return tile(job, !keep, outcome, repair);
+        return tile(job, outcome, repair);
     outcome.keeps_input = true;
     outcome.places = job->places;
     outcome.largest_move = largest_move(job);
@@ -456,7 +460,7 @@ static e3sym_status symmetrize(const e3sym_shape *shape, const e3sym_symmetry *s
     symmetrizer job = {.task = task};
     E3_TRY(e3_choose_exact(&job.chosen, shape, symmetry, task));
     E3_TRY(e3_task_progress(task, "index", 0));
-    E3_TRY(e3_pairer_create(&job.pairer, &job.chosen.body, job.chosen.tolerance, task));
+    E3_TRY(e3_pairer_create(&job.pairer, &job.chosen.body, job.chosen.tolerance, true, task));
     job.finite = e3_finite_part(&job.chosen.group);
     E3_TRY(e3_sector_create(&job.sector, &job.chosen, &job.pairer.query, &job.finite, side, task));
     if (!(job.places = E3_NEW(&task->scratch, vec3, job.chosen.body.count)))
