@@ -164,11 +164,9 @@ static uint64_t round_trip(const scene *s, const char *name) {
     REQUIRE_OK(e3sym_file_read(path, NULL, &file, &error));
     trial t = s->trial;
     t.shape = *e3sym_file_shape(file);
-    size_t size;
-    char *bytes = contents_of(path, &size);
-    note_bytes(&t, bytes, size);
+    t.path = path;
+    note_file(&t);
     uint64_t hash = detection_hash(t);
-    free(bytes);
     e3sym_file_free(file);
     return hash;
 }

@@ -20,11 +20,8 @@ static e3sym_status call_write(trial *t) {
     e3sym_write_options options = {
         .size = sizeof options, .source = source, .repair = repair, .transform = shift};
     e3sym_status status = e3sym_file_write(t->path, &repair->shape, &options, NULL, &t->error);
-    FILE *stream = status ? NULL : fopen(t->path, "rb");
-    for (int byte; stream && (byte = fgetc(stream)) != EOF;)
-        note_bytes(t, &byte, sizeof byte);
-    if (stream)
-        fclose(stream);
+    if (!status)
+        note_file(t);
     return status;
 }
 
@@ -62,7 +59,6 @@ START_TEST(painting_survives_each_failed_allocation) {
 Suite *test_suite(void) {
     Suite *suite = suite_create("faults in assets");
     TCase *tests = tcase_create("faults");
-    tcase_set_timeout(tests, 60);
     tcase_add_loop_test(tests, an_edit_survives_each_failed_allocation, 0, COUNT_OF(edits));
     tcase_add_test(tests, painting_survives_each_failed_allocation);
     suite_add_tcase(suite, tests);

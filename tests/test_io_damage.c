@@ -96,11 +96,13 @@ START_TEST(a_binary_header_is_checked) {
     free(bytes);
 }
 
-/* Each cut is in a block of its own size, so that a sanitizer sees a read past it. */
+/* Each cut is in a block of its own size, so that a sanitizer sees a read past it. Where a
+ * cut takes a process to read, only some are tried. */
 START_TEST(a_cut_file_is_never_a_smaller_shape) {
     size_t size;
     char *bytes = contents_of(boxes[_i].path, &size);
-    for (size_t cut = 1; cut < size; cut++) {
+    size_t step = _i < OWN_BOX_COUNT ? 1 : 17;
+    for (size_t cut = size - 1; cut > 0 && cut < size; cut -= step) {
         char *start = malloc(cut);
         REQUIRE(start);
         e3sym_file *file;
@@ -259,7 +261,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, an_archive_that_expands_hugely_is_refused);
     suite_add_tcase(suite, tests);
 
-    /* These take a process a byte, or a memory limit that a sanitizer's allocator escapes. */
+    /* These take a process a cut, or a memory limit that a sanitizer's allocator escapes. */
     TCase *slow = tcase_create("scenes");
     tcase_set_tags(slow, "slow");
     tcase_add_loop_test(slow, a_cut_file_is_never_a_smaller_shape, OWN_BOX_COUNT, BOX_COUNT);

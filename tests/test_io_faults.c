@@ -30,11 +30,8 @@ static e3sym_status call_write(trial *t) {
     e3sym_write_options options = {.size = sizeof options, .source = source};
     e3sym_status status =
         e3sym_file_write(t->path, e3sym_file_shape(source), &options, NULL, &t->error);
-    FILE *stream = status ? NULL : fopen(t->path, "rb");
-    for (int byte; stream && (byte = fgetc(stream)) != EOF;)
-        note_bytes(t, &byte, sizeof byte);
-    if (stream)
-        fclose(stream);
+    if (!status)
+        note_file(t);
     return status;
 }
 

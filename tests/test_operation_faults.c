@@ -2,6 +2,7 @@
  * step.
  */
 #include "faults/faults.h"
+#include "samples/parts.h"
 #include "support/detect.h"
 #include "support/forms.h"
 #include "support/operations.h"
@@ -11,7 +12,8 @@
 #include <stdio.h>
 
 enum {
-    POINTS = 400
+    POINTS = 400,
+    RINGS = 10
 };
 
 static void on_each_scene(const named_call *operation,
@@ -84,12 +86,16 @@ static e3sym_status call_patch(trial *t) {
 
 /* Caps, seams, breaks and patches, on a ball with a slice cut off. */
 START_TEST(a_cut_survives_each_failed_allocation) {
-    e3_solid ball = make_shape("sphere", 1);
-    e3_solid_place(&ball, e3_random_rotation(&(e3_random){1}), 1, (vec3){0, 0, 0});
-    for (size_t i = 0; i < ball.point_count; i++) {
-        ball.points[i] = vec3_unit(ball.points[i]);
-        ball.points[i].x = e3_min(ball.points[i].x, 0.7);
+    e3_corner profile[RINGS + 1];
+    for (int ring = 0; ring <= RINGS; ring++) {
+        double angle = E3_PI * ring / RINGS;
+        profile[ring] = (e3_corner){ring % RINGS ? sin(angle) : 0, -cos(angle)};
     }
+    e3_solid ball = {0};
+    e3_add_lathe(&ball, profile, RINGS + 1, 2 * RINGS);
+    e3_solid_place(&ball, e3_random_rotation(&(e3_random){1}), 1, (vec3){0, 0, 0});
+    for (size_t i = 0; i < ball.point_count; i++)
+        ball.points[i].x = e3_min(ball.points[i].x, 0.7);
     trial t = {.shape = e3_solid_shape(&ball)};
     e3sym_options_init(&t.options, sizeof t.options);
     fail_each_allocation("a cut ball", (call_fn *[]){call_sector, call_keep_side, call_patch}[_i],

@@ -1,13 +1,17 @@
 #include "faults/allocator.h"
 
+#include "base/random.h"
 #include "support/require.h"
 
 #include <errno.h>
+#include <execinfo.h>
 #include <stdbool.h>
 #include <string.h>
 
 enum {
     MOST_LIVE = 1 << 16,
+    MOST_REQUESTS = 1 << 18,
+    MOST_FRAMES = 64,
     MOST_SOILED = 1 << 14 /* bytes at the start of a block */
 };
 
@@ -27,6 +31,7 @@ static bool watching;
 static long failing_request;
 static allocations seen;
 static void *live[MOST_LIVE];
+uint64_t request_stacks[MOST_REQUESTS];
 
 void watch_allocations(long failing) {
     watching = true;
@@ -39,7 +44,18 @@ allocations stop_watching(void) {
     return seen;
 }
 
+static void note_stack(void) {
+    void *frames[MOST_FRAMES];
+    uint64_t hash = 0;
+    for (int i = backtrace(frames, MOST_FRAMES); i--;)
+        hash = e3_hash(hash + (uintptr_t)frames[i]);
+    REQUIRE(seen.requests < MOST_REQUESTS);
+    request_stacks[seen.requests] = hash;
+}
+
 static bool must_fail(void) {
+    if (watching && failing_request == NOTE_STACKS)
+        note_stack();
     if (!watching || seen.requests++ != failing_request)
         return false;
     errno = ENOMEM;

@@ -3,7 +3,11 @@
 #include "faults/allocator.h"
 
 #include <check.h>
-#include <string.h>
+#include <stdlib.h>
+
+enum {
+    FEW_REQUESTS = 128
+};
 
 typedef struct {
     trial trial;
@@ -27,12 +31,25 @@ static bool same(const outcome *a, const outcome *b) {
     return a->status == b->status && a->trial.hash == b->trial.hash;
 }
 
+/* Whether the same call stack asks both before and after this request. */
+static bool is_amid_repeats(long request, long count) {
+    long before = request - 1, after = request + 1;
+    while (before >= 0 && request_stacks[before] != request_stacks[request])
+        before--;
+    while (after < count && request_stacks[after] != request_stacks[request])
+        after++;
+    return before >= 0 && after < count;
+}
+
 long fail_each_allocation(const char *name, call_fn *call, const trial *start) {
-    outcome whole = run(call, start, -1);
+    outcome whole = run(call, start, NOTE_STACKS);
     long count = whole.allocations.requests;
+    bool fails_every_one = count <= FEW_REQUESTS || getenv("E3SYM_TEST_EVERY_FAULT");
     ck_assert_msg(!whole.status, "%s: %s", name, whole.trial.error.message);
     ck_assert_msg(!whole.allocations.live, "%s leaks", name);
     for (long failing = 0; failing <= count; failing++) {
+        if (!fails_every_one && is_amid_repeats(failing, count))
+            continue;
         outcome o = run(call, start, failing);
         ck_assert_msg(same(&o, &whole) || (failing < count && failed_with(&o, E3SYM_ERROR_MEMORY)),
                       "%s, failing allocation %ld of %ld: %s", name, failing, count,

@@ -42,10 +42,10 @@ const box_file boxes[BOX_COUNT] = {
     {"tests/fuzz/tps/box.tps", false, false, true},
     {"tests/fuzz/gzip/two_members.xyz.gz", false, false, false},
     {"tests/files/unpadded.glb", true, false, true},
+    {"tests/files/box.gltf", true, false, true},
 
     {"tests/files/box.dae", true, false, true},
     {"tests/files/box.fbx", true, false, false},
-    {"tests/files/box.gltf", true, false, true},
 };
 
 static e3sym_read_options sized(const e3sym_read_options *options) {

@@ -20,7 +20,7 @@ typedef struct {
 } box_file;
 
 enum {
-    OWN_BOX_COUNT = 38, /* these come first, and the rest go through assimp */
+    OWN_BOX_COUNT = 40, /* these come first, and the rest go through assimp */
     BOX_COUNT = 42
 };
 extern const box_file boxes[BOX_COUNT];

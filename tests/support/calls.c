@@ -14,6 +14,14 @@ void note_bytes(trial *t, const void *bytes, size_t count) {
         t->hash = e3_hash(t->hash + 1 + ((const unsigned char *)bytes)[i]);
 }
 
+void note_file(trial *t) {
+    FILE *stream = fopen(t->path, "rb");
+    REQUIRE(stream);
+    for (int byte; (byte = fgetc(stream)) != EOF;)
+        note_bytes(t, &(char){(char)byte}, 1);
+    REQUIRE(fclose(stream) == 0);
+}
+
 void note_numbers(trial *t, const double *numbers, size_t count) {
     for (size_t i = 0; i < count; i++)
         t->not_finite |= !isfinite(numbers[i]);

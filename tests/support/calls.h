@@ -47,6 +47,7 @@ enum {
 e3sym_status make_cloud(trial *t, e3sym_cloud **cloud);
 
 void note_bytes(trial *t, const void *bytes, size_t count);
+void note_file(trial *t); /* the one at `path`, without the allocator that tests starve */
 void note_numbers(trial *t, const double *numbers, size_t count);
 void note_result(trial *t, const e3sym_result *result);
 void note_shape(trial *t, const e3sym_shape *shape);

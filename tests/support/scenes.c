@@ -39,12 +39,21 @@ static e3_solid five_petals(size_t points) {
     return outline;
 }
 
+/* Vertices at one place move together, so that the mesh does not crack. */
+static void roughen(e3_solid *mesh) {
+    for (vec3 *point = mesh->points; point < mesh->points + mesh->point_count; point++) {
+        e3_random random = {e3_hash_point(vec3_narrow(*point))};
+        *point = vec3_step(*point, 0.002, e3_random_direction(&random));
+    }
+}
+
 /* Changes the points, and sets the options that go with the change. */
 static void damage(scene *s, scene_kind kind, size_t points, e3_random *random) {
     if (kind == SCENE_DENTED_MESH) {
         while (s->solid.triangle_count < points / 2)
             subdivide(&s->solid);
-        add_noise(&s->solid, 0.001, random);
+        roughen(&s->solid);
+        s->solid.triangle_count -= 3; /* for a hole */
     } else if (kind == SCENE_CUT) {
         cut_away(&s->solid, 0.2, random);
     } else if (kind == SCENE_VIEW) {
