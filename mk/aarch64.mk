@@ -7,8 +7,8 @@ ARM_LIBS := $(ARM_ROOT)/usr/lib/aarch64-linux-gnu
 
 # qemu emulates vector floats in software, up to hundreds of times slower. So by default it runs the
 # tests of the kernels and the quick ones of whole calls. Any test of the core alone can be named.
-ARM_TESTS ?= kdtree triangle_tree surface_kernels net_kernels gradients group spectral \
-    clustering partial_parts align invariance
+ARM_TESTS ?= kdtree triangle_tree surface_kernels net_kernels gradients group clustering \
+    spectral partial_parts pinned
 
 $(ARM_ROOT)/unpacked:
 	mk/unpack_packages.sh arm64 $(@D) check libsubunit-dev liblapack-dev libblas-dev

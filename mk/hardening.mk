@@ -6,37 +6,42 @@ CI_PACKAGES += clang libclang-rt-dev libomp-dev llvm
 variant = --no-print-directory BUILD=$(BUILD)/$1 CC=$2 CXX=$3 CFLAGS='$4'
 
 # A sanitizer's checks keep `omp simd` loops from being vectorized, which clang would warn of.
-SANITIZER_FLAGS := -O2 -gline-tables-only -fno-omit-frame-pointer -Wno-pass-failed
-ADDRESS_FLAGS := $(SANITIZER_FLAGS) -DE3_SEPARATE_BLOCKS \
+SANITIZER_FLAGS := -gline-tables-only -fno-omit-frame-pointer -Wno-pass-failed
+ADDRESS_FLAGS := -O2 $(SANITIZER_FLAGS) -DE3_SEPARATE_BLOCKS \
     -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # LLVM 14 guesses where glibc keeps a thread's storage, and at some addresses its leak check crashes.
 export ASAN_OPTIONS := allocator_may_return_null=1:intercept_tls_get_addr=0
 
+# The build for ASan also counts the lines that are run, which spares a build and a run of the tests.
+PROFILES := $(BUILD)/address/profiles
+under_asan = UBSAN_OPTIONS=print_stacktrace=1 LLVM_PROFILE_FILE=$(abspath $(PROFILES))/%m.profraw \
+    $(MAKE) $(call variant,address,clang,clang++,$(ADDRESS_FLAGS) -fprofile-instr-generate -fcoverage-mapping)
+
 sanitize: sanitize-address sanitize-thread ## run the tests under ASan, UBSan and TSan
 
 sanitize-address:
-	UBSAN_OPTIONS=print_stacktrace=1 CK_EXCLUDE_TAGS=slow \
-	    $(MAKE) $(call variant,address,clang,clang++,$(ADDRESS_FLAGS)) test-programs
+	rm -rf $(PROFILES)
+	+CK_EXCLUDE_TAGS=slow $(under_asan) test-programs
 
 # Archer, in clang's OpenMP, tells TSan about the runtime's own locks and barriers.
 sanitize-thread:
 	TSAN_OPTIONS='ignore_noninstrumented_modules=1 halt_on_error=1' CK_INCLUDE_TAGS=threads \
-	    $(MAKE) $(call variant,thread,clang,clang++,$(SANITIZER_FLAGS) -fsanitize=thread) \
+	    $(MAKE) $(call variant,thread,clang,clang++,-O1 $(SANITIZER_FLAGS) -fsanitize=thread) \
 	    $(patsubst tests/test_%.c,test-%,$(shell grep -l 'set_tags.*"threads' $(TEST_SOURCES)))
 
 LEAST_COVERAGE := 90
 
-# Atomic counters, the default with OpenMP, are many times slower. Plain ones race, which changes
-# results where gcc runs a loop on its counter. So it may not, and OpenMP keeps to one thread here.
-COVERAGE_FLAGS := -O1 --coverage -fprofile-update=single -fno-tree-loop-im -fno-ivopts
+# llvm-cov takes its first object bare, and no archives.
+COUNTED_OBJECTS := $(patsubst $(BUILD)/%,$(BUILD)/address/%,$(CORE_OBJECTS) $(IO_OBJECTS))
+COUNTED := $(firstword $(COUNTED_OBJECTS)) $(COUNTED_OBJECTS:%=-object=%)
 
-coverage: $(TOOLS)/installed ## measure the lines of lib/ that the tests run
-	[ ! -d $(BUILD)/coverage ] || find $(BUILD)/coverage -name '*.gcda' -delete
-	OMP_THREAD_LIMIT=1 $(MAKE) $(call variant,coverage,gcc,g++,$(COVERAGE_FLAGS)) test-programs
-	$(TOOLS)/gcovr $(BUILD)/coverage/obj/lib --filter lib/ -j $$(nproc) \
-	    --gcov-ignore-parse-errors negative_hits.warn_once_per_file --gcov-suspicious-hits-threshold 0 \
-	    --txt $(BUILD)/coverage/lines.txt --print-summary --fail-under-line $(LEAST_COVERAGE)
+coverage: sanitize-address ## measure the lines of lib/ that the tests run under ASan
+	llvm-profdata merge $(PROFILES)/*.profraw -o $(PROFILES)/all
+	llvm-cov report -instr-profile $(PROFILES)/all -show-region-summary=0 -show-branch-summary=0 \
+	    $(COUNTED) lib >$(BUILD)/coverage.txt
+	awk '$$1 == "TOTAL" { share = $$NF + 0 } END { print "lines run: " share "%"; \
+	    exit share < $(LEAST_COVERAGE) }' $(BUILD)/coverage.txt
 
 # Each tests/fuzz/NAME.c is a libFuzzer target, and tests/fuzz/NAME/ holds its seeds and findings.
 FUZZ_NAMES := $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
@@ -55,7 +60,7 @@ fuzz-%: ## run tests/fuzz/%.c for FUZZ_SECONDS
 	    -artifact_prefix=$(BUILD)/fuzz/$*- $(BUILD)/fuzz/corpus/$* tests/fuzz/$*
 
 fuzz-replay: ## run each fuzz target once on its seeds and findings
-	$(MAKE) $(call variant,address,clang,clang++,$(ADDRESS_FLAGS)) replay-corpora
+	+$(under_asan) replay-corpora
 
 replay-corpora: $(FUZZ_NAMES:%=replay-%)
 replay-%: $(BUILD)/fuzzers/%

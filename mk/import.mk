@@ -54,7 +54,7 @@ uninstall-import:
 	rm -f "$(DESTDIR)$(BINDIR)/e3sym-import"
 
 # Builds of the tests that these goals start use this one, and make none of their own.
-IMPORT_USERS := sanitize-address coverage $(patsubst %,test-%,$(filter io_%,$(TEST_NAMES)))
+IMPORT_USERS := sanitize-address $(patsubst %,test-%,$(filter io_%,$(TEST_NAMES)))
 ifndef E3SYM_IMPORT
 $(IMPORT_USERS): export E3SYM_IMPORT := $(abspath $(IMPORT_PROGRAM))
 $(IMPORT_USERS): | $(IMPORT_PROGRAM)

@@ -1,5 +1,5 @@
 # Packages, on Debian or Ubuntu. Only the setup tasks install anything outside $(BUILD).
-.PHONY: setup setup-ci
+.PHONY: setup setup-ci setup-tools
 
 PACKAGES += gcc g++ libc6-dev pkg-config check locales
 CI_PACKAGES += python3 python3-venv
@@ -15,6 +15,7 @@ setup-ci: ## install what every other task needs
 
 # The Python tools, at pinned versions, in an environment of their own.
 TOOLS := $(BUILD)/tools/bin
+setup-tools: $(TOOLS)/installed
 $(TOOLS)/installed: mk/tools.txt
 	python3 -m venv $(BUILD)/tools
 	$(TOOLS)/pip install --quiet --disable-pip-version-check -r $<
