@@ -44,6 +44,13 @@ $(IMPORT_PROGRAM): $(IMPORT_OBJECTS)
 all import-helper: $(IMPORT_PROGRAM)
 $(BUILD)/tidy/import/%: E3_CPPFLAGS += $(IMPORT_CPPFLAGS)
 
+# The program with stand-ins for its readers, in a folder whose name is outside ASCII.
+STAND_IN := $(BUILD)/tests/试验/e3sym-import$(PROGRAM_SUFFIX)
+$(STAND_IN): import/main.c tests/children/stand_in.c $(IMPORT_SYSTEM:%=$(BUILD)/import/%.o)
+	@mkdir -p $(@D)
+	$(CC) -std=c11 $(E3_CPPFLAGS) $(WARNINGS) -DWITH_ASSIMP $^ -o $@
+test-io_scenes: $(STAND_IN)
+
 install: install-import
 install-import: $(IMPORT_PROGRAM)
 	mkdir -p "$(DESTDIR)$(BINDIR)"

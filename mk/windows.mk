@@ -34,7 +34,7 @@ windows: $(ENVIRONMENTS)/wheel-tools/installed ## the DLLs, the command, the whe
 
 # Those that need no fork, pipe or C++, less the slow ones. Any other such test can be named.
 WINDOWS_TESTS ?= os pinned kdtree triangle_tree surface_kernels net_kernels group points proteins \
-    spectral threads align symmetrize bop render model io_formats io_rewrite io_tables
+    spectral threads align symmetrize bop render model io_formats io_rewrite io_scenes io_tables
 WINDOWS_PYTHON_TESTS ?= python/tests/test_platform.py
 
 WINE_PREFIX = $(CACHE)/wine-$(call digest,dpkg-query -W wine)

@@ -1,8 +1,13 @@
 /* glTF by its specification, the formats of the helper program, and textures. */
+#include "base/os.h"
 #include "io/files.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+
+#ifdef _WIN32
+#include "base/os/windows_calls.h"
+#endif
 
 #define GLTF "tests/fuzz/gltf/"
 
@@ -92,15 +97,46 @@ START_TEST(a_step_rod_is_round_and_closed) {
     ck_assert_uint_eq(2 * found.points, found.triangles + 4);
     e3sym_file_free(file);
 }
+#endif
+
+static void set_variable(const char *name, const char *value) {
+#ifdef _WIN32
+    wchar_t *wide_name = e3_widen(name), *wide = e3_widen(value);
+    REQUIRE(SetEnvironmentVariableW(wide_name, wide));
+    free(wide_name);
+    free(wide);
+#else
+    REQUIRE(!setenv(name, value, 1));
+#endif
+}
 
 START_TEST(a_missing_helper_says_what_to_install) {
-    setenv("E3SYM_IMPORT", temporary_path("none"), 1);
+    set_variable("E3SYM_IMPORT", temporary_path("none"));
     assert_refused("a.stp", "ISO", 3, NULL, E3SYM_ERROR_FILE, "libocct-data-exchange-dev");
-    unsetenv("E3SYM_IMPORT");
-    setenv("PATH", ":.:/nowhere", 1);
-    assert_refused("a.dae", "<", 1, NULL, E3SYM_ERROR_FILE, "e3sym-import built with assimp");
+    set_variable("E3SYM_IMPORT", "");
+    set_variable("PATH", ":.:/nowhere");
+    assert_refused("a.dae", "<", 1, NULL, E3SYM_ERROR_FILE, "built with assimp");
 }
-#endif
+
+/* This one has tests/children/stand_in.c for its readers. */
+START_TEST(a_helper_is_found_by_name_or_on_the_path) {
+    char *self = e3_module_path(), path[4096];
+    REQUIRE(self);
+    snprintf(path, sizeof path, "%.*s试验%s", (int)(e3_base_name(self) - self), self,
+             _i ? "" : "/e3sym-import" E3_PROGRAM_SUFFIX);
+    set_variable("E3SYM_IMPORT", _i ? "" : path);
+    set_variable("PATH", _i ? path : "");
+    size_t size;
+    char *bytes = contents_of("tests/fuzz/ply/big_endian.ply", &size);
+    e3sym_file *file;
+    REQUIRE_OK(e3sym_file_parse(bytes, size, "a.fbx", NULL, &file, &error));
+    assert_is_box(file, true);
+    assert_refused("a.dae", "<", 1, NULL, E3SYM_ERROR_FORMAT, "the importer crashed");
+    assert_refused("a.stp", "ISO", 3, NULL, E3SYM_ERROR_FILE, "the one here lacks that");
+    e3sym_file_free(file);
+    free(bytes);
+    free(self);
+}
 
 /* ---- Paint ---- */
 
@@ -256,8 +292,9 @@ Suite *test_suite(void) {
 #ifndef _WIN32
     tcase_add_test(tests, draco_is_expanded);
     tcase_add_test(tests, a_step_rod_is_round_and_closed);
-    tcase_add_test(tests, a_missing_helper_says_what_to_install);
 #endif
+    tcase_add_test(tests, a_missing_helper_says_what_to_install);
+    tcase_add_loop_test(tests, a_helper_is_found_by_name_or_on_the_path, 0, 2);
     tcase_add_test(tests, a_ply_has_textures_by_point_or_by_corner);
     tcase_add_test(tests, an_obj_takes_its_materials_from_its_libraries);
     tcase_add_test(tests, a_gltf_has_linear_colours_and_transformed_textures);

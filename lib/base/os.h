@@ -79,6 +79,9 @@ char *e3_full_path(const char *path);
 /* The file of the library or program that holds this code, to be freed, or NULL. */
 char *e3_module_path(void);
 
+/* A variable of the environment, which is empty if it is not set. To be freed, or NULL. */
+char *e3_environment(const char *name);
+
 /* A file that takes its name only when it is whole and on the disk. It keeps the permissions of the
  * one that it replaces, and a link to that stays a link. A device or a pipe is written in place. */
 typedef struct {

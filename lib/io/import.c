@@ -8,6 +8,14 @@
 
 #define PROGRAM E3_IMPORT_PROGRAM E3_PROGRAM_SUFFIX
 
+#ifdef _WIN32
+#define REMEDY                                                                                     \
+    "export the file as STL, OBJ, PLY, 3MF or uncompressed GLB, or build that program and set "    \
+    "E3SYM_IMPORT to its path"
+#else
+#define REMEDY "run \"make setup install\" in libe3sym's source, or set E3SYM_IMPORT to its path"
+#endif
+
 typedef struct {
     e3_source *source;
     const char *kind;
@@ -76,12 +84,7 @@ static void try_program(import_job *job, e3_text start, const char *rest) {
 }
 
 /* A package's own program comes first. One that lacks the reader gives way to the next. */
-static void try_programs(import_job *job) {
-    const char *named = getenv("E3SYM_IMPORT"), *folders = getenv("PATH");
-    if (named && *named) {
-        try_program(job, e3_text_of(named), "");
-        return;
-    }
+static void search_folders(import_job *job, const char *folders) {
     char *module = e3_module_path();
     if (module) {
         e3_text folder = {module, e3_base_name(module)};
@@ -91,7 +94,7 @@ static void try_programs(import_job *job) {
     }
     free(module);
     const char between = *E3_PROGRAM_SUFFIX ? ';' : ':';
-    for (e3_text rest = e3_text_of(folders ? folders : ""); rest.at < rest.end;) {
+    for (e3_text rest = e3_text_of(folders); rest.at < rest.end;) {
         e3_text folder = e3_before(rest, between);
         rest.at = folder.end + (folder.end < rest.end);
         if (e3_length(folder) && e3_is_absolute(folder.at)) /* never the working folder */
@@ -99,22 +102,26 @@ static void try_programs(import_job *job) {
     }
 }
 
+static void try_programs(import_job *job) {
+    char *named = e3_environment("E3SYM_IMPORT"), *folders = e3_environment("PATH");
+    if (!named || !folders)
+        (void)e3_no_memory(job->source);
+    else if (*named)
+        try_program(job, e3_text_of(named), "");
+    else
+        search_folders(job, folders);
+    free(named);
+    free(folders);
+}
+
 static e3sym_status take_result(import_job *job, e3_text *result) {
     e3_source *source = job->source;
     const e3_verdict *verdict = job->verdict;
     bool is_step = !strcmp(job->kind, "step");
     E3_TRY(source->status);
-#ifdef _WIN32
     if (!job->is_answered)
         return e3_refuse(source, E3SYM_ERROR_FILE,
-                         "reading it needs the program " PROGRAM ", which the packages for Windows "
-                         "lack: export it as STL, OBJ, PLY, 3MF or uncompressed GLB");
-#endif
-    if (!job->is_answered)
-        return e3_refuse(source, E3SYM_ERROR_FILE,
-                         "reading it needs the program " PROGRAM
-                         " built with %s, and %s: run \"make "
-                         "setup install\" in libe3sym's source, or set E3SYM_IMPORT to its path",
+                         "reading it needs the program " PROGRAM " built with %s, and %s: " REMEDY,
                          is_step                       ? "OpenCASCADE (libocct-data-exchange-dev)"
                          : !strcmp(job->kind, "draco") ? "Draco (libdraco-dev)"
                                                        : "assimp (libassimp-dev)",

@@ -96,6 +96,11 @@ char *e3_module_path(void) {
 #endif
 }
 
+char *e3_environment(const char *name) {
+    const char *value = getenv(name);
+    return strdup(value ? value : "");
+}
+
 /* Replaces a descriptor by one that a child neither inherits nor is given another in place of. A
  * host may have closed its standard streams, which frees their numbers. */
 static int set_aside(int descriptor) {

@@ -251,6 +251,17 @@ char *e3_module_path(void) {
     return path;
 }
 
+/* getenv gives the text of a code page, and misses what a host with another C library has set. */
+char *e3_environment(const char *name) {
+    wchar_t *wide_name = e3_widen(name), *wide = calloc(LONGEST_PATH, sizeof *wide);
+    if (wide_name && wide)
+        GetEnvironmentVariableW(wide_name, wide, LONGEST_PATH);
+    char *value = wide_name && wide ? e3_narrow(wide) : NULL;
+    free(wide_name);
+    free(wide);
+    return value;
+}
+
 /* ---- Files that are removed unless they are kept ---- */
 
 /* Windows removes a marked file when its handle closes, however the process ends. */
