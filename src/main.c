@@ -18,7 +18,8 @@ static const verb *const verbs[] = {
 
 static void print_verbs(FILE *out) {
     fputs("Usage: e3sym VERB [OPTIONS] FILE...\n\n"
-          "Finds the mirror planes, rotation axes and point group of a mesh, scan or point set.\n\n"
+          "Finds the mirror planes, rotation axes and point group of a mesh, scan, point set,\n"
+          "picture or volume.\n\n"
           "Verbs:\n",
           out);
     for (const verb *const *each = verbs; *each; each++)
