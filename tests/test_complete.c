@@ -4,6 +4,7 @@
 #include "support/require.h"
 #include "support/suite.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char *const shapes[] = {"chair", "aeroplane", "table", "propeller:5", "vase"};
@@ -183,6 +184,69 @@ START_TEST(holes_are_closed_and_unevenness_is_left) {
 }
 END_TEST
 
+static int by_value(const void *a, const void *b) {
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+static int repeated_half_edges(const e3sym_shape *mesh) {
+    size_t count = 3 * mesh->triangle_count;
+    const vec3 *points = mesh->points;
+    uint64_t *edges = calloc(count, sizeof *edges);
+    for (size_t i = 0; i < count; i++)
+        edges[i] = 3 * e3_hash_point(vec3_narrow(points[mesh->triangles[i]])) +
+                   e3_hash_point(vec3_narrow(points[mesh->triangles[i % 3 == 2 ? i - 2 : i + 1]]));
+    qsort(edges, count, sizeof *edges, by_value);
+    int repeats = 0;
+    for (size_t i = 1; i < count; i++)
+        repeats += edges[i] == edges[i - 1];
+    free(edges);
+    return repeats;
+}
+
+/* The rim of the hole has teeth and islands. */
+START_TEST(a_mended_mesh_has_two_faces_at_each_edge) {
+    e3_random random = {(uint64_t)_i};
+    e3_solid egg = uneven_egg(0);
+    size_t kept = 0;
+    for (size_t i = 0; i < egg.triangle_count; i++)
+        if (vec3_distance(egg.points[egg.triangles[i][0]], defects[0]) >
+            0.3 + 0.15 * e3_random_uniform(&random))
+            memmove(egg.triangles[kept++], egg.triangles[i], sizeof *egg.triangles);
+    egg.triangle_count = kept;
+    e3sym_repair *repair = mended(&egg, NULL, 0);
+    ck_assert(is_closed(&repair->shape));
+    ck_assert_int_eq(repeated_half_edges(&repair->shape), 0);
+    e3sym_repair_free(repair);
+    e3_solid_free(&egg);
+}
+END_TEST
+
+/* An uneven dish, as a mesh and as points, that reaches farther on one side: a little, or much. */
+START_TEST(a_wandering_outline_is_left_and_a_lost_part_is_not) {
+    bool lost = _i % 2;
+    e3_solid cap = {0};
+    for (int column = -20; column <= (lost ? 30 : 23); column++)
+        for (int row = -20; row <= 20; row++) {
+            double x = column / 40.0, y = row / 40.0;
+            uint32_t v = e3_solid_add_point(
+                &cap, (vec3){x, y, x * x / 2 + y * y / 3 + 0.003 * sin(7 * x + 5 * y)});
+            if (column > -20 && row > -20) {
+                e3_solid_add_triangle(&cap, v, v - 41, v - 1);
+                e3_solid_add_triangle(&cap, v - 1, v - 41, v - 42);
+            }
+        }
+    if (_i / 2)
+        sample_surface(&cap, 20000, &(e3_random){1});
+    e3sym_repair *repair = mended(&cap, NULL, 0), *asked = mended(&cap, &(vec3){-0.5, 0, 0.1}, 0);
+    ck_assert_uint_gt(asked->added_points, 0);
+    ck_assert_int_eq(repair->added_points > 0, lost);
+    e3sym_repair_free(asked);
+    e3sym_repair_free(repair);
+    e3_solid_free(&cap);
+}
+END_TEST
+
 /* A piece is sliced off, or a swelling of the same size grows. */
 START_TEST(a_break_is_mended_and_a_swelling_is_not_copied) {
     e3_solid whole = uneven_egg(0), changed = copy_of(&whole);
@@ -269,6 +333,8 @@ Suite *test_suite(void) {
     tcase_add_test(quick, a_sparser_side_is_no_hole);
     tcase_add_test(quick, a_missing_atom_comes_back_once_with_its_label);
     tcase_add_loop_test(quick, holes_are_closed_and_unevenness_is_left, 0, 2);
+    tcase_add_loop_test(quick, a_mended_mesh_has_two_faces_at_each_edge, 0, 10);
+    tcase_add_loop_test(quick, a_wandering_outline_is_left_and_a_lost_part_is_not, 0, 4);
     tcase_add_loop_test(quick, a_break_is_mended_and_a_swelling_is_not_copied, 0, 2);
     tcase_add_loop_test(quick, a_lost_piece_comes_back_if_its_copies_agree, 0, 2);
     tcase_add_test(quick, an_uneven_scan_gets_no_second_skin);

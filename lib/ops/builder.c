@@ -132,7 +132,7 @@ static double split_share(const splitter *job, uint32_t a, uint32_t b) {
 static uint32_t vertex_on_edge(splitter *job, uint32_t a, uint32_t b, double share) {
     e3_builder *builder = job->builder;
     uint32_t next = (uint32_t)builder->vertices.count - job->old_count;
-    job->keys[next] = job->wanted = a < b ? (uint64_t)a << 32 | b : (uint64_t)b << 32 | a;
+    job->keys[next] = job->wanted = e3_edge_key(a, b);
     uint32_t found = e3_table_intern(&job->table, e3_hash(job->wanted), is_wanted_edge, job, next);
     if (found == next) {
         e3_vertex vertex = builder->vertices.items[share < 0.5 ? a : b];

@@ -77,6 +77,11 @@ e3sym_status e3_body_of_builder(e3_body *body, const e3_builder *builder, const 
 /* Drops the vertices of a mesh that no triangle uses. */
 e3sym_status e3_builder_compact(e3_builder *builder);
 
+/* The same for either direction. */
+static inline uint64_t e3_edge_key(uint32_t a, uint32_t b) {
+    return a < b ? (uint64_t)a << 32 | b : (uint64_t)b << 32 | a;
+}
+
 /* Splits each edge that `where` gives a share between 0 and 1 for, at that share of the way from
  * its lower vertex to its higher. The new vertices come last. */
 typedef double e3_split_fn(const void *context, const e3_builder *builder, uint32_t lower,

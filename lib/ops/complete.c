@@ -121,7 +121,31 @@ static e3sym_status index_sites(point_search *s, landing least, int32_t **sites)
 
 typedef struct {
     int32_t count, past;
+    float area, depth;
+    bool ends; /* the copy ends where it is farthest from the data */
 } tally;
+
+static e3_contact land_one(const e3_query *query, vec3 point) {
+    return e3_query_land_one(query, point, (vec3){0, 0, 0}, E3_ANY_SIDE, 1e7F);
+}
+
+/* Past some depth a cluster is no fringe, and is measured no further. */
+static void measure_fringe(const point_search *s, int site, tally *own) {
+    const e3_query *query = &s->job->query;
+    own->area += (float)(E3_PI * e3_square(reach_of(query, site)) / LINKS);
+    if (!e3_is_fringe(s->job, own->depth, INFINITY))
+        return;
+    vec3 image = e3_move(s->move, vec3_widen(query->body->points[site]));
+    e3_contact at = land_one(query, image);
+    if (at.distance <= own->depth)
+        return;
+    own->depth = (float)at.distance;
+    vec3 onward = vec3_unit(
+        vec3_across(at.offset, mat3_apply(s->move->linear, e3_query_normal(query, site))));
+    own->ends =
+        land_one(query, e3_move_back(s->move, vec3_step(image, 3 * reach_of(query, site), onward)))
+            .unknown;
+}
 
 /* A cluster of far images fills a hole if a quarter of it is past a rim. Deep in a hole, the rest
  * lie over some other part of the surface. */
@@ -148,11 +172,14 @@ static e3sym_status find_holes(point_search *s) {
     for (int i = 0; i < count; i++) {
         tallies[e3_set_of(sets, i)].count++;
         tallies[e3_set_of(sets, i)].past += s->landings[sites[i]] == PAST;
+        if (scan)
+            measure_fringe(s, sites[i], &tallies[e3_set_of(sets, i)]);
     }
     double least = INFINITY;
     for (int i = 0; i < count; i++) {
         tally own = tallies[e3_set_of(sets, i)];
-        if (4 * own.past < own.count || (scan && own.count < FEWEST_IN_A_HOLE))
+        if (4 * own.past < own.count || (scan && own.count < FEWEST_IN_A_HOLE) ||
+            (own.ends && e3_is_fringe(job, own.depth, own.area)))
             continue;
         s->landings[sites[i]] = FILLS;
         double distance =
@@ -194,15 +221,11 @@ static e3sym_status meet_rims(point_search *s, e3_warp *warp, double *softness) 
             return e3_out_of_memory(s->job->task->error);
     }
     for (size_t k = 0; k < over.count; k += over.count / E3_WARP_SAMPLES + 1) {
-        e3_batch batch;
-        e3_contact at;
-        e3_batch_of_sites(&batch, query, over.items[k], 1);
-        e3_batch_move(&batch, s->move, &batch);
-        e3_query_land(query, &batch, E3_ANY_SIDE, E3_UNEVENNESS, &at);
-        if (at.index >= 0 && !at.unknown &&
-            fabs(vec3_dot(at.normal, vec3_widen(batch.normals[0]))) > 0.95)
-            e3_warp_add(warp, vec3_widen(batch.points[0]),
-                        vec3_scale(at.normal, -vec3_dot(at.offset, at.normal)));
+        vec3 image = e3_move(s->move, vec3_widen(body->points[over.items[k]]));
+        vec3 normal = mat3_apply(s->move->linear, e3_query_normal(query, over.items[k]));
+        e3_contact at = e3_query_land_one(query, image, normal, E3_ANY_SIDE, E3_UNEVENNESS);
+        if (at.index >= 0 && !at.unknown && fabs(vec3_dot(at.normal, normal)) > 0.95)
+            e3_warp_add(warp, image, vec3_scale(at.normal, -vec3_dot(at.offset, at.normal)));
     }
     return E3SYM_OK;
 }

@@ -90,6 +90,7 @@ typedef struct {
     uint8_t *covers;
     uint32_t first_vertex;
     int32_t first_triangle;
+    bool *fringed;          /* whether the copy has only a fringe past each vertex of the mesh */
     E3_ARRAY(bool) borders; /* whether each new vertex is the copy of one on a rim */
 } filling;
 
@@ -111,6 +112,17 @@ static vec3 link_normal(const filling *f, const e3_link *link) {
     return vec3_unit(e3_builder_area_vector(f->mesh, (size_t)link->triangle));
 }
 
+/* At most `cap`. */
+static float rim_distance(const filling *f, vec3 point, float cap) {
+    e3_foot foot;
+    e3_triangle_tree_nearest(f->query.rim, (vec3f[]){vec3_narrow(point)}, 1, cap, 0, &foot);
+    return foot.triangle < 0 ? cap : sqrtf(foot.squared_distance);
+}
+
+static bool is_near_rim(const filling *f, vec3 point, double reach) {
+    return rim_distance(f, point, (float)reach) < (float)reach;
+}
+
 /* Where a link meets the copy. */
 typedef struct {
     vec3 shift; /* from the copy to the link */
@@ -119,19 +131,15 @@ typedef struct {
 
 static meeting meet(const filling *f, const e3_link *link, const e3_isometry *move, vec3 guess) {
     vec3 middle = link_middle(f, link);
-    e3_batch batch;
-    batch.count = 0;
-    e3_batch_add(&batch, e3_move_back(move, vec3_sub(middle, guess)),
-                 mat3_apply_transposed(move->linear, link_normal(f, link)), 0);
-    e3_contact at;
-    e3_query_land(&f->query, &batch, E3_SAME_SIDE, 2 * E3_UNEVENNESS, &at);
+    vec3 back = e3_move_back(move, vec3_sub(middle, guess));
+    e3_contact at = e3_query_land_one(&f->query, back,
+                                      mat3_apply_transposed(move->linear, link_normal(f, link)),
+                                      E3_SAME_SIDE, 2 * E3_UNEVENNESS);
     if (at.index < 0 || at.unknown || vec3_distance(middle, f->center) > f->radius)
         return (meeting){.border = true};
-    e3_foot rim;
-    e3_triangle_tree_nearest(f->query.rim, batch.points, 1,
-                             (float)(at.distance + f->query.tolerance), 0, &rim);
-    return (meeting){vec3_add(guess, mat3_apply(move->linear, at.offset)), rim.triangle >= 0,
-                     at.facing && rim.triangle < 0};
+    bool border = is_near_rim(f, back, at.distance + f->query.tolerance);
+    return (meeting){vec3_add(guess, mat3_apply(move->linear, at.offset)), border,
+                     at.facing && !border};
 }
 
 static int stride_for(size_t count, size_t most) {
@@ -220,6 +228,7 @@ static int mark_borders(const filling *f) {
             link->open &= link->from >= f->first_vertex || link->to >= f->first_vertex;
         } else {
             link->open =
+                f->fringed[link->from] ||
                 meet(f, link, f->move, e3_warp_at(&f->warp, link_middle(f, link), E3_UNEVENNESS))
                     .border;
             count += !link->open;
@@ -424,19 +433,37 @@ static bool is_in_hole(const filling *f, size_t triangle) {
     if (f->covers[c[0]] + f->covers[c[1]] + f->covers[c[2]] == 3 * MISSING &&
         vec3_distance(a, b) + vec3_distance(a, f->images[c[2]]) < 2 * LONG_EDGE)
         return true;
-    e3_batch batch;
-    batch.count = 0;
-    e3_contact middle;
-    e3_batch_add(
-        &batch, vec3_scale(sum, 1.0 / 3),
-        mat3_apply(f->move->linear, vec3_unit(e3_builder_area_vector(&f->donor, triangle))), 0);
-    e3_query_land(&f->query, &batch, E3_NOT_OPPOSED, 2, &middle);
+    vec3 normal =
+        mat3_apply(f->move->linear, vec3_unit(e3_builder_area_vector(&f->donor, triangle)));
+    e3_contact middle =
+        e3_query_land_one(&f->query, vec3_scale(sum, 1.0 / 3), normal, E3_NOT_OPPOSED, 2);
     return is_uncovered(f, &middle);
 }
 
-/* Leaves in the donor only its triangles that lie in holes, and counts for each connected piece of
- * them how many of a hole's links it touches. */
-static e3sym_status pick_triangles(filling *f, int32_t *pieces, int32_t *touches) {
+/* A connected piece of the donor. */
+typedef struct {
+    float area, depth;
+    bool is_fringe;
+    int touches; /* so many of the links of holes */
+} patch;
+
+static void find_fringes(const filling *f, int32_t *pieces, patch *patches) {
+    for (size_t i = 0; i < f->donor.triangles.count; i++)
+        patches[e3_set_of(pieces, (int32_t)f->donor.triangles.items[i].of[0])].area +=
+            (float)vec3_length(e3_builder_area_vector(&f->donor, i)) / 2;
+    for (uint32_t i = 0; i < f->donor.vertices.count; i++) {
+        patch *own = &patches[e3_set_of(pieces, (int32_t)i)];
+        float depth = own->area > 0 ? rim_distance(f, f->images[i], 4 * E3_UNEVENNESS) : 0;
+        if (depth <= own->depth)
+            continue;
+        own->depth = depth;
+        own->is_fringe = is_near_rim(f, e3_builder_point(&f->donor, i), depth / 4) &&
+                         e3_is_fringe(f->job, own->depth, own->area);
+    }
+}
+
+/* Leaves in the donor only its triangles that lie in holes, and measures the pieces they make. */
+static e3sym_status pick_triangles(filling *f, int32_t *pieces, patch *patches) {
     e3_builder *donor = &f->donor;
     e3_task *task = donor->task;
     size_t kept = 0;
@@ -451,6 +478,8 @@ static e3sym_status pick_triangles(filling *f, int32_t *pieces, int32_t *touches
             donor->origins.items[kept++] = donor->origins.items[i];
         }
     donor->triangles.count = donor->origins.count = kept;
+    if (!f->solid && !f->exact)
+        find_fringes(f, pieces, patches);
     vec3f *points = E3_NEW(&task->scratch, vec3f, donor->vertices.count);
     if (!points)
         return e3_out_of_memory(task->error);
@@ -466,8 +495,12 @@ static e3sym_status pick_triangles(filling *f, int32_t *pieces, int32_t *touches
         e3_foot foot = {.triangle = NONE};
         if (!link->open)
             e3_triangle_tree_nearest(tree, &middle, 1, E3_UNEVENNESS, 0, &foot);
-        if (foot.triangle >= 0)
-            touches[e3_set_of(pieces, (int32_t)donor->triangles.items[foot.triangle].of[0])]++;
+        if (foot.triangle < 0)
+            continue;
+        patch *beside =
+            &patches[e3_set_of(pieces, (int32_t)donor->triangles.items[foot.triangle].of[0])];
+        beside->touches += !beside->is_fringe;
+        f->fringed[link->from] |= beside->is_fringe;
     }
     return E3SYM_OK;
 }
@@ -510,14 +543,14 @@ static e3sym_status add_patches(filling *f) {
             E3_TRY(e3_builder_split(&f->donor, at_the_rim, f));
     }
     int32_t *pieces = E3_NEW(&task->scratch, int32_t, count);
-    int32_t *touches = E3_ZEROED(&task->scratch, int32_t, count);
+    patch *patches = E3_ZEROED(&task->scratch, patch, count);
     uint32_t *numbers = E3_ZEROED(&task->scratch, uint32_t, count); /* plus 1 */
-    if (!pieces || !touches || !numbers)
+    if (!pieces || !patches || !numbers)
         return e3_out_of_memory(task->error);
-    E3_TRY(pick_triangles(f, pieces, touches));
+    E3_TRY(pick_triangles(f, pieces, patches));
     for (size_t i = 0; i < f->donor.triangles.count; i++) {
         e3_corners corners = f->donor.triangles.items[i];
-        if (touches[e3_set_of(pieces, (int32_t)corners.of[0])] < 2)
+        if (patches[e3_set_of(pieces, (int32_t)corners.of[0])].touches < 2)
             continue;
         for (uint32_t *c = corners.of; c < corners.of + 3; c++) {
             if (!numbers[*c])
@@ -610,6 +643,8 @@ static e3sym_status fill_once(filling *f, bool first, bool *grew) {
     }
     if (!f->query.rim)
         return E3SYM_OK;
+    if (!(f->fringed = E3_ZEROED(&job->task->scratch, bool, f->first_vertex)))
+        return e3_out_of_memory(job->task->error);
     choose_element(f);
     f->warp.count = 0;
     if (first && job->at && !f->solid) {

@@ -30,6 +30,13 @@ typedef struct {
     e3_task *task;
 } e3_completion;
 
+/* Whether a piece of the copy that runs from a rim out to its own rim, `depth` away, shows only
+ * that the outline of a scan wanders. Scanned faces and skulls have strips up to 6% of their size
+ * deep. */
+static inline bool e3_is_fringe(const e3_completion *job, double depth, double area) {
+    return !job->at && depth < (area > 3 * depth * depth ? 2.5 : 1) * E3_UNEVENNESS;
+}
+
 /* Sets *removed to NULL, or to which of a solid's triangles are the faces of a break. */
 e3sym_status e3_find_breaks(const e3_completion *job, bool **removed);
 

@@ -704,6 +704,16 @@ void e3_query_land(const e3_query *query, const e3_batch *batch, e3_sidedness si
             contacts[i].normal = smooth_normal(query, batch->points[i], &contacts[i]);
 }
 
+e3_contact e3_query_land_one(const e3_query *query, vec3 point, vec3 normal, e3_sidedness side,
+                             float cap) {
+    e3_batch batch;
+    batch.count = 0;
+    e3_batch_add(&batch, point, normal, 0);
+    e3_contact contact;
+    e3_query_land(query, &batch, side, cap, &contact);
+    return contact;
+}
+
 /* ---- The largest distance between two surfaces ---- */
 
 typedef struct {

@@ -121,6 +121,9 @@ typedef struct {
 void e3_query_land(const e3_query *query, const e3_batch *batch, e3_sidedness side, float cap,
                    e3_contact *contacts);
 
+e3_contact e3_query_land_one(const e3_query *query, vec3 point, vec3 normal, e3_sidedness side,
+                             float cap);
+
 /* Positive outside. */
 static inline double e3_contact_height(const e3_query *query, const e3_contact *contact) {
     return copysign(contact->distance,

@@ -285,8 +285,9 @@ static bool lies_on_wall(const e3_builder *piece, const e3_sector *sector, int w
 }
 
 static e3sym_status cap_wall(e3_builder *piece, const e3_sector *sector, int wall, double winding) {
-    e3_rims all, rims = {.builder = piece};
+    e3_rims all;
     E3_TRY(e3_rims_create(&all, piece, true));
+    e3_rims rims = {.builder = piece, .taken = all.taken};
     for (size_t i = 0; i < all.links.count; i++)
         if (lies_on_wall(piece, sector, wall, all.links.items[i]))
             e3_rims_add(&rims, all.links.items[i]);
@@ -416,7 +417,7 @@ static e3sym_status close_seam(e3_builder *piece, const seam *s, const e3_rims *
     uint32_t *copies = E3_ZEROED(&piece->task->scratch, uint32_t, piece->vertices.count);
     if (!copies)
         return e3_out_of_memory(piece->task->error);
-    e3_rims rims = {.builder = piece};
+    e3_rims rims = {.builder = piece, .taken = all->taken};
     add_rims(s, all, copies, &rims);
     E3_TRY(link_ends(&rims, kind == SOLID ? INFINITY : 4 * E3_UNEVENNESS));
     E3_TRY(e3_rims_join(&rims, E3_UNEVENNESS));
@@ -533,28 +534,6 @@ static e3sym_status copy_piece(const e3_builder *piece, const e3_sector *sector,
     return e3_builder_check(whole);
 }
 
-/* Where more than two sectors meet, their seams may leave a gap. A fan about its middle has all of
- * the gap's symmetry. */
-static void close_gaps(const e3_rims *rims) {
-    e3_builder *whole = rims->builder;
-    const e3_link *links = rims->links.items;
-    for (int i = 0; i < (int)rims->links.count; i++) {
-        if (links[i].loop != i)
-            continue;
-        e3_vertex middle = whole->vertices.items[links[i].from];
-        for (int at = links[i].next, count = 2; at != i; at = links[at].next, count++)
-            middle.point =
-                vec3_step(middle.point, 1.0 / count,
-                          vec3_sub(e3_builder_point(whole, links[at].from), middle.point));
-        uint32_t hub = e3_add_vertex(whole, middle);
-        int at = i;
-        do
-            e3_add_triangle(whole, (e3_corners){{links[at].from, links[at].to, hub}},
-                            whole->origins.items[links[at].triangle], false);
-        while ((at = links[at].next) != i);
-    }
-}
-
 /* The whole takes over the points that have no copy in their own place. Those on walls stay. */
 static e3sym_status repeat_inner_points(e3_builder *piece, const e3_sector *sector,
                                         e3_builder *whole) {
@@ -587,7 +566,10 @@ e3sym_status e3_tile(const e3_query *query, const vec3f *moves, const e3_sector 
         E3_TRY(e3_rims_create(&rims, whole, false));
     if (kind == SOLID && rims.links.count) {
         E3_TRY(e3_rims_create(&rims, whole, true));
-        close_gaps(&rims);
+        /* Where more than two sectors meet, seams may leave a gap. A fan has all its symmetry. */
+        for (int i = 0; i < (int)rims.links.count; i++)
+            if (rims.links.items[i].loop == i)
+                e3_fan_loop(&rims, i);
         E3_TRY(e3_rims_create(&rims, whole, false));
     }
     *open_edges = rims.links.count;

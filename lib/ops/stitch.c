@@ -10,7 +10,6 @@
 #include "base/radix_sort.h"
 #include "base/random.h"
 #include "base/sets.h"
-#include "base/table.h"
 #include "index/kdtree.h"
 #include "ops/edges.h"
 
@@ -36,6 +35,30 @@ static void chain(const e3_rims *rims, int first, int second) {
     link_at(rims, first)->next = second;
     link_at(rims, first)->to = link_at(rims, second)->from;
     link_at(rims, second)->previous = first;
+}
+
+typedef struct {
+    const e3_rims *rims;
+    uint64_t key;
+} edge_search;
+
+static bool is_edge(const void *context, uint32_t number) {
+    const edge_search *search = context;
+    return search->rims->taken.items[number] == search->key;
+}
+
+static uint32_t *slot_of(const e3_rims *rims, uint64_t key) {
+    return e3_table_slot(&rims->table, e3_hash(key), is_edge, &(edge_search){rims, key});
+}
+
+static bool is_taken(const e3_rims *rims, uint32_t a, uint32_t b) {
+    return *slot_of(rims, e3_edge_key(a, b));
+}
+
+/* There is room for it. */
+static void take(e3_rims *rims, uint32_t a, uint32_t b) {
+    rims->taken.items[rims->taken.count++] = e3_edge_key(a, b);
+    *slot_of(rims, e3_edge_key(a, b)) = (uint32_t)rims->taken.count;
 }
 
 /* ---- Tracing ---- */
@@ -73,8 +96,13 @@ e3sym_status e3_rims_trace(e3_rims *rims) {
     int count = (int)rims->links.count;
     e3_table table;
     int32_t *others = E3_NEW(&task->scratch, int32_t, count); /* the next from the same vertex */
-    if (!others || !e3_table_new(&table, (size_t)count, &task->scratch))
+    size_t room = 4 * (size_t)count; /* for a rung at each link, and then a diagonal at all */
+    if (!others || !e3_table_new(&table, (size_t)count, &task->scratch) ||
+        !E3_RESERVE(&rims->taken, room, &task->scratch) ||
+        !e3_table_new(&rims->table, rims->taken.count + room, &task->scratch))
         return e3_out_of_memory(task->error);
+    for (uint32_t i = 0; i < rims->taken.count; i++)
+        *slot_of(rims, rims->taken.items[i]) = i + 1;
     for (int i = 0; i < count; i++) {
         e3_link *link = link_at(rims, i);
         link->next = link->previous = link->loop = NONE;
@@ -115,8 +143,11 @@ e3sym_status e3_rims_create(e3_rims *rims, e3_builder *builder, bool surplus) {
                              rings, (int)builder->vertices.count, &owners, builder->task));
     for (int edge = 0; edge < edges.count; edge++) {
         uint32_t from = e3_edge_from(&edges, edge), to = e3_edge_to(&edges, edge);
-        if (!e3_is_flawed(rings[from]) || !e3_is_flawed(rings[to]) ||
-            !(surplus ? e3_edge_is_surplus(&edges, edge) : edges.twins[edge] == E3_OPEN))
+        if (!e3_is_flawed(rings[from]) || !e3_is_flawed(rings[to]))
+            continue;
+        if (!E3_PUSH(&rims->taken, &builder->task->scratch, e3_edge_key(from, to)))
+            return e3_out_of_memory(builder->task->error);
+        if (!(surplus ? e3_edge_is_surplus(&edges, edge) : edges.twins[edge] == E3_OPEN))
             continue;
         /* Where two fans of triangles meet at one vertex, a gap leads from one to the other. */
         int last = e3_edge_previous(edge);
@@ -133,6 +164,7 @@ e3sym_status e3_rims_create(e3_rims *rims, e3_builder *builder, bool surplus) {
 static void add_rung(e3_rims *rims, int a, int b) {
     int there = (int)rims->links.count, back = there + 1;
     link_at(rims, a)->joined = link_at(rims, b)->joined = true;
+    take(rims, link_at(rims, a)->from, link_at(rims, b)->from);
     rims->links.count += 2;
     *link_at(rims, there) = *link_at(rims, a);
     *link_at(rims, back) = *link_at(rims, b);
@@ -241,7 +273,7 @@ e3sym_status e3_rims_join(e3_rims *rims, double reach) {
     for (int i = 0; i < rung_count; i++) {
         int a = rungs[i].index, b = partners[a];
         const e3_link *from = link_at(rims, a), *to = link_at(rims, b);
-        if (from->joined || to->joined ||
+        if (from->joined || to->joined || is_taken(rims, from->from, to->from) ||
             (e3_set_of(parents, from->loop) == e3_set_of(parents, to->loop) &&
              !cuts_across(rims, a, b)))
             continue;
@@ -320,24 +352,26 @@ typedef enum {
     EMPTY,
     FLAT, /* it has no area, and may be a kink from rounding that blocks its neighbours */
     CONVEX,
-    ANY
+    ANY /* whose diagonal is no edge yet */
 } ear_grade;
 
 static bool is_ear(const polygon *shape, int link, ear_grade grade) {
     const e3_link *at = link_at(shape->rims, link);
+    uint32_t before = link_at(shape->rims, at->previous)->from;
+    /* A loop that touches itself ends in spikes, which go without a triangle. */
+    if (before == at->from || at->from == at->to || before == at->to)
+        return true;
+    bool last = link_at(shape->rims, at->next)->next == at->previous;
+    if (!last && is_taken(shape->rims, before, at->to))
+        return false;
     flat a = flatten(shape, at->previous), b = flatten(shape, link), c = flatten(shape, at->next);
     double diagonal = sqrt(e3_square(c.x - a.x) + e3_square(c.y - a.y));
     if (grade == FLAT)
         return fabs(turn_of(a, b, c)) <=
                FLAT_HEIGHT * (diagonal + sqrt(e3_square(b.x - a.x) + e3_square(b.y - a.y)));
     double least_height = grade == STOUT ? 0.01 * diagonal + 1e-7 : 1e-12;
-    /* The tip of a lone triangle would be covered by its own reverse. */
-    const uint32_t *beside = shape->rims->builder->triangles.items[at->triangle].of;
-    int shared = 0;
-    for (int k = 0; k < 3; k++)
-        shared += beside[k] == at->to || beside[k] == link_at(shape->rims, at->previous)->from;
     return grade == ANY ||
-           (shared < 2 && turn_of(a, b, c) > least_height * diagonal &&
+           (turn_of(a, b, c) > least_height * diagonal &&
             (grade == CONVEX || !holds_a_corner(shape, a, b, c, least_height * diagonal / 10)));
 }
 
@@ -365,6 +399,7 @@ static void clip_ear(e3_rims *rims, int link) {
         memcpy(origin.weights[k], theirs->weights[same], sizeof origin.weights[k]);
     }
     e3_add_triangle(builder, corners, origin, false);
+    take(rims, corners.of[0], corners.of[2]);
     at->done = true;
     chain(rims, at->previous, at->next);
 }
@@ -391,6 +426,36 @@ static int clip_ears(const polygon *shape, int link, int *left, ear_grade grade)
     return link;
 }
 
+void e3_fan_loop(const e3_rims *rims, int link) {
+    e3_builder *builder = rims->builder;
+    e3_link *links = rims->links.items;
+    /* Each part of a loop that touches itself gets its own, so that no spoke is there twice. */
+    for (int a = link; links[a].next != link; a = links[a].next)
+        for (int b = links[a].next; b != link; b = links[b].next)
+            if (links[a].from == links[b].from) {
+                int before = links[a].previous;
+                chain(rims, links[b].previous, a);
+                chain(rims, before, b);
+                e3_fan_loop(rims, a);
+                e3_fan_loop(rims, b);
+                return;
+            }
+    if (links[links[link].next].next == link) {
+        links[link].done = links[links[link].next].done = true;
+        return;
+    }
+    e3_vertex middle = builder->vertices.items[links[link].from];
+    for (int at = links[link].next, count = 2; at != link; at = links[at].next, count++)
+        middle.point =
+            vec3_step(middle.point, 1.0 / count, vec3_sub(start_of(rims, at), middle.point));
+    uint32_t hub = e3_add_vertex(builder, middle);
+    for (int at = link; !links[at].done; at = links[at].next) {
+        e3_add_triangle(builder, (e3_corners){{links[at].from, links[at].to, hub}},
+                        builder->origins.items[links[at].triangle], false);
+        links[at].done = true;
+    }
+}
+
 static e3sym_status fill_polygon(e3_rims *rims, int link, mat3 frame) {
     enum {
         FEW = 32
@@ -411,7 +476,7 @@ static e3sym_status fill_polygon(e3_rims *rims, int link, mat3 frame) {
         link = clip_ears(&shape, link, &left, (ear_grade)grade);
         grade = grade == FLAT && left < before ? STOUT : grade + 1;
     }
-    link_at(rims, link)->done = link_at(rims, link_at(rims, link)->next)->done = true;
+    e3_fan_loop(rims, link); /* what has no ear left */
     return e3_builder_check(rims->builder);
 }
 

@@ -1,6 +1,7 @@
 /* Closing the rims of a mesh: joining those that face each other, and filling what is left. */
 #pragma once
 
+#include "base/table.h"
 #include "ops/builder.h"
 
 /* An edge that a new triangle is to have. It runs against the open half-edge beside it. */
@@ -18,6 +19,9 @@ typedef struct {
 typedef struct {
     e3_builder *builder;
     E3_ARRAY(e3_link) links;
+    /* The edges that join two vertices of the rims already. A second one would have four faces. */
+    E3_ARRAY(uint64_t) taken;
+    e3_table table; /* of those, once the links are traced */
 } e3_rims;
 
 /* A failure goes to the builder. */
@@ -40,6 +44,9 @@ vec3 e3_loop_area_vector(const e3_rims *rims, int link);
 
 /* Triangulates the loop that a link is in, and marks its links as done. */
 e3sym_status e3_fill_loop(e3_rims *rims, int link);
+
+/* The same, by a fan about a new vertex in its middle. A failure goes to the builder. */
+void e3_fan_loop(const e3_rims *rims, int link);
 
 /* Triangulates the region that the loops bound in a plane, holes and all, to face `normal`. */
 e3sym_status e3_fill_plane(e3_rims *rims, vec3 normal);
