@@ -41,3 +41,13 @@ e3_simd e3_simd_best(void) {
 const char *e3sym_simd(void) {
     return names[e3_simd_best()];
 }
+
+/* Each level leaves out its bit, and then puts it before those that the levels above have set. */
+#define ORDERS_0(above) (above), (above) << 4
+#define ORDERS_1(above) ORDERS_0(above), ORDERS_0((above) << 4 | 1)
+#define ORDERS_2(above) ORDERS_1(above), ORDERS_1((above) << 4 | 2)
+#define ORDERS_3(above) ORDERS_2(above), ORDERS_2((above) << 4 | 3)
+#define ORDERS_4(above) ORDERS_3(above), ORDERS_3((above) << 4 | 4)
+#define ORDERS_5(above) ORDERS_4(above), ORDERS_4((above) << 4 | 5)
+#define ORDERS_6(above) ORDERS_5(above), ORDERS_5((above) << 4 | 6)
+const int32_t e3_packing_orders[256] = {ORDERS_6(0), ORDERS_6(7)};

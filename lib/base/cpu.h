@@ -4,6 +4,8 @@
  * the Makefile compiles once for each instruction set (see simd.h). */
 #pragma once
 
+#include <stdint.h>
+
 typedef enum {
     E3_SIMD_REFERENCE,
     E3_SIMD_NARROW, /* AVX2 with FMA, or NEON */
@@ -27,3 +29,6 @@ e3_simd e3_simd_best(void);
 #define E3_DECLARE_KERNEL(type, name) type name##_reference
 #define E3_KERNEL(level, name) ((void)(level), name##_reference)
 #endif
+
+/* For vcompress with AVX2: the numbers of a byte's set bits, four bits each, lowest first. */
+extern const int32_t e3_packing_orders[256];

@@ -4,6 +4,8 @@
  * scalar, and a comparison gives a vint of 0 or -1. SIMD_NAME(f) is f with the set's suffix. */
 #pragma once
 
+#include "base/cpu.h"
+
 #include <stdint.h>
 #include <string.h>
 
@@ -132,9 +134,8 @@ static inline int vcompress_int(int32_t *to, vint v, unsigned bits) {
 #if LANES == 16
     vstore_int(to, (vint)_mm512_maskz_compress_epi32((__mmask16)bits, (__m512i)v));
 #elif LANES == 8
-    uint64_t bytes = _pdep_u64(bits, 0x0101010101010101U) * 0xff;
-    __m128i order = _mm_cvtsi64_si128((long long)_pext_u64(0x0706050403020100U, bytes));
-    vstore_int(to, (vint)_mm256_permutevar8x32_epi32((__m256i)v, _mm256_cvtepu8_epi32(order)));
+    vint order = vsplat_int(e3_packing_orders[bits]) >> 4 * vlanes();
+    vstore_int(to, (vint)_mm256_permutevar8x32_epi32((__m256i)v, (__m256i)order));
 #else
     for (int lane = 0, kept = 0; lane < LANES; kept += (int)(bits >> lane++ & 1))
         memcpy(to + kept, &(int32_t){v[lane]}, sizeof *to);

@@ -104,7 +104,7 @@ void e3_pool_patch_reference(const e3_encoder *encoder, const e3_aligned_ball *p
     int16_t peaks[E3_FRAMES][E3_CHANNELS], unwanted[E3_CHANNELS];
     for (int frame = 0; frame < encoder->frames; frame++)
         pool_frame(encoder, patch, frame, peaks[frame], winners ? winners->point[frame] : unwanted);
-    e3_add_frames(peaks, encoder->frames, totals);
+    e3_add_frames(peaks, encoder->frames, encoder->channels, totals);
 }
 
 void e3_encode_patch(const e3_encoder *encoder, const e3_aligned_ball *patch, e3_simd simd,

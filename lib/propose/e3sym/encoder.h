@@ -34,9 +34,9 @@ typedef struct {
     int16_t point[E3_FRAMES][E3_CHANNELS];
 } e3_winners;
 
-/* Each pair of hidden units, written twice over so that one load fills a vector with it. */
+/* The hidden units of each point in each frame, a byte each. */
 typedef struct {
-    _Alignas(64) uint32_t pairs[E3_MAX_PATCH_SIZE][E3_FRAMES * E3_HIDDEN / 2];
+    _Alignas(64) uint32_t words[E3_MAX_PATCH_SIZE][E3_FRAMES * E3_HIDDEN / 4];
 } e3_hidden_space;
 
 /* Fills each channel's total, over the frames, of its maximum over the points. `winners` may be
@@ -47,13 +47,16 @@ typedef void e3_pool_patch_fn(const e3_encoder *encoder, const e3_aligned_ball *
 E3_DECLARE_KERNEL(e3_pool_patch_fn, e3_pool_patch);
 
 /* The last step of each version, inline so that it takes that version's instructions. */
-static inline void e3_add_frames(int16_t peaks[][E3_CHANNELS], int frames, int32_t *totals) {
-    int32_t sums[E3_CHANNELS] = {0};
-    for (int frame = 0; frame < frames; frame++)
-        for (int channel = 0; channel < E3_CHANNELS; channel++)
-            sums[channel] += peaks[frame][channel];
-    for (int channel = 0; channel < E3_CHANNELS; channel++)
-        totals[channel] = sums[channel];
+static inline void e3_add_frames(int16_t peaks[][E3_CHANNELS], int frames, int channels,
+                                 int32_t *totals) {
+    for (int first = 0; first < E3_CHANNELS; first += E3_PRUNED_CHANNELS) {
+        int32_t sums[E3_PRUNED_CHANNELS] = {0};
+        for (int frame = 0; frame < frames && first < channels; frame++)
+            for (int channel = 0; channel < E3_PRUNED_CHANNELS; channel++)
+                sums[channel] += peaks[frame][first + channel];
+        for (int channel = 0; channel < E3_PRUNED_CHANNELS; channel++)
+            totals[first + channel] = sums[channel];
+    }
 }
 
 /* Fills the E3_CHANNELS numbers of a patch's feature. */

@@ -5,7 +5,8 @@
 
 enum {
     SHORTS = 2 * LANES,
-    PAIRS = E3_HIDDEN / 2,
+    QUADS = E3_HIDDEN / 4,
+    WORDS = E3_FRAMES * QUADS,   /* of one point */
     AT_ONCE = SIMD_PICK(1, 1, 2) /* vectors of channels whose weights fit in the registers */
 };
 
@@ -44,16 +45,31 @@ static inline vshort multiply_pairs(vshort hidden, vshort weights) {
                      weights);
 }
 
-/* ReLU, and then the bytes (a, 0, b, 0) of each word become (a, b, a, b). */
-static inline void store_hidden(uint32_t *to, vshort sum) {
-    vshort units = greater(sum >> E3_HIDDEN_FRACTION, (vshort){0});
-    vshort low_bytes = (vshort)((vlanes() & 3) * 0x04040404 + 0x02000200);
+/* The two numbers of each word change places. */
+static inline vshort swapped(vshort a) {
 #if LANES == 4
-    vshort pairs = (vshort)vqtbl1q_u8((uint8x16_t)units, (uint8x16_t)low_bytes);
+    return (vshort)vrev32q_s16((int16x8_t)a);
 #else
-    vshort pairs = ON_SHORTS(_mm512_shuffle_epi8, _mm256_shuffle_epi8, , units, low_bytes);
+    return ON_SHORTS(_mm512_shuffle_epi8, _mm256_shuffle_epi8, , a,
+                     (vlanes() & 3) * 0x04040404 + 0x01000302);
 #endif
-    memcpy(to, &pairs, sizeof pairs);
+}
+
+/* Packing to bytes is the ReLU too. It takes eight units of each frame in turn. */
+static inline void store_hidden(uint32_t *to, vshort frame, vshort other) {
+    frame >>= E3_HIDDEN_FRACTION;
+    other >>= E3_HIDDEN_FRACTION;
+#if LANES == 4
+    vshort bytes = (vshort)vqmovun_high_s16(vqmovun_s16((int16x8_t)frame), (int16x8_t)other);
+#else
+    vshort bytes = ON_SHORTS(_mm512_packus_epi16, _mm256_packus_epi16, , frame, other);
+#endif
+    memcpy(to, &bytes, sizeof bytes);
+}
+
+/* Where that leaves a frame's first four units. The others follow at 1, 4 and 5. */
+static inline int first_word(int frame) {
+    return (frame & 4) * 4 + (frame & 1) * 8 + (frame & 2);
 }
 
 static void first_layer(const e3_encoder *encoder, const e3_aligned_ball *patch,
@@ -67,11 +83,9 @@ static void first_layer(const e3_encoder *encoder, const e3_aligned_ball *patch,
             vshort u = multiply_fraction(weights[0], own.along[0][point]) + weights[3];
             vshort v = multiply_fraction(weights[1], own.along[1][point]);
             vshort w = multiply_fraction(weights[2], own.along[2][point]);
-            uint32_t *pairs = space->pairs[point] + unit / 2;
-            store_hidden(pairs, u + v + w);
-            store_hidden(pairs + (ptrdiff_t)2 * PAIRS, u - v + w);
-            store_hidden(pairs + (ptrdiff_t)4 * PAIRS, u + v - w);
-            store_hidden(pairs + (ptrdiff_t)6 * PAIRS, u - v - w);
+            uint32_t *words = space->words[point] + unit / 2;
+            store_hidden(words, u + v + w, u - v + w);
+            store_hidden(words + WORDS / 2, u + v - w, u - v - w);
         }
     }
 }
@@ -79,24 +93,36 @@ static void first_layer(const e3_encoder *encoder, const e3_aligned_ball *patch,
 static inline __attribute__((always_inline)) void
 second_layer(const e3_encoder *encoder, int count, const e3_hidden_space *space, int channel,
              int16_t peaks[E3_FRAMES][E3_CHANNELS], e3_winners *winners) {
-    vshort weights[AT_ONCE][PAIRS];
+    /* A word's first pair of units meets the even lanes, and its second pair the odd ones. So each
+     * channel has half of its sum in its own lane, and half in its neighbour's. */
+    const vshort even = (vshort)vsplat_int(0xffff);
+    vshort own[AT_ONCE][QUADS], neighbours[AT_ONCE][QUADS];
     for (int v = 0; v < AT_ONCE; v++)
-        for (int pair = 0; pair < PAIRS; pair++)
-            weights[v][pair] = load_shorts(encoder->second[pair][channel + v * SHORTS]);
+        for (ptrdiff_t quad = 0; quad < QUADS; quad++) {
+            vshort first = load_shorts(encoder->second[2 * quad][channel + v * SHORTS]),
+                   second = load_shorts(encoder->second[2 * quad + 1][channel + v * SHORTS]);
+            own[v][quad] = (first & even) | (second & ~even);
+            neighbours[v][quad] = swapped((second & even) | (first & ~even));
+        }
     for (int frame = 0; frame < encoder->frames; frame++) {
         vshort peak[AT_ONCE], winner[AT_ONCE], index = {0};
         for (int v = 0; v < AT_ONCE; v++) {
             peak[v] = load_shorts(&encoder->floor[channel + v * SHORTS]);
             winner[v] = index - 1;
         }
-        for (int point = 0; point < count; point++, index += 1) {
-            vshort sum[AT_ONCE] = {{0}};
-            for (int pair = 0; pair < PAIRS; pair++) {
-                vshort hidden = (vshort)(space->pairs[point][frame * PAIRS + pair] + (vword){0});
-                for (int v = 0; v < AT_ONCE; v++)
-                    sum[v] += multiply_pairs(hidden, weights[v][pair]);
+        const uint32_t *words = space->words[0] + first_word(frame);
+#pragma GCC unroll 2
+        for (int point = 0; point < count; point++, index += 1, words += WORDS) {
+            vshort sum[AT_ONCE] = {{0}}, rest[AT_ONCE] = {{0}};
+            for (int quad = 0; quad < QUADS; quad++) {
+                vshort hidden = (vshort)(words[quad + (quad & 2)] + (vword){0});
+                for (int v = 0; v < AT_ONCE; v++) {
+                    sum[v] += multiply_pairs(hidden, own[v][quad]);
+                    rest[v] += multiply_pairs(hidden, neighbours[v][quad]);
+                }
             }
             for (int v = 0; v < AT_ONCE; v++) {
+                sum[v] += swapped(rest[v]);
                 winner[v] = greater(winner[v], index | (sum[v] <= peak[v]));
                 peak[v] = greater(peak[v], sum[v]);
             }
@@ -110,7 +136,7 @@ second_layer(const e3_encoder *encoder, int count, const e3_hidden_space *space,
 void SIMD_NAME(e3_pool_patch)(const e3_encoder *encoder, const e3_aligned_ball *patch,
                               e3_hidden_space *space, int32_t totals[E3_CHANNELS],
                               e3_winners *winners) {
-    _Alignas(64) int16_t peaks[E3_FRAMES][E3_CHANNELS] = {{0}};
+    _Alignas(64) int16_t peaks[E3_FRAMES][E3_CHANNELS];
     if (winners)
         memset(winners, -1, sizeof *winners);
     first_layer(encoder, patch, space);
@@ -120,5 +146,5 @@ void SIMD_NAME(e3_pool_patch)(const e3_encoder *encoder, const e3_aligned_ball *
             second_layer(encoder, patch->count, space, channel, peaks, winners);
         else
             second_layer(encoder, patch->count, space, channel, peaks, NULL);
-    e3_add_frames(peaks, encoder->frames, totals);
+    e3_add_frames(peaks, encoder->frames, encoder->channels, totals);
 }

@@ -3,6 +3,7 @@
  * paper's ablation sets against it, work on the same graph. */
 #include "propose/e3sym/symgroup.h"
 #include "base/parallel.h"
+#include "base/radix_sort.h"
 #include <string.h>
 
 /* ---- Votes ---- */
@@ -12,9 +13,10 @@ static const float far_offset = 1e6F;
 e3sym_status e3_votes_new(e3_votes *votes, int most, e3_task *task) {
     size_t room = (size_t)e3_set_words(most) * E3_SET_BITS;
     float *numbers = E3_ZEROED(&task->scratch, float, 4 * room);
-    if (!numbers)
+    float(*leans)[2] = e3_arena_alloc(&task->scratch, (size_t)e3_set_words(most), sizeof *leans);
+    if (!numbers || !leans)
         return e3_out_of_memory(task->error);
-    *votes = (e3_votes){0, numbers, numbers + room, numbers + 2 * room, numbers + 3 * room};
+    *votes = (e3_votes){0, numbers, numbers + room, numbers + 2 * room, numbers + 3 * room, leans};
     for (size_t i = 0; i < room; i++)
         votes->offset[i] = far_offset;
     return E3SYM_OK;
@@ -26,6 +28,24 @@ void e3_votes_add(e3_votes *votes, e3_plane plane) {
     votes->y[index] = (float)plane.normal.y;
     votes->z[index] = (float)plane.normal.z;
     votes->offset[index] = (float)plane.offset;
+    float lean = e3_plane_lean(plane), *span = votes->leans[index / E3_SET_BITS];
+    span[0] = index % E3_SET_BITS ? (float)e3_min(span[0], lean) : lean;
+    span[1] = index % E3_SET_BITS ? (float)e3_max(span[1], lean) : lean;
+}
+
+e3sym_status e3_votes_sort(e3_votes *votes, e3_task *task) {
+    const e3_votes unsorted = *votes;
+    int count = votes->count;
+    e3_keyed *order = E3_NEW(&task->scratch, e3_keyed, 2 * count);
+    if (!order)
+        return e3_out_of_memory(task->error);
+    E3_TRY(e3_votes_new(votes, count, task));
+    for (int i = 0; i < count; i++)
+        order[i] = (e3_keyed){(uint32_t)(e3_plane_lean(e3_vote_at(&unsorted, i)) * UINT8_MAX), i};
+    order = e3_radix_sort(order, order + count, count, 8, 1);
+    for (int i = 0; i < count; i++)
+        e3_votes_add(votes, e3_vote_at(&unsorted, order[i].index));
+    return E3SYM_OK;
 }
 
 e3sym_status e3_nearby_make(e3_nearby *nearby, const e3_votes *votes, e3_task *task) {

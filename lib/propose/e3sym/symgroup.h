@@ -10,11 +10,21 @@
 typedef struct {
     int count;
     float *x, *y, *z, *offset; /* padded to whole words of a set with planes near no other */
+    float (*leans)[2];         /* the least and the greatest of each word's votes */
 } e3_votes;
+
+/* The leans of two planes differ by no more than their distance. Any direction would do that is
+ * square to no principal axis, along which mirrors lie. */
+static inline float e3_plane_lean(e3_plane plane) {
+    return (float)fabs(vec3_dot(plane.normal, (vec3){0.8, 0.52, 0.28}));
+}
 
 /* An empty list with room for `most` votes. */
 e3sym_status e3_votes_new(e3_votes *votes, int most, e3_task *task);
 void e3_votes_add(e3_votes *votes, e3_plane plane);
+
+/* By lean, so that a search for nearby votes can pass over most words. */
+e3sym_status e3_votes_sort(e3_votes *votes, e3_task *task);
 
 static inline e3_plane e3_vote_at(const e3_votes *votes, int index) {
     return (e3_plane){{votes->x[index], votes->y[index], votes->z[index]}, votes->offset[index]};

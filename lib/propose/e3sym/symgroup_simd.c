@@ -14,10 +14,14 @@ void SIMD_NAME(e3_find_nearby)(const e3_votes *votes, e3_plane plane, float dist
     vec3f twice = vec3_narrow(vec3_scale(plane.normal, 2));
     float twice_offset = (float)(2 * plane.offset), limit = distance * distance;
     vfloat lengths = vsplat((float)(2 + e3_square(plane.offset))), distances = {0};
+    float lean = e3_plane_lean(plane);
     int count = 0;
     for (int word = 0; word < e3_set_words(own.count); word++) {
         uint64_t set = 0;
         vfloat sum = {0};
+        nearby->set[word] = 0;
+        if (own.leans[word][0] > lean + distance || own.leans[word][1] < lean - distance)
+            continue;
         for (int bit = 0; bit < E3_SET_BITS; bit += LANES) {
             int i = word * E3_SET_BITS + bit;
             vfloat offset = vload(own.offset + i);

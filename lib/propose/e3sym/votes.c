@@ -195,6 +195,7 @@ e3sym_status e3_propose_votes(const e3_search *search, e3_candidates *candidates
     e3_votes votes;
     E3_TRY(e3_cast_votes(&matching, task->options.partial ? INFINITY : off_center, &votes, task));
     cast_own_planes(&matching, &votes);
+    E3_TRY(e3_votes_sort(&votes, task));
     e3_vote_graph graph;
     E3_TRY(e3_vote_graph_make(&graph, &votes, task->options.cluster_distance, task));
     E3_TRY(propose_peaks(&graph, &matching.samples, candidates, task));
