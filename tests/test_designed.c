@@ -191,6 +191,96 @@ START_TEST(a_clean_scan_has_the_group_of_its_mesh) {
 END_TEST
 
 /* A box with a large boss on one side, and a chair beside it; as a mesh, and then as a scan. */
+static void expect_groups(e3_solid *solid, const char *group, const char *overall) {
+    e3sym_result *result = detect_solid(solid, NULL);
+    ck_assert_str_eq(e3sym_result_summary(result)->group, group);
+    ck_assert_str_eq(e3sym_result_overall(result)->group, overall);
+    e3sym_result_free(result);
+    e3_solid_free(solid);
+}
+
+/* Some of its facets turn by more than the 15 degrees of 24 even ones. */
+START_TEST(an_uneven_round_face_gets_no_order) {
+    e3_random random = {(uint64_t)_i};
+    e3_corner outline[28];
+    int sides = 24 + _i;
+    for (int i = 0; i < sides; i++) {
+        double angle = 2 * E3_PI * (i + 0.5 * e3_random_uniform(&random)) / sides;
+        outline[i] = (e3_corner){cos(angle), sin(angle)};
+    }
+    e3_solid rod = {0};
+    e3_add_prism(&rod, outline, sides, 0, 1);
+    pose_randomly(&rod, &random);
+    expect_groups(&rod, "Dinfh", "Dinfh");
+}
+END_TEST
+
+START_TEST(teeth_past_the_highest_order_make_up_none) {
+    e3_corner outline[4 * 257];
+    for (int i = 0; i < E3_COUNT_OF(outline); i++) {
+        vec3 corner = e3_polar(i % 4 < 2 ? 1 : 0.99, 2 * E3_PI * i / E3_COUNT_OF(outline), 0);
+        outline[i] = (e3_corner){corner.x, corner.y};
+    }
+    e3_solid gear = {0};
+    e3_add_prism(&gear, outline, E3_COUNT_OF(outline), 0, 0.3);
+    expect_groups(&gear, "C2v", "Dinfh");
+}
+END_TEST
+
+/* It would stretch the diameter, and with that the tolerance. */
+START_TEST(a_speck_a_few_sizes_away_changes_nothing) {
+    e3_solid solid = make_shape(_i % 2 ? "chair" : "blob", 1);
+    vec3 place = vec3_scale((vec3){0.8, 0.5, 0.33}, _i < 2 ? 3 : 8);
+    e3_add_box(&solid, place, vec3_add(place, (vec3){0.003, 0.003, 0.003}));
+    expect_groups(&solid, _i % 2 ? "Cs" : "C1", _i % 2 ? "Cs" : "C1");
+}
+END_TEST
+
+/* The rim of this lid is 0.3% of its diameter high. A disc as thin has both its sides alike. */
+START_TEST(a_scan_thinner_than_the_tolerance_shows_its_rim) {
+    const e3_corner lid[] = {{0, 0}, {50, 0}, {50, 0.6}, {47, 0.6}, {47, 0.3}, {0, 0.3}},
+                    disc[] = {{0, 0}, {50, 0}, {50, 0.6}, {0, 0.6}};
+    e3_random random = {(uint64_t)_i};
+    e3_solid solid = {0};
+    e3_add_lathe(&solid, _i % 2 ? lid : disc, _i % 2 ? 6 : 4, 96);
+    sample_surface(&solid, 20000, &random);
+    add_noise(&solid, _i < 2 ? 0 : 1e-4, &random);
+    pose_randomly(&solid, &random);
+    expect_groups(&solid, _i % 2 ? "Cinfv" : "Dinfh", _i % 2 ? "Cinfv" : "Dinfh");
+}
+END_TEST
+
+/* It is ten times as dense at one side as at the other. */
+START_TEST(a_gear_scanned_unevenly_keeps_its_teeth) {
+    e3_random random = {(uint64_t)_i};
+    e3_solid gear = make_shape(_i % 2 ? "gear:31" : "gear:23", 1);
+    sample_surface(&gear, 60000, &random);
+    size_t kept = 0;
+    for (size_t i = 0; i < gear.point_count; i++) {
+        gear.points[kept] = gear.points[i];
+        kept += e3_random_uniform(&random) < exp(2.3 * (gear.points[i].x - 0.5));
+    }
+    gear.point_count = kept;
+    pose_randomly(&gear, &random);
+    expect_groups(&gear, _i % 2 ? "D31h" : "D23h", _i % 2 ? "D31h" : "D23h");
+}
+END_TEST
+
+START_TEST(a_feature_counts_in_the_check_of_a_partial_mesh) {
+    e3_solid plate = plate_with_hole(3);
+    e3sym_cloud *cloud = cloud_of(&plate, NULL);
+    e3sym_options options = default_options();
+    options.partial = 1;
+    double mirror[16];
+    e3sym_fit fit;
+    REQUIRE_OK(e3sym_mirror_matrix(3, (double[]){_i, 0, !_i}, _i ? 0 : -1.5, mirror, &error));
+    REQUIRE_OK(e3sym_check(cloud, mirror, &options, NULL, &fit, &error));
+    ck_assert_int_eq(fit.holds, !_i);
+    e3sym_cloud_free(cloud);
+    e3_solid_free(&plate);
+}
+END_TEST
+
 START_TEST(regions_point_at_the_part_that_matters) {
     e3_solid scene = make_shape("chair", 1);
     e3_add_box(&scene, (vec3){2, -0.5, -0.3}, (vec3){3.6, 0.5, 0.3});
@@ -240,6 +330,12 @@ Suite *test_suite(void) {
     tcase_add_test(answers, check_finds_the_largest_distance);
     tcase_add_loop_test(answers, bent_quads_mirror_exactly, 0, 3);
     tcase_add_loop_test(answers, a_clean_scan_has_the_group_of_its_mesh, 0, 3);
+    tcase_add_loop_test(answers, an_uneven_round_face_gets_no_order, 0, 5);
+    tcase_add_test(answers, teeth_past_the_highest_order_make_up_none);
+    tcase_add_loop_test(answers, a_speck_a_few_sizes_away_changes_nothing, 0, 4);
+    tcase_add_loop_test(answers, a_scan_thinner_than_the_tolerance_shows_its_rim, 0, 4);
+    tcase_add_loop_test(answers, a_gear_scanned_unevenly_keeps_its_teeth, 0, 4);
+    tcase_add_loop_test(answers, a_feature_counts_in_the_check_of_a_partial_mesh, 0, 2);
     tcase_add_loop_test(answers, regions_point_at_the_part_that_matters, 0, 2);
     tcase_add_loop_test(answers, the_symmetry_number_counts_rotations, 0, 9);
     suite_add_tcase(suite, answers);

@@ -48,17 +48,21 @@ static e3_isometry refine_move(const e3_search *search, const e3_isometry *given
     return best;
 }
 
-/* A mesh that is not designed keeps the verdict of its probes. */
+/* A mesh that is not designed keeps the verdict of its probes. So does a piece of one, where more
+ * misses than features could. */
 static e3sym_status check_exactly(e3_search *search, const e3_isometry *move, e3_fit *fit) {
     e3_exact *exact = search->exact;
-    bool designed = e3_is_designed(exact, move);
-    /* Only the probes see labels and colours. */
-    double probed = fit->need,
-           marked = exact->surface->marks && probed > search->tolerance ? probed : 0;
+    bool designed = e3_is_designed(exact, move), partial = search->task->options.partial;
     if (designed)
         e3_exact_pass(exact, move, &exact->misses, 4096);
-    fit->need = marked;
-    e3_exact_describe(exact, move, 1, fit);
+    double missed = 0, probed = fit->need;
+    for (size_t i = 0; i < exact->misses.count; i++)
+        missed += exact->misses.items[i].share;
+    designed &= !partial || missed < E3_FEATURE_SHARE;
+    /* Only the probes see labels and colours, or weigh what little a piece shows. */
+    fit->need = (exact->surface->marks || partial) && probed > search->tolerance ? probed : 0;
+    if (designed || !partial)
+        e3_exact_describe(exact, move, 1, fit);
     if (!designed) {
         fit->need = probed;
         search->exact = NULL;
@@ -81,7 +85,7 @@ static e3sym_status check(e3_search *search, const double *matrix, double *refin
     if (!e3_frame_reaches(move.shift))
         return e3_fail(search->task->error, E3SYM_ERROR_LIMIT,
                        "the matrix moves the shape by more than 1e15 diameters");
-    if (cloud->surface && cloud->surface->mesh && !search->task->options.partial)
+    if (cloud->surface && cloud->surface->mesh)
         E3_TRY(e3_exact_new(search, &search->exact));
     if (refined) {
         move = refine_move(search, &move);

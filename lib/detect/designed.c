@@ -17,9 +17,8 @@ enum {
     HIGHEST_UNEVEN_ORDER = 6
 };
 
-/* Shares of the surface: what features may take up where the probes accept a symmetry, and where
- * they do not. A mug's handle has about 8%. */
-static const double feature_share = 0.05, raising_share = 0.025;
+/* What features may take up where the probes do not accept a symmetry. */
+static const double raising_share = E3_FEATURE_SHARE / 2;
 
 static const double pose_slack = 0.035;
 
@@ -39,7 +38,8 @@ typedef struct {
     int anchor;      /* the exception on which a pattern is looked for */
     e3_group probed; /* what the probes accept */
     rule rule;
-    bool may_be_uneven, joining;
+    int uneven_order; /* the highest that may be uneven; with E3SYM_MAX_ORDER, any turn */
+    bool joining;
     e3_group group; /* so far */
 } growth;
 
@@ -122,14 +122,15 @@ static bool passes(const growth *g, const e3_isometry *move) {
         return true;
     bool known =
         finite ? e3_group_contains(&g->probed, &cyclic, pose_slack) : !e3_group_size(&g->probed);
-    bool may_be_uneven = g->may_be_uneven && finite && cyclic.order <= HIGHEST_UNEVEN_ORDER;
+    bool may_be_uneven =
+        g->uneven_order == E3SYM_MAX_ORDER || (finite && cyclic.order <= g->uneven_order);
     if (known && may_be_uneven)
-        return !is_thin(g) || few_miss(g->exact, move, feature_share, true);
-    if (few_miss(g->exact, move, known ? feature_share : raising_share, false))
+        return !is_thin(g) || few_miss(g->exact, move, E3_FEATURE_SHARE, true);
+    if (few_miss(g->exact, move, known ? E3_FEATURE_SHARE : raising_share, false))
         return true;
     /* The product of a symmetry that is uneven and one that has features is both. */
-    return !known && may_be_uneven && g->joining && few_miss(g->exact, move, feature_share, true) &&
-           probes_accept(g, move, NULL);
+    return !known && may_be_uneven && g->joining &&
+           few_miss(g->exact, move, E3_FEATURE_SHARE, true) && probes_accept(g, move, NULL);
 }
 
 static e3_fit verify(const e3_search *search, const e3_isometry *moves, int count, double effort) {
@@ -158,7 +159,7 @@ static void offer(growth *g, const e3_group *candidate, bool one_of_many) {
     if (e3_group_contains(&g->group, candidate, pose_slack) ||
         !e3_group_witnesses(candidate, 1, &move))
         return;
-    if (g->rule == OVERALL ? !one_of_many || few_miss(g->exact, &move, 2 * feature_share, false)
+    if (g->rule == OVERALL ? !one_of_many || few_miss(g->exact, &move, 2 * E3_FEATURE_SHARE, false)
         : g->rule == PATTERN
             ? features_repeat(g->exact, &move)
             : e3_exact_glance(g->exact, &move, one_of_many ? 2 * g->exact->floor : E3_POSE_REACH,
@@ -322,18 +323,23 @@ static e3sym_status grow_overall(growth *g) {
     const e3_findings *findings = g->findings;
     g->rule = OVERALL;
     g->group = g->probed;
-    g->may_be_uneven = true;
+    g->uneven_order = HIGHEST_UNEVEN_ORDER;
     if (e3_measure(&g->search, &g->group, 1).need > 0) {
-        g->group = e3_group_trivial();
         /* What matches goes first: a prism of 17 sides is no uneven one of 6. */
-        for (int round = 0; round < 2; round++) {
-            g->may_be_uneven = round == 1;
+        g->group = e3_group_trivial();
+        g->uneven_order = 0;
+        E3_TRY(offer_parts_of(g, &g->probed));
+        E3_TRY(offer_principal(g));
+        /* Unevenness that excuses three turns of a round shape excuses all, and shows no order. */
+        bool round = !e3_group_size(&g->probed), plain = g->group.order == 1 || g->group.order == 2;
+        g->uneven_order = E3SYM_MAX_ORDER;
+        if (round && plain && e3_measure(&g->search, &g->probed, 1).need == 0)
+            g->group = g->probed;
+        g->uneven_order = g->group.order > HIGHEST_UNEVEN_ORDER ? 0
+                          : round                               ? 2
+                                                                : HIGHEST_UNEVEN_ORDER;
+        if (g->uneven_order)
             E3_TRY(offer_parts_of(g, &g->probed));
-            if (round == 0)
-                E3_TRY(offer_principal(g));
-            if (g->group.order > HIGHEST_UNEVEN_ORDER)
-                break;
-        }
     }
     for (const e3_finding *miss = findings->misses; miss < findings->misses + findings->miss_count;
          miss++)

@@ -31,6 +31,9 @@ enum {
     E3_REMEMBERED_PASSES = 4
 };
 
+/* The share of the surface that features may take up. A mug's handle has about 8%. */
+#define E3_FEATURE_SHARE 0.05
+
 /* The side of the cells that a fine mesh is tiled in. */
 #define E3_TILE (1.0 / 48)
 

@@ -4,6 +4,9 @@
 
 /* The cosine of 15.3 degrees: 24 facets turn by 15, and 23 by 15.65. */
 static const double gentle = 0.9646;
+/* That of 22.5 degrees, which 24 uneven facets may reach. A regular prism bends as much on one side
+ * of a facet as on the other, to within this cosine. */
+static const double steepest = 0.9239, regular = 5e-4;
 
 /* A wall that runs into a fillet is no chord of it, so a facet counts as at most this many times as
  * wide as its neighbour. */
@@ -13,7 +16,7 @@ static const double most_unevenness = 3;
  * bits. */
 enum {
     INNER = 1, /* it has been crossed from the other side */
-    BENT = 8   /* gently */
+    BENT = 8   /* by no more than the steepest */
 };
 
 const e3_adjacency *e3_faceting_adjacency(e3_faceting *faceting) {
@@ -51,7 +54,7 @@ static int facet_of(e3_faceting *faceting, int seed) {
             if (faceting->edges[triangle] & INNER << corner)
                 continue;
             e3_across next = e3_across_edge(&faceting->adjacency, triangle, corner);
-            if (next.cosine < gentle)
+            if (next.cosine < steepest)
                 continue;
             vec3 offset = vec3_sub(vec3_widen(mesh->vertices[next.apex]), origin);
             /* Beside the rounding of the vertex, that of the seed's normal. */
@@ -86,33 +89,43 @@ static double width_from(const e3_faceting *faceting, int number, vec3 start, ve
     return sqrt(widest);
 }
 
+/* Some of a facet's bends: how many, the latest neighbour, and how sharp. */
+typedef struct {
+    int count, neighbour;
+    double sag, least_cosine, most_cosine;
+} bends;
+
 /* A single gentle bend is the ridge of a roof, and no curve. */
 static float measure_facet(e3_faceting *faceting, int number) {
     e3_facet facet = faceting->facets.items[number];
-    double sag = 0;
-    int neighbour = -1;
-    bool curved = false;
+    bends slight = {0, -1, 0, 1, 0}, steep = slight;
+    vec3 ruling = {0, 0, 0};
+    bool ruled = true; /* as on a cylinder; a coarse sculpt bends steeply every way */
     for (int i = facet.first; i < facet.first + facet.count; i++)
-        for (int corner = 0; corner < 3; corner++) {
-            int triangle = faceting->members[i];
+        for (int corner = 0, triangle = faceting->members[i]; corner < 3; corner++) {
             if (!(faceting->edges[triangle] & BENT << corner))
                 continue;
             e3_across next = e3_across_edge(&faceting->adjacency, triangle, corner);
+            bends *kind = next.cosine < gentle ? &steep : &slight;
             int other = facet_of(faceting, next.triangle);
-            if (other < 0 || other == number)
+            if (other < 0 || other == number || other == kind->neighbour)
                 continue;
-            if (other == neighbour) /* two planes meet in one line */
-                continue;
-            curved |= neighbour >= 0;
-            neighbour = other;
             vec3 start = e3_mesh_corner(faceting->mesh, triangle, corner);
             vec3 along = vec3_unit(
                 vec3_sub(e3_mesh_corner(faceting->mesh, triangle, (corner + 1) % 3), start));
             double width = e3_min(width_from(faceting, number, start, along),
                                   most_unevenness * width_from(faceting, other, start, along));
-            sag = e3_max(sag, width * sqrt(2 - 2 * e3_min(next.cosine, 1)) / 8);
+            ruled &= vec3_length(vec3_cross(ruling, along)) < 0.1;
+            ruling = along;
+            *kind = (bends){kind->count + 1, other,
+                            e3_max(kind->sag, width * sqrt(2 - 2 * e3_min(next.cosine, 1)) / 8),
+                            e3_min(kind->least_cosine, next.cosine),
+                            e3_max(kind->most_cosine, next.cosine)};
         }
-    return curved ? (float)e3_min(sag, E3_MOST_SAG) : 0;
+    if (!ruled || (steep.count > 1 && steep.most_cosine - steep.least_cosine < regular))
+        steep = (bends){0};
+    bool curved = slight.count + steep.count > 1;
+    return curved ? (float)e3_min(e3_max(slight.sag, steep.sag), E3_MOST_SAG) : 0;
 }
 
 double e3_sag_within(e3_faceting *faceting, int triangle) {

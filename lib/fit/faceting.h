@@ -1,9 +1,9 @@
 /* How far a mesh lies from the smooth surface that its facets stand for.
  *
  * A facet is a flat run of triangles. One of width w, whose neighbours turn from it by the angle t,
- * is a chord that lies w t / 8 from its arc: its sag. Only gentle bends count, so a face of 24 or
- * more facets is round, and a prism of fewer is a prism. Most facets are never asked about, so each
- * is measured at the first question. One thread uses it at a time. */
+ * is a chord that lies w t / 8 from its arc: its sag. Only gentle or uneven bends count, so a face
+ * of 24 or more facets is round, and a regular prism of fewer is a prism. Most facets are never
+ * asked about, so each is measured at the first question. One thread uses it at a time. */
 #pragma once
 
 #include "base/array.h"

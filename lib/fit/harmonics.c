@@ -68,8 +68,11 @@ static void sort_into_rings(const e3_surface *surface, e3_polar *polars, e3_spec
                                  polar.sine,
                                  {polar.radius - ring->radius, polar.height - ring->height,
                                   surface->marks ? e3_mark_tint(surface->marks[i]) : 1}};
-        for (int signal = 0; signal < E3_SIGNALS; signal++)
+        for (int signal = 0; signal < E3_SIGNALS; signal++) {
+            /* A density that varies round the axis would spread each harmonic to its neighbours. */
+            sample.signals[signal] *= surface->uneven ? surface->shares[i] : 1;
             ring->variance[signal] += sample.signals[signal] * sample.signals[signal];
+        }
         spectrum->sources[ring->first + ring->count] = i;
         spectrum->samples[ring->first + ring->count++] = sample;
     }

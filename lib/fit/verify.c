@@ -123,6 +123,53 @@ static double need_among_walls(const e3_search *search, const e3_isometry *move)
     return ratio > 1.06 ? ratio * search->cloud->tolerance : 0;
 }
 
+/* For each probe, the least step along `across` from its image to any of the samples about that.
+ * Without a move, to any but itself. */
+static void measure_steps(const e3_surface *surface, const e3_isometry *move, vec3 across,
+                          int count, float *steps) {
+    enum {
+        ABOUT = 16
+    };
+    for (int i = 0; i < count; i++) {
+        vec3 at = vec3_widen(surface->surfels[surface->probes[i]].point);
+        at = move ? e3_move(move, at) : at;
+        e3_neighbour near[ABOUT];
+        steps[i] = 1;
+        for (int k = e3_kdtree_k_nearest(&surface->tree, vec3_narrow(at), ABOUT, 1, near);
+             k-- > !move;) {
+            vec3 offset = vec3_sub(vec3_widen(surface->surfels[near[k].index].point), at);
+            float step = (float)vec3_dot(offset, across);
+            steps[i] = fabsf(step) < fabsf(steps[i]) ? step : steps[i];
+        }
+    }
+}
+
+/* Turned over, a tray or a lid that is thinner than the tolerance lands within it. Its heights show
+ * the rim all the same, where that stands out from their scatter and from any warp. */
+static double need_across_sheet(const e3_search *search, const e3_isometry *move) {
+    static const double least_step = 5e-4, thin_share = 0.5;
+    const e3_surface *surface = search->cloud->surface;
+    vec3 across = surface->moments.vectors.row[2];
+    double depth = sqrt(e3_max(surface->moments.values[2], 0)), usual = search->cloud->tolerance;
+    if (surface->mesh || depth > thin_share * usual || depth < least_step / 10 ||
+        vec3_dot(across, mat3_apply(move->linear, across)) > -0.9)
+        return 0;
+    float own[E3_MAX_PROBES / 2], moved[E3_MAX_PROBES / 2];
+    int count = e3_min_int(surface->probe_count, E3_MAX_PROBES / 2);
+    measure_steps(surface, NULL, across, count, own);
+    /* The pose was fitted to patches, which blur the two sides. */
+    e3_isometry level = *move;
+    measure_steps(surface, &level, across, count / 4, moved);
+    level.shift = vec3_step(level.shift, e3_quantile(moved, count / 4, 0.5), across);
+    measure_steps(surface, &level, across, count, moved);
+    for (int i = 0; i < count; i++)
+        own[i] = fabsf(own[i]), moved[i] = fabsf(moved[i]);
+    double explained =
+        e3_max(3 * e3_quantile(own, count, landing_share), 6 * e3_quantile(moved, count, 0.5));
+    double step = e3_quantile(moved, count, landing_share - surface->doubt);
+    return step > e3_max(e3_max(explained, depth / 2), least_step) ? 1.5 * usual : 0;
+}
+
 e3_fit e3_verify_surface(const e3_search *search, const e3_teeth *teeth, const e3_isometry *moves,
                          int count, double effort) {
     int most = e3_min_int(search->cloud->surface->probe_count,
@@ -133,6 +180,8 @@ e3_fit e3_verify_surface(const e3_search *search, const e3_teeth *teeth, const e
         e3_fit fit = verify_one(search, &moves[i], most);
         if (search->cloud->surface->crowded_gap > 0 && fit.need <= e3_near_reach(search))
             fit.need = e3_max(fit.need, need_among_walls(search, &moves[i]));
+        if (fit.need <= search->cloud->tolerance * 1.5)
+            fit.need = e3_max(fit.need, need_across_sheet(search, &moves[i]));
         if (teeth)
             fit.need = e3_max(fit.need, e3_teeth_need(teeth, &moves[i]));
         worst = (e3_fit){e3_max(worst.rms, fit.rms),         e3_max(worst.largest, fit.largest),

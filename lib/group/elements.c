@@ -176,7 +176,12 @@ int e3_group_generating_moves(const e3_group *group, e3_isometry moves[3]) {
     int count = group->family < E3_CINFV    ? e3_group_generators(group, generators)
                 : group->family == E3_CINFV ? 2
                                             : 3;
-    return count ? e3_group_witnesses(group, count, moves) : 0;
+    /* One turn may happen to be a whole number of fine teeth, and the frame may lie on their
+     * mirror. The mirror is therefore taken at another angle. */
+    e3_group turned = *group;
+    if (group->family >= E3_CINFV)
+        turned.frame = mat3_multiply(mat3_rotation((vec3){0, 0, 1}, 0.4567), group->frame);
+    return count ? e3_group_witnesses(&turned, count, moves) : 0;
 }
 
 double e3_group_orbit_distance(const e3_group *group, vec3 from, vec3 to) {

@@ -69,10 +69,15 @@ static e3sym_status look_for_teeth(const e3_search *search, e3_survey *survey) {
         search->metric->refine(search, &about, 2);
     }
     E3_TRY(take_spectrum(search, &about, survey));
-    int order = survey->spectrum->fundamental ? survey->spectrum->fundamental
-                                              : survey->spectrum->strongest_density;
-    if (!exact_axis && order) {
-        /* The phase of n teeth is n times as sensitive as their axis, which they now fix well. */
+    /* The phase of n teeth is n times as sensitive as their axis, which they now fix well. About an
+     * axis that is a little off, harmonics show beside their places, and the two signals disagree.
+     */
+    for (int pass = 0; pass < 3 && !exact_axis; pass++) {
+        int offset = survey->spectrum->fundamental, density = survey->spectrum->strongest_density;
+        bool agree = !offset || !density || offset % density == 0 || density % offset == 0;
+        int order = agree ? (offset ? offset : density) : e3_min_int(offset, density);
+        if (!order || (pass && agree && order == about.order))
+            break;
         about = e3_group_of_rotation(about.frame.row[2], about.center, order);
         search->metric->refine(search, &about, 2);
         E3_TRY(take_spectrum(search, &about, survey));

@@ -122,5 +122,6 @@ float e3_mark_tint(e3_mark mark) {
     /* Steps of the golden ratio keep small labels far apart. Unequal gains tell primaries apart. */
     double label = fmod(fabs(mark.label * 0.6180339887), 1);
     double color = (4 * mark.color[0] + 2 * mark.color[1] + mark.color[2]) / (7 * 255.0);
-    return (float)(0.2 + 0.8 * (label + color));
+    /* Colours that match then differ by the same share, whether they are dark or light. */
+    return (float)(0.2 * pow(5, color) + 0.8 * label);
 }

@@ -13,19 +13,21 @@
 enum {
     SAMPLE_BITS = 13,
     SAMPLES = 1 << SAMPLE_BITS,
-    BLOCK = 2048
+    BLOCK = 2048,
+    SHELLS = 64
 };
 
 static const double mesh_tolerance = 0.0075;
 
-/* In the first frame, where the usual corner is 1 from the origin. */
-static const double speck_distance = 30, speck_share = 1e-3;
+/* What lies beyond an empty shell about the rest is a speck, if it has no more than this share. */
+static const double speck_share = 1e-3;
 
 typedef struct {
     e3_moments moments;
     vec3 facing; /* the sum of the faces' area vectors */
-    double area, far_mass;
-    double reach; /* squared, of the triangles that are not far */
+    double area;
+    uint64_t reached;     /* a bit for each shell that a triangle may pass through */
+    float masses[SHELLS]; /* by the shell of their nearest corner */
 } totals;
 
 typedef struct {
@@ -35,7 +37,7 @@ typedef struct {
     e3_task *task;
     e3_colors colors;
     double heaviest;
-    double farthest; /* squared; a triangle that lies wholly beyond is a speck */
+    int shells; /* a triangle that lies wholly beyond so many is a speck */
     totals *parts, sum;
     int32_t *triangles; /* of the samples, along the mesh */
 } preparation;
@@ -59,22 +61,41 @@ static void read_vertices(const void *context, int first, int count) {
  * the centroid off the symmetry. A triangle is named by its corners' places, in any order. */
 static e3sym_status unmark_repeats(const e3_mesh *mesh, e3_task *task) {
     e3_arena mark = task->scratch;
-    e3_table table;
     uint64_t *places = E3_NEW(&task->scratch, uint64_t, mesh->vertex_count);
-    uint64_t *names = E3_NEW(&task->scratch, uint64_t, mesh->count);
-    if (!places || !names || !e3_table_new(&table, (size_t)mesh->count, &task->scratch))
+    if (!places)
         return e3_out_of_memory(task->error);
     for (int i = 0; i < mesh->vertex_count; i++)
         places[i] = e3_hash_point(mesh->vertices[i]);
-    for (int t = 0; t < mesh->count; t++) {
-        const uint32_t *corner = e3_mesh_corners(mesh, t);
-        names[t] = places[corner[0]] + places[corner[1]] + places[corner[2]];
+    /* A large mesh is a scan as a rule, so one name in 256 is looked at first. */
+    for (int bits = mesh->count > E3_MOST_MODELLED_TRIANGLES ? 8 : 0, repeats = 1;
+         bits >= 0 && repeats; bits -= 8) {
+        uint32_t room = (uint32_t)mesh->count >> bits, listed = 0;
+        uint64_t *names = E3_NEW(&task->scratch, uint64_t, room), highest = UINT64_MAX >> bits;
+        e3_table table;
+        if (!names || !e3_table_new(&table, room, &task->scratch))
+            return e3_out_of_memory(task->error);
+        repeats = 0;
+        for (int t = 0; t < mesh->count && listed < room; t++) {
+            const uint32_t *corner = e3_mesh_corners(mesh, t);
+            names[listed] = places[corner[0]] + places[corner[1]] + places[corner[2]];
+            if (names[listed] > highest)
+                continue;
+            if (e3_table_intern_name(&table, names, listed) != listed) {
+                mesh->shares[t] = 0;
+                repeats++;
+            }
+            listed++;
+        }
     }
-    for (uint32_t t = 0; t < (uint32_t)mesh->count; t++)
-        if (e3_table_intern_name(&table, names, t) != t)
-            mesh->shares[t] = 0;
     e3_arena_rewind(&task->scratch, mark);
     return E3SYM_OK;
+}
+
+/* Two shells double the distance. In the first frame, the usual corner is 1 from the origin. */
+static inline int shell_of(double squared_distance) {
+    uint64_t bits;
+    memcpy(&bits, &squared_distance, sizeof bits);
+    return e3_min_int(e3_max_int((int)(bits >> 52) - (DBL_MAX_EXP - 1), 0), SHELLS - 1);
 }
 
 /* Only the triangles that still have a mass are weighed. */
@@ -94,17 +115,19 @@ static void weigh_block(const void *context, int first, int count) {
         double weight =
             w ? ((double)w[corner[0]] + w[corner[1]] + w[corner[2]]) / (3 * p->heaviest) : 1;
         float mass = (float)(length / 2 * weight);
-        double squares[] = {vec3_dot(a, a), vec3_dot(b, b), vec3_dot(c, c)};
-        double nearest = e3_min(squares[0], e3_min(squares[1], squares[2]));
-        bool far = nearest > e3_square(speck_distance), kept = mass > 0 && nearest <= p->farthest;
+        int shells[] = {shell_of(vec3_dot(a, a)), shell_of(vec3_dot(b, b)),
+                        shell_of(vec3_dot(c, c))};
+        int nearest = e3_min_int(shells[0], e3_min_int(shells[1], shells[2]));
+        bool kept = mass > 0 && nearest < p->shells;
         mesh.shares[t] = kept ? mass : 0;
         if (!kept)
             continue;
         mesh.normals[t] = vec3_narrow(vec3_scale(normal, 1 / length));
         sum.area += length / 2;
         sum.facing = vec3_step(sum.facing, 0.5, normal);
-        sum.far_mass += far ? mass : 0;
-        sum.reach = e3_max(sum.reach, far ? 0 : e3_max(squares[0], e3_max(squares[1], squares[2])));
+        sum.masses[nearest] += mass;
+        sum.reached |= (UINT64_C(2) << e3_max_int(shells[0], e3_max_int(shells[1], shells[2]))) -
+                       (UINT64_C(1) << nearest);
         e3_moments_add_triangle(&sum.moments, a, b, c, mass);
     }
     p->parts[first / BLOCK] = sum;
@@ -116,8 +139,9 @@ static void weigh(preparation *p) {
     for (int block = 0; block < e3_block_count(p->mesh->count, BLOCK); block++) {
         p->sum.facing = vec3_add(p->sum.facing, p->parts[block].facing);
         p->sum.area += p->parts[block].area;
-        p->sum.reach = e3_max(p->sum.reach, p->parts[block].reach);
-        p->sum.far_mass += p->parts[block].far_mass;
+        p->sum.reached |= p->parts[block].reached;
+        for (int shell = 0; shell < SHELLS; shell++)
+            p->sum.masses[shell] += p->parts[block].masses[shell];
         e3_moments_merge(&p->sum.moments, &p->parts[block].moments);
     }
 }
@@ -152,14 +176,19 @@ static e3sym_status select_triangles(preparation *p) {
         return e3_out_of_memory(p->task->error);
     for (int t = 0; t < mesh->count; t++)
         mesh->shares[t] = 1;
-    if (mesh->count <= E3_MOST_MODELLED_TRIANGLES)
-        E3_TRY(unmark_repeats(mesh, p->task));
+    E3_TRY(unmark_repeats(mesh, p->task));
     p->heaviest = e3_shape_heaviest(p->shape);
-    p->farthest = INFINITY;
+    p->shells = SHELLS;
     weigh(p);
     /* The far end of a long bar is no speck: its sides reach it. */
-    p->farthest = e3_max(e3_square(speck_distance), 4 * p->sum.reach);
-    if (p->sum.far_mass > 0 && p->sum.far_mass < speck_share * p->sum.moments.weight)
+    double beyond = 0;
+    for (int shell = SHELLS - 1; shell > 2; shell--) {
+        beyond += p->sum.masses[shell];
+        if (beyond > 0 && beyond < speck_share * p->sum.moments.weight &&
+            !(p->sum.reached >> (shell - 2) & 3))
+            p->shells = shell;
+    }
+    if (p->shells < SHELLS)
         weigh(p);
     if (!(p->sum.moments.weight > 0))
         return e3_fail(p->task->error, E3SYM_ERROR_SHAPE, "no triangle of the mesh has any area");

@@ -61,7 +61,7 @@ e3sym_status e3_share_by_area(e3_surface *surface, int dimensions, e3_patch *pat
     else
         share_by_reach(surface, patches, dimensions, task);
     /* The frame's origin is the plain mean of the samples. */
-    bool uneven = vec3_length(surface->centroid) > uneven_shift;
+    bool uneven = surface->uneven = vec3_length(surface->centroid) > uneven_shift;
     if (smoothed && !uneven) {
         memcpy(surface->shares, given, bytes);
         settle_shares(surface, task);

@@ -91,9 +91,22 @@ static double clutter_reach(const e3_surface *surface, const e3_patch *patches, 
     return reach < 1.25 * e3_quantile(own, pairs, 0.8) ? reach : 0;
 }
 
+/* That of the median sample, unless clean sheets are sampled much more thinly somewhere: corners
+ * among them are no strays. A twentieth of random samples reach 1.3 times as far as the median. */
+static float usual_reach_of(const e3_patch *patches, int count) {
+    float reaches[BULK_POINTS], median = e3_patch_quantile(patches, count, e3_patch_reach, 0.5);
+    int sheets = 0;
+    for (int i = 0; i < e3_min_int(count, BULK_POINTS); i++) {
+        reaches[sheets] = patches[i].reach;
+        sheets += is_on_sheet_or_wire(&patches[i]);
+    }
+    float longest = sheets < BULK_POINTS / 8 ? 0 : e3_quantile(reaches, sheets, 0.95);
+    return longest > lonely_reach * median ? longest / 1.3F : median;
+}
+
 bool e3_mask_strays(e3_surface *surface, const e3_patch *patches, bool *cluttered) {
     int count = surface->count, strays = 0;
-    float usual_reach = e3_patch_quantile(patches, count, e3_patch_reach, 0.5);
+    float usual_reach = usual_reach_of(patches, count);
     double of_clutter = clutter_reach(surface, patches, usual_reach);
     *cluttered = of_clutter > 0;
     double limit = *cluttered ? e3_max(lonely_reach * usual_reach, 0.45 * of_clutter)
@@ -107,7 +120,7 @@ bool e3_mask_strays(e3_surface *surface, const e3_patch *patches, bool *cluttere
 }
 
 void e3_mask_suspects(e3_surface *surface, const e3_patch *patches) {
-    float usual_reach = e3_patch_quantile(patches, surface->count, e3_patch_reach, 0.5);
+    float usual_reach = usual_reach_of(patches, surface->count);
     float usual_thickness = e3_patch_quantile(patches, surface->count, e3_patch_thickness, 0.5);
     for (int i = 0; i < surface->count; i++) {
         const e3_patch *patch = &patches[i];

@@ -54,6 +54,7 @@ typedef struct {
     /* The mean distance between nearest samples, where clean walls lie too close for them to show
      * as sheets; otherwise 0. */
     double crowded_gap;
+    bool uneven;  /* its density varies, and the shares are not only the scatter of even samples */
     double doubt; /* the share of the samples that may still be strays */
     vec3 centroid;
     e3_eigen3 moments; /* the covariance about the centroid; its vectors are the principal axes */
