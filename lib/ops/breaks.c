@@ -6,7 +6,7 @@
 #include "base/radix_sort.h"
 #include "base/select.h"
 #include "base/sets.h"
-#include "ops/edges.h"
+#include "index/adjacency.h"
 #include "ops/holes.h"
 
 enum {
@@ -99,20 +99,12 @@ static e3sym_status list_outliers(search *s, int stride, double *area) {
 
 /* Three times the median distance to the copy. */
 static double natural_limit(const search *s) {
-    const e3_query *query = &s->job->query;
-    e3_batch batch = {0};
     e3_contact contacts[E3_BLOCK_SIZE];
     float distances[E3_BLOCK_SIZE];
-    for (int64_t i = 0; i < E3_BLOCK_SIZE; i++)
-        e3_batch_add(
-            &batch,
-            e3_move(s->move, e3_body_middle(query->body, (int)(i * query->body->triangle_count /
-                                                               E3_BLOCK_SIZE))),
-            (vec3){0, 0, 0}, 0);
-    e3_query_land(query, &batch, E3_ANY_SIDE, 1e7F, contacts);
-    for (int i = 0; i < batch.count; i++)
+    e3_query_land_sample(&s->job->query, s->move, 1e7F, contacts);
+    for (int i = 0; i < E3_BLOCK_SIZE; i++)
         distances[i] = (float)contacts[i].distance;
-    return e3_clamp(3 * e3_quantile(distances, batch.count, 0.5), E3_UNEVENNESS / 10,
+    return e3_clamp(3 * e3_quantile(distances, E3_BLOCK_SIZE, 0.5), E3_UNEVENNESS / 10,
                     E3_UNEVENNESS);
 }
 
@@ -143,7 +135,10 @@ static void match_triangles(const void *context, int first, int count) {
     e3_isometry back = e3_undoing(s->move);
     e3_batch batch, moved;
     e3_contact contacts[E3_BLOCK_SIZE], sames[E3_BLOCK_SIZE];
-    e3_batch_of_triangles(&batch, query->body, first, count);
+    batch.count = 0;
+    for (int i = first; i < first + count; i++)
+        e3_batch_add(&batch, e3_body_middle(query->body, i),
+                     vec3_unit(e3_body_area_vector(query->body, i)), i);
     e3_batch_move(&batch, &back, &moved);
     e3_query_land(query, &moved, E3_ANY_SIDE, 1e7F, contacts);
     e3_query_land(query, &moved, E3_NOT_OPPOSED, (float)s->shallow, sames);
@@ -163,18 +158,13 @@ static void match_triangles(const void *context, int first, int count) {
     }
 }
 
-static vec3 edge_vector(const e3_body *body, int edge) {
-    return vec3_sub(e3_body_corner(body, edge / 3, (edge + 1) % 3),
-                    e3_body_corner(body, edge / 3, edge % 3));
-}
-
 /* The angle between the triangles at an edge that has a twin; positive at a ridge. */
 static double bend_at(const search *s, int edge) {
     const e3_body *body = &s->job->chosen.body;
     vec3 a = e3_body_area_vector(body, edge / 3),
          b = e3_body_area_vector(body, s->edges.twins[edge] / 3);
     return s->job->query.winding *
-           atan2(vec3_dot(vec3_cross(a, b), vec3_unit(edge_vector(body, edge))), vec3_dot(a, b));
+           atan2(vec3_dot(vec3_cross(a, b), vec3_unit(e3_body_edge(body, edge))), vec3_dot(a, b));
 }
 
 /* Triangles are in one set if a path of their own kind joins them. */
@@ -248,7 +238,7 @@ static void measure_regions(search *s) {
             own->area += area_of(body, triangle);
         if (edge % 3 == 0 && fabsf(s->heights[triangle]) < EXACT)
             exact += area_of(body, triangle);
-        vec3 along = edge_vector(body, edge);
+        vec3 along = e3_body_edge(body, edge);
         bool is_long = vec3_dot(along, along) > e3_square(E3_UNEVENNESS);
         if (twin >= 0 && is_long && fabs(bend_at(s, edge)) < EXACT)
             flat += area_of(body, triangle);
@@ -474,22 +464,19 @@ static bool is_lost(const e3_completion *job, const piece *part, int element) {
 /* `numbers` is scratch, for each site. */
 static void copy_piece(const e3_completion *job, const piece *part, int element, int32_t *numbers,
                        e3_builder *mesh) {
-    const e3_body *body = &job->chosen.body;
     const e3_isometry *move = &job->elements[element];
     for (int i = 0; i < 3 * part->count; i++)
-        numbers[body->triangles[part->triangles[i / 3].index][i % 3]] = NONE;
+        numbers[mesh->triangles.items[part->triangles[i / 3].index].of[i % 3]] = NONE;
     for (int i = 0; i < part->count; i++) {
-        int triangle = part->triangles[i].index;
-        e3_corners corners;
-        for (int k = 0; k < 3; k++) {
-            uint32_t site = body->triangles[triangle][k];
-            if (numbers[site] == NONE)
-                numbers[site] = (int32_t)e3_add_vertex(
-                    mesh, (e3_vertex){e3_move(move, e3_body_exact(body, site)), body->sources[site],
-                                      (uint16_t)element});
-            corners.of[k] = (uint32_t)numbers[site];
+        e3_corners corners = mesh->triangles.items[part->triangles[i].index];
+        for (uint32_t *c = corners.of; c < corners.of + 3; c++) {
+            e3_vertex own = mesh->vertices.items[*c];
+            if (numbers[*c] == NONE)
+                numbers[*c] = (int32_t)e3_add_vertex(
+                    mesh, (e3_vertex){e3_move(move, own.point), own.source, (uint16_t)element});
+            *c = (uint32_t)numbers[*c];
         }
-        e3_add_triangle(mesh, corners, e3_whole_triangle(body->triangle_sources[triangle]),
+        e3_add_triangle(mesh, corners, mesh->origins.items[part->triangles[i].index],
                         e3_is_improper(move));
     }
 }

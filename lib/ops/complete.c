@@ -16,8 +16,7 @@ enum {
 };
 
 static const double LEAST_TOLERANCE = 1e-3;
-/* In units of a scan's reach. Chance leaves almost no gap as wide as the first. */
-static const double WIDEST_CHANCE_GAP = 1.7, NARROWEST_GAP = 0.4;
+static const double NARROWEST_GAP = 0.4; /* in units of a scan's reach */
 
 /* ---- Scans and discrete sets ---- */
 
@@ -46,7 +45,7 @@ static double reach_of(const e3_query *query, int site) {
 /* A discrete point claims half the way to its nearest neighbour. */
 static double hole_width(const e3_query *query, int site) {
     if (query->reaches)
-        return e3_max(query->tolerance, WIDEST_CHANCE_GAP * reach_of(query, site));
+        return e3_max(query->tolerance, E3_WIDEST_CHANCE_GAP * reach_of(query, site));
     e3_neighbour found[2];
     int count = e3_kdtree_k_nearest(&query->points, query->body->points[site], 2, 2, found);
     return sqrtf(found[count - 1].squared_distance) / 2;
@@ -125,10 +124,6 @@ typedef struct {
     bool ends; /* the copy ends where it is farthest from the data */
 } tally;
 
-static e3_contact land_one(const e3_query *query, vec3 point) {
-    return e3_query_land_one(query, point, (vec3){0, 0, 0}, E3_ANY_SIDE, 1e7F);
-}
-
 /* Past some depth a cluster is no fringe, and is measured no further. */
 static void measure_fringe(const point_search *s, int site, tally *own) {
     const e3_query *query = &s->job->query;
@@ -136,15 +131,15 @@ static void measure_fringe(const point_search *s, int site, tally *own) {
     if (!e3_is_fringe(s->job, own->depth, INFINITY))
         return;
     vec3 image = e3_move(s->move, vec3_widen(query->body->points[site]));
-    e3_contact at = land_one(query, image);
+    vec3 normal = mat3_apply(s->move->linear, e3_query_normal(query, site));
+    e3_contact at = e3_query_land_one(query, image, normal, E3_ANY_SIDE, 1e7F);
     if (at.distance <= own->depth)
         return;
     own->depth = (float)at.distance;
-    vec3 onward = vec3_unit(
-        vec3_across(at.offset, mat3_apply(s->move->linear, e3_query_normal(query, site))));
+    vec3 beyond =
+        vec3_step(image, 3 * reach_of(query, site), vec3_unit(vec3_across(at.offset, normal)));
     own->ends =
-        land_one(query, e3_move_back(s->move, vec3_step(image, 3 * reach_of(query, site), onward)))
-            .unknown;
+        e3_query_land_one(query, e3_move_back(s->move, beyond), normal, E3_ANY_SIDE, 1e7F).unknown;
 }
 
 /* A cluster of far images fills a hole if a quarter of it is past a rim. Deep in a hole, the rest

@@ -152,13 +152,10 @@ static double worth_of(const filling *f, const e3_isometry *move) {
     for (size_t i = 0; i < f->rims.links.count;
          i += (size_t)stride_for(f->rims.links.count, E3_BLOCK_SIZE))
         met += meet(f, &f->rims.links.items[i], move, (vec3){0, 0, 0}).met;
-    e3_batch batch = {0};
     e3_contact contacts[E3_BLOCK_SIZE];
-    for (int i = 0; met && i < f->body.triangle_count;
-         i += stride_for((size_t)f->body.triangle_count, E3_BLOCK_SIZE))
-        e3_batch_add(&batch, e3_move(move, e3_body_middle(&f->body, i)), (vec3){0, 0, 0}, i);
-    e3_query_land(&f->query, &batch, E3_ANY_SIDE, 2, contacts);
-    for (int i = 0; i < batch.count; i++)
+    if (met)
+        e3_query_land_sample(&f->query, move, 2, contacts);
+    for (int i = 0; met && i < E3_BLOCK_SIZE; i++)
         past += contacts[i].unknown;
     return met * sqrt(past);
 }
@@ -332,8 +329,7 @@ static e3sym_status gather_donor(filling *f) {
         e3_corners corners = f->mesh->triangles.items[i];
         bool wanted = false;
         for (int k = 0; k < 3; k++) {
-            vec3 edge =
-                vec3_sub(e3_body_corner(&f->body, i, k), e3_body_corner(&f->body, i, (k + 1) % 3));
+            vec3 edge = e3_body_edge(&f->body, 3 * i + k);
             wanted |= f->covers[corners.of[k]] || vec3_dot(edge, edge) > e3_square(E3_UNEVENNESS);
         }
         for (uint32_t *c = corners.of; wanted && c < corners.of + 3; c++) {

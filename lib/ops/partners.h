@@ -2,7 +2,7 @@
 #pragma once
 
 #include "group/group.h"
-#include "ops/edges.h"
+#include "index/adjacency.h"
 #include "ops/query.h"
 
 /* No partner is farther than this from a site's image. */

@@ -8,9 +8,7 @@
 #include "base/eigen3.h"
 #include "base/moments.h"
 #include "base/radix_sort.h"
-#include "base/random.h"
-#include "base/table.h"
-#include "ops/edges.h"
+#include "index/adjacency.h"
 #include "shape/patches.h"
 
 enum {
@@ -28,8 +26,6 @@ static const double INSIDE_COSINE = 0.99;
 static const double PAST_RIM_SINE = 0.3;
 /* Deep in a hole another sheet may be nearer than the rim, by up to this factor. */
 static const double RIM_PREFERENCE = 3;
-/* In units of a scan's reach. Chance leaves almost no gap as wide as this. */
-static const double WIDEST_CHANCE_GAP = 1.7;
 static const double INTERIOR_SPACING = 0.01;
 
 /* ---- Meshes ---- */
@@ -144,26 +140,13 @@ static int count_rim_sites(const e3_one_ring *rings, int count) {
     return on_rim;
 }
 
-typedef struct {
-    const vec3f *points;
-    vec3f wanted;
-} place_search;
-
-static bool is_at_place(const void *context, uint32_t site) {
-    const place_search *search = context;
-    vec3f own = search->points[site];
-    return own.x == search->wanted.x && own.y == search->wanted.y && own.z == search->wanted.z;
-}
-
 /* Welds the body if two sites on its rim coincide, as along a texture's seam. */
 static e3sym_status weld_seams(e3_body *body, const e3_one_ring *rings, e3_task *task) {
     e3_table table;
     if (!e3_table_new(&table, (size_t)count_rim_sites(rings, body->count), &task->scratch))
         return e3_out_of_memory(task->error);
     for (uint32_t i = 0; i < (uint32_t)body->count; i++)
-        if (rings[i].parity &&
-            e3_table_intern(&table, e3_hash_point(body->points[i]), is_at_place,
-                            &(place_search){body->points, body->points[i]}, i) != i)
+        if (rings[i].parity && e3_first_at_place(&table, body->points, i) != i)
             return e3_body_weld(body, task);
     return E3SYM_OK;
 }
@@ -486,12 +469,6 @@ void e3_batch_of_sites(e3_batch *batch, const e3_query *query, int first, int co
     }
 }
 
-void e3_batch_of_triangles(e3_batch *batch, const e3_body *body, int first, int count) {
-    batch->count = 0;
-    for (int i = first; i < first + count; i++)
-        e3_batch_add(batch, e3_body_middle(body, i), vec3_unit(e3_body_area_vector(body, i)), i);
-}
-
 void e3_batch_move(const e3_batch *batch, const e3_isometry *move, e3_batch *moved) {
     int count = batch->count;
     moved->count = 0;
@@ -608,8 +585,7 @@ static bool leads_out(const e3_query *query, vec3f point, e3_foot foot, double s
     const e3_body *body = query->body;
     int edge = query->rim_edges[foot.triangle], triangle = edge / 3;
     vec3 offset = vec3_sub(vec3_widen(point), vec3_widen(foot.point));
-    vec3 along = vec3_sub(e3_body_corner(body, triangle, (edge + 1) % 3),
-                          e3_body_corner(body, triangle, edge % 3));
+    vec3 along = e3_body_edge(body, edge);
     return vec3_dot(offset, vec3_unit(vec3_cross(along, e3_body_area_vector(body, triangle)))) >
            sine * vec3_length(offset);
 }
@@ -673,7 +649,7 @@ static e3_contact point_contact(const e3_query *query, vec3f point, int site) {
     if (query->reaches) {
         vec3 along = vec3_across(offset, normal);
         double aside = vec3_length(along), reach = query->reaches[site >> query->shift];
-        unknown = aside > e3_max(WIDEST_CHANCE_GAP * reach, fabs(vec3_dot(offset, normal)));
+        unknown = aside > e3_max(E3_WIDEST_CHANCE_GAP * reach, fabs(vec3_dot(offset, normal)));
         offset = vec3_step(offset, aside > reach ? -reach / aside : -1, along);
     }
     return (e3_contact){offset, normal, vec3_length(offset), site, true, unknown};
@@ -712,6 +688,17 @@ e3_contact e3_query_land_one(const e3_query *query, vec3 point, vec3 normal, e3_
     e3_contact contact;
     e3_query_land(query, &batch, side, cap, &contact);
     return contact;
+}
+
+void e3_query_land_sample(const e3_query *query, const e3_isometry *move, float cap,
+                          e3_contact *contacts) {
+    e3_batch batch = {0};
+    for (int64_t i = 0; i < E3_BLOCK_SIZE; i++) {
+        int triangle = (int)(i * query->body->triangle_count / E3_BLOCK_SIZE);
+        e3_batch_add(&batch, e3_move(move, e3_body_middle(query->body, triangle)), (vec3){0, 0, 0},
+                     triangle);
+    }
+    e3_query_land(query, &batch, E3_ANY_SIDE, cap, contacts);
 }
 
 /* ---- The largest distance between two surfaces ---- */

@@ -16,6 +16,9 @@
 /* A mesh whose rims are shorter than this, in all, is a solid with a few flaws. */
 #define E3_PINHOLES 0.1
 
+/* In units of a scan's reach. Chance leaves almost no gap as wide as this. */
+#define E3_WIDEST_CHANCE_GAP 1.7
+
 /* It lives in the task's scratch. */
 typedef struct {
     const e3_body *body;
@@ -84,9 +87,8 @@ static inline void e3_batch_add(e3_batch *batch, vec3 point, vec3 normal, int ow
     batch->owners[batch->count++] = owner;
 }
 
-/* Up to E3_BLOCK_SIZE sites from the query's order, or the middles of as many triangles. */
+/* Up to E3_BLOCK_SIZE sites from the query's order. */
 void e3_batch_of_sites(e3_batch *batch, const e3_query *query, int first, int count);
-void e3_batch_of_triangles(e3_batch *batch, const e3_body *body, int first, int count);
 void e3_batch_move(const e3_batch *batch, const e3_isometry *move, e3_batch *moved);
 
 /* Points spread over the insides of the triangles from `triangle` up to `end`, but for those with
@@ -123,6 +125,10 @@ void e3_query_land(const e3_query *query, const e3_batch *batch, e3_sidedness si
 
 e3_contact e3_query_land_one(const e3_query *query, vec3 point, vec3 normal, e3_sidedness side,
                              float cap);
+
+/* The images of the middles of E3_BLOCK_SIZE triangles, from all over the mesh. */
+void e3_query_land_sample(const e3_query *query, const e3_isometry *move, float cap,
+                          e3_contact *contacts);
 
 /* Positive outside. */
 static inline double e3_contact_height(const e3_query *query, const e3_contact *contact) {

@@ -144,7 +144,7 @@ static void weigh_sectors(const e3_sector *sector, const vec3 *images, const e3_
     for (int i = 0; i < query->rim_count; i++) {
         int edge = query->rim_edges[i];
         vec3 from = e3_body_corner(body, edge / 3, edge % 3);
-        vec3 way = vec3_sub(e3_body_corner(body, edge / 3, (edge + 1) % 3), from);
+        vec3 way = e3_body_edge(body, edge);
         weights[sector_at(sector, images, vec3_step(from, 0.5, way))] -=
             RIM_WIDTH * vec3_length(way);
     }

@@ -10,8 +10,8 @@
 #include "base/radix_sort.h"
 #include "base/random.h"
 #include "base/sets.h"
+#include "index/adjacency.h"
 #include "index/kdtree.h"
-#include "ops/edges.h"
 
 #include <stdlib.h>
 

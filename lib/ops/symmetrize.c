@@ -54,8 +54,7 @@ static e3sym_status measure_facets(symmetrizer *job) {
         if (!(vec3_dot(own, other) > ROUND_COSINE * a * b))
             continue;
         uint32_t ends[2] = {e3_edge_from(edges, edge), e3_edge_to(edges, edge)};
-        double width = e3_min(a, b) / vec3_distance(vec3_widen(body->points[ends[0]]),
-                                                    vec3_widen(body->points[ends[1]]));
+        double width = e3_min(a, b) / vec3_length(e3_body_edge(body, edge));
         double sagitta = width * vec3_length(vec3_cross(own, other)) / (8 * a * b);
         for (int k = 0; k < 2; k++)
             job->sagittas[ends[k]] = (float)e3_max(job->sagittas[ends[k]], sagitta);
@@ -113,20 +112,13 @@ static bool is_exact(const symmetrizer *job) {
 
 /* A large mesh of which next to nothing lands exactly is a scan, and has no facets to measure. */
 static bool may_be_exact(const symmetrizer *job) {
-    const e3_body *body = &job->chosen.body;
-    e3_batch batch = {0};
     e3_contact contacts[E3_BLOCK_SIZE];
-    for (int64_t i = 0; i < E3_BLOCK_SIZE; i++) {
-        int triangle = (int)(i * body->triangle_count / E3_BLOCK_SIZE);
-        e3_batch_add(&batch, e3_move(&job->chosen.main, e3_body_middle(body, triangle)),
-                     (vec3){0, 0, 0}, triangle);
-    }
-    e3_query_land(&job->pairer.query, &batch, E3_ANY_SIDE, (float)FITTING_ERROR, contacts);
+    e3_query_land_sample(&job->pairer.query, &job->chosen.main, (float)FITTING_ERROR, contacts);
     int landed = 0;
-    for (int i = 0; i < batch.count; i++)
+    for (int i = 0; i < E3_BLOCK_SIZE; i++)
         landed += contacts[i].index >= 0;
-    return !e3_group_size(&job->chosen.group) || body->triangle_count < 50000 ||
-           landed > batch.count / 20;
+    return !e3_group_size(&job->chosen.group) || job->chosen.body.triangle_count < 50000 ||
+           landed > E3_BLOCK_SIZE / 20;
 }
 
 /* ---- The mean of the surface and its copies ---- */
@@ -135,13 +127,11 @@ typedef struct {
     const symmetrizer *job;
     int copy_count;
     e3_isometry copies[MOST_COPIES];
-    vec3f (
-        *sides)[SIDES]; /* of a mesh: the normals of the faces that meet at each site, or zeros */
+    vec3f (*sides)[SIDES];   /* of a mesh: the normals of the faces at each site, or zeros */
     const e3_sector *sector; /* if not NULL, only the sites within `margin` of it are wanted */
     double margin;
     vec3f *moves;
-    uint8_t
-        *ties; /* how many of a site's sides there are, or ALONE if no copy had its counterpart */
+    uint8_t *ties; /* how many sides a site has, or ALONE if no copy had its counterpart */
 } averaging;
 
 /* Returns the longest edge. */
@@ -151,7 +141,7 @@ static double find_sides(const averaging *mean) {
     for (int i = 0; i < body->triangle_count; i++) {
         vec3 normal = vec3_unit(e3_body_area_vector(body, i));
         for (int k = 0; k < 3; k++) {
-            vec3 edge = vec3_sub(e3_body_corner(body, i, k), e3_body_corner(body, i, (k + 1) % 3));
+            vec3 edge = e3_body_edge(body, 3 * i + k);
             longest = e3_max(longest, vec3_dot(edge, edge));
             for (vec3f *side = mean->sides[body->triangles[i][k]], *end = side + SIDES; side < end;
                  side++) {

@@ -71,3 +71,9 @@ static inline vec3 e3_body_area_vector(const e3_body *body, int triangle) {
     return vec3_cross(vec3_sub(e3_body_corner(body, triangle, 1), first),
                       vec3_sub(e3_body_corner(body, triangle, 2), first));
 }
+
+/* Edge 3 t + k runs from corner k of triangle t to the next. */
+static inline vec3 e3_body_edge(const e3_body *body, int edge) {
+    return vec3_sub(e3_body_corner(body, edge / 3, (edge + 1) % 3),
+                    e3_body_corner(body, edge / 3, edge % 3));
+}
