@@ -47,6 +47,15 @@ static inline int e3_common_divisor(int a, int b) {
     return a;
 }
 
+/* Steps of this size round a ring of `count` places meet them all, and every prefix is spread
+ * evenly. */
+static inline int e3_golden_stride(int count) {
+    int stride = (int)(0.618 * count);
+    while (e3_common_divisor(stride, count) != 1)
+        stride++;
+    return stride;
+}
+
 static inline double e3_clamp(double x, double low, double high) {
     return e3_min(e3_max(x, low), high);
 }

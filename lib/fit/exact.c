@@ -20,12 +20,6 @@ enum {
     GLANCED = 32
 };
 
-/* The partner of a vertex that lands on none, and of one that has not been looked at. */
-enum {
-    STRAY = -2,
-    UNSEEN = -1
-};
-
 /* The floor is a share of the geometric mean of the shape's three extents, which follows a thin
  * section and not its length; and at most a share of the diameter. One real part in fifty has a
  * face that is nearly this far from where its designer meant it. */
@@ -409,13 +403,28 @@ bool e3_is_designed(e3_exact *exact, const e3_isometry *move) {
 
 /* ---- The pass ---- */
 
+typedef struct {
+    const e3_exact *exact;
+    e3_isometry move;
+    uint64_t *names;
+} naming;
+
 /* Two points in one cell are within the floor of each other. */
+static void name_block(const void *context, int first, int count) {
+    const naming job = *(const naming *)context;
+    const vec3f *vertices = job.exact->surface->mesh->vertices;
+    double per_cell = 2 / e3_min(job.exact->onto->floor, job.exact->onto->tolerance);
+    for (int v = first; v < first + count; v++)
+        job.names[v] = cell_name(e3_move(&job.move, vec3_widen(vertices[v])), per_cell);
+}
+
+static int threads_for(const e3_exact *exact) {
+    return e3_threads_for(exact->task, (size_t)exact->surface->mesh->count, UNTILED);
+}
+
 static void name_vertices(const e3_exact *exact, const e3_isometry *move, uint64_t *names) {
-    const e3_mesh *mesh = exact->surface->mesh;
-    const e3_isometry fixed = *move;
-    double per_cell = 2 / e3_min(exact->onto->floor, exact->onto->tolerance);
-    for (int v = 0; v < mesh->vertex_count; v++)
-        names[v] = cell_name(e3_move(&fixed, vec3_widen(mesh->vertices[v])), per_cell);
+    e3_parallel(name_block, &(naming){exact, *move, names}, exact->surface->mesh->vertex_count,
+                CHUNK, threads_for(exact));
 }
 
 /* A triangle's name is the sum of its corners'. The table holds its upper half in place of a
@@ -443,6 +452,53 @@ static inline uint64_t direction_bit(vec3f n) {
     return (uint64_t)1 << (16 * face + 4 * u + v);
 }
 
+/* The looks of a run in the table are all started before any is waited for. */
+static void name_run(const e3_mesh *mesh, const uint64_t *vertex_names, const e3_table *table,
+                     int first, int count, uint64_t names[LONGEST_RUN]) {
+    for (int i = 0; i < count; i++) {
+        const uint32_t *corner = e3_mesh_corners(mesh, first + i);
+        names[i] = vertex_names[corner[0]] + vertex_names[corner[1]] + vertex_names[corner[2]];
+        __builtin_prefetch(&table->slots[names[i] & table->mask]);
+    }
+}
+
+static void list_triangles(const e3_exact *exact) {
+    const e3_mesh *mesh = exact->surface->mesh;
+    const e3_table table = exact->triangles;
+    for (int first = 0; first < mesh->count; first += LONGEST_RUN) {
+        uint64_t names[LONGEST_RUN];
+        int count = e3_min_int(mesh->count - first, LONGEST_RUN);
+        name_run(mesh, exact->names, &table, first, count, names);
+        for (int i = 0; i < count; i++)
+            e3_table_intern(&table, names[i], is_number, &(uint32_t){number_of(names[i])},
+                            number_of(names[i]));
+    }
+}
+
+static void list_fans(const e3_exact *exact) {
+    const e3_mesh mesh = *exact->surface->mesh;
+    const uint64_t *names = exact->names;
+    int32_t *welded = exact->seen; /* which no pass is using */
+    e3_fan *fans = memset(exact->fans, 0, sizeof *fans * (size_t)mesh.vertex_count);
+    for (uint32_t v = 0; v < (uint32_t)mesh.vertex_count; v++)
+        welded[v] = (int32_t)e3_table_intern_name(&exact->vertices, names, v);
+    for (int t = 0; t < mesh.count; t++) {
+        const uint32_t *corner = e3_mesh_corners(&mesh, t);
+        uint64_t own[] = {names[corner[0]], names[corner[1]], names[corner[2]]};
+        uint64_t bit = direction_bit(mesh.normals[t]);
+        for (int k = 0; k < 3; k++) {
+            e3_fan *fan = &fans[welded[corner[k]]];
+            fan->directions |= bit;
+            fan->rim += own[(k + 1) % 3] - own[(k + 2) % 3];
+        }
+    }
+}
+
+static void list_either(const void *context, int which, int count) {
+    (void)count;
+    (which ? list_triangles : list_fans)(context);
+}
+
 static bool name_mesh(e3_exact *exact) {
     const e3_mesh mesh = *exact->surface->mesh;
     e3_arena *arena = &exact->task->scratch;
@@ -450,29 +506,15 @@ static bool name_mesh(e3_exact *exact) {
         return !exact->faceting.failed;
     uint64_t *names = exact->names = E3_NEW(arena, uint64_t, mesh.vertex_count);
     exact->moved_names = E3_NEW(arena, uint64_t, mesh.vertex_count);
-    int32_t *welded = exact->partners = E3_NEW(arena, int32_t, mesh.vertex_count);
-    e3_fan *fans = exact->fans = E3_ZEROED(arena, e3_fan, mesh.vertex_count);
-    exact->faceting.failed = !names || !exact->moved_names || !welded || !fans ||
+    exact->seen = E3_NEW(arena, int32_t, mesh.vertex_count);
+    e3_fan *fans = exact->fans = E3_NEW(arena, e3_fan, mesh.vertex_count);
+    exact->faceting.failed = !names || !exact->moved_names || !exact->seen || !fans ||
                              !e3_table_new(&exact->vertices, (size_t)mesh.vertex_count, arena) ||
                              !e3_table_new(&exact->triangles, (size_t)mesh.count, arena);
     if (exact->faceting.failed)
         return false;
     name_vertices(exact, &(e3_isometry){mat3_identity(), {0, 0, 0}}, names);
-    for (uint32_t v = 0; v < (uint32_t)mesh.vertex_count; v++)
-        welded[v] = (int32_t)e3_table_intern_name(&exact->vertices, names, v);
-    const e3_table triangles = exact->triangles;
-    for (int t = 0; t < mesh.count; t++) {
-        const uint32_t *corner = e3_mesh_corners(&mesh, t);
-        uint64_t own[] = {names[corner[0]], names[corner[1]], names[corner[2]]};
-        uint64_t bit = direction_bit(mesh.normals[t]), name = own[0] + own[1] + own[2];
-        for (int k = 0; k < 3; k++) {
-            e3_fan *fan = &fans[welded[corner[k]]];
-            fan->directions |= bit;
-            fan->rim += own[(k + 1) % 3] - own[(k + 2) % 3];
-        }
-        uint32_t number = number_of(name);
-        e3_table_intern(&triangles, name, is_number, &number, number);
-    }
+    e3_parallel(list_either, exact, 2, 1, threads_for(exact));
     for (int v = 0; v < mesh.vertex_count; v++)
         exact->open |= fans[v].rim != 0;
     return true;
@@ -505,7 +547,7 @@ static void note_miss(pass *p, const e3_miss *miss) {
 static void flush(pass *p) {
     e3_exact *exact = p->exact;
     e3_parallel(search_batch, p, p->count, E3_LANDING_BATCH,
-                e3_threads_for(exact->task, (size_t)p->count, CHUNK / 2));
+                e3_threads_for(exact->task, (size_t)p->count, E3_PARALLEL_LANDINGS));
     for (int i = 0; i < p->count && (p->misses || p->missed < p->most); i++) {
         e3_miss *place = &exact->places[i];
         judge(exact, p->move, place, exact->feet[i]);
@@ -573,38 +615,43 @@ static bool needs_names(const e3_exact *exact, const e3_isometry *move) {
     return mesh->count <= UNTILED || 4 * paired > 3 * FITTED_VERTICES || mesh->openness > 1e-6;
 }
 
-/* Adds at most seven places. A triangle needs none if its corners land on vertices, one of them
- * amid a surface that faces its way: its polygon is there, however that was split. */
+/* The vertex of the other mesh in the cell that this one lands in, or -1. */
+static int64_t partner_of(const e3_exact *exact, uint32_t vertex) {
+    return e3_table_find_name(&exact->onto->vertices, exact->onto->names,
+                              exact->moved_names[vertex]);
+}
+
+/* Whether the triangle's corners land on vertices, one of them amid a surface that faces its way:
+ * its polygon is there, however that was split. */
+static bool has_polygon(const e3_exact *exact, const e3_isometry *move, int triangle) {
+    const e3_mesh *mesh = exact->surface->mesh;
+    uint64_t directions = 0;
+    for (int corner = 0; corner < 3; corner++) {
+        int64_t partner = partner_of(exact, e3_mesh_corners(mesh, triangle)[corner]);
+        if (partner < 0)
+            return false;
+        directions |= exact->onto->fans[partner].rim ? 0 : exact->onto->fans[partner].directions;
+    }
+    return directions & direction_bit(vec3_narrow(
+                            mat3_apply(move->linear, vec3_widen(mesh->normals[triangle]))));
+}
+
+/* Adds at most seven places. */
 static void add_places(pass *p, int triangle) {
     e3_exact *exact = p->exact;
-    const e3_exact *onto = exact->onto;
     const e3_mesh *mesh = exact->surface->mesh;
     const uint32_t *corners = e3_mesh_corners(mesh, triangle);
-    uint64_t bit = direction_bit(
-        vec3_narrow(mat3_apply(p->move->linear, vec3_widen(mesh->normals[triangle]))));
-    bool stray[3], fresh[3], amid = false;
-    for (int corner = 0; corner < 3; corner++) {
-        int32_t *partner = &exact->partners[corners[corner]];
-        uint64_t name = exact->moved_names[corners[corner]];
-        fresh[corner] = *partner == UNSEEN;
-        if (fresh[corner]) {
-            int64_t found = e3_table_find_name(&onto->vertices, onto->names, name);
-            *partner = found < 0 ? STRAY : (int32_t)found;
-        }
-        stray[corner] = *partner == STRAY;
-        amid |=
-            !stray[corner] && !onto->fans[*partner].rim && onto->fans[*partner].directions & bit;
-    }
-    if (amid && !(stray[0] || stray[1] || stray[2]))
-        return;
-    e3_miss middle = e3_triangle_place(exact, triangle);
     if (++p->searched > UNTILED && !(make_tiles(exact) && exact->tile_shares[triangle] > 0))
         return;
-    exact->places[p->count++] = middle;
-    for (int corner = 0; corner < 3; corner++)
-        if (fresh[corner] && stray[corner])
+    exact->places[p->count++] = e3_triangle_place(exact, triangle);
+    bool stray[3];
+    for (int corner = 0; corner < 3; corner++) {
+        stray[corner] = partner_of(exact, corners[corner]) < 0;
+        if (stray[corner] && !exact->seen[corners[corner]])
             exact->places[p->count++] =
                 (e3_miss){.point = mesh->vertices[corners[corner]], .triangle = triangle};
+        exact->seen[corners[corner]] = true;
+    }
     for (int corner = 0; corner < 3 && exact->open; corner++) {
         if (!(stray[corner] || stray[(corner + 1) % 3]) || !is_rim(exact, triangle, corner))
             continue;
@@ -619,22 +666,37 @@ static void add_places(pass *p, int triangle) {
     }
 }
 
-static uint64_t moved_name(const e3_exact *exact, int triangle) {
-    const uint32_t *corner = e3_mesh_corners(exact->surface->mesh, triangle);
-    return exact->moved_names[corner[0]] + exact->moved_names[corner[1]] +
-           exact->moved_names[corner[2]];
+enum {
+    RUNS_AT_ONCE = 256
+};
+
+/* Runs of triangles are taken in steps of the golden ratio, so that a pass that stops early has
+ * seen a fair sample. */
+typedef struct {
+    const e3_exact *exact;
+    const e3_isometry *move;
+    int length, count, stride, done;
+    uint64_t *unpaired; /* of each of the next runs, a bit for each triangle that needs a look */
+} runs;
+
+static int run_start(const runs *r, int ahead) {
+    return (int)((int64_t)(r->done + ahead) * r->stride % r->count) * r->length;
 }
 
-/* The run's looks in the table are all started before any is waited for. */
-static void add_unnamed(pass *p, int first, int end) {
-    const e3_table *table = &p->exact->onto->triangles;
-    uint64_t names[LONGEST_RUN];
-    for (int t = first; t < end; t++)
-        __builtin_prefetch(
-            &table->slots[(names[t - first] = moved_name(p->exact, t)) & table->mask]);
-    for (int t = first; t < end; t++)
-        if (!has_triangle(p->exact->onto, names[t - first]))
-            add_places(p, t);
+static void find_unpaired(const void *context, int first, int count) {
+    const runs *r = context;
+    const e3_exact *exact = r->exact;
+    const e3_mesh *mesh = exact->surface->mesh;
+    for (int run = first; run < first + count; run++) {
+        uint64_t names[LONGEST_RUN], bits = 0;
+        int start = run_start(r, run), length = e3_min_int(r->length, mesh->count - start);
+        name_run(mesh, exact->moved_names, &exact->onto->triangles, start, length, names);
+        for (int i = 0; i < length; i++)
+            bits |= (uint64_t)(!has_triangle(exact->onto, names[i]) &&
+                               !has_polygon(exact, r->move, start + i))
+                    << i;
+        r->unpaired[run] = bits;
+    }
 }
 
 /* The generators of a group are often those of a subgroup too. */
@@ -649,8 +711,7 @@ static bool has_passed(const e3_exact *exact, const e3_isometry *move) {
     return false;
 }
 
-/* Runs of triangles are taken in steps of the golden ratio, so that a pass that stops early has
- * seen a fair sample, and the chunks grow, so that it stops soon. */
+/* The chunks grow, so that a pass that misses stops soon. */
 bool e3_exact_pass(e3_exact *exact, const e3_isometry *move, e3_misses *misses, int most) {
     const e3_mesh *mesh = exact->surface->mesh;
     if (exact->onto == exact && has_passed(exact, move))
@@ -662,22 +723,27 @@ bool e3_exact_pass(e3_exact *exact, const e3_isometry *move, e3_misses *misses, 
     size_t listed = misses ? misses->count : 0;
     if (by_names) {
         name_vertices(exact, move, exact->moved_names);
-        memset(exact->partners, UNSEEN, sizeof *exact->partners * (size_t)mesh->vertex_count);
+        memset(exact->seen, 0, sizeof *exact->seen * (size_t)mesh->vertex_count);
     }
-    int length = e3_min_int(4 + mesh->count / 2048, LONGEST_RUN);
-    int runs = e3_block_count(mesh->count, length), stride = (int)(0.618 * runs), done = 0;
-    while (e3_common_divisor(stride, runs) != 1)
-        stride++;
-    for (int chunk = E3_LANDING_BATCH, run = 0; done < runs && p.missed < p.most;
-         done++, run = (run + stride) % runs) {
-        int end = e3_min_int(mesh->count, (run + 1) * length);
+    uint64_t unpaired[RUNS_AT_ONCE];
+    runs r = {exact, move, e3_min_int(4 + mesh->count / 2048, LONGEST_RUN), .unpaired = unpaired};
+    r.count = e3_block_count(mesh->count, r.length);
+    r.stride = e3_golden_stride(r.count);
+    for (int chunk = E3_LANDING_BATCH; r.done < r.count && p.missed < p.most;) {
+        int count = e3_min_int(r.count - r.done, e3_min_int(r.done + 16, RUNS_AT_ONCE));
         if (by_names)
-            add_unnamed(&p, run * length, end);
-        for (int t = run * length; !by_names && t < end; t++)
-            add_tile(&p, t);
-        if (p.count >= chunk) {
-            flush(&p);
-            chunk = p.missed ? E3_LANDING_BATCH : e3_min_int(2 * chunk, CHUNK - 7 * LONGEST_RUN);
+            e3_parallel(find_unpaired, &r, count, 16, threads_for(exact));
+        for (int run = 0; run < count && p.missed < p.most; run++, r.done++) {
+            int start = run_start(&r, 0);
+            for (uint64_t bits = by_names ? unpaired[run] : 0; bits; bits &= bits - 1)
+                add_places(&p, start + __builtin_ctzll(bits));
+            for (int t = start; !by_names && t < e3_min_int(mesh->count, start + r.length); t++)
+                add_tile(&p, t);
+            if (p.count >= chunk) {
+                flush(&p);
+                chunk =
+                    p.missed ? E3_LANDING_BATCH : e3_min_int(2 * chunk, CHUNK - 7 * LONGEST_RUN);
+            }
         }
     }
     flush(&p);
@@ -691,7 +757,7 @@ bool e3_exact_pass(e3_exact *exact, const e3_isometry *move, e3_misses *misses, 
             exact->deepest_allowed = p.deepest;
     }
     for (size_t i = listed; misses && i < misses->count; i++)
-        misses->items[i].share *= (float)runs / (float)done;
+        misses->items[i].share *= (float)r.count / (float)r.done;
     for (int k = 0; p.missed && k < 4; k++)
         exact->counterexamples[exact->counterexample_count++ % E3_MOST_COUNTEREXAMPLES] =
             k < 3 ? p.drawn[k] : p.deepest;

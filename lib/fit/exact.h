@@ -71,7 +71,7 @@ typedef struct e3_exact {
 
     /* Room for a pass. */
     uint64_t *moved_names;
-    int32_t *partners;
+    int32_t *seen;
     e3_miss *places;
     e3_foot *feet;
 } e3_exact;

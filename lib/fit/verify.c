@@ -123,24 +123,31 @@ static double need_among_walls(const e3_search *search, const e3_isometry *move)
     return ratio > 1.06 ? ratio * search->cloud->tolerance : 0;
 }
 
-/* For each probe, the least step along `across` from its image to any of the samples about that.
- * Without a move, to any but itself. */
-static void measure_steps(const e3_surface *surface, const e3_isometry *move, vec3 across,
-                          int count, float *steps) {
+typedef struct {
+    const e3_surface *surface;
+    const e3_isometry *move; /* NULL to compare each probe with the others about it */
+    float *steps;
+} sounding;
+
+/* For each probe, the least step across the sheet from its image to any of the samples there. */
+static void measure_steps(const void *context, int first, int count) {
     enum {
         ABOUT = 16
     };
-    for (int i = 0; i < count; i++) {
+    const sounding *job = context;
+    const e3_surface *surface = job->surface;
+    for (int i = first; i < first + count; i++) {
         vec3 at = vec3_widen(surface->surfels[surface->probes[i]].point);
-        at = move ? e3_move(move, at) : at;
+        at = job->move ? e3_move(job->move, at) : at;
         e3_neighbour near[ABOUT];
-        steps[i] = 1;
-        for (int k = e3_kdtree_k_nearest(&surface->tree, vec3_narrow(at), ABOUT, 1, near);
-             k-- > !move;) {
+        int found = e3_kdtree_k_nearest(&surface->tree, vec3_narrow(at), ABOUT, 1, near);
+        float least = 1;
+        for (int k = !job->move; k < found; k++) {
             vec3 offset = vec3_sub(vec3_widen(surface->surfels[near[k].index].point), at);
-            float step = (float)vec3_dot(offset, across);
-            steps[i] = fabsf(step) < fabsf(steps[i]) ? step : steps[i];
+            float step = (float)vec3_dot(offset, surface->moments.vectors.row[2]);
+            least = fabsf(step) < fabsf(least) ? step : least;
         }
+        job->steps[i] = least;
     }
 }
 
@@ -151,23 +158,30 @@ static double need_across_sheet(const e3_search *search, const e3_isometry *move
     const e3_surface *surface = search->cloud->surface;
     vec3 across = surface->moments.vectors.row[2];
     double depth = sqrt(e3_max(surface->moments.values[2], 0)), usual = search->cloud->tolerance;
-    if (surface->mesh || depth > thin_share * usual || depth < least_step / 10 ||
-        vec3_dot(across, mat3_apply(move->linear, across)) > -0.9)
+    bool sheet = !surface->mesh && depth < thin_share * usual && depth > least_step / 10 &&
+                 surface->moments.values[1] > e3_square(8 * depth);
+    if (!sheet || vec3_dot(across, mat3_apply(move->linear, across)) > -0.9)
         return 0;
-    float own[E3_MAX_PROBES / 2], moved[E3_MAX_PROBES / 2];
-    int count = e3_min_int(surface->probe_count, E3_MAX_PROBES / 2);
-    measure_steps(surface, NULL, across, count, own);
+    float steps[E3_MAX_PROBES / 2];
+    int count = e3_min_int(surface->probe_count, E3_MAX_PROBES / 2),
+        threads = search->task->threads;
     /* The pose was fitted to patches, which blur the two sides. */
     e3_isometry level = *move;
-    measure_steps(surface, &level, across, count / 4, moved);
-    level.shift = vec3_step(level.shift, e3_quantile(moved, count / 4, 0.5), across);
-    measure_steps(surface, &level, across, count, moved);
-    for (int i = 0; i < count; i++)
-        own[i] = fabsf(own[i]), moved[i] = fabsf(moved[i]);
-    double explained =
-        e3_max(3 * e3_quantile(own, count, landing_share), 6 * e3_quantile(moved, count, 0.5));
-    double step = e3_quantile(moved, count, landing_share - surface->doubt);
-    return step > e3_max(e3_max(explained, depth / 2), least_step) ? 1.5 * usual : 0;
+    e3_parallel(measure_steps, &(sounding){surface, &level, steps}, count / 4, E3_LANDING_BATCH,
+                threads);
+    level.shift = vec3_step(level.shift, e3_quantile(steps, count / 4, 0.5), across);
+    double step = 0, explained = e3_max(depth / 2, least_step);
+    for (int own = 0; own < 2; own++) {
+        e3_parallel(measure_steps, &(sounding){surface, own ? NULL : &level, steps}, count,
+                    E3_LANDING_BATCH, threads);
+        for (int i = 0; i < count; i++)
+            steps[i] = fabsf(steps[i]);
+        double high = e3_quantile(steps, count, landing_share - surface->doubt);
+        step = own ? step : high;
+        if (step <= e3_max(explained, own ? 3 * high : 6 * e3_quantile(steps, count, 0.5)))
+            return 0;
+    }
+    return 1.5 * usual;
 }
 
 e3_fit e3_verify_surface(const e3_search *search, const e3_teeth *teeth, const e3_isometry *moves,

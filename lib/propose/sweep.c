@@ -1,5 +1,7 @@
 #include "propose/sweep.h"
 
+#include "base/parallel.h"
+
 enum {
     RING_DIRECTIONS = 90,     /* 2 degrees apart */
     SPHERE_DIRECTIONS = 2048, /* about 3 degrees apart */
@@ -84,12 +86,26 @@ void e3_sweep_ring(const e3_search *search, const e3_field *field, e3_group kind
     take_lows(search, &s, kind, most, candidates);
 }
 
+typedef struct {
+    const sweep *sweep;
+    trial *trials;
+} spiral;
+
+static void try_spiral(const void *context, int first, int count) {
+    const spiral *job = context;
+    for (int i = first; i < first + count; i++) {
+        vec3 direction = e3_spiral_direction(i, SPHERE_DIRECTIONS);
+        job->trials[i] = (trial){direction, miss_toward(job->sweep, direction, SPHERE_PROBES)};
+    }
+}
+
 void e3_sweep_sphere(const e3_search *search, const e3_field *field, e3_group kind, int most,
                      e3_candidates *candidates) {
     sweep s = sweep_of(field, kind, search->cloud->surface->centroid);
-    for (int i = 0; i < SPHERE_DIRECTIONS; i++) {
-        vec3 direction = e3_spiral_direction(i, SPHERE_DIRECTIONS);
-        shortlist(&s, (trial){direction, miss_toward(&s, direction, SPHERE_PROBES)});
-    }
+    trial trials[SPHERE_DIRECTIONS];
+    e3_parallel(try_spiral, &(spiral){&s, trials}, SPHERE_DIRECTIONS, E3_BLOCK_SIZE,
+                search->task->threads);
+    for (int i = 0; i < SPHERE_DIRECTIONS; i++)
+        shortlist(&s, trials[i]);
     take_lows(search, &s, kind, most, candidates);
 }

@@ -15,17 +15,31 @@ enum {
 /* Of the heaviest point. Less would vanish in the sums of floats. */
 static const double least_weight = 1e-12;
 
-static void count_points(e3sym_cloud_info *info, const e3sym_shape *shape, const e3_task *task) {
-    const e3sym_shape s = *shape;
+typedef struct {
+    const e3sym_shape *shape;
+    _Atomic size_t *finite, *used;
+} counting;
+
+static void count_block(const void *context, int first, int count) {
+    const counting *job = context;
+    const e3sym_shape s = *job->shape;
     size_t finite = 0, used = 0;
-#pragma omp parallel for num_threads(task->threads) if (s.point_count > E3_PARALLEL_SAMPLES) reduction(+ : finite, used)
-    for (size_t i = 0; i < s.point_count; i++) {
-        bool is_finite = e3_shape_is_finite(&s, i);
+    for (size_t i = (size_t)first; count--; i++) {
+        vec3 zero = vec3_scale(e3_shape_point(&s, i), 0); /* or NaN */
+        bool is_finite = !isnan(zero.x + zero.y + zero.z);
         finite += is_finite;
         used += is_finite && (!s.weights || s.weights[i] > 0);
     }
+    *job->finite += finite;
+    *job->used += used;
+}
+
+static void count_points(e3sym_cloud_info *info, const e3sym_shape *shape, const e3_task *task) {
+    _Atomic size_t finite = 0, used = 0;
+    e3_parallel(count_block, &(counting){shape, &finite, &used}, (int)shape->point_count, ROUND,
+                task->threads);
     info->points = used;
-    info->skipped = s.point_count - finite;
+    info->skipped = shape->point_count - finite;
 }
 
 /* A permutation of the numbers below 2^bits: each step can be undone. */
@@ -143,7 +157,9 @@ e3sym_status e3_draw_samples(e3sym_cloud *cloud, const e3sym_shape *shape, e3_ta
 
 void e3_drop_samples(e3_surface *surface) {
     int kept = 0;
-    for (int i = 0; i < surface->count; i++) {
+    while (kept < surface->count && surface->shares[kept] != 0)
+        kept++;
+    for (int i = kept; i < surface->count; i++) {
         if (surface->shares[i] == 0)
             continue;
         surface->points[kept] = surface->points[i];

@@ -14,7 +14,9 @@ enum {
     SAMPLE_BITS = 13,
     SAMPLES = 1 << SAMPLE_BITS,
     BLOCK = 2048,
-    SHELLS = 64
+    SHELLS = 64,
+    MOST_RANGE_BITS = 2,
+    RUN = 64 /* looks in a table that are started before any is waited for */
 };
 
 static const double mesh_tolerance = 0.0075;
@@ -58,35 +60,80 @@ static void read_vertices(const void *context, int first, int count) {
 /* ---- Which triangles count ---- */
 
 /* Models often list a face once for each side, but not every face. Counting those twice would drag
- * the centroid off the symmetry. A triangle is named by its corners' places, in any order. */
+ * the centroid off the symmetry. A triangle is named by its corners' places, in any order, and each
+ * thread looks for the repeats within one range of names. */
+typedef struct {
+    const e3_mesh *mesh;
+    uint64_t *places, *names;
+    int range_bits;
+    uint32_t room; /* of each table */
+    e3_table tables[1 << MOST_RANGE_BITS];
+    bool *repeated;
+} naming;
+
+static void name_places(const void *context, int first, int count) {
+    const naming *job = context;
+    for (int i = first; i < first + count; i++)
+        job->places[i] = e3_hash_point(job->mesh->vertices[i]);
+}
+
+static void name_triangles(const void *context, int first, int count) {
+    const naming *job = context;
+    for (int t = first; t < first + count; t++) {
+        const uint32_t *corner = e3_mesh_corners(job->mesh, t);
+        job->names[t] = job->places[corner[0]] + job->places[corner[1]] + job->places[corner[2]];
+    }
+}
+
+static void unmark_range(const void *context, int range, int ranges) {
+    const naming job = *(const naming *)context;
+    (void)ranges;
+    for (uint32_t next = 0, count = (uint32_t)job.mesh->count, held = 0; next < count;) {
+        uint32_t listed[RUN], length = 0;
+        for (; length < RUN && next < count; next++) {
+            listed[length] = next;
+            length += job.names[next] >> 1 >> (63 - job.range_bits) == (uint64_t)range;
+        }
+        for (uint32_t i = 0; i < length; i++)
+            __builtin_prefetch(
+                &job.tables[range].slots[job.names[listed[i]] & job.tables[range].mask]);
+        for (uint32_t i = 0; i < length && held < job.room; i++)
+            if (e3_table_intern_name(&job.tables[range], job.names, listed[i]) == listed[i]) {
+                held++;
+            } else {
+                job.mesh->shares[listed[i]] = 0;
+                job.repeated[range] = true;
+            }
+    }
+}
+
+static e3sym_status unmark_ranges(naming *job, int range_bits, int ranges, e3_task *task) {
+    job->range_bits = range_bits;
+    job->room =
+        (uint32_t)e3_min_int(job->mesh->count, (job->mesh->count >> range_bits) / 8 * 9 + 1024);
+    for (int range = 0; range < ranges; range++)
+        if (!e3_table_new(&job->tables[range], job->room, &task->scratch))
+            return e3_out_of_memory(task->error);
+    e3_parallel(unmark_range, job, ranges, 1, task->threads);
+    return E3SYM_OK;
+}
+
 static e3sym_status unmark_repeats(const e3_mesh *mesh, e3_task *task) {
     e3_arena mark = task->scratch;
-    uint64_t *places = E3_NEW(&task->scratch, uint64_t, mesh->vertex_count);
-    if (!places)
+    bool repeated[1 << MOST_RANGE_BITS] = {false}, large = mesh->count > E3_MOST_MODELLED_TRIANGLES;
+    naming job = {mesh, E3_NEW(&task->scratch, uint64_t, mesh->vertex_count),
+                  E3_NEW(&task->scratch, uint64_t, mesh->count), .repeated = repeated};
+    if (!job.places || !job.names)
         return e3_out_of_memory(task->error);
-    for (int i = 0; i < mesh->vertex_count; i++)
-        places[i] = e3_hash_point(mesh->vertices[i]);
-    /* A large mesh is a scan as a rule, so one name in 256 is looked at first. */
-    for (int bits = mesh->count > E3_MOST_MODELLED_TRIANGLES ? 8 : 0, repeats = 1;
-         bits >= 0 && repeats; bits -= 8) {
-        uint32_t room = (uint32_t)mesh->count >> bits, listed = 0;
-        uint64_t *names = E3_NEW(&task->scratch, uint64_t, room), highest = UINT64_MAX >> bits;
-        e3_table table;
-        if (!names || !e3_table_new(&table, room, &task->scratch))
-            return e3_out_of_memory(task->error);
-        repeats = 0;
-        for (int t = 0; t < mesh->count && listed < room; t++) {
-            const uint32_t *corner = e3_mesh_corners(mesh, t);
-            names[listed] = places[corner[0]] + places[corner[1]] + places[corner[2]];
-            if (names[listed] > highest)
-                continue;
-            if (e3_table_intern_name(&table, names, listed) != listed) {
-                mesh->shares[t] = 0;
-                repeats++;
-            }
-            listed++;
-        }
-    }
+    int threads = e3_threads_for(task, (size_t)mesh->count, 8 * (size_t)BLOCK);
+    e3_parallel(name_places, &job, mesh->vertex_count, 4 * BLOCK, threads);
+    e3_parallel(name_triangles, &job, mesh->count, 4 * BLOCK, threads);
+    /* A large mesh is a scan as a rule, and has none. So one narrow range is tried first. */
+    if (large)
+        E3_TRY(unmark_ranges(&job, 8, 1, task));
+    int bits = threads < 2 ? 0 : threads < 4 ? 1 : MOST_RANGE_BITS;
+    if (!large || repeated[0])
+        E3_TRY(unmark_ranges(&job, bits, 1 << bits, task));
     e3_arena_rewind(&task->scratch, mark);
     return E3SYM_OK;
 }

@@ -27,10 +27,9 @@ static void settle_shares(e3_surface *surface, const e3_task *task) {
 
 static void share_by_reach(e3_surface *surface, const e3_patch *patches, int dimensions,
                            const e3_task *task) {
-    double usual = e3_patch_quantile(patches, surface->count, e3_patch_reach, 0.5);
-#pragma omp parallel for num_threads(task->threads) if (surface->count > E3_PARALLEL_SAMPLES)
+    float per_usual = 1 / e3_patch_quantile(patches, surface->count, e3_patch_reach, 0.5);
     for (int i = 0; i < surface->count; i++) {
-        double ratio = patches[i].reach / usual;
+        float ratio = patches[i].reach * per_usual;
         surface->shares[i] *= (float)e3_min(dimensions == 2 ? ratio : ratio * ratio, most_area);
     }
     settle_shares(surface, task);
@@ -91,9 +90,7 @@ void e3_choose_probes(e3_surface *surface, bool all) {
         while (++i < end);
         i = end;
     }
-    int stride = (int)(0.618 * count);
-    while (e3_common_divisor(stride, count) != 1)
-        stride++;
+    int stride = e3_golden_stride(count);
     for (int i = 0, at = 0; i < count; i++) {
         surface->probes[i] = along[at];
         at += at + stride < count ? stride : stride - count;

@@ -1,4 +1,5 @@
 /* Points become a surface: strays and noise are removed, and each sample gets its disc. */
+#include "base/parallel.h"
 #include "base/select.h"
 #include "shape/draw.h"
 #include "shape/noise.h"
@@ -71,14 +72,20 @@ static float widest_hole(const e3_patch *patches, int count) {
     return even ? e3_patch_quantile(patches, count, gap_of, 0.1) : INFINITY;
 }
 
-static void set_surfels(e3_surface *surface, const vec3f *points, const e3_patch *patches,
-                        int dimensions, const e3_task *task) {
-#pragma omp parallel for num_threads(task->threads) if (surface->count > E3_PARALLEL_SAMPLES)
-    for (int i = 0; i < surface->count; i++) {
-        const e3_patch *patch = &patches[i];
+typedef struct {
+    e3_surfel *surfels;
+    const vec3f *points;
+    const e3_patch *patches;
+    float spacing_per_reach;
+} disc_job;
+
+static void set_surfels(const void *context, int first, int count) {
+    const disc_job job = *(const disc_job *)context;
+    for (int i = first; i < first + count; i++) {
+        const e3_patch *patch = &job.patches[i];
         float hair = 0.02F * patch->reach; /* a line has no width, and no normal */
-        surface->surfels[i] =
-            (e3_surfel){points[i], patch->normal, (float)spacing_of(patch->reach, dimensions),
+        job.surfels[i] =
+            (e3_surfel){job.points[i], patch->normal, job.spacing_per_reach * patch->reach,
                         patch->thickness, (patch->thickness + hair) / (patch->width + hair)};
     }
 }
@@ -121,7 +128,9 @@ e3sym_status e3_scan_prepare(e3sym_cloud *cloud, const e3sym_shape *shape, e3_ta
     memcpy(points, surface->points, sizeof *points * (size_t)surface->count);
     E3_TRY(e3_remove_noise(surface, dimensions, patches, points, &smoothed, &cloud->arena, task));
     surface->patches = smoothed ? NULL : surface->patches;
-    set_surfels(surface, points, patches, dimensions, task);
+    e3_parallel(set_surfels,
+                &(disc_job){surface->surfels, points, patches, (float)spacing_of(1, dimensions)},
+                surface->count, E3_PARALLEL_SAMPLES, task->threads);
     E3_TRY(e3_share_by_area(surface, dimensions, patches, smoothed, task));
     e3_choose_probes(surface, !shape->weights && !cluttered);
     surface->spacing = e3_max(usual_spacing, widest_common_spacing(surface));
