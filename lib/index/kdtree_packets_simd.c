@@ -1,3 +1,5 @@
+#define PACKET 64
+
 #include "index/kdtree_kernels.h"
 #include "index/kdtree_packets.h"
 #include "index/packets.h"

@@ -1,6 +1,8 @@
 /* The search of a tree of boxes by packets, for files named *_simd.c. A packet is a run of queries
  * that lie close together, with one in each lane. They share one walk of the tree, as rays do in
- * Wald et al., "Interactive rendering with coherent ray tracing" (2001). */
+ * Wald et al., "Interactive rendering with coherent ray tracing" (2001).
+ *
+ * Define PACKET first: the most queries in one, a multiple of 16. */
 #pragma once
 
 #include "base/simd.h"
@@ -10,7 +12,6 @@
 
 enum {
     CHILDREN = 16,
-    PACKET = 64,
     PACKET_PARTS = PACKET / LANES,
     WIDEST_PACKET = 6,     /* in leaves */
     MOST_IN_PACKETS = 256, /* queries that are cut into packets at a time */

@@ -3,6 +3,8 @@
  * Where one search goes next cannot be predicted, and depends on a long chain of arithmetic. So a
  * batch of them advances in step, by loops without branches whose rounds are independent. In a
  * large tree, queries that lie close together go in packets instead. */
+#define PACKET 32
+
 #include "index/packets.h"
 #include "index/triangle_tree_kernels.h"
 

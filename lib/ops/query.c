@@ -650,7 +650,7 @@ static e3_contact point_contact(const e3_query *query, vec3f point, int site) {
         vec3 along = vec3_across(offset, normal);
         double aside = vec3_length(along), reach = query->reaches[site >> query->shift];
         unknown = aside > e3_max(E3_WIDEST_CHANCE_GAP * reach, fabs(vec3_dot(offset, normal)));
-        offset = vec3_step(offset, aside > reach ? -reach / aside : -1, along);
+        offset = vec3_step(offset, -reach / (e3_max(aside, reach) + 1e-300), along);
     }
     return (e3_contact){offset, normal, vec3_length(offset), site, true, unknown};
 }

@@ -394,7 +394,9 @@ static e3sym_status tile(const symmetrizer *job, e3_outcome outcome, e3sym_repai
             "the shape is too far from this symmetry: its copies would have %.2g times its area",
             area / query->area);
     outcome.largest_move = job->moves ? largest_move(job) : 0;
+    e3_arena mark = job->task->scratch;
     E3_TRY(measure_change(job, &whole, &outcome.largest_move));
+    e3_arena_rewind(&job->task->scratch, mark);
     outcome.group = &job->finite;
     outcome.built = &whole;
     outcome.side = job->sector.side;
