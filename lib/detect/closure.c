@@ -5,9 +5,12 @@
  * So what holds still holds at a larger tolerance, and the links past the stop are near misses. */
 #include "detect/closure.h"
 
+#include "base/parallel.h"
+
 #include <string.h>
 
 enum {
+    MOST_AT_ONCE = 4,
     MOST_NEAR_MISSES = 3
 };
 
@@ -113,6 +116,38 @@ static void climb(const e3_search *search, e3_findings *findings, double limit) 
         take_link(findings, &link);
 }
 
+/* The next few candidates that are not known yet, and their rough fits. */
+typedef struct {
+    const e3_search *search;
+    const e3_candidates *candidates;
+    int count, next, numbers[MOST_AT_ONCE];
+    e3_finding *fits;
+} lookahead;
+
+static void fit_ahead(const void *context, int first, int count) {
+    const lookahead *ahead = context;
+    for (int i = first; i < first + count; i++)
+        ahead->fits[i] =
+            fit_to_shape(ahead->search, ahead->candidates->groups[ahead->numbers[i]], rough_effort);
+}
+
+/* A rough fit is too short to share, so each thread takes a candidate. It depends on nothing that
+ * is found meanwhile, and so the threads change no result. */
+static e3_finding rough_fit(lookahead *ahead, const e3_findings *findings, int number) {
+    while (ahead->next < ahead->count && ahead->numbers[ahead->next] < number)
+        ahead->next++;
+    if (ahead->next == ahead->count || ahead->numbers[ahead->next] != number) {
+        const e3_search *search = ahead->search;
+        int most = search->side_by_side ? e3_min_int(search->task->threads, MOST_AT_ONCE) : 1;
+        ahead->count = ahead->next = 0;
+        for (int i = number; i < ahead->candidates->count && ahead->count < most; i++)
+            if (i == number || !is_known(findings, &ahead->candidates->groups[i], guess_slack))
+                ahead->numbers[ahead->count++] = i;
+        e3_parallel(fit_ahead, ahead, ahead->count, 1, most);
+    }
+    return ahead->fits[ahead->next];
+}
+
 e3sym_status e3_grow(const e3_search *search, const e3_candidates *candidates,
                      e3_findings *findings) {
     double usual = e3_min(search->tolerance, search->cloud->tolerance);
@@ -120,12 +155,14 @@ e3sym_status e3_grow(const e3_search *search, const e3_candidates *candidates,
      * implies. The others wait their turn, or one that barely holds could shut out an exact one. */
     const e3_surface *surface = search->cloud->surface;
     double at_once = usual * (surface && !surface->mesh ? 0.6 : 0.25);
+    e3_finding fits[MOST_AT_ONCE];
+    lookahead ahead = {search, candidates, .fits = fits};
     for (int i = 0; i < candidates->count; i++) {
         const e3_group *candidate = &candidates->groups[i];
         if (is_known(findings, candidate, guess_slack))
             continue;
         E3_TRY(e3_task_progress(search->task, "refine", 0.2 + 0.6 * i / candidates->count));
-        e3_finding rough = fit_to_shape(search, *candidate, rough_effort);
+        e3_finding rough = rough_fit(&ahead, findings, i);
         if (is_known(findings, &rough.group, refined_slack))
             continue;
         bool at_best = rough.fit.need <= at_once;

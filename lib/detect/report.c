@@ -104,8 +104,15 @@ static e3sym_status add_best_mirror(const e3_search *search, const e3_findings *
 
 static e3sym_status report_planes(const e3_search *search, const e3_findings *findings,
                                   e3_finding *members) {
+    for (int i = 0; i < findings->plane_count; i++) {
+        members[i] = findings->planes[i];
+        e3_isometry move = e3_group_element(&members[i].group, 1);
+        if (search->exact && !search->task->options.partial &&
+            members[i].fit.need > tolerance_of(search))
+            e3_exact_describe(search->exact, &move, 0, &members[i].fit);
+    }
     if (findings->plane_count)
-        return add_planes(search, findings->planes, findings->plane_count);
+        return add_planes(search, members, findings->plane_count);
     vec3 normals[E3_MAX_AXES];
     const e3_group *overall = overall_of(findings), *group = &findings->group;
     int holding = e3_group_mirrors(group, normals), count = 0;

@@ -23,6 +23,7 @@ e3sym_status e3_whole_metric(e3_search *search) {
         return e3_out_of_memory(search->task->error);
     search->metric = &whole_metric;
     search->metric_data = survey;
+    search->side_by_side = true;
     return e3_survey_surface(search, survey);
 }
 

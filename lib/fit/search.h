@@ -17,7 +17,7 @@ typedef struct {
 } e3_fit;
 
 /* How one kind of shape is compared with itself: whole surfaces, partial ones, or point sets.
- * Threads may call these at once. `effort` is the share of the usual probes to spend; below 1, a
+ * Threads may verify at once. `effort` is the share of the usual probes to spend; below 1, a
  * refinement starts from a rough guess. */
 typedef struct {
     /* Moves the group's pose to fit the shape. Its family and order stay. */
@@ -32,6 +32,7 @@ struct e3_search {
     double tolerance;
     const e3_metric *metric;
     const void *metric_data; /* whatever the metric prepared for this search */
+    bool side_by_side;       /* its refinements share no memory, so several may run at once */
     struct e3_exact *exact;  /* the exact verdict, once the shape is known to be a designed mesh */
     e3sym_result *result;
     /* Where a source leaves its spectrum and self-alignments for the caller to read. */
