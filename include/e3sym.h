@@ -702,7 +702,7 @@ typedef enum e3sym_likeness {
 
 typedef struct e3sym_comparison {
     e3sym_likeness likeness;
-    int exact;            /* 1 if both are designed meshes, so that every feature counted */
+    int exact;            /* 1 for two designed meshes or point sets: every feature counted */
     double transform[16]; /* the best fit of the first shape to the second, which may mirror it */
     double rms, largest;  /* how far each then lies from the other, in the input's units */
     size_t difference_count;
@@ -711,8 +711,9 @@ typedef struct e3sym_comparison {
     e3sym_exception differences[E3SYM_MAX_DIFFERENCES];
 } e3sym_comparison;
 
-/* Whether two meshes or scans are congruent, whatever their poses and triangles. It does not scale
- * them, and reads no labels or colours. The caller frees *comparison. */
+/* Whether two meshes, scans or point sets are congruent, whatever their poses, their triangles and
+ * the order of their points. It does not scale them, and reads no colours. Points of discrete sets
+ * match by label, so number the labels of both alike. The caller frees *comparison. */
 E3SYM_API e3sym_status e3sym_compare(const e3sym_shape *first, const e3sym_shape *second,
                                      const e3sym_options *options, e3sym_comparison **comparison,
                                      e3sym_error *error);

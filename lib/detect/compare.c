@@ -3,12 +3,15 @@
  *
  * Two designed meshes then get the exact pass, both ways, as a symmetry does. A pose that fails it
  * leaves counterexamples, and the circle that one of those sweeps gives the next poses to try: so a
- * gear finds the one tooth at which its keyway fits too. */
+ * gear finds the one tooth at which its keyway fits too.
+ *
+ * Point sets take their poses from congruent triangles, and every point of each must land. */
 #include "detect/compare.h"
 
 #include "base/matrix.h"
 #include "fit/exact.h"
 #include "fit/pair.h"
+#include "propose/congruence.h"
 #include "propose/orbit.h"
 
 #include <stdlib.h>
@@ -19,7 +22,11 @@ enum {
     ROUGH_PROBES = 64,
     FITTED = 6, /* of each hand */
     MOST_AXES = 48,
-    MOST_REFUTATIONS = 4
+    MOST_REFUTATIONS = 4,
+    EXACT_TRIANGLES = 2,
+    LOOSE_TRIANGLES = 12, /* if half the points differ, one has only matched corners 4 times in 5 */
+    MOST_TRIALS = 256,    /* an icosahedron has 120 poses for each exact triangle */
+    MOST_MISSES = 8192
 };
 
 /* Moments this close do not fix their axes: those of a mesh, and those of a scan or a sculpt. */
@@ -39,6 +46,11 @@ typedef struct {
     e3_surface_pair pairs[2]; /* the first on the second, and back; each in its host's units */
     e3_exact *exact[2];
     pose fitted[2][FITTED]; /* proper, then mirrored; best first */
+
+    e3_set_pair sets[2]; /* as `pairs`, of point sets */
+    int refuters[2];     /* the point of each that last failed to land */
+    int trials;          /* how many more poses may be fitted in the hope that they hold */
+    bool holds[2];       /* for each hand, whether its first pose does */
 } matching;
 
 static e3_isometry scaled(e3_isometry move, double ratio) {
@@ -272,7 +284,7 @@ static e3sym_status list_misses(const matching *m, const e3_isometry *move, int 
     size_t start = misses->count;
     if (exact) {
         there = scaled(there, side ? 1 / m->ratio : m->ratio);
-        e3_exact_pass(m->exact[side], &there, misses, 8192);
+        e3_exact_pass(m->exact[side], &there, misses, MOST_MISSES);
     } else {
         const e3_surface *own = m->clouds[side]->surface;
         float distances[E3_MAX_PROBES];
@@ -380,7 +392,20 @@ static void store_transform(const matching *m, const e3_isometry *move,
                     comparison->transform);
 }
 
-static e3sym_status match(matching *m, bool explain, e3sym_comparison *comparison) {
+static void conclude(const matching *m, const e3_isometry *move, bool found, e3_misses *misses,
+                     e3sym_comparison *comparison) {
+    comparison->likeness = !found                               ? E3SYM_DIFFERENT
+                           : mat3_determinant(move->linear) < 0 ? E3SYM_MIRRORED
+                                                                : E3SYM_SAME;
+    store_transform(m, move, comparison);
+    while (misses->count && comparison->difference_count < E3SYM_MAX_DIFFERENCES) {
+        e3sym_exception next = take_difference(misses, &m->clouds[1]->frame);
+        comparison->differences[comparison->difference_count++] = next;
+        comparison->largest = e3_max(comparison->largest, next.depth);
+    }
+}
+
+static e3sym_status match_surfaces(matching *m, bool explain, e3sym_comparison *comparison) {
     e3_isometry move = {mat3_identity(), {0, 0, 0}};
     bool meshes = m->clouds[0]->surface->mesh && m->clouds[1]->surface->mesh, found = false;
     E3_TRY(visit(m, 0));
@@ -403,19 +428,165 @@ static e3sym_status match(matching *m, bool explain, e3sym_comparison *compariso
     if (explain || !exact)
         found |= measure(m, &move, comparison) && !exact;
     comparison->exact = exact;
-    comparison->likeness = !found                              ? E3SYM_DIFFERENT
-                           : mat3_determinant(move.linear) < 0 ? E3SYM_MIRRORED
-                                                               : E3SYM_SAME;
-    store_transform(m, &move, comparison);
     e3_misses misses = {0};
     for (int side = 0; side < 2 && explain && !found; side++)
         E3_TRY(list_misses(m, &move, side, exact, &misses));
-    while (misses.count && comparison->difference_count < E3SYM_MAX_DIFFERENCES) {
-        e3sym_exception next = take_difference(&misses, &m->clouds[1]->frame);
-        comparison->differences[comparison->difference_count++] = next;
-        comparison->largest = e3_max(comparison->largest, next.depth);
-    }
+    conclude(m, &move, found, &misses, comparison);
     return meshes ? e3_exact_status(m->exact[0]) : E3SYM_OK;
+}
+
+/* ---- Point sets ---- */
+
+/* The peers of each set are in the order of their labels. */
+static e3sym_status pair_sets(matching *m, int side) {
+    const e3_point_set *from = m->clouds[side]->points, *onto = m->clouds[!side]->points;
+    int32_t *likes = E3_NEW(&m->task->scratch, int32_t, from->count);
+    if (!likes)
+        return e3_out_of_memory(m->task->error);
+    for (int i = 0, k = 0; i < from->count; i++) {
+        int32_t label = from->marks[from->peers[i]].label;
+        while (k + 1 < onto->count && (uint32_t)onto->marks[onto->peers[k]].label < (uint32_t)label)
+            k++;
+        likes[from->peers[i]] = onto->marks[onto->peers[k]].label == label ? onto->peers[k] : -1;
+    }
+    m->sets[side] = (e3_set_pair){from, onto, side ? 1 / m->ratio : m->ratio, likes};
+    return E3SYM_OK;
+}
+
+/* A point that misses by a good part of the way to the next like one has no partner. */
+static double pairing_reach(const matching *m) {
+    return e3_max(4 * m->tolerance, e3_min(0.07, m->clouds[1]->points->peer_spacing / 2));
+}
+
+/* Steps of a prime visit every number below `count`, and the first few are a fair sample. */
+static int scattered(int i, int count) {
+    return (int)((i * (int64_t)2654435761 + 5) % count);
+}
+
+/* The mean miss, or infinity once it is plainly past `bound`. */
+static double cost_of_points(const matching *m, const e3_isometry *move, int probes, double bound) {
+    int all = m->sets[0].from->count, count = e3_min_int(probes, all);
+    double sum = 0, cap = pairing_reach(m);
+    for (int i = 0; i < count; i++) {
+        sum += e3_set_pair_land(&m->sets[0], move, scattered(i, all), cap).distance;
+        if (sum > bound * (i + 1) + 1.5 * cap)
+            return INFINITY;
+    }
+    return sum / count;
+}
+
+static bool every_point_lands(matching *m, const e3_isometry *move) {
+    for (int side = 0; side < 2; side++) {
+        e3_isometry there = side ? reversed(m, move) : *move;
+        double cap = m->tolerance / (side ? m->ratio : 1);
+        for (int i = 0, count = m->sets[side].from->count, *at = &m->refuters[side]; i < count;
+             i++, *at = (*at + 1) % count)
+            if (e3_set_pair_land(&m->sets[side], &there, *at, cap).index < 0)
+                return false;
+    }
+    return m->sets[0].from->count == m->sets[1].from->count;
+}
+
+static void fit_points(matching *m, int hand, pose *p) {
+    e3_set_pair_fit(&m->sets[0], NULL, 256, &p->move, pairing_reach(m), m->tolerance);
+    m->holds[hand] = every_point_lands(m, &p->move);
+    p->cost = m->holds[hand] ? -1 : cost_of_points(m, &p->move, E3_MAX_PROBES, INFINITY);
+}
+
+/* A few probes cannot rank the poses of a set that is nearly symmetric, so each close one is
+ * fitted at once. The others wait among the best. */
+static bool try_pose(void *context, const e3_isometry *move) {
+    matching *m = context;
+    int hand = mat3_determinant(move->linear) < 0;
+    pose *best = m->fitted[hand];
+    double close = m->trials > 0 ? 1.5 * m->tolerance : 0;
+    double bound = e3_max(close, e3_min(best[FITTED - 1].cost, 0.7 * pairing_reach(m)));
+    pose next = {*move, m->holds[hand] ? INFINITY : cost_of_points(m, move, ROUGH_PROBES, bound)};
+    if (next.cost < close) {
+        m->trials--;
+        fit_points(m, hand, &next);
+    }
+    keep_pose(best, next);
+    return !m->holds[0];
+}
+
+/* A point whose label the other set lacks is measured to the nearest of any. Once the list is
+ * full, those so far stand for the rest. */
+static e3sym_status measure_points(const matching *m, const e3_isometry *move, e3_misses *misses,
+                                   e3sym_comparison *comparison) {
+    double squares = 0, total = 0, unit = m->clouds[1]->frame.diameter;
+    for (int side = 0; side < 2; side++) {
+        const e3_set_pair *sets = &m->sets[side];
+        e3_isometry there = side ? reversed(m, move) : *move;
+        size_t full = misses->count + MOST_MISSES;
+        for (int k = 0; k < sets->from->count && misses->count < full; k++, total++) {
+            int i = scattered(k, sets->from->count);
+            vec3 at = e3_move(&there, e3_set_pair_point(sets, i));
+            double miss =
+                (side ? m->ratio : 1) * e3_points_nearest(sets->onto, (double[]){at.x, at.y, at.z},
+                                                          sets->likes[i], 1 + sets->ratio)
+                                            .distance;
+            squares += miss * miss;
+            comparison->largest = e3_max(comparison->largest, miss * unit);
+            if ((miss > m->tolerance || sets->likes[i] < 0) &&
+                !E3_PUSH(misses, &m->task->scratch,
+                         (e3_miss){.point = vec3_narrow(side ? e3_point_vec3(sets->from, i) : at),
+                                   .triangle = side,
+                                   .depth = (float)miss,
+                                   .share = 1.0F / (float)sets->from->count}))
+                return e3_out_of_memory(m->task->error);
+        }
+    }
+    comparison->rms = sqrt(squares / total) * unit;
+    return E3SYM_OK;
+}
+
+static e3sym_status match_points(matching *m, bool explain, e3sym_comparison *comparison) {
+    E3_TRY(pair_sets(m, 0));
+    E3_TRY(pair_sets(m, 1));
+    const e3_isometry still = {mat3_identity(), {0, 0, 0}};
+    for (int i = 0; i < 2 * FITTED; i++)
+        m->fitted[i / FITTED][i % FITTED] = (pose){still, INFINITY};
+    m->trials = MOST_TRIALS;
+    try_pose(m, &still);
+    /* Congruent sets have one centroid, so the images of the first corners lie in thin shells. */
+    e3_congruence triangle = {m->sets[0], .slack = 2 * m->tolerance, .window = 2 * m->tolerance,
+                              .take = try_pose, .context = m};
+    e3_random random = {1};
+    for (int i = 0; i < EXACT_TRIANGLES + (explain ? LOOSE_TRIANGLES : 0) && !m->holds[0]; i++) {
+        if (i == EXACT_TRIANGLES) {
+            triangle.slack = pairing_reach(m) / 2;
+            triangle.window = 1 + m->ratio;
+        }
+        if (e3_draw_corners(&triangle, &random))
+            e3_place_corners(&triangle);
+    }
+    /* Where no triangles agree, the principal axes give a fit. */
+    for (int signs = 0, n = m->sets[0].from->dimensions; signs < 1 << n; signs++) {
+        e3_isometry move = {.linear.row[2].z = n == 2};
+        for (int k = 0; k < n; k++)
+            move.linear = mat3_add_outer(
+                move.linear,
+                vec3_scale(vec3_load(m->sets[0].onto->axes[k], n), signs >> k & 1 ? -1 : 1),
+                vec3_load(m->sets[0].from->axes[k], n));
+        keep_pose(m->fitted[mat3_determinant(move.linear) < 0],
+                  (pose){move, cost_of_points(m, &move, ROUGH_PROBES, INFINITY)});
+    }
+    for (int i = 0; i < 2 * FITTED && !m->holds[0]; i++) {
+        pose *best = m->fitted[i / FITTED], *p = &best[i % FITTED];
+        if (m->holds[i / FITTED] || !(p->cost < (explain ? INFINITY : 4 * m->tolerance)))
+            continue;
+        fit_points(m, i / FITTED, p);
+        *best = p->cost < best->cost ? *p : *best;
+    }
+    int hand = !m->holds[0] && (m->holds[1] || 1.25 * m->fitted[1][0].cost + m->tolerance / 16 <
+                                                   m->fitted[0][0].cost);
+    e3_misses misses = {0};
+    if (explain)
+        E3_TRY(measure_points(m, &m->fitted[hand][0].move, &misses, comparison));
+    comparison->exact = true;
+    conclude(m, &m->fitted[hand][0].move, m->holds[hand], &misses, comparison);
+    return E3SYM_OK;
 }
 
 e3sym_status e3_compare(const e3sym_cloud *first, const e3sym_cloud *second, bool explain,
@@ -434,7 +605,7 @@ e3sym_status e3_compare(const e3sym_cloud *first, const e3sym_cloud *second, boo
     if (!(m->ratio > 1e-6 && m->ratio < 1e6))
         return e3_fail(task->error, E3SYM_ERROR_LIMIT,
                        "one shape is over a million times the size of the other");
-    E3_TRY(match(m, explain, comparison));
+    E3_TRY((first->points ? match_points : match_surfaces)(m, explain, comparison));
     e3_arena_rewind(&task->scratch, mark);
     return E3SYM_OK;
 }
@@ -449,11 +620,20 @@ static e3sym_status compare_shapes(const e3sym_shape *first, const e3sym_shape *
     for (int side = 0; side < 2; side++) {
         E3_TRY(e3_task_progress(task, "prepare", 0.2 * side));
         E3_TRY(e3sym_cloud_create(side ? second : first, &options, &clouds[side], task->error));
-        if (!clouds[side]->surface || clouds[side]->info.dimensions != 3)
-            return e3_fail(task->error, E3SYM_ERROR_SHAPE,
-                           "only 3D meshes and scans can be compared, and the %s shape is neither",
-                           side ? "second" : "first");
+        if (clouds[side]->info.dimensions != 3 &&
+            (clouds[side]->surface || clouds[side]->info.dimensions != 2))
+            return e3_fail(
+                task->error, E3SYM_ERROR_SHAPE,
+                "only 3D shapes and 2D point sets can be compared, and the %s shape is neither",
+                side ? "second" : "first");
     }
+    if (clouds[0]->info.dimensions != clouds[1]->info.dimensions)
+        return e3_fail(task->error, E3SYM_ERROR_SHAPE, "one shape is 2D and the other 3D");
+    if (clouds[0]->info.kind != clouds[1]->info.kind)
+        return e3_fail(task->error, E3SYM_ERROR_SHAPE,
+                       "the %s shape is a discrete point set and the other a surface: "
+                       "set the kind to compare them as one",
+                       clouds[0]->points ? "first" : "second");
     e3sym_comparison found;
     E3_TRY(e3_compare(clouds[0], clouds[1], true, &found, task));
     if (!(*comparison = malloc(sizeof found)))

@@ -1,4 +1,4 @@
-/* Whether two surfaces are congruent. */
+/* Whether two surfaces, or two point sets, are congruent. */
 #pragma once
 
 #include "e3sym.h"

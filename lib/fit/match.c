@@ -32,10 +32,19 @@ void e3_points_motion(const e3_point_set *set, const e3_isometry *move, e3_motio
     vec3_store(move->shift, set->dimensions, motion->slip);
 }
 
+e3_partner e3_set_pair_land(const e3_set_pair *pair, const e3_isometry *move, int index,
+                            double cap) {
+    vec3 moved = e3_move(move, e3_set_pair_point(pair, index));
+    int like = e3_set_pair_like(pair, index);
+    return like < 0
+               ? (e3_partner){-1, cap}
+               : e3_points_nearest(pair->onto, (double[]){moved.x, moved.y, moved.z}, like, cap);
+}
+
 e3_partner e3_points_moved_partner(const e3_point_set *set, const e3_isometry *move, int index,
                                    double cap) {
-    vec3 moved = e3_move(move, e3_point_vec3(set, index));
-    return e3_points_nearest(set, (double[]){moved.x, moved.y, moved.z}, index, cap);
+    e3_set_pair pair = e3_set_on_itself(set);
+    return e3_set_pair_land(&pair, move, index, cap);
 }
 
 e3_partner e3_points_partner(const e3_point_set *set, const e3_motion *motion, int index,
@@ -214,34 +223,52 @@ static e3_fit verify(const e3_search *search, const e3_isometry *moves, int coun
 /* ---- Refinement ---- */
 
 typedef struct {
-    const e3_point_set *set;
+    e3_set_pair sets;
     int probes;
-    const pairing *pairs; /* where the partners are given, or NULL for the nearest */
+    const pairing *pairs;  /* where the partners are given, or NULL for the nearest */
+    const int32_t *points; /* the probes, or NULL for some from all over */
 } probed_set;
 
 static void land(const void *shape, const e3_isometry *move, int first, int count, double cap,
                  e3_landing *landings) {
     const probed_set *probed = shape;
-    const e3_point_set *set = probed->set;
+    const e3_set_pair *sets = &probed->sets;
     for (int i = 0; i < count; i++) {
-        int from = e3_points_probe(set, first + i, probed->probes);
+        int from = probed->points ? probed->points[first + i]
+                                  : e3_points_probe(sets->from, first + i, probed->probes);
         e3_partner to = probed->pairs ? (e3_partner){probed->pairs->partners[from], 0}
-                                      : e3_points_moved_partner(set, move, from, cap);
-        landings[i] = (e3_landing){.from = e3_point_vec3(set, from), .distance = to.distance};
+                                      : e3_set_pair_land(sets, move, from, cap);
+        landings[i] = (e3_landing){.from = e3_set_pair_point(sets, from), .distance = to.distance};
         if (to.index < 0)
             continue;
-        landings[i].target = e3_point_vec3(set, to.index);
-        landings[i].weight = probed->pairs ? probed->pairs->weights[from]
-                                           : e3_min(set->weights[from], set->weights[to.index]);
+        landings[i].target = e3_point_vec3(sets->onto, to.index);
+        landings[i].weight = probed->pairs
+                                 ? probed->pairs->weights[from]
+                                 : e3_min(sets->from->weights[from], sets->onto->weights[to.index]);
     }
+}
+
+void e3_set_pair_fit(const e3_set_pair *pair, const int32_t *points, int count, e3_isometry *move,
+                     double from, double to) {
+    probed_set probed = {*pair, e3_min_int(count, pair->from->count), NULL, points};
+    e3_icp_plan plan = {.shape = &probed,
+                        .land = land,
+                        .dimensions = pair->onto->dimensions,
+                        .probes = probed.probes,
+                        .rounds = 16,
+                        .first_scale = from,
+                        .least_scale = to,
+                        .settled = to / 256};
+    e3_icp_between(&plan, move, 1);
 }
 
 /* The scale falls to a fraction of the tolerance, so that a point with no partner has no pull. */
 void e3_refine_on_points(const e3_search *search, e3_group *group, double effort) {
     const e3_point_set *set = search->cloud->points;
     double tolerance = search->cloud->tolerance;
-    probed_set probed = {
-        set, e3_min_int(set->count, effort < 1 ? LEAST_PROBES / 2 : 2 * LEAST_PROBES), NULL};
+    probed_set probed = {e3_set_on_itself(set),
+                         e3_min_int(set->count, effort < 1 ? LEAST_PROBES / 2 : 2 * LEAST_PROBES),
+                         NULL, NULL};
     e3_icp_plan plan = {.shape = &probed,
                         .land = land,
                         .dimensions = set->dimensions,
@@ -259,7 +286,7 @@ static void refine(const e3_search *search, e3_group *group, double effort) {
     const e3_point_set *set = search->cloud->points;
     double tolerance = search->cloud->tolerance;
     pairing pairs;
-    probed_set probed = {set, set->count, &pairs};
+    probed_set probed = {e3_set_on_itself(set), set->count, &pairs, NULL};
     e3_icp_plan plan = {.shape = &probed,
                         .land = land,
                         .dimensions = set->dimensions,

@@ -32,3 +32,32 @@ void e3_refine_on_points(const e3_search *search, e3_group *group, double effort
 void e3_points_motion(const e3_point_set *set, const e3_isometry *move, e3_motion *motion);
 e3_partner e3_points_moved_partner(const e3_point_set *set, const e3_isometry *move, int index,
                                    double cap);
+
+/* ---- One set on another, or on itself under a motion that is no symmetry of the whole ---- */
+
+typedef struct {
+    const e3_point_set *from, *onto;
+    double ratio; /* of their diameters; a move works at the scale of `onto` */
+    /* For each point, one of `onto` with its label, or -1. NULL where the sets are one. */
+    const int32_t *likes;
+} e3_set_pair;
+
+static inline e3_set_pair e3_set_on_itself(const e3_point_set *set) {
+    return (e3_set_pair){set, set, 1, NULL};
+}
+
+static inline vec3 e3_set_pair_point(const e3_set_pair *pair, int index) {
+    return vec3_scale(e3_point_vec3(pair->from, index), pair->ratio);
+}
+
+static inline int e3_set_pair_like(const e3_set_pair *pair, int index) {
+    return pair->likes ? pair->likes[index] : index;
+}
+
+e3_partner e3_set_pair_land(const e3_set_pair *pair, const e3_isometry *move, int index,
+                            double cap);
+
+/* Fits the move, from misses of about `from` down to `to`, with these points or, if that is NULL,
+ * with up to `count` probes. */
+void e3_set_pair_fit(const e3_set_pair *pair, const int32_t *points, int count, e3_isometry *move,
+                     double from, double to);

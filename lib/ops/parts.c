@@ -249,7 +249,7 @@ static e3sym_status compare_with(scene *s, part *p, const int *rivals, int count
         if (status == E3SYM_OK && found.likeness != E3SYM_DIFFERENT) {
             p->first = rivals[i];
             p->move = e3_matrix_load(found.transform, 3);
-            p->exact = found.exact && !own->surface->marks;
+            p->exact = found.exact && own->surface && !own->surface->marks;
         }
     }
     e3sym_cloud_free(own);
@@ -290,7 +290,7 @@ static e3sym_status find_design(scene *s, int index, const sized *designs, int c
         rivals[at] = designs[i].part;
         rival_count += rival_count < MOST_RIVALS;
     }
-    return compare_with(s, p, rivals, kind == E3_BODY_DISCRETE ? 0 : rival_count);
+    return compare_with(s, p, rivals, rival_count);
 }
 
 static e3_isometry after(const e3_isometry *second, const e3_isometry *first) {

@@ -4,7 +4,8 @@
  * of each hand, as in RANSAC (Fischler and Bolles, 1981); in the plane a segment does. Several
  * triangles are tried, so that one of them has three points with partners. Each guess is scored on
  * a few probes, and given up as soon as it falls behind. */
-#include "base/random.h"
+#include "propose/congruence.h"
+
 #include "propose/point_guesses.h"
 #include "shape/marks.h"
 
@@ -16,7 +17,8 @@ enum {
     TRIED_PAIRS = 160,
     KEPT_MIRRORS = 6,
     MIRROR_PROBES = 64,
-    MOST_IMAGES = 256, /* of a corner */
+    MOST_IMAGES = 2048, /* of a corner */
+    SHELL_IMAGES = 256, /* of those that go by their distance from the centroid */
     CORNER_TRIALS = 6,
     TRIED_TRIANGLES = 4096, /* for each base */
     KEPT_MOVES = 16,
@@ -116,6 +118,120 @@ e3sym_status e3_guess_mirrors(const e3_search *search, e3_guesses *guesses) {
 /* ---- Congruent triangles ---- */
 
 typedef struct {
+    const e3_congruence *c;
+    int corner_count, trials;
+    vec3 corners[3], middle;
+    mat3 frame;
+    int image_counts[3], images[3][MOST_IMAGES], chosen[3];
+} placing;
+
+static int corner_count(const e3_point_set *set) {
+    return set->dimensions == 2 || set->rank < 2 ? 2 : 3;
+}
+
+/* Its y changes the hand, and stays in the plane of a set of two dimensions. */
+static mat3 frame_of(const placing *p, const vec3 *corners, vec3 *middle) {
+    vec3 a = corners[0], b = corners[1];
+    vec3 c = p->corner_count == 2 ? vec3_scale(vec3_add(a, b), 0.5) : corners[2];
+    *middle = vec3_scale(vec3_add(vec3_add(a, b), c), 1.0 / 3);
+    return mat3_frame(vec3_sub(b, a),
+                      p->c->sets.onto->dimensions == 2 ? (vec3){0, 0, 1} : vec3_sub(c, a));
+}
+
+/* Of a few points drawn, each corner is the farthest from the span of the earlier ones. */
+bool e3_draw_corners(e3_congruence *c, e3_random *random) {
+    const e3_point_set *set = c->sets.from;
+    for (int k = 0; k < corner_count(set); k++) {
+        double best = 0;
+        for (int trial = 0; trial < (k ? CORNER_TRIALS : 2) || (best == 0 && trial < 64); trial++) {
+            int index = (int)e3_random_below(random, (uint32_t)set->count);
+            vec3 first = k ? e3_point_vec3(set, c->corners[0]) : (vec3){0, 0, 0};
+            vec3 way = vec3_sub(e3_point_vec3(set, index), first);
+            if (k == 2)
+                way =
+                    vec3_across(way, vec3_unit(vec3_sub(e3_point_vec3(set, c->corners[1]), first)));
+            bool can_go =
+                c->sets.likes ? c->sets.likes[index] >= 0 : set->peer_ranges[index].count > 1;
+            if (can_go && vec3_length(way) > e3_max(best, 1e-6)) {
+                best = vec3_length(way);
+                c->corners[k] = index;
+            }
+        }
+        if (best == 0)
+            return false;
+    }
+    return true;
+}
+
+/* The peers that are nearest in radius come first. */
+static void list_images(placing *p, int k) {
+    const e3_congruence *c = p->c;
+    const e3_point_set *set = c->sets.onto;
+    int like = e3_set_pair_like(&c->sets, c->corners[k]), *count = &p->image_counts[k];
+    e3_peer_range range = set->peer_ranges[like];
+    const int32_t *peers = set->peers + range.first;
+    double radius = c->sets.from->radii[c->corners[k]] * c->sets.ratio;
+    int inner = e3_peers_within(set, range, radius), outer = inner - 1;
+    *count = 0;
+    for (int i = 0; i < (c->among ? c->among_count : SHELL_IMAGES) && *count < MOST_IMAGES; i++) {
+        double above = outer >= 0 ? set->radii[peers[outer]] - radius : INFINITY;
+        double below = inner < range.count ? radius - set->radii[peers[inner]] : INFINITY;
+        if (!c->among && e3_min(above, below) > c->window)
+            return;
+        int next = c->among ? c->among[i].index : peers[above < below ? outer-- : inner++];
+        if (e3_marks_match(set->marks[next], set->marks[like]))
+            p->images[k][(*count)++] = next;
+    }
+}
+
+static void try_both_hands(placing *p) {
+    vec3 images[3], middle;
+    for (int k = 0; k < 3; k++)
+        images[k] = e3_point_vec3(p->c->sets.onto, p->chosen[k]);
+    mat3 frame = frame_of(p, images, &middle);
+    for (int hand = 0; hand < 2; hand++, frame.row[1] = vec3_scale(frame.row[1], -1)) {
+        mat3 linear = mat3_multiply(mat3_transposed(frame), p->frame);
+        if (!p->c->take(p->c->context,
+                        &(e3_isometry){linear, vec3_sub(middle, mat3_apply(linear, p->middle))}))
+            p->trials = 0;
+    }
+    p->trials--;
+}
+
+static void place_corner(placing *p, int k) {
+    const e3_point_set *set = p->c->sets.onto;
+    double sides[3] = {0}, slack = p->c->slack;
+    for (int j = 0; j < k; j++)
+        sides[j] = vec3_distance(p->corners[j], p->corners[k]);
+    for (int i = 0; i < p->image_counts[k] && p->trials > 0; i++) {
+        int image = p->chosen[k] = p->images[k][i];
+        bool fits = true;
+        for (int j = 0; fits && j < k; j++) {
+            double squared = e3_squared_distance(e3_point_at(set, p->chosen[j]),
+                                                 e3_point_at(set, image), set->dimensions);
+            fits = squared < e3_square(sides[j] + slack) &&
+                   squared > e3_square(e3_max(sides[j] - slack, 0));
+        }
+        if (fits && k < 2 && k + 1 < p->corner_count)
+            place_corner(p, k + 1);
+        else if (fits)
+            try_both_hands(p);
+    }
+}
+
+void e3_place_corners(const e3_congruence *c) {
+    placing p = {.c = c, .corner_count = corner_count(c->sets.from), .trials = TRIED_TRIANGLES};
+    for (int k = 0; k < p.corner_count; k++) {
+        p.corners[k] = e3_set_pair_point(&c->sets, c->corners[k]);
+        list_images(&p, k);
+    }
+    p.frame = frame_of(&p, p.corners, &p.middle);
+    place_corner(&p, 0);
+}
+
+/* ---- Those that are symmetries ---- */
+
+typedef struct {
     e3_isometry move;
     double cost; /* the mean miss, in caps */
 } scored_move;
@@ -126,68 +242,12 @@ typedef struct {
     double cap;    /* a point that lands farther has no partner */
     double window; /* by how much a partner's radius may differ, as the centroid is off centre */
     double most_cost;
-    int corners[3], image_counts[3], images[3][MOST_IMAGES];
-    mat3 frame; /* of the corners */
-    vec3 middle;
     int count;
     scored_move best[KEPT_MOVES];
-} congruence;
-
-/* In the plane there are two corners. */
-static mat3 frame_of(const e3_point_set *set, const int *corners, vec3 *middle) {
-    bool flat = set->dimensions == 2;
-    vec3 a = e3_point_vec3(set, corners[0]), b = e3_point_vec3(set, corners[1]);
-    vec3 c = flat ? vec3_scale(vec3_add(a, b), 0.5) : e3_point_vec3(set, corners[2]);
-    *middle = vec3_scale(vec3_add(vec3_add(a, b), c), 1.0 / 3);
-    return mat3_frame(flat ? (vec3){0, 0, 1} : vec3_cross(vec3_sub(b, a), vec3_sub(c, a)),
-                      vec3_sub(b, a));
-}
-
-/* Of a few points drawn, each corner is the farthest from the span of the earlier ones. */
-static bool choose_corners(congruence *c, e3_random *random) {
-    const e3_point_set *set = c->set;
-    for (int k = 0; k < set->dimensions; k++) {
-        double best = 0;
-        for (int trial = 0; trial < (k ? CORNER_TRIALS : 2) || (best == 0 && trial < 64); trial++) {
-            int index = (int)e3_random_below(random, (uint32_t)set->count);
-            vec3 first = k ? e3_point_vec3(set, c->corners[0]) : (vec3){0, 0, 0};
-            vec3 way = vec3_sub(e3_point_vec3(set, index), first);
-            if (k == 2)
-                way =
-                    vec3_across(way, vec3_unit(vec3_sub(e3_point_vec3(set, c->corners[1]), first)));
-            if (set->peer_ranges[index].count > 1 && vec3_length(way) > e3_max(best, 1e-6)) {
-                best = vec3_length(way);
-                c->corners[k] = index;
-            }
-        }
-        if (best == 0)
-            return false;
-    }
-    c->frame = frame_of(set, c->corners, &c->middle);
-    return true;
-}
-
-/* The peers that are nearest in radius come first. */
-static void list_images(congruence *c, int k) {
-    const e3_point_set *set = c->set;
-    e3_peer_range range = set->peer_ranges[c->corners[k]];
-    const int32_t *peers = set->peers + range.first;
-    double radius = set->radii[c->corners[k]];
-    int inner = e3_peers_within(set, range, radius), outer = inner - 1;
-    c->image_counts[k] = 0;
-    for (int i = 0; i < MOST_IMAGES; i++) {
-        double above = outer >= 0 ? set->radii[peers[outer]] - radius : INFINITY;
-        double below = inner < range.count ? radius - set->radii[peers[inner]] : INFINITY;
-        if (e3_min(above, below) > c->window)
-            return;
-        int next = peers[above < below ? outer-- : inner++];
-        if (e3_marks_match(set->marks[next], set->marks[c->corners[k]]))
-            c->images[k][c->image_counts[k]++] = next;
-    }
-}
+} shortlist;
 
 /* The stride is a prime above the number of probes, so it takes inner and outer ones in turn. */
-static double move_cost(const congruence *c, const e3_isometry *move, double bound) {
+static double move_cost(const shortlist *c, const e3_isometry *move, double bound) {
     int probes = e3_min_int(c->set->count, MOVE_PROBES);
     double sum = 0;
     for (int i = 0; i < probes; i++) {
@@ -200,86 +260,50 @@ static double move_cost(const congruence *c, const e3_isometry *move, double bou
 }
 
 /* Keeps the cheapest, cheapest first, and of two that are alike only the cheaper. */
-static void try_move(congruence *c, e3_isometry move) {
+static bool try_move(void *context, const e3_isometry *move) {
+    shortlist *c = context;
     double slack = 2 * c->cap;
     e3_group group;
-    if (vec3_length(move.shift) > c->window)
-        return;
+    if (vec3_length(move->shift) > c->window)
+        return true;
     double bound = c->count == KEPT_MOVES ? c->best[KEPT_MOVES - 1].cost : c->most_cost;
-    scored_move next = {move, move_cost(c, &move, bound)};
-    if (next.cost >= bound || !e3_group_of_isometry(&move, slack, &group) ||
+    scored_move next = {*move, move_cost(c, move, bound)};
+    if (next.cost >= bound || !e3_group_of_isometry(move, slack, &group) ||
         e3_group_contains(c->known, &group, slack))
-        return;
+        return true;
     int place = e3_min_int(c->count, KEPT_MOVES - 1);
     for (int i = c->count - 1; i >= 0; i--) {
         double apart = 0;
         for (int row = 0; row < 3; row++)
-            apart += vec3_distance(c->best[i].move.linear.row[row], move.linear.row[row]);
+            apart += vec3_distance(c->best[i].move.linear.row[row], move->linear.row[row]);
         place = apart < 3 * slack ? i : place;
     }
     if (place < c->count && c->best[place].cost <= next.cost)
-        return;
+        return true;
     c->count += place == c->count;
     for (; place > 0 && c->best[place - 1].cost > next.cost; place--)
         c->best[place] = c->best[place - 1];
     c->best[place] = next;
-}
-
-static void try_both_hands(congruence *c, const int *images) {
-    vec3 middle;
-    mat3 frame = frame_of(c->set, images, &middle);
-    for (int hand = 0; hand < 2; hand++) {
-        mat3 linear = mat3_multiply(mat3_transposed(frame), c->frame);
-        try_move(c, (e3_isometry){linear, vec3_sub(middle, mat3_apply(linear, c->middle))});
-        vec3 *across = &frame.row[c->set->dimensions - 1];
-        *across = vec3_scale(*across, -1);
-    }
-}
-
-static void place_corner(congruence *c, int k, int *images, int *trials) {
-    const e3_point_set *set = c->set;
-    double sides[3] = {0};
-    for (int j = 0; j < k; j++)
-        sides[j] =
-            vec3_distance(e3_point_vec3(set, c->corners[j]), e3_point_vec3(set, c->corners[k]));
-    for (int i = 0; i < c->image_counts[k] && *trials > 0; i++) {
-        images[k] = c->images[k][i];
-        bool fits = true;
-        for (int j = 0; fits && j < k; j++) {
-            double squared = e3_squared_distance(e3_point_at(set, images[j]),
-                                                 e3_point_at(set, images[k]), set->dimensions);
-            fits = images[j] != images[k] && squared < e3_square(sides[j] + c->cap / 2) &&
-                   squared > e3_square(e3_max(sides[j] - c->cap / 2, 0));
-        }
-        if (fits && k < 2 && k + 1 < set->dimensions) {
-            place_corner(c, k + 1, images, trials);
-        } else if (fits) {
-            --*trials;
-            try_both_hands(c, images);
-        }
-    }
+    return true;
 }
 
 e3sym_status e3_guess_by_congruence(const e3_search *search, const e3_group *known,
                                     double unmatched, e3_guesses *guesses) {
     const e3_point_set *set = search->cloud->points;
     /* Unmatched points lie up to half a diameter out, and a move doubles the centroid's shift. */
-    congruence c = {.set = set,
-                    .known = known,
-                    .cap = e3_min(0.07, set->peer_spacing / 2),
-                    .most_cost = 0.5 + unmatched / 2};
+    shortlist c = {.set = set,
+                   .known = known,
+                   .cap = e3_min(0.07, set->peer_spacing / 2),
+                   .most_cost = 0.5 + unmatched / 2};
     c.window = unmatched + c.cap / 2;
     /* Enough that all but one time in 200, some base has only matched corners. */
     int bases = (int)ceil(log(0.005) / log(1 - pow(1 - unmatched, set->dimensions)));
     e3_random random = {1};
-    for (int base = 0; base < bases; base++) {
-        int images[3] = {0}, trials = TRIED_TRIANGLES;
-        if (!choose_corners(&c, &random))
-            continue;
-        for (int k = 0; k < set->dimensions; k++)
-            list_images(&c, k);
-        place_corner(&c, 0, images, &trials);
-    }
+    e3_congruence triangle = {e3_set_on_itself(set), .slack = c.cap / 2, .window = c.window,
+                              .take = try_move, .context = &c};
+    for (int base = 0; base < bases; base++)
+        if (e3_draw_corners(&triangle, &random))
+            e3_place_corners(&triangle);
     for (int i = 0; i < c.count; i++) {
         e3_motion motion;
         e3_points_motion(set, &c.best[i].move, &motion);

@@ -23,13 +23,16 @@ def read_file(path: Path, options: ReadOptions, skip: int, **columns: str | int)
     file = Handle(io.file_free)
     with Callbacks() as callbacks:
         io.file_read(text(path), callbacks.watch(struct, options.get("progress")), file.out)
-    shape, sensor = io.file_shape(file)[0], io.file_get_info(file)[0].sensor
+    shape, info = io.file_shape(file)[0], io.file_get_info(file)[0]
     arrays = shape_in(
         file,
         shape,
-        sensor=tuple(sensor[:3]) if sensor else None,
+        sensor=tuple(info.sensor[:3]) if info.sensor else None,
         _origin=Origin(file, shape.point_count),
     )
+    if info.label_count:
+        names = [name.decode(errors="replace") for name in info.label_names[: info.label_count]]
+        vars(arrays)["_named"] = arrays.labels, names
     if arrays.faces is not None:  # the writer compares a shape's triangles with these
         arrays.faces.flags.writeable = False
     return arrays

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ctypes
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -119,7 +120,7 @@ def parts(shape: ShapeLike, **options: Unpack[Options]) -> Scene:
 
 @dataclass(eq=False)
 class Difference:
-    """A place, in the second shape's coordinates, where only one of the two has surface."""
+    """A place, in the second shape's coordinates, where only one of the two has anything."""
 
     kind: str  # "extra" where that is the second, and "missing" where it is the first
     center: Doubles
@@ -133,17 +134,31 @@ class Comparison:
     """Distances are in the input's units."""
 
     verdict: str  # "same", "mirrored" or "different"
-    exact: bool  # both are designed meshes, so every feature counted
+    exact: bool  # both are designed meshes or point sets, so every feature counted
     rms: float
     largest: float
     differences: list[Difference]
     transform: Doubles = field(repr=False)  # the best fit of the first to the second
 
 
+def _numbered_alike(shape: Shape, numbers: dict[str, int]) -> Shape:
+    """Of a polymer's "A:VAL:12:CA" the residue and the atom count, as chains are named freely."""
+    if not shape._named:
+        return shape
+    names = [re.sub(r"^[^:]+:([^:]+):[^:]+:", r"\1:", name) for name in shape._named[1]]
+    renumbered = np.array([numbers.setdefault(name, len(numbers)) for name in names])
+    return replace(shape, labels=renumbered[shape.labels])
+
+
 def compare(first: ShapeLike, second: ShapeLike, **options: Unpack[Options]) -> Comparison:
-    """Whether two meshes or scans are congruent, whatever their poses and triangles."""
-    handle, other = Handle(core.comparison_free), as_shape(second, options, whole=False)
-    with Job(first, None, options) as job:
+    """Whether two meshes, scans or point sets are congruent, whatever their poses and order."""
+    handle = Handle(core.comparison_free)
+    numbers: dict[str, int] = {}
+    one, other = (
+        _numbered_alike(as_shape(given, options, whole=False), numbers) for given in (first, second)
+    )
+    rest: Any = {k: v for k, v in options.items() if k not in ("labels", "weights")}
+    with Job(one, None, rest) as job:
         core.compare(job.c_shape, c_shape(other), job.options, handle.out)
     made: Any = ctypes.cast(handle.pointer, ctypes.POINTER(c.comparison))[0]
     kinds = ("feature", "extra", "ground", "missing")

@@ -39,6 +39,8 @@ class Shape:
     sensor: tuple[float, ...] | None = None  # where a scan was seen from
     paint: Paint | None = None  # by default its file's, which is read when colours are used
     _origin: Origin | None = field(default=None, repr=False)
+    # Labels that were text: the array of their numbers, and the text of each number.
+    _named: tuple[Any, list[str]] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         fields = vars(self)
@@ -47,9 +49,14 @@ class Shape:
             fields["_origin"] = None
         if self.faces is not None:
             fields["faces"] = _faces(self.faces, self.points)
+        labels = self.labels
         for name, convert in _PER_POINT:
             if fields[name] is not None:
                 fields[name] = convert(np.asarray(fields[name]), len(self.points))
+        if labels is not None and np.asarray(labels).dtype.kind not in "iub":
+            fields["_named"] = self.labels, np.unique(labels).astype(str).tolist()
+        elif self._named:
+            fields["_named"] = (self.labels, self._named[1]) if self._named[0] is labels else None
 
     @property
     def dimensions(self) -> int:
@@ -62,7 +69,7 @@ class Shape:
     def __reduce__(self) -> tuple[Any, ...]:
         paint = self.paint or vars(self).get("_files_paint")
         per_point = self.labels, self.weights, self.colors
-        return Shape, (self.points, self.faces, *per_point, self.sensor, paint)
+        return Shape, (self.points, self.faces, *per_point, self.sensor, paint, None, self._named)
 
     @cached_property
     def _files_paint(self) -> Paint | None:
