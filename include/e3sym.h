@@ -639,7 +639,7 @@ typedef struct e3sym_body {
 typedef enum e3sym_pattern_kind {
     E3SYM_PATTERN_RING = 0, /* teeth, spokes, a bolt circle */
     E3SYM_PATTERN_ROW = 1,  /* holes, fins, steps */
-    E3SYM_PATTERN_SCREW = 2 /* a thread, a spring, a worm */
+    E3SYM_PATTERN_SCREW = 2 /* a thread, a spring, a worm, a helix of subunits */
 } e3sym_pattern_kind;
 
 typedef struct e3sym_pattern {
@@ -647,13 +647,14 @@ typedef struct e3sym_pattern {
     size_t part;
     double direction[3]; /* of the axis, or along the row */
     double point[3];     /* the middle of the pattern, on that line */
-    int count;           /* of repeats; of a screw, its whole turns */
+    int count;           /* of repeats; of a smooth screw, its whole turns */
     double step;   /* a ring's angle in radians, a row's spacing, a screw's advance in a turn */
     int hand;      /* 1 for a right-hand screw and -1 for a left-hand one; otherwise 0 */
     double radius; /* of a ring or a screw */
     double share;  /* of the part's surface */
     size_t member_count;
     const uint32_t *members; /* the scene's triangles that it covers, or else its points */
+    double twist; /* of a screw of subunits, the angle from one to the next; otherwise 0 */
 } e3sym_pattern;
 
 typedef struct e3sym_parts_info {

@@ -4,6 +4,7 @@
 #include "report.h"
 #include "verbs.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,12 +38,13 @@ static json_t *pattern_as_json(const e3sym_pattern *pattern, const char *members
     json_t *list = members ? json_array() : NULL;
     for (size_t i = 0; list && i < pattern->member_count; i++)
         json_array_append_new(list, json_integer(pattern->members[i]));
-    return json_pack("{ss sI so so si so ss? so so so*}", "kind", pattern_kinds[pattern->kind],
+    return json_pack("{ss sI so so si so ss? so so so so*}", "kind", pattern_kinds[pattern->kind],
                      "part", (json_int_t)pattern->part, "direction",
                      json_vector(pattern->direction, 3), "point", json_vector(pattern->point, 3),
                      "count", pattern->count, "step", json_number(pattern->step), "hand",
-                     hand_of(pattern), "radius", json_number(pattern->radius), "share",
-                     json_number(pattern->share), members ? members : "", list);
+                     hand_of(pattern), "twist", json_number(pattern->twist), "radius",
+                     json_number(pattern->radius), "share", json_number(pattern->share),
+                     members ? members : "", list);
 }
 
 static json_t *parts_as_json(const e3sym_parts *parts, const char *path, const char *members) {
@@ -83,6 +85,10 @@ static void print_pattern(FILE *out, const e3sym_pattern *pattern, double diamet
         fprintf(out, "  ring of %d, radius %.4g,", pattern->count, pattern->radius);
     else if (pattern->kind == E3SYM_PATTERN_ROW)
         fprintf(out, "  row of %d, %.5g apart,", pattern->count, pattern->step);
+    else if (pattern->twist > 0)
+        fprintf(out, "  %s-hand screw of %d subunits, %.4g a turn (twist %.5g degrees, rise %.4g),",
+                hand_of(pattern), pattern->count, pattern->step, pattern->twist * 45 / atan(1),
+                pattern->step * pattern->twist / (8 * atan(1)));
     else
         fprintf(out, "  %s-hand screw of %d turns, %.4g a turn,", hand_of(pattern), pattern->count,
                 pattern->step);

@@ -1,8 +1,8 @@
 /* Rings and rows are repeats. A designed mesh falls into faces, which are smooth runs of triangles.
  * Faces with equal area and moments are alike, and three of them that are evenly spaced give a
  * step, which is followed for as long as it finds another (Pauly et al., "Discovering structural
- * regularity in 3D geometry", 2008). Where there are no faces to repeat, as on a scan, a ring comes
- * from the body's own axis or teeth.
+ * regularity in 3D geometry", 2008). Scans and point sets have no faces, and go to
+ * detect/repeats.h. A ring of teeth too fine for that comes from the body's own axis.
  *
  * The normals of a screw lie in a linear complex, which gives its axis (Pottmann and Randrup,
  * "Rotational and helical surface approximation for reverse engineering", 1998). The strongest wave
@@ -14,6 +14,7 @@
 #include "base/select.h"
 #include "base/sets.h"
 #include "base/solve.h"
+#include "detect/repeats.h"
 #include "detect/result.h"
 #include "detect/whole.h"
 #include "fit/pair.h"
@@ -26,10 +27,10 @@
 
 enum {
     NEIGHBOURS = 12,
-    MOST_REPEATS = 1024, /* in one ring or row */
     MOST_FINDINGS = 256,
-    SCREW_FACES = 4,     /* the largest curved faces are tried, after the whole body */
-    FEWEST_SAMPLES = 64, /* on a screw */
+    SCREW_FACES = 4,       /* the largest curved faces are tried, after the whole body */
+    FEWEST_SAMPLES = 64,   /* on a screw */
+    FEWEST_SCANNED = 4096, /* even triangles; fewer resolve no feature */
     MOST_STARTS = 4,
     BINS = 1024
 };
@@ -51,37 +52,22 @@ typedef struct {
     double size; /* the root of the trace of that */
 } face;
 
-/* A pattern in the cloud's frame. */
-typedef struct {
-    e3sym_pattern_kind kind;
-    vec3 direction, point;
-    int count;
-    double step; /* negative for a left-hand screw */
-    double radius, share;
-    E3_ARRAY(int32_t) members; /* faces; or, if `by_landing`, triangles or points */
-    bool by_landing;
-} finding;
-
 typedef struct {
     const e3sym_cloud *cloud;
     const e3sym_shape *shape;
-    const e3_mesh *mesh; /* NULL for a scan */
+    const e3_mesh *mesh; /* NULL for a scan or a point set */
     e3_task *task;
     int item_count; /* triangles, or the shape's points */
     int face_count;
+    bool has_flats; /* a tenth of its edges lie within flat faces, so it was drawn and not measured
+                     */
     face *faces;
     int32_t *face_of;
     uint8_t *taken; /* for each item: 1 once a pattern has it */
-    E3_ARRAY(finding) found;
+    e3_repeats found;
     e3_surface_pair pair;
     bool failed; /* memory ran out */
 } hunt;
-
-static e3_isometry screw_motion(vec3 direction, vec3 point, double angle, double advance) {
-    e3_isometry move = e3_isometry_about(mat3_rotation(direction, angle), point);
-    move.shift = vec3_step(move.shift, advance, direction);
-    return move;
-}
 
 /* ---- Faces ---- */
 
@@ -95,6 +81,7 @@ static e3sym_status find_faces(hunt *h) {
         return e3_out_of_memory(h->task->error);
     for (int t = 0; t < mesh->count; t++)
         face_of[t] = t;
+    int flat_edges = 0;
     for (int t = 0; t < mesh->count; t++)
         for (int k = 0; k < 3; k++) {
             /* An edge is met from both sides, unless one of them is inside out. */
@@ -103,7 +90,9 @@ static e3sym_status find_faces(hunt *h) {
             e3_across next = e3_across_edge(&adjacency, t, k);
             if (next.triangle >= 0 && next.cosine > smooth_cosine)
                 e3_unite(face_of, t, next.triangle);
+            flat_edges += next.triangle >= 0 && next.cosine > 1 - 1e-6;
         }
+    h->has_flats = flat_edges > 0.15 * mesh->count;
     /* A triangle's parent comes before it, and has its number by then. */
     for (int t = 0; t < mesh->count; t++)
         face_of[t] = face_of[t] == t ? h->face_count++ : face_of[face_of[t]];
@@ -171,36 +160,49 @@ static bool is_along(vec3 a, vec3 b) {
     return fabs(vec3_dot(a, b)) > 0.9999;
 }
 
-/* The flanks and the tips of teeth are one ring, and the fins and the gaps between them one row. */
-static bool is_same_pattern(const finding *a, const finding *b) {
-    if (a->kind != b->kind || a->by_landing || !is_along(a->direction, b->direction))
+/* The flanks and the tips of teeth are one ring, and the fins and the gaps between them one row. A
+ * scan places them several times less surely than a mesh. */
+static bool is_same_pattern(const e3_repeat *a, const e3_repeat *b) {
+    double slack = a->of_faces ? 0.005 : 0.02;
+    if (a->kind != b->kind || fabs(vec3_dot(a->direction, b->direction)) < 1 - 4 * slack * slack)
         return false;
     vec3 apart = vec3_sub(a->point, b->point);
     if (a->kind == E3SYM_PATTERN_RING)
         return a->count == b->count &&
-               vec3_length(vec3_across(apart, a->direction)) < 0.02 * a->radius;
-    return abs(a->count - b->count) <= 1 && fabs(a->step / b->step - 1) < 0.005 &&
-           fabs(vec3_dot(apart, a->direction)) < 1.5 * a->step;
+               vec3_length(vec3_across(apart, a->direction)) < 4 * slack * a->radius;
+    return abs(a->count - b->count) <= 1 && fabs(a->step / b->step - 1) < slack &&
+           fabs(vec3_dot(apart, a->direction)) < 1.5 * fabs(a->step);
 }
 
-static void add_repeats(const family *f, finding next, const int *chain) {
-    hunt *h = f->h;
-    finding *into = h->found.items;
-    while (into < h->found.items + h->found.count && !is_same_pattern(into, &next))
+/* The pattern that this one is now part of, to which the caller adds its members; or NULL. */
+static e3_repeat *merge(hunt *h, const e3_repeat *next) {
+    e3_repeat *into = h->found.items, *end = into + h->found.count;
+    while (into < end && !is_same_pattern(into, next))
         into++;
-    if (into == h->found.items + h->found.count) {
-        if (h->found.count >= MOST_FINDINGS)
-            return;
-        *into = next;
-        h->found.count++;
+    if (into == end && h->found.count >= MOST_FINDINGS)
+        return NULL;
+    if (into == end) {
+        h->found.items[h->found.count++] = *next;
+        return into;
     }
-    double share = next.count * member(f, chain[0])->area, part = share / (into->share + share);
-    into->point = vec3_step(into->point, part, vec3_sub(next.point, into->point));
-    into->radius += part * (next.radius - into->radius);
-    into->share += share;
-    into->count = e3_max_int(into->count, next.count);
-    for (int i = 0; i < next.count; i++)
-        h->failed |= !E3_PUSH(&into->members, &h->task->scratch, f->faces[chain[i]]);
+    double part = next->share / (into->share + next->share);
+    into->point = vec3_step(into->point, part, vec3_sub(next->point, into->point));
+    into->radius += part * (next->radius - into->radius);
+    into->share += next->share;
+    into->count = e3_max_int(into->count, next->count);
+    return into;
+}
+
+static void add_repeats(const family *f, const int *chain, int count, bool ring) {
+    vec3 places[E3_MOST_REPEATS];
+    for (int i = 0; i < count; i++)
+        places[i] = member(f, chain[i])->center;
+    e3_repeat next = e3_repeat_through(places, count, ring);
+    next.of_faces = true;
+    next.share = count * member(f, chain[0])->area;
+    e3_repeat *into = merge(f->h, &next);
+    for (int i = 0; into && i < count; i++)
+        f->h->failed |= !E3_PUSH(&into->members, &f->h->task->scratch, f->faces[chain[i]]);
 }
 
 /* Only the first of a row starts it, and with its least step. */
@@ -214,20 +216,12 @@ static void try_row(const family *f, int first, int second) {
         if (follower(f, first, &(e3_isometry){mat3_identity(), vec3_scale(step, 1.0 / parts)},
                      chord / parts) >= 0)
             return;
-    int chain[MOST_REPEATS] = {first}, count = 1;
-    while (count < MOST_REPEATS &&
+    int chain[E3_MOST_REPEATS] = {first}, count = 1;
+    while (count < E3_MOST_REPEATS &&
            (chain[count] = follower(f, chain[count - 1], &forth, chord)) >= 0)
         count++;
-    if (count < 3)
-        return;
-    vec3 whole = vec3_sub(member(f, chain[count - 1])->center, start);
-    add_repeats(f,
-                (finding){.kind = E3SYM_PATTERN_ROW,
-                          .direction = vec3_unit(whole),
-                          .point = vec3_step(start, 0.5, whole),
-                          .count = count,
-                          .step = vec3_length(whole) / (count - 1)},
-                chain);
+    if (count >= 3)
+        add_repeats(f, chain, count, false);
 }
 
 static void try_ring(const family *f, int before, int here, int after) {
@@ -235,34 +229,23 @@ static void try_ring(const family *f, int before, int here, int after) {
     vec3 in = vec3_sub(at, member(f, before)->center), out = vec3_sub(member(f, after)->center, at);
     double chord = vec3_length(out),
            angle = atan2(vec3_length(vec3_cross(in, out)), vec3_dot(in, out));
-    if (fabs(vec3_length(in) - chord) > step_slack * chord || angle < 2 * E3_PI / MOST_REPEATS ||
+    if (fabs(vec3_length(in) - chord) > step_slack * chord || angle < 2 * E3_PI / E3_MOST_REPEATS ||
         angle > 2.2)
         return;
     mat3 turn = mat3_rotation(vec3_unit(vec3_cross(in, out)), angle);
-    int chain[MOST_REPEATS + 1] = {here}, count = 0;
-    vec3 sum = {0, 0, 0}, axis = {0, 0, 0};
+    int chain[E3_MOST_REPEATS + 1] = {here}, count = 0;
     do {
         vec3 from = member(f, chain[count])->center;
         e3_isometry move = {turn, vec3_sub(vec3_add(from, out), mat3_apply(turn, from))};
         if ((chain[count + 1] = follower(f, chain[count], &move, chord)) < 0)
             return;
-        sum = vec3_add(sum, from);
-        axis = vec3_add(axis, vec3_cross(vec3_sub(from, at), out));
         out = mat3_apply(turn, out);
-    } while (chain[++count] != here && count < MOST_REPEATS);
+    } while (chain[++count] != here && count < E3_MOST_REPEATS);
     if (chain[count] != here || count < 3 || fabs(count * angle / (2 * E3_PI) - 1) > 0.1)
         return;
     for (int i = 0; i < count; i++)
         f->in_ring[chain[i]] = 1;
-    vec3 center = vec3_scale(sum, 1.0 / count);
-    add_repeats(f,
-                (finding){.kind = E3SYM_PATTERN_RING,
-                          .direction = vec3_unit(axis),
-                          .point = center,
-                          .count = count,
-                          .step = 2 * E3_PI / count,
-                          .radius = vec3_distance(at, center)},
-                chain);
+    add_repeats(f, chain, count, true);
 }
 
 /* A member's rows lead to its two nearest like neighbours, which leaves out a grid's diagonals.
@@ -334,7 +317,7 @@ static e3sym_status find_repeats(hunt *h) {
     int count = 0;
     for (int t = 0, next = 0; t < h->mesh->count; t++)
         if (h->face_of[t] == next && (next++, !h->taken[t]) &&
-            h->faces[next - 1].area > least_share / MOST_REPEATS * 32)
+            h->faces[next - 1].area > least_share / E3_MOST_REPEATS * 32)
             order[count++] = (ranked){h->faces[next - 1].area, next - 1};
     qsort(order, (size_t)count, sizeof *order, largest_first);
     for (int first = 0, end; first < count; first = end) {
@@ -392,9 +375,8 @@ static int test_visitors(const hunt *h, const repeat_test *test, bool *repeats) 
 }
 
 /* Lists the items that repeat, and centres the pattern on them. */
-static void add_by_landing(hunt *h, finding next, const repeat_test *test) {
+static void add_by_landing(hunt *h, e3_repeat next, const repeat_test *test) {
     double low = INFINITY, high = -INFINITY;
-    next.by_landing = true;
     next.radius = 0;
     for (int first = 0; first < h->item_count; first += E3_MAX_PROBES) {
         bool repeats[E3_MAX_PROBES] = {false};
@@ -558,9 +540,9 @@ static double strongest_advance(hunt *h, vec3 direction, vec3 point, int *starts
 }
 
 /* Fits the motion of so many turns, and reads the screw back from it. */
-static void fit_screw(const hunt *h, finding *screw, int starts, double turns) {
+static void fit_screw(const hunt *h, e3_repeat *screw, int starts, double turns) {
     double angle = 2 * E3_PI * turns, pitch = fabs(screw->step) / starts;
-    e3_isometry move = screw_motion(screw->direction, screw->point, angle, screw->step * turns);
+    e3_isometry move = e3_screw_motion(screw->direction, screw->point, angle, screw->step * turns);
     e3_pair_fit(&h->pair, &move, 1024, pitch / 8, pitch / 100);
     vec3 axis;
     double own = e3_rotation_angle(move.linear, &axis);
@@ -570,18 +552,17 @@ static void fit_screw(const hunt *h, finding *screw, int starts, double turns) {
         axis = vec3_scale(axis, -1);
         own = -own;
     }
-    vec3 across = vec3_across(move.shift, axis);
     double step =
         2 * E3_PI * vec3_dot(move.shift, axis) / (angle + remainder(own - angle, 2 * E3_PI));
     if (!(fabs(step / screw->step - 1) < 0.3))
         return;
     screw->direction = axis;
-    screw->point = vec3_scale(vec3_step(across, 1 / tan(own / 2), vec3_cross(axis, across)), 0.5);
+    screw->point = e3_screw_point(&move, axis, own);
     screw->step = step;
 }
 
 static void try_screw(hunt *h, int only) {
-    finding screw = {.kind = E3SYM_PATTERN_SCREW};
+    e3_repeat screw = {.kind = E3SYM_PATTERN_SCREW};
     int count = visit_samples(h, only), starts = 1;
     double length;
     if (count < FEWEST_SAMPLES || !fit_complex(h, &screw.direction, &screw.point))
@@ -594,18 +575,18 @@ static void try_screw(hunt *h, int only) {
         fit_screw(h, &screw, starts, turns + 0.3);
     double pitch = screw.step / starts;
     /* An odd share of a turn, by which no ring of teeth or holes repeats. */
-    repeat_test test = {.steps = {screw_motion(screw.direction, screw.point, 1.93,
-                                               1.93 / (2 * E3_PI) * screw.step)},
-                        .parts = {screw_motion(screw.direction, screw.point, 0, pitch / 2),
-                                  screw_motion(screw.direction, screw.point, 0, -pitch / 4)}};
+    repeat_test test = {.steps = {e3_screw_motion(screw.direction, screw.point, 1.93,
+                                                  1.93 / (2 * E3_PI) * screw.step)},
+                        .parts = {e3_screw_motion(screw.direction, screw.point, 0, pitch / 2),
+                                  e3_screw_motion(screw.direction, screw.point, 0, -pitch / 4)}};
     test.steps[1] = e3_isometry_inverse(&test.steps[0]);
     test.reach = reach_for(h, &test.parts[0], 0.75);
-    e3_isometry spin = screw_motion(screw.direction, screw.point, E3_PI / starts, 0);
+    e3_isometry spin = e3_screw_motion(screw.direction, screw.point, E3_PI / starts, 0);
     if (test.reach == 0 || reach_for(h, &spin, 0.75) <= test.reach / 3)
         return;
     /* A lump may slide a little along some helix. A screw does for over a turn, and closely. */
     repeat_test far = test;
-    far.steps[0] = screw_motion(screw.direction, screw.point, 2.4 * E3_PI, 1.2 * screw.step);
+    far.steps[0] = e3_screw_motion(screw.direction, screw.point, 2.4 * E3_PI, 1.2 * screw.step);
     far.steps[1] = e3_isometry_inverse(&far.steps[0]);
     far.reach /= 2;
     bool repeats[E3_MAX_PROBES];
@@ -635,27 +616,33 @@ static void find_screws(hunt *h) {
 
 static void try_whole_ring(hunt *h, vec3 direction, vec3 point, int count) {
     for (size_t i = 0; i < h->found.count; i++) {
-        const finding *known = &h->found.items[i];
+        const e3_repeat *known = &h->found.items[i];
         if (fabs(vec3_dot(known->direction, direction)) > 0.999 &&
             (known->kind == E3SYM_PATTERN_SCREW ||
              (known->kind == E3SYM_PATTERN_RING && known->count % count == 0)))
             return;
     }
     double step = 2 * E3_PI / count;
-    repeat_test test = {.steps = {screw_motion(direction, point, step, 0),
-                                  screw_motion(direction, point, -step, 0)},
-                        .parts = {screw_motion(direction, point, step / 2, 0),
-                                  screw_motion(direction, point, step / 4, 0)}};
+    repeat_test test = {.steps = {e3_screw_motion(direction, point, step, 0),
+                                  e3_screw_motion(direction, point, -step, 0)},
+                        .parts = {e3_screw_motion(direction, point, step / 2, 0),
+                                  e3_screw_motion(direction, point, step / 4, 0)}};
     if (visit_samples(h, -1) < FEWEST_SAMPLES)
         return;
     test.reach = reach_for(h, &test.parts[0], 0.97);
-    if (test.reach > 0)
+    /* Noise passes the test as often with the steps and their parts exchanged. */
+    repeat_test control = {{test.parts[0], e3_isometry_inverse(&test.parts[0])},
+                           {test.steps[0], test.steps[1]},
+                           test.reach};
+    bool repeats[E3_MAX_PROBES];
+    if (test.reach > 0 &&
+        test_visitors(h, &test, repeats) > 3 * test_visitors(h, &control, repeats))
         add_by_landing(h,
-                       (finding){.kind = E3SYM_PATTERN_RING,
-                                 .direction = direction,
-                                 .point = point,
-                                 .count = count,
-                                 .step = step},
+                       (e3_repeat){.kind = E3SYM_PATTERN_RING,
+                                   .direction = direction,
+                                   .point = point,
+                                   .count = count,
+                                   .step = step},
                        &test);
 }
 
@@ -678,17 +665,94 @@ static e3sym_status find_whole_rings(hunt *h, const e3sym_result *result) {
     return E3SYM_OK;
 }
 
+/* ---- Scans and point sets ---- */
+
+/* Takes patterns whose members are the samples of a cloud, and whose places are in its `frame`.
+ * `sample_of` has one for each item, or -1. */
+static e3sym_status adopt(hunt *h, const e3_repeats *found, const e3_frame *frame,
+                          const int32_t *sample_of, int samples) {
+    uint8_t *inside = E3_NEW(&h->task->scratch, uint8_t, samples + 1);
+    if (!inside)
+        return e3_out_of_memory(h->task->error);
+    for (size_t k = 0; k < found->count; k++) {
+        e3_repeat next = found->items[k];
+        memset(inside, 0, (size_t)samples + 1);
+        while (next.members.count)
+            inside[next.members.items[--next.members.count] + 1] = 1;
+        next.direction = mat3_apply_transposed(frame->turn, next.direction);
+        next.point = e3_frame_outward(frame, next.point);
+        next.radius *= frame->diameter;
+        next.step *= next.kind == E3SYM_PATTERN_RING ? 1 : frame->diameter;
+        for (int i = 0; i < h->item_count; i++)
+            next.share += inside[sample_of[i] + 1] * share_of(h, i);
+        e3_repeat *into = next.share > 0 ? merge(h, &next) : NULL;
+        for (int i = 0; into && i < h->item_count; i++)
+            h->failed |= inside[sample_of[i] + 1] && !E3_PUSH(&into->members, &h->task->scratch, i);
+    }
+    return E3SYM_OK;
+}
+
+/* `frame` leads from that of `cloud` to the hunt's. */
+static e3sym_status search_points(hunt *h, const e3sym_cloud *cloud, const e3_frame *frame) {
+    const e3_point_set *set = cloud->points;
+    e3_repeats found = {0};
+    E3_TRY(set ? e3_find_subunits(set, &found, h->task)
+               : e3_find_scanned_repeats(cloud->surface, &found, h->task));
+    int32_t *sample_of = E3_NEW(&h->task->scratch, int32_t, found.count ? h->item_count : 0);
+    if (!sample_of)
+        return e3_out_of_memory(h->task->error);
+    for (int i = 0; found.count && i < h->item_count; i++) {
+        e3_neighbour near = {-1, 0};
+        vec3f at = vec3_narrow(e3_frame_inward(frame, vec3_widen(item_as_visitor(h, i).point)));
+        if (!set)
+            e3_kdtree_nearest(&cloud->surface->tree, &at, 1, 3 * (float)cloud->surface->spacing,
+                              &near);
+        sample_of[i] = near.index;
+    }
+    for (int i = 0; set && found.count && i < set->count; i++)
+        sample_of[set->sources[i]] = i;
+    return adopt(h, &found, frame, sample_of, set ? set->count : cloud->surface->count);
+}
+
+/* A mesh of many even triangles may be a scan, whose noise and rounded edges hide its faces. The
+ * middles of its triangles are then searched as one. */
+static e3sym_status search_as_scan(hunt *h) {
+    double squares = 0;
+    for (int t = 0; t < h->item_count; t++)
+        squares += e3_square(h->mesh->shares[t]);
+    if (squares * FEWEST_SCANNED > 1)
+        return E3SYM_OK;
+    vec3f *middles = E3_NEW(&h->task->scratch, vec3f, h->item_count);
+    if (!middles)
+        return e3_out_of_memory(h->task->error);
+    for (int t = 0; t < h->item_count; t++)
+        middles[t] = item_as_visitor(h, t).point;
+    e3sym_shape shape = {.size = sizeof shape,
+                         .points = middles,
+                         .point_count = (size_t)h->item_count,
+                         .scalar = E3SYM_FLOAT32,
+                         .dimensions = 3};
+    e3sym_options options;
+    e3sym_options_init(&options, sizeof options);
+    options.kind = E3SYM_KIND_SURFACE;
+    options.threads = h->task->threads;
+    e3sym_cloud *scan;
+    E3_TRY(e3sym_cloud_create(&shape, &options, &scan, h->task->error));
+    e3sym_status status = search_points(h, scan, &scan->frame);
+    e3sym_cloud_free(scan);
+    return status;
+}
+
 /* ---- The few that matter ---- */
 
 /* Marks a pattern's items in `inside`, and returns the share of them that is taken. */
-static double mark_items(const hunt *h, const finding *f, uint8_t *faces, uint8_t *inside) {
-    memset(f->by_landing ? inside : faces, 0,
-           (size_t)(f->by_landing ? h->item_count : h->face_count));
+static double mark_items(const hunt *h, const e3_repeat *f, uint8_t *faces, uint8_t *inside) {
+    memset(f->of_faces ? faces : inside, 0, (size_t)(f->of_faces ? h->face_count : h->item_count));
     for (size_t i = 0; i < f->members.count; i++)
-        (f->by_landing ? inside : faces)[f->members.items[i]] = 1;
+        (f->of_faces ? faces : inside)[f->members.items[i]] = 1;
     double all = 0, taken = 0;
     for (int i = 0; i < h->item_count; i++) {
-        inside[i] = f->by_landing ? inside[i] : faces[h->face_of[i]];
+        inside[i] = f->of_faces ? faces[h->face_of[i]] : inside[i];
         all += inside[i] * share_of(h, i);
         taken += (inside[i] & h->taken[i]) * share_of(h, i);
     }
@@ -696,41 +760,52 @@ static double mark_items(const hunt *h, const finding *f, uint8_t *faces, uint8_
 }
 
 /* A grid is two rows across each other, of the same faces. */
-static bool completes_a_grid(const finding *f, const finding *const *listed, int count) {
+static bool completes_a_grid(const e3_repeat *f, const e3_repeat *const *listed, int count) {
     bool crossed = false;
     for (int i = 0; i < count; i++)
         if (f->kind == E3SYM_PATTERN_ROW && listed[i]->kind == E3SYM_PATTERN_ROW &&
-            fabs(listed[i]->share / f->share - 1) < 0.2) {
-            if (crossed || fabs(vec3_dot(f->direction, listed[i]->direction)) > 0.01)
+            fabs(listed[i]->share / f->share - 1) < (f->of_faces ? 0.2 : 0.7)) {
+            if (crossed || fabs(vec3_dot(f->direction, listed[i]->direction)) > 0.02)
                 return false;
             crossed = true;
         }
     return crossed;
 }
 
-/* The facets of a coarse thread, and the crests of one that is cut away, repeat along its axis. */
-static bool follows_a_screw(const hunt *h, const finding *f) {
-    for (const finding *screw = h->found.items; screw < h->found.items + h->found.count; screw++) {
-        if (f->kind != E3SYM_PATTERN_ROW || screw->kind != E3SYM_PATTERN_SCREW)
-            continue;
-        double ratio = e3_max(f->step / fabs(screw->step), fabs(screw->step) / f->step);
-        vec3 apart = vec3_across(vec3_sub(f->point, screw->point), screw->direction);
-        if (fabs(vec3_dot(f->direction, screw->direction)) > 0.99 &&
-            fabs(remainder(ratio, 1)) < 0.05 && vec3_length(apart) < 1.5 * screw->radius)
-            return true;
-    }
-    return false;
+/* A helix of subunits with several starts is a screw and a ring about one axis. */
+static bool shares_an_axis(const e3_repeat *f, const e3_repeat *const *listed, int count) {
+    int rings = f->kind == E3SYM_PATTERN_RING, others = !rings;
+    for (int i = 0; i < count; i++)
+        if (fabs(vec3_dot(f->direction, listed[i]->direction)) > 0.99)
+            ++*(listed[i]->kind == E3SYM_PATTERN_RING ? &rings : &others);
+    return rings == 1 && others == 1;
 }
 
-static bool publish(const hunt *h, const finding *f, const uint8_t *inside, e3sym_pattern *pattern,
-                    e3_arena *arena) {
+/* The facets of a coarse thread, and the crests of one that is cut away, repeat along its axis; and
+ * in a scan, scraps of a row's repeats make short rows beside it. */
+static bool is_echo(const hunt *h, const e3_repeat *f) {
+    bool echo = false;
+    for (const e3_repeat *g = h->found.items; g < h->found.items + h->found.count; g++) {
+        double ratio = e3_max(f->step / fabs(g->step), fabs(g->step) / f->step);
+        bool in_step = g->kind != E3SYM_PATTERN_RING && fabs(remainder(ratio, 1)) < 0.05 &&
+                       fabs(vec3_dot(f->direction, g->direction)) > 0.99;
+        vec3 apart = vec3_across(vec3_sub(f->point, g->point), g->direction);
+        echo |= in_step && g->kind == E3SYM_PATTERN_SCREW && vec3_length(apart) < 1.5 * g->radius;
+        echo |= !f->of_faces && (in_step ? 4 : 20) * f->share < g->share;
+    }
+    return echo && f->kind == E3SYM_PATTERN_ROW;
+}
+
+static bool publish(const hunt *h, const e3_repeat *f, const uint8_t *inside,
+                    e3sym_pattern *pattern, e3_arena *arena) {
     const e3_frame *frame = &h->cloud->frame;
     bool ring = f->kind == E3SYM_PATTERN_RING;
     *pattern = (e3sym_pattern){.kind = f->kind,
                                .count = f->count,
                                .step = fabs(f->step) * (ring ? 1 : frame->diameter),
                                .hand = f->kind == E3SYM_PATTERN_SCREW ? (f->step > 0 ? 1 : -1) : 0,
-                               .radius = f->radius * frame->diameter};
+                               .radius = f->radius * frame->diameter,
+                               .twist = f->twist};
     vec3 way = mat3_apply_transposed(frame->turn, f->direction);
     vec3_store(vec3_scale(way, vec3_dot(way, (vec3){0.01, 0.1, 1}) < 0 ? -1 : 1), 3,
                pattern->direction);
@@ -752,7 +827,7 @@ static bool publish(const hunt *h, const finding *f, const uint8_t *inside, e3sy
 
 static e3sym_status choose(hunt *h, e3_patterns *patterns, e3_arena *arena) {
     ranked order[MOST_FINDINGS];
-    const finding *listed[E3_MAX_PATTERNS];
+    const e3_repeat *listed[E3_MAX_PATTERNS];
     uint8_t *faces = E3_NEW(&h->task->scratch, uint8_t, h->face_count),
             *inside = E3_NEW(&h->task->scratch, uint8_t, h->item_count);
     if (h->failed || !faces || !inside)
@@ -766,10 +841,10 @@ static e3sym_status choose(hunt *h, e3_patterns *patterns, e3_arena *arena) {
     for (size_t i = 0;
          i < h->found.count && i < 8 * (size_t)E3_MAX_PATTERNS && patterns->count < E3_MAX_PATTERNS;
          i++) {
-        const finding *f = &h->found.items[order[i].index];
-        if (f->share < least_share || follows_a_screw(h, f) ||
+        const e3_repeat *f = &h->found.items[order[i].index];
+        if (f->share < least_share || is_echo(h, f) ||
             (mark_items(h, f, faces, inside) > covered_share &&
-             !completes_a_grid(f, listed, patterns->count)))
+             !(h->cloud->points ? shares_an_axis : completes_a_grid)(f, listed, patterns->count)))
             continue;
         listed[patterns->count] = f;
         if (!publish(h, f, inside, &patterns->items[patterns->count++], arena))
@@ -781,7 +856,8 @@ static e3sym_status choose(hunt *h, e3_patterns *patterns, e3_arena *arena) {
 e3sym_status e3_find_patterns(const e3sym_cloud *cloud, const e3sym_shape *shape,
                               const e3sym_result *result, e3_patterns *patterns, e3_arena *arena,
                               e3_task *task) {
-    const e3_mesh *mesh = cloud->surface->mesh;
+    const e3_frame same = {.diameter = 1, .turn = mat3_identity()};
+    const e3_mesh *mesh = cloud->surface ? cloud->surface->mesh : NULL;
     hunt h = {.cloud = cloud,
               .shape = shape,
               .mesh = mesh,
@@ -790,13 +866,18 @@ e3sym_status e3_find_patterns(const e3sym_cloud *cloud, const e3sym_shape *shape
     patterns->count = 0;
     h.taken = E3_ZEROED(&task->scratch, uint8_t, h.item_count);
     if (!h.taken || !E3_RESERVE(&h.found, MOST_FINDINGS, &task->scratch) ||
-        !e3_pair_new(&h.pair, cloud->surface, &task->scratch))
+        (cloud->surface && !e3_pair_new(&h.pair, cloud->surface, &task->scratch)))
         return e3_out_of_memory(task->error);
     if (mesh)
         E3_TRY(find_faces(&h));
-    find_screws(&h);
-    if (mesh)
-        E3_TRY(find_repeats(&h));
-    E3_TRY(find_whole_rings(&h, result));
+    if (cloud->surface)
+        find_screws(&h);
+    /* Of the two ways to search a mesh, the less likely one is tried if the other finds nothing. */
+    for (size_t way = 0, screws = h.found.count; mesh && way < 2 && h.found.count == screws; way++)
+        E3_TRY(h.has_flats == way ? search_as_scan(&h) : find_repeats(&h));
+    if (!mesh)
+        E3_TRY(search_points(&h, cloud, &same));
+    if (cloud->surface)
+        E3_TRY(find_whole_rings(&h, result));
     return choose(&h, patterns, arena);
 }

@@ -332,7 +332,7 @@ static e3sym_status search_part(const scene *s, part *p, int threads, e3sym_erro
     e3sym_status status =
         p->result ? E3SYM_OK : e3sym_detect(cloud, NULL, &options, &p->result, error);
     e3_task task;
-    if (status == E3SYM_OK && p->searched && cloud->surface) {
+    if (status == E3SYM_OK && p->searched) {
         p->patterns = E3_ZEROED(&p->arena, e3_patterns, 1);
         status = p->patterns ? e3_task_begin(&task, &options, error) : e3_out_of_memory(error);
         if (status == E3SYM_OK)
@@ -469,9 +469,36 @@ static e3sym_status publish_parts(scene *s) {
     return E3SYM_OK;
 }
 
+/* The subunits of an assembly need not touch, so a point set is also searched as a whole. A pattern
+ * that runs through three or more parts is listed on the first of them. */
+static e3sym_status search_assembly(scene *s, e3_patterns *patterns) {
+    const e3sym_shape *shape = &s->pieces.body.shape;
+    e3sym_cloud *cloud;
+    E3_TRY(e3sym_cloud_create(shape, &s->options, &cloud, s->task->error));
+    e3sym_status status = e3_find_patterns(cloud, shape, NULL, patterns, &s->made->arena, s->task);
+    e3sym_cloud_free(cloud);
+    int kept = 0;
+    for (e3sym_pattern *p = patterns->items; p < patterns->items + patterns->count; p++) {
+        int32_t met[3] = {-1, -1, -1};
+        for (size_t i = 0, count = 0; i < p->member_count && count < 3; i++) {
+            int32_t label = s->made->info.labels[p->members[i]];
+            if (label >= 0 && label != met[0] && label != met[1])
+                met[count++] = label;
+        }
+        p->part = (size_t)met[0];
+        if (met[2] >= 0)
+            patterns->items[kept++] = *p;
+    }
+    patterns->count = kept;
+    return status;
+}
+
 static e3sym_status publish_patterns(scene *s) {
     e3sym_parts *made = s->made;
-    size_t count = 0, room = 0;
+    e3_patterns across = {0};
+    if (s->pieces.body.kind == E3_BODY_DISCRETE && s->pieces.count >= 3)
+        E3_TRY(search_assembly(s, &across));
+    size_t count = 0, room = (size_t)across.count;
     for (int i = 0; i < s->pieces.count; i++)
         room += made->parts[i].searched && made->parts[i].patterns
                     ? (size_t)made->parts[i].patterns->count
@@ -481,6 +508,10 @@ static e3sym_status publish_patterns(scene *s) {
     made->patterns = E3_NEW(&made->arena, e3sym_pattern, room);
     if (!all || !order || !made->patterns)
         return e3_out_of_memory(s->task->error);
+    for (; count < (size_t)across.count; count++) {
+        all[count] = across.items[count];
+        order[count] = (sized){-INFINITY, (int)count};
+    }
     bool failed = false;
     for (const part *p = made->parts; p < made->parts + s->pieces.count; p++)
         for (int k = 0; p->searched && p->patterns && k < p->patterns->count; k++, count++) {

@@ -17,8 +17,7 @@ enum {
     TRIED_PAIRS = 160,
     KEPT_MIRRORS = 6,
     MIRROR_PROBES = 64,
-    MOST_IMAGES = 2048, /* of a corner */
-    SHELL_IMAGES = 256, /* of those that go by their distance from the centroid */
+    MOST_IMAGES = 256, /* of a corner */
     CORNER_TRIALS = 6,
     TRIED_TRIANGLES = 4096, /* for each base */
     KEPT_MOVES = 16,
@@ -163,24 +162,36 @@ bool e3_draw_corners(e3_congruence *c, e3_random *random) {
     return true;
 }
 
+static void list_near_images(placing *p, int k, int like) {
+    const e3_point_set *set = p->c->sets.onto;
+    e3_peer_range range = set->peer_ranges[like];
+    int *count = &p->image_counts[k];
+    double reach = 2;
+    do {
+        *count = 0;
+        for (int i = range.first; i < range.first + range.count && *count < MOST_IMAGES; i++)
+            if (vec3_distance(e3_point_vec3(set, set->peers[i]), p->corners[k]) < reach)
+                p->images[k][(*count)++] = set->peers[i];
+        reach *= 0.7;
+    } while (*count == MOST_IMAGES);
+}
+
 /* The peers that are nearest in radius come first. */
-static void list_images(placing *p, int k) {
+static void list_images(placing *p, int k, int like) {
     const e3_congruence *c = p->c;
     const e3_point_set *set = c->sets.onto;
-    int like = e3_set_pair_like(&c->sets, c->corners[k]), *count = &p->image_counts[k];
     e3_peer_range range = set->peer_ranges[like];
     const int32_t *peers = set->peers + range.first;
     double radius = c->sets.from->radii[c->corners[k]] * c->sets.ratio;
     int inner = e3_peers_within(set, range, radius), outer = inner - 1;
-    *count = 0;
-    for (int i = 0; i < (c->among ? c->among_count : SHELL_IMAGES) && *count < MOST_IMAGES; i++) {
+    for (int i = 0; i < MOST_IMAGES; i++) {
         double above = outer >= 0 ? set->radii[peers[outer]] - radius : INFINITY;
         double below = inner < range.count ? radius - set->radii[peers[inner]] : INFINITY;
-        if (!c->among && e3_min(above, below) > c->window)
+        if (e3_min(above, below) > c->window)
             return;
-        int next = c->among ? c->among[i].index : peers[above < below ? outer-- : inner++];
+        int next = peers[above < below ? outer-- : inner++];
         if (e3_marks_match(set->marks[next], set->marks[like]))
-            p->images[k][(*count)++] = next;
+            p->images[k][p->image_counts[k]++] = next;
     }
 }
 
@@ -223,7 +234,8 @@ void e3_place_corners(const e3_congruence *c) {
     placing p = {.c = c, .corner_count = corner_count(c->sets.from), .trials = TRIED_TRIANGLES};
     for (int k = 0; k < p.corner_count; k++) {
         p.corners[k] = e3_set_pair_point(&c->sets, c->corners[k]);
-        list_images(&p, k);
+        (c->nearby ? list_near_images : list_images)(&p, k,
+                                                     e3_set_pair_like(&c->sets, c->corners[k]));
     }
     p.frame = frame_of(&p, p.corners, &p.middle);
     place_corner(&p, 0);

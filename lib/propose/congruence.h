@@ -10,9 +10,7 @@ typedef struct {
     int corners[3]; /* among `from`; in the plane, and on a line, the first two */
     double slack;   /* by how much a side may differ */
     double window;  /* by how much an image's distance from the centroid may */
-    /* Unless NULL, the points that may be images, in place of those at about that distance. */
-    const e3_neighbour *among;
-    int among_count;
+    bool nearby;    /* in place of that, the images are the peers that lie nearest each corner */
     /* Gets each isometry of each hand, and says whether to go on. */
     bool (*take)(void *context, const e3_isometry *move);
     void *context;

@@ -312,7 +312,10 @@ static bool are_parts_of(const e3sym_parts *parts, const e3sym_shape *shape) {
 
 static e3_figure_mark mark_pattern(const e3_body *body, const e3sym_parts *parts, size_t index) {
     const e3sym_pattern *pattern = e3sym_parts_pattern(parts, index);
-    const char *screw = pattern->hand > 0 ? " right-hand turns" : " left-hand turns";
+    static const char *const screws[2][2] = {{" left-hand turns", " in a left-hand helix"},
+                                             {" right-hand turns", " in a right-hand helix"}};
+    const char *screw = screws[pattern->hand > 0][pattern->twist > 0];
+    double step = pattern->step * (pattern->twist > 0 ? pattern->twist / (2 * E3_PI) : 1);
     e3_figure_mark mark = {.index = index,
                            .direction = vec3_load(pattern->direction, 3),
                            .order = pattern->count,
@@ -320,8 +323,8 @@ static e3_figure_mark mark_pattern(const e3_body *body, const e3sym_parts *parts
                                    : pattern->kind == E3SYM_PATTERN_ROW ? " in a row"
                                                                         : " in a ring"};
     /* The axes of two rings of a wheel differ in length, so that both counts can be read. */
-    double reach = pattern->kind == E3SYM_PATTERN_RING ? pattern->radius
-                                                       : 0.6 * pattern->count * pattern->step;
+    double reach =
+        pattern->kind == E3SYM_PATTERN_RING ? pattern->radius : 0.6 * pattern->count * step;
     vec3 middle = e3_body_inward(body, vec3_load(pattern->point, 3));
     for (int end = 0; end < 2; end++)
         mark.corners[end] = vec3_step(middle, (end ? reach : -reach) / body->size, mark.direction);

@@ -19,6 +19,7 @@ enum {
     SPACING_PROBES = 512,
     FEWEST_SAMPLES = 32,  /* of an object in a scan */
     FEW_TRIANGLES = 2048, /* a large shell with no more has its edges traced too */
+    POLYMER_ATOMS = 200,
     CHUNK = 192
 };
 
@@ -31,6 +32,9 @@ static const double touching = 0.002;
 static const double speck_share = 0.01;
 /* So is a closed one this small within the box of the largest, as the crumbs in a CT scan are. */
 static const double crumb_share = 0.001;
+
+/* From the longest bond, 2.7 Å among heavy atoms, to the 4.5 Å within which they touch. */
+static const double contact_per_bond = 1.7;
 
 static int32_t *new_sets(int count, e3_task *task) {
     int32_t *parents = E3_NEW(&task->scratch, int32_t, count);
@@ -418,13 +422,17 @@ static e3sym_status split_points(e3_pieces *pieces, e3_task *task) {
     if (scan)
         E3_TRY(take_ground(pieces, task));
     E3_TRY(find_link(pieces, &link, task));
-    E3_TRY(link_sites(pieces, link, &cubes, task));
-    int32_t *piece_of = pieces->piece_of, *sizes = E3_ZEROED(&task->scratch, int32_t, cubes);
+    int32_t *piece_of = pieces->piece_of, *sizes = E3_NEW(&task->scratch, int32_t, body->count);
     if (!sizes)
         return e3_out_of_memory(task->error);
-    for (int i = 0; i < body->count; i++)
-        if (piece_of[i] >= 0)
-            largest = e3_max_int(largest, ++sizes[piece_of[i]]);
+    /* Chains of a polymer that touch are one body, as the pieces of a mesh are. */
+    for (int round = 0; round < (!scan && largest > POLYMER_ATOMS ? 2 : 1); round++) {
+        E3_TRY(link_sites(pieces, round ? contact_per_bond * link : link, &cubes, task));
+        memset(sizes, 0, (size_t)cubes * sizeof *sizes);
+        for (int i = 0; i < body->count; i++)
+            if (piece_of[i] >= 0)
+                largest = e3_max_int(largest, ++sizes[piece_of[i]]);
+    }
     double fewest = scan ? e3_max(FEWEST_SAMPLES, speck_share * largest) : 2;
     for (int i = 0; i < body->count; i++)
         if (piece_of[i] >= 0 && sizes[piece_of[i]] < fewest)

@@ -260,6 +260,7 @@ pattern = _struct(
     share=c_double,
     member_count=c_size_t,
     members=c_void_p,
+    twist=c_double,
 )
 parts_info = _struct(
     "e3sym_parts_info",

@@ -43,7 +43,7 @@ class Pattern:
 
     kind: str
     part: int
-    count: int  # of repeats; of a screw, its whole turns
+    count: int  # of repeats; of a smooth screw, its whole turns
     step: float  # a ring's angle in radians, a row's spacing, a screw's advance in a turn
     hand: str | None  # "left" or "right", of a screw
     radius: float
@@ -51,6 +51,7 @@ class Pattern:
     direction: Doubles
     point: Doubles
     members: NDArray[np.uint32] = field(repr=False)  # the scene's faces, or else its points
+    twist: float = 0  # of a screw of subunits, the angle from one to the next
 
 
 @dataclass(eq=False)
@@ -99,6 +100,7 @@ def _pattern(owner: Handle, made: Any) -> Pattern:
         np.array(made.direction),
         np.array(made.point),
         owner.view(made.members, np.uint32, made.member_count),
+        made.twist,
     )
 
 
