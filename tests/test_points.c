@@ -439,6 +439,19 @@ START_TEST(random_points_have_no_symmetry) {
 }
 END_TEST
 
+START_TEST(random_points_on_a_ring_have_no_symmetry) {
+    e3_random random = {(uint64_t)_i};
+    int n = 2 + _i % 2;
+    e3sym_shape shape = shape_of(coordinates, (size_t)15 << _i / 2, n);
+    for (size_t i = 0; i < shape.point_count; i++) {
+        double angle = 2 * E3_PI * e3_random_uniform(&random);
+        vec3 place = {cos(angle), sin(angle), 0};
+        vec3_store(vec3_step(place, 0.02, e3_random_direction(&random)), n, coordinates + n * i);
+    }
+    assert_overall(&shape, "C1", "C1");
+}
+END_TEST
+
 /* A prism whose ends are 4 degrees apart, and a chain with one carbon that has two unlike atoms. */
 START_TEST(chiral_sets_get_no_mirror) {
     for (ptrdiff_t i = 0; i < 20; i++) {
@@ -497,6 +510,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(quick, uneven_landmarks_have_their_mirror, 0, 6);
     tcase_add_loop_test(quick, an_exception_is_listed_once_and_tilts_nothing, 0, 6);
     tcase_add_loop_test(quick, random_points_have_no_symmetry, 0, 8);
+    tcase_add_loop_test(quick, random_points_on_a_ring_have_no_symmetry, 0, 8);
     tcase_add_test(quick, chiral_sets_get_no_mirror);
     tcase_add_test(quick, a_mask_has_the_symmetry_of_its_shape);
     tcase_add_test(large, lattices_are_discrete);

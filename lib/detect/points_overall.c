@@ -38,8 +38,9 @@ static const double sure_evidence = 7, second_try = 1;
 
 typedef struct {
     double scatter, improper_scatter, cut, unmatched;
-    double floor;   /* a miss within the tolerance is no exception */
-    bool is_chiral; /* what holds has no improper element */
+    double floor;     /* a miss within the tolerance is no exception */
+    double dimension; /* of what the points lie on */
+    bool is_chiral;   /* what holds has no improper element */
 } limits;
 
 typedef struct {
@@ -55,6 +56,31 @@ static double natural_scatter(const e3_point_set *set) {
     return e3_min(most_scatter, most_scatter_in_spacings * set->spacing);
 }
 
+/* Points that are strewn along a curve or over a sheet land near each other as in so many
+ * dimensions, whatever the space. The distances to their own neighbours tell how many (Levina and
+ * Bickel, 2004). Few points read low, so the rank stands unless they read as a curve or far below
+ * it. It does for evenly spaced ones too, whose two nearest are about as near: chance puts nothing
+ * there. */
+static double dimension_of(const e3_point_set *set) {
+    int probes = e3_min_int(set->count, ROUGH_PROBES);
+    double wide = 1e-9, nearest = 1e-9;
+    for (int i = 0; i < probes; i++) {
+        e3_neighbour near[7];
+        vec3f at = e3_point_shadow(set, e3_point_at(set, e3_points_probe(set, i, probes)));
+        int last = e3_kdtree_k_nearest(&set->tree, at, 7, 2, near) - 1;
+        if (last < 2 || near[1].squared_distance == 0)
+            continue;
+        nearest += log((double)near[2].squared_distance / near[1].squared_distance) / 2;
+        for (int k = 1; k < last; k++)
+            wide += log((double)near[last].squared_distance / near[k].squared_distance) / 2 /
+                    (last - 1);
+    }
+    double estimate = probes / wide, error = 1 / sqrt(probes);
+    bool stands = (estimate > 1.45 && estimate * (1 + 3 * error) >= set->rank) ||
+                  probes / nearest * (1 - error) >= set->rank;
+    return stands ? set->rank : e3_clamp(estimate, 1, set->rank);
+}
+
 /* A pair is seen from both of its ends, and the pose was fitted to one pair. The search could have
  * taken any pair of peers for that one. */
 static double evidence_of(const e3_point_set *set, double mean_surprise, int moved) {
@@ -64,9 +90,10 @@ static double evidence_of(const e3_point_set *set, double mean_surprise, int mov
 
 /* Where landmarks crowd along curves, a partner is hardly nearer than the next point. A second
  * test asks how much farther the points land when they are also turned, within the ellipse of the
- * set's two longest axes, which changes nothing for a set that is merely long or ring-like. */
-static double surprise_against_turns(const e3_point_set *set, const e3_isometry *move,
-                                     const e3_partner *partners, int probes, double least) {
+ * set's two longest axes, which changes nothing for a set that is merely long. It would take
+ * points that are strewn along a thin ring off that ring, so those do not get it. */
+static double gain_against_turns(const e3_point_set *set, const e3_isometry *move,
+                                 const e3_partner *partners, int probes, double least) {
     static const double turn = 0.5;
     vec3 u = vec3_load(set->axes[0], set->dimensions), v = vec3_load(set->axes[1], set->dimensions);
     double aspect = set->spreads[0] / e3_max(set->spreads[1], 1e-9), sum = 0;
@@ -83,7 +110,7 @@ static double surprise_against_turns(const e3_point_set *set, const e3_isometry 
         sum += log(e3_max(miss, least) / e3_max(partners[i / 2].distance, least));
         count++;
     }
-    return 1 + set->rank * sum / count;
+    return sum / count;
 }
 
 static agreement compare(const e3_search *search, const e3_isometry *move, double effort) {
@@ -124,13 +151,15 @@ static agreement compare(const e3_search *search, const e3_isometry *move, doubl
             continue;
         e3_point_filter others = {index, partners[i].index, NULL};
         double second = e3_points_search(set, place, others, 1).distance;
-        surprise += set->rank * log(e3_max(second / e3_max(miss, least), 1));
+        surprise += rule->dimension * log(e3_max(second / e3_max(miss, least), 1));
     }
     a.rms = sqrt(a.rms / e3_max_int(inliers, 1));
     surprise /= e3_max_int(a.moved, 1);
     a.evidence = evidence_of(set, surprise, a.moved);
-    if (surprise > 1 && a.evidence < sure_evidence) {
-        surprise = (surprise + surprise_against_turns(set, move, partners, probes, least)) / 2;
+    if (surprise > 1 && a.evidence < sure_evidence && rule->dimension >= set->rank) {
+        surprise = (surprise + 1 +
+                    rule->dimension * gain_against_turns(set, move, partners, probes, least)) /
+                   2;
         a.evidence = e3_max(a.evidence, evidence_of(set, surprise, a.moved) - second_try);
     }
     return a;
@@ -390,8 +419,13 @@ e3sym_status e3_find_points_overall(const e3_search *search, e3_findings *findin
     e3_findings_init(wider);
     wider->group = findings->group;
     double natural = natural_scatter(set);
-    limits rule = {natural,        natural,           1,
-                   most_unmatched, search->tolerance, !has_improper(&findings->group)};
+    limits rule = {natural,
+                   natural,
+                   1,
+                   most_unmatched,
+                   search->tolerance,
+                   dimension_of(set),
+                   !has_improper(&findings->group)};
     /* At no tolerance the closure only fits the candidates, and keeps them all as misses. */
     e3_search robust = *search;
     robust.metric = &robust_metric;
