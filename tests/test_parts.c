@@ -206,7 +206,7 @@ START_TEST(a_pattern_has_its_count_step_and_hand) {
         {E3SYM_PATTERN_ROW, .count = 11, .step = 0.15},
         {E3SYM_PATTERN_SCREW, .count = 6, .step = 0.2, .hand = 1},
         {E3SYM_PATTERN_SCREW, .count = 6, .step = 0.2, .hand = -1}};
-    static const int cases[] = {0, 1, 2, 3, 4, 0, 4}; /* the last two as scans */
+    static const int cases[] = {0, 1, 2, 3, 4, 0, 4, 1, 2}; /* the last four as scans */
     const e3sym_pattern *want = &wanted[cases[_i]];
     e3_random random = {(uint64_t)_i};
     e3_solid upright = make_patterned(cases[_i]), solid = {0};
@@ -229,6 +229,122 @@ START_TEST(a_pattern_has_its_count_step_and_hand) {
     e3sym_parts_free(parts);
     e3_solid_free(&solid);
     e3_solid_free(&upright);
+}
+END_TEST
+
+START_TEST(a_scan_of_uneven_pins_has_no_pattern) {
+    static const double places[] = {0, 1, 4, 10, 12, 17}; /* no two pairs are equally far apart */
+    e3_solid solid = {0};
+    e3_add_box(&solid, (vec3){-1, -0.6, 0}, (vec3){1.5, 0.5, 0.05});
+    for (int i = 0; i < 6; i++)
+        add_rod(&solid, 0.05, 0.02, 0.2, (vec3){places[i] / 8 - 0.8, 0.1, 0}, 24);
+    sample_surface(&solid, 12000, &(e3_random){1});
+    e3sym_parts *parts = parts_of(&solid, NULL);
+    ck_assert_uint_eq(e3sym_parts_get_info(parts)->pattern_count, 0);
+    e3sym_parts_free(parts);
+    e3_solid_free(&solid);
+}
+END_TEST
+
+enum {
+    SUBUNIT = 12,
+    MOST_ATOMS = 24 * SUBUNIT
+};
+
+typedef struct {
+    vec3 points[MOST_ATOMS];
+    int32_t labels[MOST_ATOMS];
+    int count;
+} assembly;
+
+static e3sym_shape shape_of(const assembly *a) {
+    return (e3sym_shape){.size = sizeof(e3sym_shape),
+                         .points = a->points,
+                         .point_count = (size_t)a->count,
+                         .dimensions = 3,
+                         .labels = a->labels};
+}
+
+/* Of subunits that are chains with bonds of 1, in a random pose and order. */
+static void assemble(assembly *a, int count, int starts, double twist, double rise, uint64_t seed) {
+    e3_random random = {seed};
+    mat3 pose = e3_random_rotation(&random);
+    a->count = 0;
+    for (int k = 0; k < count * starts; k++) {
+        int layer = k / starts;
+        mat3 turn = mat3_rotation(Z, twist * layer + 2 * E3_PI * k / starts);
+        vec3 atom = {6, 0, rise * layer};
+        for (int i = 0; i < SUBUNIT; i++) {
+            atom = vec3_add(atom, vec3_unit((vec3){0.8, sin(i * i), 0.4 * cos(2 * i)}));
+            int at = (int)e3_random_below(&random, (uint32_t)a->count + 1);
+            a->points[a->count] = a->points[at];
+            a->labels[a->count++] = a->labels[at];
+            a->points[at] = vec3_step(mat3_apply(pose, mat3_apply(turn, atom)), 0.01,
+                                      e3_random_direction(&random));
+            a->labels[at] = i % 5;
+        }
+    }
+}
+
+START_TEST(subunits_make_a_screw_a_ring_or_a_row) {
+    static const struct {
+        e3sym_pattern_kind kind;
+        int count, starts;
+        double twist, rise;
+    } cases[] = {{E3SYM_PATTERN_SCREW, 9, 1, -2.91, 2},   /* as actin */
+                 {E3SYM_PATTERN_SCREW, 24, 1, 0.55, 0.3}, /* as a rod virus */
+                 {E3SYM_PATTERN_SCREW, 6, 1, -0.02, 2.5}, /* as an amyloid */
+                 {E3SYM_PATTERN_SCREW, 5, 3, 0.4, 3},
+                 {E3SYM_PATTERN_RING, 7, 1, 2 * E3_PI / 7, 0},
+                 {E3SYM_PATTERN_ROW, 5, 1, 0, 3}};
+    static assembly a;
+    double twist = cases[_i].twist, rise = cases[_i].rise;
+    assemble(&a, cases[_i].count, cases[_i].starts, twist, rise, (uint64_t)_i);
+    e3sym_shape shape = shape_of(&a);
+    e3sym_options options;
+    e3sym_options_init(&options, sizeof options);
+    options.kind = E3SYM_KIND_DISCRETE;
+    e3sym_parts *parts;
+    REQUIRE_OK(e3sym_parts_create(&shape, &options, &parts, &error));
+    const e3sym_pattern *found = e3sym_parts_pattern(parts, 0),
+                        *ring = e3sym_parts_pattern(parts, 1);
+    ck_assert(found && found->kind == cases[_i].kind && found->count == cases[_i].count);
+    ck_assert_int_eq(found->member_count, a.count);
+    bool screw = found->kind == E3SYM_PATTERN_SCREW;
+    double step = screw ? 2 * E3_PI * rise / fabs(twist) : twist + rise;
+    ck_assert_double_eq_tol(found->step, step, 0.03 * step);
+    ck_assert_double_eq_tol(found->hand * found->twist, screw ? twist : 0, 0.002);
+    ck_assert(cases[_i].starts == 1 ? !ring : ring && ring->count == cases[_i].starts);
+    e3sym_parts_free(parts);
+}
+END_TEST
+
+START_TEST(atoms_compare_in_any_order_and_pose) {
+    static const e3sym_likeness wanted[] = {E3SYM_SAME, E3SYM_MIRRORED, E3SYM_DIFFERENT,
+                                            E3SYM_DIFFERENT};
+    static assembly a, b;
+    assemble(&a, 1, 5, 0, 0, 1);
+    assemble(&b, 1, 5, 0, 0, 2);
+    for (int i = 0; _i == 1 && i < b.count; i++)
+        b.points[i].x = 3 - b.points[i].x;
+    b.labels[7] += _i == 2 ? 9 : 0;
+    b.points[7].y += _i == 3 ? 0.4 : 0;
+    e3sym_shape first = shape_of(&a), second = shape_of(&b);
+    e3sym_comparison *found;
+    REQUIRE_OK(e3sym_compare(&first, &second, NULL, &found, &error));
+    ck_assert_int_eq(found->likeness, wanted[_i]);
+    ck_assert_uint_eq(found->difference_count > 0, _i > 1);
+    for (size_t i = 0; i < found->difference_count; i++)
+        ck_assert_double_lt(vec3_distance(vec3_load(found->differences[i].center, 3), b.points[7]),
+                            0.5);
+    e3_isometry move = e3_matrix_load(found->transform, 3);
+    int landed = 0;
+    for (int i = 0; i < a.count * b.count; i++)
+        landed +=
+            a.labels[i / b.count] == b.labels[i % b.count] &&
+            vec3_distance(e3_move(&move, a.points[i / b.count]), b.points[i % b.count]) < 0.05;
+    ck_assert_int_eq(landed, a.count - (_i > 1));
+    e3sym_comparison_free(found);
 }
 END_TEST
 
@@ -357,10 +473,13 @@ Suite *test_suite(void) {
     tcase_add_test(quick, molecules_are_split_at_their_contacts);
     tcase_add_test(quick, a_picture_paints_the_parts_and_their_patterns);
     tcase_add_loop_test(slow, copies_share_a_design_and_only_a_chiral_one_is_mirrored, 0, 2);
+    tcase_add_loop_test(quick, subunits_make_a_screw_a_ring_or_a_row, 0, 6);
+    tcase_add_loop_test(quick, atoms_compare_in_any_order_and_pose, 0, 4);
+    tcase_add_test(slow, a_scan_of_uneven_pins_has_no_pattern);
     tcase_add_test(slow, worms_compare_by_their_hands);
     tcase_add_loop_test(slow, one_more_small_feature_is_another_design, 0, 2);
     tcase_add_test(slow, scans_give_their_best_fit_and_its_error);
-    tcase_add_loop_test(slow, a_pattern_has_its_count_step_and_hand, 0, 7);
+    tcase_add_loop_test(slow, a_pattern_has_its_count_step_and_hand, 0, 9);
     tcase_add_loop_test(slow, five_objects_on_a_table_are_five_parts, 0, 2);
     tcase_set_tags(slow, "slow");
     suite_add_tcase(suite, quick);

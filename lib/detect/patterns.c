@@ -61,6 +61,7 @@ typedef struct {
     int face_count;
     bool has_flats; /* a tenth of its edges lie within flat faces, so it was drawn and not measured
                      */
+    bool is_convex; /* it is closed and its edges bend one way, so it has no thread and no teeth */
     face *faces;
     int32_t *face_of;
     uint8_t *taken; /* for each item: 1 once a pattern has it */
@@ -81,17 +82,26 @@ static e3sym_status find_faces(hunt *h) {
         return e3_out_of_memory(h->task->error);
     for (int t = 0; t < mesh->count; t++)
         face_of[t] = t;
-    int flat_edges = 0;
+    int flat_edges = 0, bends[2] = {0, 0};
     for (int t = 0; t < mesh->count; t++)
         for (int k = 0; k < 3; k++) {
             /* An edge is met from both sides, unless one of them is inside out. */
             if (e3_vertex_at(&adjacency, t, k) > e3_vertex_at(&adjacency, t, k + 1))
                 continue;
             e3_across next = e3_across_edge(&adjacency, t, k);
-            if (next.triangle >= 0 && next.cosine > smooth_cosine)
+            if (next.triangle < 0)
+                continue;
+            if (next.cosine > smooth_cosine)
                 e3_unite(face_of, t, next.triangle);
-            flat_edges += next.triangle >= 0 && next.cosine > 1 - 1e-6;
+            if (next.cosine > 1 - 1e-6)
+                flat_edges++;
+            else
+                bends[vec3_dot(
+                          vec3_sub(e3_mesh_middle(mesh, next.triangle), e3_mesh_middle(mesh, t)),
+                          vec3_widen(mesh->normals[t])) > 0]++;
         }
+    h->is_convex =
+        mesh->openness < 1e-3 && bends[0] + bends[1] > 0 && e3_min_int(bends[0], bends[1]) < 3;
     h->has_flats = flat_edges > 0.15 * mesh->count;
     /* A triangle's parent comes before it, and has its number by then. */
     for (int t = 0; t < mesh->count; t++)
@@ -653,7 +663,9 @@ static e3sym_status find_whole_rings(hunt *h, const e3sym_result *result) {
     if (group.order >= 3)
         try_whole_ring(h, mat3_apply(frame->turn, group.frame.row[2]),
                        e3_frame_inward(frame, group.center), group.order);
-    if (moments[1] < 0.8 * moments[0] && moments[2] < 0.8 * moments[1])
+    bool is_round = h->has_flats && e3_result_group(result, false).order == 0;
+    if (h->is_convex || is_round ||
+        (moments[1] < 0.8 * moments[0] && moments[2] < 0.8 * moments[1]))
         return E3SYM_OK;
     e3_search search;
     E3_TRY(e3_search_begin(&search, h->cloud, h->task));
@@ -695,6 +707,7 @@ static e3sym_status adopt(hunt *h, const e3_repeats *found, const e3_frame *fram
 /* `frame` leads from that of `cloud` to the hunt's. */
 static e3sym_status search_points(hunt *h, const e3sym_cloud *cloud, const e3_frame *frame) {
     const e3_point_set *set = cloud->points;
+    int samples = set ? set->count : cloud->surface->count;
     e3_repeats found = {0};
     E3_TRY(set ? e3_find_subunits(set, &found, h->task)
                : e3_find_scanned_repeats(cloud->surface, &found, h->task));
@@ -704,14 +717,14 @@ static e3sym_status search_points(hunt *h, const e3sym_cloud *cloud, const e3_fr
     for (int i = 0; found.count && i < h->item_count; i++) {
         e3_neighbour near = {-1, 0};
         vec3f at = vec3_narrow(e3_frame_inward(frame, vec3_widen(item_as_visitor(h, i).point)));
-        if (!set)
+        if (cloud->surface)
             e3_kdtree_nearest(&cloud->surface->tree, &at, 1, 3 * (float)cloud->surface->spacing,
                               &near);
         sample_of[i] = near.index;
     }
     for (int i = 0; set && found.count && i < set->count; i++)
         sample_of[set->sources[i]] = i;
-    return adopt(h, &found, frame, sample_of, set ? set->count : cloud->surface->count);
+    return adopt(h, &found, frame, sample_of, samples);
 }
 
 /* A mesh of many even triangles may be a scan, whose noise and rounded edges hide its faces. The
@@ -870,7 +883,7 @@ e3sym_status e3_find_patterns(const e3sym_cloud *cloud, const e3sym_shape *shape
         return e3_out_of_memory(task->error);
     if (mesh)
         E3_TRY(find_faces(&h));
-    if (cloud->surface)
+    if (cloud->surface && !h.is_convex)
         find_screws(&h);
     /* Of the two ways to search a mesh, the less likely one is tried if the other finds nothing. */
     for (size_t way = 0, screws = h.found.count; mesh && way < 2 && h.found.count == screws; way++)

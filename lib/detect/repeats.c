@@ -216,7 +216,7 @@ static double contrast_of(const survey *s, const e3_repeat *r, int own, double e
  * repeats need a closer match than many. */
 static e3_repeat make_even(const survey *s, const vec3 *places, int count, bool ring, int *own) {
     e3_repeat r = e3_repeat_through(places, count, ring);
-    double ends[2], mean = contrast_of(s, &r, *own, ends);
+    double ends[2] = {0, 0}, mean = contrast_of(s, &r, *own, ends);
     if (!ring && count > 3 && e3_min(ends[0], ends[1]) < end_share * mean) {
         *own -= ends[0] < ends[1];
         return make_even(s, places + (ends[0] < ends[1]), count - 1, ring, own);

@@ -46,3 +46,18 @@ def test_parts_are_written_and_compared(command, scene_file, tmp_path):
     command("parts", scene_file, "--point-labels", "-o", tmp_path / "labels.csv")
     labels = np.genfromtxt(tmp_path / "labels.csv", delimiter=",", names=True)["part"]
     assert labels.tolist() == e3sym.parts(scene_file).labels.tolist()
+
+
+def test_molecules_are_compared_by_their_elements(command, tmp_path):
+    """Each file, and each array of text, numbers its elements in its own way."""
+    atoms = np.array([[0, 0, 0], [1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]]) * 0.9
+    names = np.array(["C", "H", "F", "Cl", "Br"])
+    for name, order, sign in ("r", [0, 1, 2, 3, 4], 1), ("s", [4, 2, 0, 3, 1], -1):
+        rows = [f"{names[i]} " + " ".join(map(str, sign * atoms[i])) for i in order]
+        (tmp_path / f"{name}.xyz").write_text("\n".join(["5", name, *rows, ""]))
+    right, left = tmp_path / "r.xyz", tmp_path / "s.xyz"
+    assert command("compare", "--json", right, left)["verdict"] == "mirrored"
+    assert e3sym.compare(right, left).verdict == "mirrored"
+    assert e3sym.compare(right, e3sym.Shape(atoms + 2, labels=names)).verdict == "same"
+    other = e3sym.compare(right, e3sym.Shape(atoms, labels=np.array(["C", "I", "F", "Cl", "Br"])))
+    assert other.verdict == "different" and np.allclose(other.differences[0].center, atoms[1])
