@@ -706,24 +706,25 @@ static e3sym_status adopt(hunt *h, const e3_repeats *found, const e3_frame *fram
 
 /* `frame` leads from that of `cloud` to the hunt's. */
 static e3sym_status search_points(hunt *h, const e3sym_cloud *cloud, const e3_frame *frame) {
-    const e3_point_set *set = cloud->points;
-    int samples = set ? set->count : cloud->surface->count;
+    const e3_surface *scan = cloud->surface;
+    int samples = scan ? scan->count : cloud->points->count;
     e3_repeats found = {0};
-    E3_TRY(set ? e3_find_subunits(set, &found, h->task)
-               : e3_find_scanned_repeats(cloud->surface, &found, h->task));
-    int32_t *sample_of = E3_NEW(&h->task->scratch, int32_t, found.count ? h->item_count : 0);
+    E3_TRY(scan ? e3_find_scanned_repeats(scan, &found, h->task)
+                : e3_find_subunits(cloud->points, &found, h->task));
+    if (!found.count)
+        return E3SYM_OK;
+    int32_t *sample_of = E3_NEW(&h->task->scratch, int32_t, h->item_count);
     if (!sample_of)
         return e3_out_of_memory(h->task->error);
-    for (int i = 0; found.count && i < h->item_count; i++) {
+    for (int i = 0; i < h->item_count; i++) {
         e3_neighbour near = {-1, 0};
         vec3f at = vec3_narrow(e3_frame_inward(frame, vec3_widen(item_as_visitor(h, i).point)));
-        if (cloud->surface)
-            e3_kdtree_nearest(&cloud->surface->tree, &at, 1, 3 * (float)cloud->surface->spacing,
-                              &near);
+        if (scan)
+            e3_kdtree_nearest(&scan->tree, &at, 1, 3 * (float)scan->spacing, &near);
         sample_of[i] = near.index;
     }
-    for (int i = 0; set && found.count && i < set->count; i++)
-        sample_of[set->sources[i]] = i;
+    for (int i = 0; !scan && i < samples; i++)
+        sample_of[cloud->points->sources[i]] = i;
     return adopt(h, &found, frame, sample_of, samples);
 }
 
