@@ -59,6 +59,7 @@ static const struct {
     /* 16 MB that would expand to 4 GB. */
     {"a.pcd", "FIELDS x y z\nPOINTS 357913941\nDATA binary_compressed\n\1\1\1\1\xfc\xff\xff\xff",
      DAMAGED, "size of the compressed data"},
+    {"a.pdb", "END\nREMARK\u00a0350\n", DAMAGED, "line 2: it has no-break spaces"},
     {"a.xyz", "9000000000\n\nC 0 0 0\n", LIMIT, "9000000000 atoms"},
     {"a.gltf", "{\n\"asset\": {,", DAMAGED, "line 2: its JSON is damaged"},
     {"a.gltf", "{\"type\":\"Feature\"}", DAMAGED, "has no \"asset\""},

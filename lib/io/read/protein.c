@@ -444,6 +444,8 @@ e3sym_status e3_read_pdb(e3_reader *reader) {
     for (e3_text line; e3_source_line(reader->source, &line);) {
         if (e3_starts_with(line, "ATOM ") || e3_starts_with(line, "HETATM")) {
             E3_TRY(read_pdb_atom(&e, line));
+        } else if (e3_starts_with(line, "ATOM\u00a0") || e3_starts_with(line, "REMARK\u00a0")) {
+            return e3_damaged(reader->source, "it has no-break spaces: replace them by plain ones");
         } else if (!is_assembled && e3_starts_with(line, "REMARK 350")) {
             E3_TRY(read_assembly_remark(&e, columns(line, 11, 80), rows, &biomolecules));
         } else if (!is_assembled && e.atoms.count && e3_starts_with(line, "MODEL")) {
