@@ -9,6 +9,7 @@ import os
 import queue
 import threading
 import time
+import traceback
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -53,6 +54,13 @@ def _detect_files(paths: list[str], options: Options) -> list[Record]:
     return [_detect_file(path, options) for path in paths]
 
 
+def _lost_its_worker(error: BaseException | None) -> bool:
+    """Dask's executor fails in its own code on a result whose worker dies as it is fetched."""
+    if isinstance(error, (AttributeError, ValueError)):
+        return traceback.extract_tb(error.__traceback__)[-1].name == "_cascade_future"
+    return type(error).__name__ == "KilledWorker"
+
+
 def _outcomes(
     executor: Executor, tasks: Iterable[list[str]], options: Options
 ) -> Iterator[tuple[list[str], list[Record] | None]]:
@@ -67,7 +75,7 @@ def _outcomes(
                 pending[future] = waiting.popleft()
                 future.add_done_callback(done.put)
             future = done.get()
-            killed = type(future.exception()).__name__ == "KilledWorker"
+            killed = _lost_its_worker(future.exception())
             yield pending.pop(future), None if killed else future.result()
     finally:
         for future in pending:

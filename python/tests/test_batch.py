@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import dask
 import e3sym
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, Future, LocalCluster
 
 GROUPS = ["C2v", "C3v", "D4h", "C5"]
 
@@ -146,6 +146,23 @@ def test_dask_loses_nothing_when_a_worker_is_killed(make_files, tmp_path):
         assert_complete(run.result(timeout=300), groups)
         assert len(client.nthreads()) == 1
     assert_complete(lines_of(out), groups)
+
+
+def test_dask_redoes_a_result_that_is_lost_as_it_is_fetched(make_files, monkeypatch):
+    groups, fetch, lost = make_files(4), Future._result, []
+
+    async def fetch_and_lose(future, raiseit=True):
+        result = await fetch(future, raiseit)
+        if not lost:
+            lost.append(future._state.lose())
+        return result
+
+    monkeypatch.setattr(Future, "_result", fetch_and_lose)
+    with Client(
+        processes=False, protocol="tcp", host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as client:
+        assert_complete(e3sym.detect_many("shapes", client=client), groups)
+    assert lost
 
 
 DEADLY = """
