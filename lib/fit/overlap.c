@@ -93,7 +93,7 @@ static void find_nearest(const e3_partial *partial, const e3_isometry *move, int
     for (int done = 0; done < count;) {
         vec3f moved[E3_LANDING_BATCH];
         e3_neighbour found[E3_LANDING_BATCH];
-        int asked[E3_LANDING_BATCH], size = 0;
+        int asked[E3_LANDING_BATCH] = {0}, size = 0;
         for (; done < count && size < E3_LANDING_BATCH; done++) {
             vec3 at = e3_move(move, column_point(probes->point, first + done));
             nearest[asked[size] = done] = E3_NO_SAMPLE;

@@ -139,7 +139,7 @@ static void open_nodes(const batch *b, int level, const visits *nodes) {
         nearest[i] = least_of(&gaps[i], &least);
         next.query[count] = nodes->query[i];
         next.child[count] = nodes->child[i] * E3_KD_FAN + nearest[i];
-        count += least < b->found[nodes->query[i]].squared_distance;
+        count += least < b->found[nodes->query[i]].squared_distance ? 1 : 0;
     }
     next.count = count;
     open_nodes(b, level - 1, &next);
