@@ -142,7 +142,11 @@ START_TEST(names_the_group_of_a_broken_wheel) {
     e3_solid piece = make_shape(pieces[_i].name, 1);
     break_wheel(&piece, 8000, pieces[_i].kept, &random);
     pose_randomly(&piece, &random);
-    e3sym_result *result = detect_partial(&piece);
+    e3sym_result *result = detect_solid(&piece, NULL);
+    if (strstr(pieces[_i].name, "gear")) /* whose own mirrors must not end the search */
+        ck_assert_str_eq(e3sym_result_overall(result)->group, pieces[_i].group);
+    e3sym_result_free(result);
+    result = detect_partial(&piece);
     ck_assert_str_eq(e3sym_result_summary(result)->group, pieces[_i].group);
     const e3sym_plane *plane;
     for (size_t i = 0; (plane = e3sym_result_plane(result, i)); i++)

@@ -253,7 +253,7 @@ static double least_miss(const e3_findings *whole) {
  * sheet has such a mirror whatever lies behind it. */
 static bool is_nearly_whole(const e3_search *search, const e3_findings *whole) {
     const e3_surface *surface = search->cloud->surface;
-    if (!whole || search->task->options.partial || !is_trivial(&whole->group) ||
+    if (!whole || search->task->options.partial || whole->toothed || !is_trivial(&whole->group) ||
         (!surface->mesh && e3_is_flat(surface)))
         return false;
     return least_miss(whole) < nearly_holding * search->cloud->tolerance;
@@ -377,7 +377,8 @@ e3sym_status e3_weigh_object(const e3_search *search, const e3_ground *ground,
     weigh_new_claims(object, hopeless, task->threads);
     /* A wheel that has a sure mirror looks round, or else the caller must ask for it. */
     if (task->options.method == E3SYM_METHOD_AUTO &&
-        (ground || object->fragment || search->cloud->surface->noise > least_sensor_noise ||
+        (ground || object->fragment || (whole && whole->toothed) ||
+         search->cloud->surface->noise > least_sensor_noise ||
          (best_odds(object) < sure && !object->nearly_whole) ||
          e3_looks_round(search->cloud->surface, false)))
         E3_TRY(add_wheels(object, task));

@@ -6,6 +6,7 @@
 #include "detect/whole.h"
 #include "propose/e3sym/votes.h"
 #include "propose/revolution.h"
+#include "propose/wheel.h"
 
 /* A miss within this many times the RMS of what holds may be the same unevenness. */
 static const double like_unevenness = 1.5;
@@ -54,7 +55,12 @@ static e3sym_status find(e3_search *search, e3_findings *findings) {
     bool symmetric = e3_group_size(&findings->group) != 1 || e3_group_size(&findings->overall) != 1;
     if (options->partial && symmetric && e3_is_closed(search))
         search->task->options.partial = 0;
-    if (options->partial || (own_sources && options->refine && may_have_more(search, findings)))
+    bool looks = own_sources && options->refine;
+    /* A piece of a gear has mirrors of its own. */
+    if (looks && !options->partial && !search->exact && search->cloud->info.dimensions == 3 &&
+        (findings->group.order == 1 || findings->group.order == 2))
+        E3_TRY(e3_looks_toothed(search->cloud->surface, &findings->toothed, search->task));
+    if (options->partial || findings->toothed || (looks && may_have_more(search, findings)))
         return e3_find_object(search, findings);
     return E3SYM_OK;
 }

@@ -24,7 +24,7 @@ void e3_findings_init(e3_findings *findings) {
     findings->asymmetry = 0;
     findings->miss_count = findings->plane_count = findings->join_count = 0;
     findings->exception_count = 0;
-    findings->incomplete = false;
+    findings->incomplete = findings->toothed = false;
 }
 
 e3_fit e3_measure(const e3_search *search, const e3_group *group, double effort) {

@@ -155,17 +155,17 @@ static float radius_of(vec3f place) {
     return sqrtf(place.x * place.x + place.y * place.y);
 }
 
-static void sort_into_slices(const e3_partial *partial, const e3_group *axis, reading *r) {
+static void sort_into_slices(const e3_surface *surface, const e3_group *axis, reading *r) {
     vec3 center = e3_group_nearest_center(axis);
-    for (int i = 0; i < partial->surface->count; i++) {
-        vec3f place = r->places[i] = vec3_narrow(
-            mat3_apply(axis->frame, vec3_sub(vec3_widen(partial->surface->points[i]), center)));
-        double lean = vec3_dot(axis->frame.row[2], vec3_widen(partial->surface->surfels[i].normal));
+    for (int i = 0; i < surface->count; i++) {
+        vec3f place = r->places[i] =
+            vec3_narrow(mat3_apply(axis->frame, vec3_sub(vec3_widen(surface->points[i]), center)));
+        double lean = vec3_dot(axis->frame.row[2], vec3_widen(surface->surfels[i].normal));
         int number = (int)e3_clamp(place.z / slice_width + SLICES / 2.0 + 0.5, 0, SLICES - 1);
         r->numbers[i] = (int8_t)(fabs(lean) < steepest_lean ? number : -1);
         r->slices[number].widest = e3_maxf(r->slices[number].widest, radius_of(place));
     }
-    for (int i = 0; i < partial->surface->count; i++) {
+    for (int i = 0; i < surface->count; i++) {
         if (r->numbers[i] < 0)
             continue;
         slice *s = &r->slices[r->numbers[i]];
@@ -189,13 +189,13 @@ static void sort_into_slices(const e3_partial *partial, const e3_group *axis, re
 }
 
 /* The signal is the radius less the slice's own cone. */
-static void take_signals(const e3_partial *partial, reading *r) {
+static void take_signals(const e3_surface *surface, reading *r) {
     for (slice *s = r->slices; s < r->slices + SLICES; s++) {
         s->first = r->count;
         r->count += s->count;
         s->count = 0;
     }
-    for (int i = 0; i < partial->surface->count; i++) {
+    for (int i = 0; i < surface->count; i++) {
         if (r->numbers[i] < 0)
             continue;
         slice *s = &r->slices[r->numbers[i]];
@@ -276,24 +276,120 @@ static void find_spoke(const reading *r, const e3_group *axis, e3_rim *rim) {
     rim->spoke = mat3_apply_transposed(axis->frame, (vec3){cos(angle), sin(angle), 0});
 }
 
-static e3sym_status read_rim(const e3_partial *partial, const e3_group *axis, e3_rim *rim,
+static e3sym_status read_rim(const e3_surface *surface, const e3_group *axis, e3_rim *rim,
                              e3_task *task) {
     *rim = (e3_rim){0};
     e3_arena mark = task->scratch;
     reading *r = E3_ZEROED(&task->scratch, reading, 1);
     if (!r)
         return e3_out_of_memory(task->error);
-    r->places = E3_NEW(&task->scratch, vec3f, partial->surface->count);
-    r->numbers = E3_NEW(&task->scratch, int8_t, partial->surface->count);
-    r->samples = E3_NEW(&task->scratch, e3_ring_sample, partial->surface->count);
+    r->places = E3_NEW(&task->scratch, vec3f, surface->count);
+    r->numbers = E3_NEW(&task->scratch, int8_t, surface->count);
+    r->samples = E3_NEW(&task->scratch, e3_ring_sample, surface->count);
     if (!r->places || !r->numbers || !r->samples)
         return e3_out_of_memory(task->error);
-    sort_into_slices(partial, axis, r);
-    take_signals(partial, r);
+    sort_into_slices(surface, axis, r);
+    take_signals(surface, r);
     find_teeth(r, task->simd, rim);
     if (rim->teeth)
         find_spoke(r, axis, rim);
     e3_arena_rewind(&task->scratch, mark);
+    return E3SYM_OK;
+}
+
+/* ---- Whether a shape that has a symmetry may be only a piece of a gear ---- */
+
+enum {
+    HULL_SIDES = 48,
+    HULL_PROBES = 1024,
+    SHORTEST_ARC = HULL_SIDES / 4
+};
+
+/* The tips of teeth lie this near their circle, where the probes meet them by chance. */
+static const double tip_scatter = 0.007;
+static const double widest_pitch = 0.55; /* in radians, between the tips of nine teeth */
+
+/* The outermost probe in each direction across the frame's z: the farthest from far behind. */
+static void find_hull(const e3_surface *surface, mat3 frame, e3_simd simd, vec3 hull[HULL_SIDES]) {
+    float x[HULL_PROBES] = {0}, y[HULL_PROBES] = {0}, z[HULL_PROBES] = {0};
+    e3_columns points = {e3_min_int(surface->probe_count, HULL_PROBES), x, y, z};
+    for (int i = 0; i < points.count; i++) {
+        vec3 point = vec3_widen(surface->points[surface->probes[i]]);
+        x[i] = (float)vec3_dot(point, frame.row[0]);
+        y[i] = (float)vec3_dot(point, frame.row[1]);
+    }
+    mat3 step = mat3_rotation((vec3){0, 0, 1}, 2 * E3_PI / HULL_SIDES);
+    vec3 behind = {100, 0, 0};
+    for (int side = 0; side < HULL_SIDES; side++, behind = mat3_apply(step, behind))
+        hull[side] = vec3_widen(e3_columns_get(
+            &points, E3_KERNEL(simd, e3_farthest)(&points, vec3_narrow(behind), NULL)));
+}
+
+/* The angle of a circle that the hull runs along, or 0 if it leaves the circle. The corners of a
+ * box lie on one too, but far apart. `steps` lead to each corner. */
+static double arc_along(const vec3 hull[HULL_SIDES], const double steps[HULL_SIDES], vec3 center,
+                        double radius) {
+    double length = 0, before = vec3_distance(hull[HULL_SIDES - 1], center) - radius;
+    for (int i = 0; i < HULL_SIDES; i++) {
+        double off = vec3_distance(hull[i], center) - radius;
+        if (off > 2 * tip_scatter)
+            return 0;
+        length +=
+            steps[i] * ((e3_min(off, before) > -tip_scatter) & (steps[i] < widest_pitch * radius));
+        before = off;
+    }
+    return length / radius;
+}
+
+/* The centre of the circle through three corners of the hull that the longest arc of it lies on. */
+static bool find_arc(const vec3 hull[HULL_SIDES], vec3 *center) {
+    double longest = 0, steps[HULL_SIDES];
+    for (int i = 0; i < HULL_SIDES; i++)
+        steps[i] = vec3_distance(hull[i], hull[(i + HULL_SIDES - 1) % HULL_SIDES]);
+    for (int first = 0; first < HULL_SIDES; first += 2)
+        for (int span = SHORTEST_ARC; span <= 2 * SHORTEST_ARC; span += SHORTEST_ARC) {
+            vec3 a = hull[first], u = vec3_sub(hull[(first + span / 2) % HULL_SIDES], a),
+                 v = vec3_sub(hull[(first + span) % HULL_SIDES], a), normal = vec3_cross(u, v);
+            vec3 way =
+                vec3_cross(vec3_step(vec3_scale(v, vec3_dot(u, u)), -vec3_dot(v, v), u), normal);
+            vec3 middle = vec3_step(a, 0.5 / (vec3_dot(normal, normal) + 1e-30), way);
+            double radius = vec3_distance(middle, a);
+            double arc = radius > 0.4 && radius < 1 ? arc_along(hull, steps, middle, radius) : 0;
+            *center = arc > longest ? middle : *center;
+            longest = e3_max(longest, arc);
+        }
+    return longest > 2 * E3_PI * SHORTEST_ARC / HULL_SIDES;
+}
+
+/* A gear's flat face shows its axis, whatever a break has done to its moments. */
+static vec3 commonest_normal(const e3_surface *surface) {
+    vec3 best = {0, 0, 1e-9};
+    int count = e3_min_int(surface->probe_count, 128);
+    for (int i = 0; i < count / 8; i++) {
+        vec3 normal = vec3_widen(surface->surfels[surface->probes[i]].normal), sum = {0, 0, 0};
+        for (int k = 0; k < count; k++) {
+            vec3 other = vec3_widen(surface->surfels[surface->probes[k]].normal);
+            double cosine = vec3_dot(normal, other);
+            sum = vec3_step(sum, fabs(cosine) > 0.98 ? cosine : 0, other);
+        }
+        best = vec3_length(sum) > vec3_length(best) ? sum : best;
+    }
+    return vec3_unit(best);
+}
+
+e3sym_status e3_looks_toothed(const e3_surface *surface, bool *toothed, e3_task *task) {
+    const vec3 axes[] = {commonest_normal(surface), surface->moments.vectors.row[2]};
+    e3_rim rim = {0};
+    for (int k = 0; k < (fabs(vec3_dot(axes[0], axes[1])) > 0.999 ? 1 : 2) && !rim.teeth; k++) {
+        mat3 frame = mat3_frame(axes[k], surface->moments.vectors.row[0]);
+        vec3 hull[HULL_SIDES], center = {0, 0, 0};
+        find_hull(surface, frame, task->simd, hull);
+        if (!find_arc(hull, &center))
+            continue;
+        e3_group axis = e3_group_of_rotation(axes[k], mat3_apply_transposed(frame, center), 0);
+        E3_TRY(read_rim(surface, &axis, &rim, task));
+    }
+    *toothed = rim.teeth > 0;
     return E3SYM_OK;
 }
 
@@ -354,12 +450,12 @@ static e3_group best_divisor(const wheel_search *q, e3_group group) {
 static e3sym_status count_teeth(wheel_search *q, e3_group about) {
     e3_rim rim;
     for (int pass = 0; pass < COUNTING_PASSES; pass++) {
-        E3_TRY(read_rim(q->partial, &about, &rim, q->task));
+        E3_TRY(read_rim(q->partial->surface, &about, &rim, q->task));
         if (!rim.teeth)
             break;
         if (rim.teeth == about.order) {
             e3_overlap_refine(q->partial, &about, FITTED_PROBES, 0);
-            E3_TRY(read_rim(q->partial, &about, &rim, q->task));
+            E3_TRY(read_rim(q->partial->surface, &about, &rim, q->task));
             if (rim.teeth != about.order)
                 continue;
             if ((rim.teeth > MOST_OVERTONE || best_divisor(q, about).order == about.order) &&

@@ -21,3 +21,7 @@ typedef struct {
 } e3_wheels;
 
 e3sym_status e3_propose_wheels(const e3_partial *partial, e3_wheels *found, e3_task *task);
+
+/* Whether its outline has an arc with a row of teeth, seen along its commonest normal or its
+ * thinnest direction. */
+e3sym_status e3_looks_toothed(const e3_surface *surface, bool *toothed, e3_task *task);
