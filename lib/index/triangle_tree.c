@@ -4,7 +4,7 @@
 #include "index/triangle_tree_kernels.h"
 
 enum {
-    MOST_COPIED_TRIANGLES = 1 << 17
+    MOST_COPIED_TRIANGLES = 1 << 16
 };
 
 /* A search stops at a point this near, since rounding hides any that is nearer. */
@@ -36,18 +36,8 @@ static box box_of_node(const e3_triangle_node *node) {
     return b;
 }
 
-static void copy_leaf(const e3_triangle_tree *tree, int number) {
-    e3_triangle_leaf *leaf = &tree->leaves[number];
-    for (int i = 0; i < E3_FAN; i++) {
-        leaf->triangle[i] =
-            tree->order[e3_min_int(tree->starts[number] + i, tree->starts[number + 1] - 1)];
-        for (int k = 0; k < 3; k++) {
-            vec3f vertex = e3_corner_at(&tree->mesh, leaf->triangle[i], k);
-            leaf->corner[k][0][i] = vertex.x;
-            leaf->corner[k][1][i] = vertex.y;
-            leaf->corner[k][2][i] = vertex.z;
-        }
-    }
+void e3_flatten_reference(const e3_triangle_tree *tree, int number) {
+    (void)tree, (void)number;
 }
 
 static box box_of_leaf(const e3_triangle_tree *tree, int number) {
@@ -108,7 +98,7 @@ static void fill_nodes(const void *context, int first, int count) {
         for (int i = 0, child = firsts[number]; i < E3_FAN; i++, child++) {
             bool present = child < firsts[number + 1];
             if (present && level == 0 && tree->leaves)
-                copy_leaf(tree, child);
+                E3_KERNEL(tree->simd, e3_flatten)(tree, child);
             set_child(&tree->nodes[level][number], i,
                       !present    ? empty_box
                       : level > 0 ? box_of_node(&tree->nodes[level - 1][child])

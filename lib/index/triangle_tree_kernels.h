@@ -12,10 +12,13 @@ enum {
     E3_MOST_TREE_LEVELS = 9, /* enough for 2^31 triangles */
 };
 
-/* A leaf that is not full repeats its last triangle. */
+/* A leaf's triangles, each in its own plane: the longest edge runs from the origin along x, and the
+ * apex is above it. Where a triangle has no height or no length, that axis is zero. A leaf that is
+ * not full goes on with the next one's triangles. */
 typedef struct {
-    float corner[3][3][E3_FAN]; /* by corner, then by axis */
-    int32_t triangle[E3_FAN];
+    float origin[3][E3_FAN], x[3][E3_FAN], y[3][E3_FAN];
+    float base[E3_FAN], apex[E3_FAN], height[E3_FAN];
+    float left[E3_FAN], right[E3_FAN]; /* 1 over the squared lengths of the other two edges */
 } e3_triangle_leaf;
 
 /* The boxes of the children. One that is absent is empty: from infinity to minus infinity. */
@@ -34,6 +37,10 @@ struct e3_triangle_tree {
     int top_level;
     e3_simd simd;
 };
+
+/* Fills tree->leaves[number]. The plain search reads the mesh itself, and has none. */
+typedef void e3_flatten_kernel(const e3_triangle_tree *tree, int number);
+E3_DECLARE_KERNEL(e3_flatten_kernel, e3_flatten);
 
 /* `facings` may be NULL. */
 typedef void e3_triangle_search_kernel(const e3_triangle_tree *tree, const vec3f *queries,

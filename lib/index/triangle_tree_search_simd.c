@@ -10,7 +10,7 @@
 
 enum {
     PARTS = E3_FAN / LANES,
-    BATCH = 64,
+    BATCH = PACKET,
     KEPT_LEAVES = 64
 };
 
@@ -47,17 +47,8 @@ static vtriangle gather(const e3_triangles *mesh, const int32_t *triangles) {
                        gather_corner(mesh, triangles, 2)};
 }
 
-/* In a tree that has no copies, a leaf that is not full goes on with the next one's triangles. */
 static inline const int32_t *triangles_of(const e3_triangle_tree *tree, int leaf) {
-    return tree->leaves ? tree->leaves[leaf].triangle : tree->order + tree->starts[leaf];
-}
-
-static inline vtriangle leaf_part(const e3_triangle_tree *tree, int number, int first) {
-    if (!tree->leaves)
-        return gather(&tree->mesh, triangles_of(tree, number) + first);
-    const e3_triangle_leaf *leaf = &tree->leaves[number];
-    return (vtriangle){load_point(leaf->corner[0], first), load_point(leaf->corner[1], first),
-                       load_point(leaf->corner[2], first)};
+    return tree->order + tree->starts[leaf];
 }
 
 static inline vpoint cross(vpoint u, vpoint v) {
@@ -99,13 +90,137 @@ __attribute__((always_inline)) static inline reach reach_triangles(vtriangle t, 
     return nearer(best, face);
 }
 
+static inline vpoint select_point(vint mask, vpoint yes, vpoint no) {
+    return (vpoint){vselect(mask, yes.x, no.x), vselect(mask, yes.y, no.y),
+                    vselect(mask, yes.z, no.z)};
+}
+static inline void store_point(float axes[3][E3_FAN], int first, vpoint p) {
+    vstore(axes[0] + first, p.x);
+    vstore(axes[1] + first, p.y);
+    vstore(axes[2] + first, p.z);
+}
+/* Zero where the squared length is not above `least`. */
+static inline vpoint unit_above(vpoint a, vfloat least) {
+    vfloat squared = dot(a, a),
+           scale = vselect(squared > least, 1 / vsqrt(squared + TINY), vsplat(0));
+    return (vpoint){a.x * scale, a.y * scale, a.z * scale};
+}
+
+/* Each lane has its own query and its own triangle, which is -1 for none. */
+static void find_feet(const e3_triangle_tree *tree, const packet *p, int count, float cap,
+                      e3_foot *found) {
+    for (int first = 0; first < count; first += LANES) {
+        int32_t triangles[LANES];
+        for (int i = 0; i < LANES; i++)
+            triangles[i] = e3_max_int(p->best[first + i], 0);
+        vpoint query = packet_part(p, first);
+        reach r = reach_triangles(gather(&tree->mesh, triangles), query);
+        vint met = vload_int(p->best + first) >= 0;
+        vpoint foot = select_point(met, minus(query, r.offset), query);
+        vfloat squared = vselect(met, r.squared, vsplat(cap * cap));
+        for (int i = 0; i < e3_min_int(LANES, count - first); i++)
+            found[first + i] =
+                (e3_foot){{foot.x[i], foot.y[i], foot.z[i]}, squared[i], p->best[first + i]};
+    }
+}
+
+/* ---- Flat triangles, which take a third of the arithmetic ---- */
+
+/* One a lane, as in e3_triangle_leaf. */
+typedef struct {
+    vpoint origin, x, y;
+    vfloat base, apex, height, left, right;
+} vflat;
+
+static inline vflat flattened(vtriangle t) {
+    vpoint p = t.a, q = t.b, r = t.c;
+    vpoint pq = minus(q, p), qr = minus(r, q), rp = minus(p, r);
+    vint from_q = dot(qr, qr) > dot(pq, pq);
+    vint from_r = dot(rp, rp) > vmax(dot(qr, qr), dot(pq, pq));
+    vflat f = {.origin = select_point(from_r, r, select_point(from_q, q, p))};
+    vpoint base = select_point(from_r, rp, select_point(from_q, qr, pq));
+    vpoint side = minus(select_point(from_r, q, select_point(from_q, p, r)), f.origin);
+    f.x = unit_above(base, vsplat(1e-22F));
+    f.base = dot(base, f.x);
+    f.apex = dot(side, f.x);
+    /* A sliver's height is mostly rounding, and not yet square to its base. */
+    vpoint rough = step_back(side, f.apex, f.x);
+    f.y = unit_above(step_back(rough, dot(rough, f.x), f.x), dot(rough, rough) / 4 + 1e-22F);
+    f.height = vmax(dot(rough, f.y), vsplat(0));
+    f.left = inverse_square((vpoint){f.apex, f.height, {0}});
+    f.right = inverse_square((vpoint){f.base - f.apex, f.height, {0}});
+    return f;
+}
+
+static inline int leaf_size(const e3_triangle_tree *tree, int number) {
+    return tree->starts[number + 1] - tree->starts[number];
+}
+
+/* Fills `lanes` of a leaf. Vectors past its end repeat the one before. */
+static void flatten(const e3_triangle_tree *tree, int number, int lanes, e3_triangle_leaf *leaf) {
+    vflat f = {0};
+    for (int first = 0; first < lanes; first += LANES) {
+        if (first < leaf_size(tree, number))
+            f = flattened(gather(&tree->mesh, triangles_of(tree, number) + first));
+        store_point(leaf->origin, first, f.origin);
+        store_point(leaf->x, first, f.x);
+        store_point(leaf->y, first, f.y);
+        vstore(leaf->base + first, f.base);
+        vstore(leaf->apex + first, f.apex);
+        vstore(leaf->height + first, f.height);
+        vstore(leaf->left + first, f.left);
+        vstore(leaf->right + first, f.right);
+    }
+}
+
+void SIMD_NAME(e3_flatten)(const e3_triangle_tree *tree, int number) {
+    flatten(tree, number, E3_FAN, &tree->leaves[number]);
+}
+
+static inline vflat flat_part(const e3_triangle_leaf *leaf, int i) {
+    return (vflat){load_point(leaf->origin, i), load_point(leaf->x, i), load_point(leaf->y, i),
+                   vload(leaf->base + i),       vload(leaf->apex + i),  vload(leaf->height + i),
+                   vload(leaf->left + i),       vload(leaf->right + i)};
+}
+
+/* The same triangle in every lane. */
+static inline vflat flat_one(const e3_triangle_leaf *leaf, int i) {
+    return (vflat){splat_column(leaf->origin, i), splat_column(leaf->x, i),
+                   splat_column(leaf->y, i),      vsplat(leaf->base[i]),
+                   vsplat(leaf->apex[i]),         vsplat(leaf->height[i]),
+                   vsplat(leaf->left[i]),         vsplat(leaf->right[i])};
+}
+
+/* Squared. The angles at the longest edge are acute, so only the half on the query's side of the
+ * apex matters, and the right half is mirrored to serve as a left one. */
+__attribute__((always_inline)) static inline vfloat gap_to_flat(vflat f, vpoint query) {
+    vpoint way = minus(query, f.origin);
+    vfloat x = dot(way, f.x), y = dot(way, f.y);
+    vpoint above = step_back(step_back(way, x, f.x), y, f.y);
+    vint left = x < f.apex, under = y <= 0;
+    vfloat run = vselect(left, f.apex, f.base - f.apex);
+    x = vselect(left, x, f.base - x);
+    vfloat share = clamp_share(vfma(x, run, y * f.height) * vselect(left, f.left, f.right));
+    vfloat a = vselect(under, vmin(x, vsplat(0)), x - share * run),
+           b = vselect(under, y, y - share * f.height);
+    vint outside = under | (y * run > x * f.height);
+    return dot(above, above) + (vfloat)((vint)vfma(a, a, b * b) & outside);
+}
+
+/* Within 60 degrees. */
+static inline vint faces(vflat f, vpoint way) {
+    return dot(cross(f.x, f.y), way) > 0.5F;
+}
+
+/* ---- One query at a time ---- */
+
 typedef struct {
     vec3f query;
     const vec3f *facing; /* or NULL */
     float bound;         /* the least squared distance so far */
-    int best;   /* the part of a leaf that it was found in, counted over all leaves; or -1 */
-    int level;  /* where the search is: -1 at a leaf */
-    int number; /* of the node or leaf that it has just gone down to */
+    int best;            /* where that triangle is in the tree's order, or -1 */
+    int level;           /* where the search is: -1 at a leaf */
+    int number;          /* of the node or leaf that it has just gone down to */
     int firsts[E3_MOST_TREE_LEVELS];
     vfloat gaps[E3_MOST_TREE_LEVELS][PARTS]; /* numbered, to the children of each node on the way */
 } search;
@@ -131,22 +246,33 @@ static inline void open_node(const e3_triangle_tree *tree, search *s) {
     }
 }
 
-/* Puts out of reach the triangles that do not face the search's way. */
-static inline vfloat if_facing(const search *s, vtriangle t, vfloat squared) {
-    if (!s->facing)
-        return squared;
-    vpoint normal = cross(minus(t.b, t.a), minus(t.c, t.a));
-    vfloat along = vmax(dot(normal, splat_point(*s->facing)), vsplat(0));
-    return vselect(4 * along * along > dot(normal, normal), squared, vsplat(CLOSED));
+/* The squared gaps to some triangles of a leaf. A tree with no flat ones reads the mesh. */
+static inline vfloat gaps_in_leaf(const e3_triangle_tree *tree, const search *s, int first) {
+    vpoint query = splat_point(s->query);
+    if (tree->leaves) {
+        vflat f = flat_part(&tree->leaves[s->number], first);
+        vfloat gaps = gap_to_flat(f, query);
+        return s->facing ? vselect(faces(f, splat_point(*s->facing)), gaps, vsplat(CLOSED)) : gaps;
+    }
+    if (first >= leaf_size(tree, s->number))
+        return vsplat(CLOSED);
+    vtriangle t = gather(&tree->mesh, triangles_of(tree, s->number) + first);
+    vfloat gaps = reach_triangles(t, query).squared;
+    return s->facing ? vselect(faces(flattened(t), splat_point(*s->facing)), gaps, vsplat(CLOSED))
+                     : gaps;
 }
 
 static inline void open_leaf(const e3_triangle_tree *tree, search *s) {
-    for (int first = 0; first < E3_FAN; first += LANES) {
-        vtriangle t = leaf_part(tree, s->number, first);
-        float least = vleast(if_facing(s, t, reach_triangles(t, splat_point(s->query)).squared));
-        s->best += (least < s->bound) * (s->number * PARTS + first / LANES - s->best);
-        s->bound = least < s->bound ? least : s->bound;
-    }
+    vfloat gaps[PARTS], low = vsplat(CLOSED);
+#pragma GCC unroll 4
+    for (int part = 0; part < PARTS; part++)
+        low = vmin(gaps[part] = gaps_in_leaf(tree, s, part * LANES), low);
+    float least = vleast(low);
+    unsigned farther = 0;
+    for (int part = 0; part < PARTS; part++)
+        farther |= vless_bits(vsplat(least), gaps[part]) << part * LANES;
+    s->best += (least < s->bound) * (tree->starts[s->number] + __builtin_ctz(~farther) - s->best);
+    s->bound = least < s->bound ? least : s->bound;
     s->level = 0;
 }
 
@@ -192,18 +318,6 @@ static void search_batch(const e3_triangle_tree *tree, search *searches, int cou
     }
 }
 
-static inline e3_foot foot_of(const e3_triangle_tree *tree, const search *s) {
-    vtriangle t = leaf_part(tree, s->best / PARTS, s->best % PARTS * LANES);
-    vpoint query = splat_point(s->query);
-    reach r = reach_triangles(t, query);
-    r.squared = if_facing(s, t, r.squared);
-    int lane = __builtin_ctz(~vless_bits(vsplat(vleast(r.squared)), r.squared));
-    vpoint foot = minus(query, r.offset);
-    return (e3_foot){{foot.x[lane], foot.y[lane], foot.z[lane]},
-                     s->bound,
-                     triangles_of(tree, s->best / PARTS)[s->best % PARTS * LANES + lane]};
-}
-
 static void search_singly(const e3_triangle_tree *tree, const vec3f *queries, const vec3f *facings,
                           int count, float cap, float enough, e3_foot *found) {
     search searches[BATCH];
@@ -219,120 +333,48 @@ static void search_singly(const e3_triangle_tree *tree, const vec3f *queries, co
             s->number = 0;
         }
         search_batch(tree, searches, size, enough * enough);
-        for (int i = 0; i < size; i++) {
-            const search *s = &searches[i];
-            found[first + i] = s->best < 0 ? (e3_foot){s->query, cap * cap, -1} : foot_of(tree, s);
+        packet p;
+        for (int i = 0; i < (size + LANES - 1) / LANES * LANES; i++) {
+            const search *s = &searches[e3_min_int(i, size - 1)];
+            p.axes[0][i] = s->query.x, p.axes[1][i] = s->query.y, p.axes[2][i] = s->query.z;
+            p.best[i] = s->best < 0 ? -1 : tree->order[s->best];
         }
+        find_feet(tree, &p, size, cap, found + first);
     }
 }
 
 /* ---- Packets ---- */
 
-/* Each triangle in its own plane: the longest edge runs from the origin along x, and the apex is
- * above it. Where a triangle has no height or no length, that axis is zero. */
-typedef struct {
-    int number, count;
-    float origin[3][E3_FAN], x[3][E3_FAN], y[3][E3_FAN], z[3][E3_FAN];
-    float base[E3_FAN], apex[E3_FAN];        /* along x */
-    float left[3][E3_FAN], right[3][E3_FAN]; /* an edge up to the apex: cosine, sine and length */
-} flat_leaf;
-
 typedef struct {
     const e3_triangle_tree *tree;
     float squared_enough;
-    const packet *facing;        /* of the directions, or NULL */
-    flat_leaf kept[KEPT_LEAVES]; /* the next packet opens many of the same */
+    const packet *facing; /* of the directions, or NULL */
+    int numbers[KEPT_LEAVES];
+    e3_triangle_leaf kept[KEPT_LEAVES]; /* the next packet opens many of the same */
 } packet_search;
-
-static inline vpoint select_point(vint mask, vpoint yes, vpoint no) {
-    return (vpoint){vselect(mask, yes.x, no.x), vselect(mask, yes.y, no.y),
-                    vselect(mask, yes.z, no.z)};
-}
-static inline void store_point(float axes[3][E3_FAN], int first, vpoint p) {
-    vstore(axes[0] + first, p.x);
-    vstore(axes[1] + first, p.y);
-    vstore(axes[2] + first, p.z);
-}
-/* Zero where the squared length is not above `least`. */
-static inline vpoint unit_above(vpoint a, vfloat least) {
-    vfloat squared = dot(a, a),
-           scale = vselect(squared > least, 1 / vsqrt(squared + TINY), vsplat(0));
-    return (vpoint){a.x * scale, a.y * scale, a.z * scale};
-}
-static inline vpoint slope_of(vfloat run, vfloat rise) {
-    vfloat length = vsqrt(run * run + rise * rise);
-    vint some = length > 1e-12F;
-    vfloat scale = 1 / (length + TINY);
-    return (vpoint){vselect(some, run * scale, vsplat(0)), vselect(some, rise * scale, vsplat(1)),
-                    length};
-}
-
-static void flatten(const e3_triangle_tree *tree, int number, flat_leaf *flat) {
-    flat->number = number;
-    flat->count = tree->starts[number + 1] - tree->starts[number];
-    for (int first = 0; first < flat->count; first += LANES) {
-        vtriangle t = leaf_part(tree, number, first);
-        vpoint p = t.a, q = t.b, r = t.c;
-        vpoint pq = minus(q, p), qr = minus(r, q), rp = minus(p, r);
-        vint from_q = dot(qr, qr) > dot(pq, pq);
-        vint from_r = dot(rp, rp) > vmax(dot(qr, qr), dot(pq, pq));
-        vpoint origin = select_point(from_r, r, select_point(from_q, q, p));
-        vpoint base = select_point(from_r, rp, select_point(from_q, qr, pq));
-        vpoint side = minus(select_point(from_r, q, select_point(from_q, p, r)), origin);
-        vpoint x = unit_above(base, vsplat(1e-22F));
-        vfloat length = dot(base, x), apex = dot(side, x);
-        /* A sliver's height is mostly rounding, and not yet square to its base. */
-        vpoint rough = step_back(side, apex, x);
-        vpoint y = unit_above(step_back(rough, dot(rough, x), x), dot(rough, rough) / 4 + 1e-22F);
-        vfloat height = vmax(dot(rough, y), vsplat(0));
-        store_point(flat->origin, first, origin);
-        store_point(flat->x, first, x);
-        store_point(flat->y, first, y);
-        store_point(flat->z, first, cross(x, y));
-        vstore(flat->base + first, length);
-        vstore(flat->apex + first, apex);
-        store_point(flat->left, first, slope_of(apex, height));
-        store_point(flat->right, first, slope_of(length - apex, height));
-    }
-}
-
-/* Squared. The angles at the longest edge are acute, so only the half on the query's side of the
- * apex matters, and the right half is mirrored to serve as a left one. */
-static inline vfloat gap_to_flat(const flat_leaf *flat, int i, vpoint query) {
-    vpoint way = minus(query, splat_column(flat->origin, i));
-    vpoint along = splat_column(flat->x, i), up = splat_column(flat->y, i);
-    vfloat x = dot(way, along), y = dot(way, up), zero = vsplat(0);
-    vpoint above = step_back(step_back(way, x, along), y, up);
-    vint left = x < flat->apex[i], under = y <= 0;
-    vpoint edge = select_point(left, splat_column(flat->left, i), splat_column(flat->right, i));
-    x = vselect(left, x, flat->base[i] - x);
-    vfloat s = vfma(x, edge.x, y * edge.y), out = vfma(y, edge.x, -x * edge.y);
-    vfloat a = vselect(under, y, vmax(out, zero));
-    vfloat b = vselect(under, vmin(x, zero), s - vmin(vmax(s, zero), edge.z));
-    return vfma(a, a, vfma(b, b, dot(above, above)));
-}
 
 static inline void scan_leaf(void *context, int number, unsigned parts, packet *p) {
     packet_search *s = context;
-    const flat_leaf *flat = &s->kept[number % KEPT_LEAVES];
-    if (flat->number != number)
-        flatten(s->tree, number, &s->kept[number % KEPT_LEAVES]);
+    e3_triangle_leaf *flat = &s->kept[number % KEPT_LEAVES];
+    int count = leaf_size(s->tree, number);
+    if (s->numbers[number % KEPT_LEAVES] != number)
+        flatten(s->tree, s->numbers[number % KEPT_LEAVES] = number, count, flat);
     const int32_t *triangles = triangles_of(s->tree, number);
     for (; parts; parts &= parts - 1) {
         int first = __builtin_ctz(parts) * LANES;
         vpoint query = packet_part(p, first);
         vfloat least = vload(p->least + first);
         vint best = vload_int(p->best + first);
-        for (int i = 0; !s->facing && i < flat->count; i++) {
-            vfloat squared = gap_to_flat(flat, i, query);
+        for (int i = 0; !s->facing && i < count; i++) {
+            vfloat squared = gap_to_flat(flat_one(flat, i), query);
             best = vselect_int(squared < least, vsplat_int(triangles[i]), best);
             least = vmin(squared, least);
         }
-        for (int i = 0; s->facing && i < flat->count; i++) {
-            vfloat cosine = dot(splat_column(flat->z, i), packet_part(s->facing, first));
-            if (!vless_bits(vsplat(0.5F), cosine))
+        for (int i = 0; s->facing && i < count; i++) {
+            vint facing = faces(flat_one(flat, i), packet_part(s->facing, first));
+            if (!vless_bits(vto_float(facing), vsplat(0)))
                 continue;
-            vfloat squared = vselect(cosine > 0.5F, gap_to_flat(flat, i, query), vsplat(CLOSED));
+            vfloat squared = vselect(facing, gap_to_flat(flat_one(flat, i), query), vsplat(CLOSED));
             best = vselect_int(squared < least, vsplat_int(triangles[i]), best);
             least = vmin(squared, least);
         }
@@ -348,24 +390,6 @@ static inline packet_node node_at(const void *context, int level, int number) {
     return (packet_node){node->low, node->high, tree->firsts[level][number]};
 }
 
-/* Each lane has its own query and its own triangle. */
-static void find_feet(const e3_triangle_tree *tree, const packet *p, int count, float cap,
-                      e3_foot *found) {
-    for (int first = 0; first < count; first += LANES) {
-        int32_t triangles[LANES];
-        for (int i = 0; i < LANES; i++)
-            triangles[i] = e3_max_int(p->best[first + i], 0);
-        vpoint query = packet_part(p, first);
-        reach r = reach_triangles(gather(&tree->mesh, triangles), query);
-        vint met = vload_int(p->best + first) >= 0;
-        vpoint foot = select_point(met, minus(query, r.offset), query);
-        vfloat squared = vselect(met, r.squared, vsplat(cap * cap));
-        for (int i = 0; i < e3_min_int(LANES, count - first); i++)
-            found[first + i] =
-                (e3_foot){{foot.x[i], foot.y[i], foot.z[i]}, squared[i], p->best[first + i]};
-    }
-}
-
 __attribute__((noinline)) static bool search_in_packets(const e3_triangle_tree *tree,
                                                         const vec3f *queries, const vec3f *facings,
                                                         int count, float cap, float enough,
@@ -376,7 +400,7 @@ __attribute__((noinline)) static bool search_in_packets(const e3_triangle_tree *
     s.tree = tree;
     s.squared_enough = enough * enough;
     for (int i = 0; i < KEPT_LEAVES; i++)
-        s.kept[i].number = -1;
+        s.numbers[i] = -1;
     for (int i = 0, first = 0; i < made; first += boxes[i++].count) {
         packet p, directions;
         s.facing = facings ? &directions : NULL;
