@@ -30,7 +30,7 @@ static inline vpoint vselect_point(vint mask, vpoint yes, vpoint no) {
 }
 
 static inline vfloat vdot(vpoint a, vpoint b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
+    return vfma(a.z, b.z, vfma(a.y, b.y, a.x * b.x));
 }
 
 static inline vfloat vproject(vpoint a, const float axis[3]) {

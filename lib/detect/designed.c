@@ -407,6 +407,14 @@ static e3sym_status judge(growth *g, e3_findings *findings) {
     if (findings->overall.family == E3_KH)
         E3_TRY(e3_list_features(g->exact, findings));
     E3_TRY(grow_exact(g, &findings->group, &findings->overall));
+    /* The sag of a sculpt's facets lets a pose pass a little short of where its vertices pair up.
+     */
+    e3_group paired = g->group;
+    if (e3_exact_is_short_of_vertices(g->exact, &paired) &&
+        e3_exact_pair_vertices(g->exact, &paired)) {
+        e3_exact_polish(g->exact, &paired);
+        g->group = pass_generators(g->exact, &paired, NULL) ? paired : g->group;
+    }
     findings->group = g->group;
     if (e3_group_contains(&findings->group, &findings->overall, pose_slack)) {
         findings->overall = findings->group;

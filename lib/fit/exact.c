@@ -879,21 +879,31 @@ static void fit_vertices(const e3_exact *exact, e3_group *group, double first_sc
     e3_icp(&plan, group, 1);
 }
 
+/* Whether nearly all of some other vertices than those that were fitted land on vertices. */
+static bool vertices_pair(const e3_exact *exact, const e3_group *group, double within) {
+    e3_isometry move;
+    int strays = 2 * !e3_group_witnesses(group, 1, &move);
+    for (int i = 0; i < FITTED_VERTICES && strays <= 1; i++) {
+        e3_landing landing;
+        land_on_vertices(exact, &move, FITTED_VERTICES + i, 1, within, &landing);
+        strays += landing.weight == 0;
+    }
+    return strays <= 1;
+}
+
 void e3_exact_polish(e3_exact *exact, e3_group *group) {
     fit_vertices(exact, group, 0, 4);
 }
 
+bool e3_exact_is_short_of_vertices(const e3_exact *exact, const e3_group *group) {
+    return e3_group_size(group) > 1 &&
+           !vertices_pair(exact, group, 8 * exact->surface->mesh->rounding + 4e-6) &&
+           vertices_pair(exact, group, E3_POSE_REACH / 2);
+}
+
 bool e3_exact_pair_vertices(e3_exact *exact, e3_group *group) {
-    e3_isometry move;
-    e3_landing landings[FITTED_VERTICES];
     fit_vertices(exact, group, 2 * E3_POSE_REACH, 4);
-    if (!e3_group_witnesses(group, 1, &move))
-        return false;
-    land_on_vertices(exact, &move, FITTED_VERTICES, FITTED_VERTICES, negligible(exact), landings);
-    int strays = 0;
-    for (int i = 0; i < FITTED_VERTICES; i++)
-        strays += landings[i].weight == 0;
-    return strays <= 1;
+    return vertices_pair(exact, group, negligible(exact));
 }
 
 /* ---- How far a move misses ---- */

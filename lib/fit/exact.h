@@ -114,6 +114,9 @@ void e3_exact_polish(e3_exact *exact, e3_group *group);
  * strongly bent and split unevenly, the faces do not show the pose. */
 bool e3_exact_pair_vertices(e3_exact *exact, e3_group *group);
 
+/* Whether the vertices land near vertices, but not on them. */
+bool e3_exact_is_short_of_vertices(const e3_exact *exact, const e3_group *group);
+
 /* Raises a sampled fit to what exact->misses show under this move: its need, its matched share, and
  * its largest distance, which is the top of a climb from the deepest of them. */
 void e3_exact_describe(e3_exact *exact, const e3_isometry *move, double effort, e3_fit *fit);

@@ -17,8 +17,9 @@ static inline void scan_leaf(void *context, int leaf, unsigned parts, packet *p)
         vfloat least = vload(p->least + first);
         vint best = vload_int(p->best + first);
         for (int i = leaf * E3_LEAF_SIZE; i < (leaf + 1) * E3_LEAF_SIZE; i++) {
-            vpoint way = minus(query, splat_point((vec3f){tree->x[i], tree->y[i], tree->z[i]}));
-            vfloat squared = dot(way, way);
+            vpoint way =
+                vdifference(query, splat_point((vec3f){tree->x[i], tree->y[i], tree->z[i]}));
+            vfloat squared = vdot(way, way);
             best = vselect_int(squared < least, vsplat_int(tree->source[i]), best);
             least = vmin(squared, least);
         }

@@ -5,7 +5,7 @@
  * Define PACKET first: the most queries in one, a multiple of 16. */
 #pragma once
 
-#include "base/simd.h"
+#include "base/lanes.h"
 #include "base/vec3.h"
 
 #include <stdbool.h>
@@ -21,31 +21,22 @@ enum {
 /* The squared gap of a box that is absent or done with. */
 #define CLOSED 1e30F
 
-typedef struct {
-    vfloat x, y, z;
-} vpoint;
-
 static inline vpoint load_point(const float axes[3][CHILDREN], int first) {
-    return (vpoint){vload(axes[0] + first), vload(axes[1] + first), vload(axes[2] + first)};
+    return vload_point(axes[0] + first, CHILDREN);
 }
 static inline vpoint splat_column(const float axes[3][CHILDREN], int i) {
-    return (vpoint){vsplat(axes[0][i]), vsplat(axes[1][i]), vsplat(axes[2][i])};
+    return vsplat_point(&axes[0][i], CHILDREN);
 }
 static inline vpoint splat_point(vec3f a) {
     return (vpoint){vsplat(a.x), vsplat(a.y), vsplat(a.z)};
 }
-static inline vpoint minus(vpoint a, vpoint b) {
-    return (vpoint){a.x - b.x, a.y - b.y, a.z - b.z};
-}
-static inline vfloat dot(vpoint a, vpoint b) {
-    return vfma(a.z, b.z, vfma(a.y, b.y, a.x * b.x));
-}
 
 /* Squared, from a point to a box. */
 static inline vfloat gap_to_box(vpoint p, vpoint low, vpoint high) {
-    vpoint gap = minus(p, (vpoint){vmin(vmax(p.x, low.x), high.x), vmin(vmax(p.y, low.y), high.y),
-                                   vmin(vmax(p.z, low.z), high.z)});
-    return dot(gap, gap);
+    vpoint gap =
+        vdifference(p, (vpoint){vmin(vmax(p.x, low.x), high.x), vmin(vmax(p.y, low.y), high.y),
+                                vmin(vmax(p.z, low.z), high.z)});
+    return vdot(gap, gap);
 }
 
 /* Squared gaps whose lowest bits hold the child's number, so that one minimum gives both. */
@@ -94,8 +85,7 @@ typedef struct {
 } packet;
 
 static inline vpoint packet_part(const packet *p, int first) {
-    return (vpoint){vload(p->axes[0] + first), vload(p->axes[1] + first),
-                    vload(p->axes[2] + first)};
+    return vload_point(p->axes[0] + first, PACKET);
 }
 
 static inline void fill_packet(packet *p, const vec3f *queries, int count, float bound) {
@@ -130,7 +120,8 @@ static inline void open_level(packet_level *level, packet_node node, const packe
     level->node = node;
     for (int first = 0; first < CHILDREN; first += LANES) {
         vpoint low = load_point(node.low, first), high = load_point(node.high, first);
-        level->gaps[first / LANES] = gap_to_box((vpoint){0}, minus(low, to), minus(high, from));
+        level->gaps[first / LANES] =
+            gap_to_box((vpoint){0}, vdifference(low, to), vdifference(high, from));
         level->ranks[first / LANES] = numbered(gap_to_box(middle, low, high), first);
     }
 }

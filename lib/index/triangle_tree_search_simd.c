@@ -51,10 +51,6 @@ static inline const int32_t *triangles_of(const e3_triangle_tree *tree, int leaf
     return tree->order + tree->starts[leaf];
 }
 
-static inline vpoint cross(vpoint u, vpoint v) {
-    return (vpoint){u.y * v.z - u.z * v.y, u.z * v.x - u.x * v.z, u.x * v.y - u.y * v.x};
-}
-
 /* From a point of each triangle to the query. */
 typedef struct {
     vpoint offset;
@@ -62,11 +58,9 @@ typedef struct {
 } reach;
 
 static inline reach nearer(reach best, vpoint offset) {
-    vfloat squared = dot(offset, offset);
+    vfloat squared = vdot(offset, offset);
     vint wins = squared < best.squared;
-    return (reach){{vselect(wins, offset.x, best.offset.x), vselect(wins, offset.y, best.offset.y),
-                    vselect(wins, offset.z, best.offset.z)},
-                   vmin(squared, best.squared)};
+    return (reach){vselect_point(wins, offset, best.offset), vmin(squared, best.squared)};
 }
 
 /* The best of the three edges and the face. Gram-Schmidt finds the foot on the face, since the
@@ -74,26 +68,22 @@ static inline reach nearer(reach best, vpoint offset) {
  * that rounding cannot bring a triangle nearer than it is. */
 __attribute__((always_inline)) static inline reach reach_triangles(vtriangle t, vpoint query) {
     vpoint a = t.a, b = t.b, c = t.c;
-    vpoint ab = minus(b, a), ac = minus(c, a), bc = minus(c, b);
-    vpoint from_a = minus(query, a), from_b = minus(query, b);
+    vpoint ab = vdifference(b, a), ac = vdifference(c, a), bc = vdifference(c, b);
+    vpoint from_a = vdifference(query, a), from_b = vdifference(query, b);
     vfloat per_ab = inverse_square(ab);
-    vfloat along = dot(from_a, ab) * per_ab, lean = dot(ac, ab) * per_ab;
+    vfloat along = vdot(from_a, ab) * per_ab, lean = vdot(ac, ab) * per_ab;
     vpoint height = step_back(ac, lean, ab);
-    vfloat to_c = clamp_share(dot(step_back(from_a, along, ab), height) * inverse_square(height));
+    vfloat to_c = clamp_share(vdot(step_back(from_a, along, ab), height) * inverse_square(height));
     vfloat to_b = vmin(vmax(along - to_c * lean, vsplat(0)), 1 - to_c);
     vpoint face = step_back(step_back(from_a, to_b, ab), to_c, ac);
 
     vpoint edge = step_back(from_a, clamp_share(along), ab);
-    reach best = {edge, dot(edge, edge)};
-    best = nearer(best, step_back(from_a, clamp_share(dot(from_a, ac) * inverse_square(ac)), ac));
-    best = nearer(best, step_back(from_b, clamp_share(dot(from_b, bc) * inverse_square(bc)), bc));
+    reach best = {edge, vdot(edge, edge)};
+    best = nearer(best, step_back(from_a, clamp_share(vdot(from_a, ac) * inverse_square(ac)), ac));
+    best = nearer(best, step_back(from_b, clamp_share(vdot(from_b, bc) * inverse_square(bc)), bc));
     return nearer(best, face);
 }
 
-static inline vpoint select_point(vint mask, vpoint yes, vpoint no) {
-    return (vpoint){vselect(mask, yes.x, no.x), vselect(mask, yes.y, no.y),
-                    vselect(mask, yes.z, no.z)};
-}
 static inline void store_point(float axes[3][E3_FAN], int first, vpoint p) {
     vstore(axes[0] + first, p.x);
     vstore(axes[1] + first, p.y);
@@ -101,7 +91,7 @@ static inline void store_point(float axes[3][E3_FAN], int first, vpoint p) {
 }
 /* Zero where the squared length is not above `least`. */
 static inline vpoint unit_above(vpoint a, vfloat least) {
-    vfloat squared = dot(a, a),
+    vfloat squared = vdot(a, a),
            scale = vselect(squared > least, 1 / vsqrt(squared + TINY), vsplat(0));
     return (vpoint){a.x * scale, a.y * scale, a.z * scale};
 }
@@ -116,7 +106,7 @@ static void find_feet(const e3_triangle_tree *tree, const packet *p, int count, 
         vpoint query = packet_part(p, first);
         reach r = reach_triangles(gather(&tree->mesh, triangles), query);
         vint met = vload_int(p->best + first) >= 0;
-        vpoint foot = select_point(met, minus(query, r.offset), query);
+        vpoint foot = vselect_point(met, vdifference(query, r.offset), query);
         vfloat squared = vselect(met, r.squared, vsplat(cap * cap));
         for (int i = 0; i < e3_min_int(LANES, count - first); i++)
             found[first + i] =
@@ -134,19 +124,19 @@ typedef struct {
 
 static inline vflat flattened(vtriangle t) {
     vpoint p = t.a, q = t.b, r = t.c;
-    vpoint pq = minus(q, p), qr = minus(r, q), rp = minus(p, r);
-    vint from_q = dot(qr, qr) > dot(pq, pq);
-    vint from_r = dot(rp, rp) > vmax(dot(qr, qr), dot(pq, pq));
-    vflat f = {.origin = select_point(from_r, r, select_point(from_q, q, p))};
-    vpoint base = select_point(from_r, rp, select_point(from_q, qr, pq));
-    vpoint side = minus(select_point(from_r, q, select_point(from_q, p, r)), f.origin);
+    vpoint pq = vdifference(q, p), qr = vdifference(r, q), rp = vdifference(p, r);
+    vint from_q = vdot(qr, qr) > vdot(pq, pq);
+    vint from_r = vdot(rp, rp) > vmax(vdot(qr, qr), vdot(pq, pq));
+    vflat f = {.origin = vselect_point(from_r, r, vselect_point(from_q, q, p))};
+    vpoint base = vselect_point(from_r, rp, vselect_point(from_q, qr, pq));
+    vpoint side = vdifference(vselect_point(from_r, q, vselect_point(from_q, p, r)), f.origin);
     f.x = unit_above(base, vsplat(1e-22F));
-    f.base = dot(base, f.x);
-    f.apex = dot(side, f.x);
+    f.base = vdot(base, f.x);
+    f.apex = vdot(side, f.x);
     /* A sliver's height is mostly rounding, and not yet square to its base. */
     vpoint rough = step_back(side, f.apex, f.x);
-    f.y = unit_above(step_back(rough, dot(rough, f.x), f.x), dot(rough, rough) / 4 + 1e-22F);
-    f.height = vmax(dot(rough, f.y), vsplat(0));
+    f.y = unit_above(step_back(rough, vdot(rough, f.x), f.x), vdot(rough, rough) / 4 + 1e-22F);
+    f.height = vmax(vdot(rough, f.y), vsplat(0));
     f.left = inverse_square((vpoint){f.apex, f.height, {0}});
     f.right = inverse_square((vpoint){f.base - f.apex, f.height, {0}});
     return f;
@@ -194,8 +184,8 @@ static inline vflat flat_one(const e3_triangle_leaf *leaf, int i) {
 /* Squared. The angles at the longest edge are acute, so only the half on the query's side of the
  * apex matters, and the right half is mirrored to serve as a left one. */
 __attribute__((always_inline)) static inline vfloat gap_to_flat(vflat f, vpoint query) {
-    vpoint way = minus(query, f.origin);
-    vfloat x = dot(way, f.x), y = dot(way, f.y);
+    vpoint way = vdifference(query, f.origin);
+    vfloat x = vdot(way, f.x), y = vdot(way, f.y);
     vpoint above = step_back(step_back(way, x, f.x), y, f.y);
     vint left = x < f.apex, under = y <= 0;
     vfloat run = vselect(left, f.apex, f.base - f.apex);
@@ -204,12 +194,12 @@ __attribute__((always_inline)) static inline vfloat gap_to_flat(vflat f, vpoint 
     vfloat a = vselect(under, vmin(x, vsplat(0)), x - share * run),
            b = vselect(under, y, y - share * f.height);
     vint outside = under | (y * run > x * f.height);
-    return dot(above, above) + (vfloat)((vint)vfma(a, a, b * b) & outside);
+    return vdot(above, above) + (vfloat)((vint)vfma(a, a, b * b) & outside);
 }
 
 /* Within 60 degrees. */
 static inline vint faces(vflat f, vpoint way) {
-    return dot(cross(f.x, f.y), way) > 0.5F;
+    return vdot(vcross(f.x, f.y), way) > 0.5F;
 }
 
 /* ---- One query at a time ---- */

@@ -68,7 +68,7 @@ typedef struct {
     int range_bits;
     uint32_t room; /* of each table */
     e3_table tables[1 << MOST_RANGE_BITS];
-    bool *repeated;
+    int *repeats;
 } naming;
 
 static void name_places(const void *context, int first, int count) {
@@ -102,7 +102,7 @@ static void unmark_range(const void *context, int range, int ranges) {
                 held++;
             } else {
                 job.mesh->shares[listed[i]] = 0;
-                job.repeated[range] = true;
+                job.repeats[range]++;
             }
     }
 }
@@ -120,19 +120,21 @@ static e3sym_status unmark_ranges(naming *job, int range_bits, int ranges, e3_ta
 
 static e3sym_status unmark_repeats(const e3_mesh *mesh, e3_task *task) {
     e3_arena mark = task->scratch;
-    bool repeated[1 << MOST_RANGE_BITS] = {false}, large = mesh->count > E3_MOST_MODELLED_TRIANGLES;
+    int repeats[1 << MOST_RANGE_BITS] = {0};
+    bool large = mesh->count > E3_MOST_MODELLED_TRIANGLES;
     naming job = {mesh, E3_NEW(&task->scratch, uint64_t, mesh->vertex_count),
-                  E3_NEW(&task->scratch, uint64_t, mesh->count), .repeated = repeated};
+                  E3_NEW(&task->scratch, uint64_t, mesh->count), .repeats = repeats};
     if (!job.places || !job.names)
         return e3_out_of_memory(task->error);
     int threads = e3_threads_for(task, (size_t)mesh->count, 8 * (size_t)BLOCK);
     e3_parallel(name_places, &job, mesh->vertex_count, 4 * BLOCK, threads);
     e3_parallel(name_triangles, &job, mesh->count, 4 * BLOCK, threads);
-    /* A large mesh is a scan as a rule, and has none. So one narrow range is tried first. */
+    /* A large mesh is a scan as a rule, and has too few to matter: under one in a thousand. So one
+     * narrow range is tried first. */
     if (large)
         E3_TRY(unmark_ranges(&job, 8, 1, task));
     int bits = threads < 2 ? 0 : threads < 4 ? 1 : MOST_RANGE_BITS;
-    if (!large || repeated[0])
+    if (!large || repeats[0] > (mesh->count >> 8) / 1000)
         E3_TRY(unmark_ranges(&job, bits, 1 << bits, task));
     e3_arena_rewind(&task->scratch, mark);
     return E3SYM_OK;
