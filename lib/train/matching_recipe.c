@@ -39,9 +39,9 @@ enum {
 
 static const float least_slope = 1e-3F; /* smaller ones are not worth a backward pass */
 
-static bool finds_place(const float *distances, const e3_samples *candidates, vec3f place,
-                        e3_simd simd) {
-    int best = E3_KERNEL(simd, e3_best_match)(distances, candidates, place, 0);
+static bool finds_place(float *distances, const e3_samples *candidates, vec3f place, e3_simd simd) {
+    int best =
+        E3_KERNEL(simd, e3_best_match)(distances, candidates, place, -1); /* none is too near */
     return best >= 0 && vec3_distance(vec3_widen(e3_sample(candidates, best)), vec3_widen(place)) <
                             E3_PLACE_RADIUS;
 }

@@ -5,34 +5,45 @@
 
 typedef int16_t vhalf __attribute__((vector_size(2 * LANES)));
 
-/* Lanes past the end of the patch are 0. */
-static inline vfloat load_coordinate(const float *coordinates, int first, int count) {
-    return (vfloat)((vint)vload(coordinates + first) & (vlanes() + first < count));
+/* Lanes from `live` on are 0. */
+static inline vfloat load_coordinate(const float *coordinates, int live) {
+    return (vfloat)((vint)vload(coordinates) & (vlanes() < live));
+}
+
+typedef struct {
+    vfloat total, sums[3], squares[3], products[3];
+} lane_sums;
+
+/* Lanes from `live` on have no weight. */
+__attribute__((always_inline)) static inline void add_points(lane_sums *s, const e3_ball *patch,
+                                                             int first, int live) {
+    vfloat p[3] = {load_coordinate(patch->x + first, live), load_coordinate(patch->y + first, live),
+                   load_coordinate(patch->z + first, live)};
+    vfloat weight = vmax(1 - p[0] * p[0] - p[1] * p[1] - p[2] * p[2], vsplat(0));
+    weight *= weight;
+    weight = (vfloat)((vint)(weight * weight) & (vlanes() < live));
+    s->total += weight;
+    for (int axis = 0; axis < 3; axis++) {
+        vfloat weighted = weight * p[axis];
+        s->sums[axis] += weighted;
+        s->squares[axis] += weighted * p[axis];
+        s->products[(axis + 2) % 3] += weighted * p[(axis + 1) % 3];
+    }
 }
 
 static void set_covariance(const e3_ball *patch, e3_symmetric_lanes *all, int lane) {
-    vfloat total = {0}, sums[3] = {{0}}, squares[3] = {{0}}, products[3] = {{0}};
-    for (int i = 0; i < patch->count; i += LANES) {
-        vfloat p[3] = {load_coordinate(patch->x, i, patch->count),
-                       load_coordinate(patch->y, i, patch->count),
-                       load_coordinate(patch->z, i, patch->count)};
-        vfloat weight = vmax(1 - p[0] * p[0] - p[1] * p[1] - p[2] * p[2], vsplat(0));
-        weight *= weight;
-        weight *= weight;
-        total += (vfloat)((vint)weight & (vlanes() + i < patch->count));
-        for (int axis = 0; axis < 3; axis++) {
-            sums[axis] += weight * p[axis];
-            squares[axis] += weight * p[axis] * p[axis];
-            products[axis] += weight * p[(axis + 1) % 3] * p[(axis + 2) % 3];
-        }
-    }
-    float share = 1 / (vsum(total) + FLT_MIN);
-    float mean[3] = {vsum(sums[0]) * share, vsum(sums[1]) * share, vsum(sums[2]) * share};
+    lane_sums s = {0};
+    int first = 0;
+    for (; first + LANES < patch->count; first += LANES)
+        add_points(&s, patch, first, LANES);
+    add_points(&s, patch, first, patch->count - first);
+    float share = 1 / (vsum(s.total) + FLT_MIN);
+    float mean[3] = {vsum(s.sums[0]) * share, vsum(s.sums[1]) * share, vsum(s.sums[2]) * share};
     vfloat *diagonal[] = {&all->xx, &all->yy, &all->zz}, *off[] = {&all->yz, &all->xz, &all->xy};
     for (int axis = 0; axis < 3; axis++) {
-        (*diagonal[axis])[lane] = vsum(squares[axis]) * share - mean[axis] * mean[axis];
+        (*diagonal[axis])[lane] = vsum(s.squares[axis]) * share - mean[axis] * mean[axis];
         (*off[axis])[lane] =
-            vsum(products[axis]) * share - mean[(axis + 1) % 3] * mean[(axis + 2) % 3];
+            vsum(s.products[axis]) * share - mean[(axis + 1) % 3] * mean[(axis + 2) % 3];
     }
 }
 
@@ -55,8 +66,9 @@ void SIMD_NAME(e3_ball_frames)(const e3_ball *patches, int count, e3_ball_frame 
 void SIMD_NAME(e3_align_ball)(const e3_ball *patch, const e3_ball_frame *frame,
                               const e3_aligned_ball *aligned) {
     for (int i = 0, count = aligned->count; i < count; i += LANES) {
-        vfloat x = load_coordinate(patch->x, i, count), y = load_coordinate(patch->y, i, count);
-        vfloat z = load_coordinate(patch->z, i, count);
+        vfloat x = load_coordinate(patch->x + i, count - i),
+               y = load_coordinate(patch->y + i, count - i);
+        vfloat z = load_coordinate(patch->z + i, count - i);
         for (int axis = 0; axis < 3; axis++) {
             vec3f a = frame->axes[axis];
             vint steps = vtruncate((x * a.x + y * a.y + z * a.z) * (float)E3_RADIUS_STEPS);

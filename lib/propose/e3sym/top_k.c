@@ -6,9 +6,9 @@
 #include <string.h>
 
 static e3_code code_of(const e3_feature_table *table, const float *feature) {
-    e3_code code;
+    e3_code code = {{0}};
     float per_step = 1 / table->step;
-    for (int channel = 0; channel < E3_CHANNELS; channel++) {
+    for (int channel = 0; channel < table->channels; channel++) {
         int steps = (int)((feature[channel] - table->low[channel]) * per_step + 0.5F);
         code.bytes[channel] = (uint8_t)e3_min_int(e3_max_int(steps, 0), UINT8_MAX);
     }
@@ -20,7 +20,7 @@ static void set_range(e3_feature_table *table, const e3_embedding *embedding) {
     memcpy(low, embedding->values[0], sizeof low);
     memcpy(high, low, sizeof high);
     for (int i = 1; i < embedding->count; i++)
-        for (int channel = 0; channel < E3_CHANNELS; channel++) {
+        for (int channel = 0; channel < embedding->channels; channel++) {
             float value = embedding->values[i][channel];
             low[channel] = value < low[channel] ? value : low[channel];
             high[channel] = value > high[channel] ? value : high[channel];
@@ -72,13 +72,13 @@ void e3_feature_distances(const e3_feature_table *table, const float *feature, e
     E3_KERNEL(simd, e3_code_distances)(table, &code, distances);
 }
 
-int e3_best_match_reference(const float *distances, const e3_samples *samples, vec3f from,
-                            float apart) {
+int e3_best_match_reference(float *distances, const e3_samples *samples, vec3f from, float apart) {
     int best = -1;
-    for (int i = 0; i < samples->count; i++)
-        if (distances[i] < (best < 0 ? INFINITY : distances[best]) &&
-            vec3_distance(vec3_widen(e3_sample(samples, i)), vec3_widen(from)) > apart)
-            best = i;
+    for (int i = 0; i < samples->count; i++) {
+        if (!(vec3_distance(vec3_widen(e3_sample(samples, i)), vec3_widen(from)) > apart))
+            distances[i] = INFINITY;
+        best = distances[i] < (best < 0 ? INFINITY : distances[best]) ? i : best;
+    }
     return best;
 }
 
@@ -98,7 +98,11 @@ static void match_block(const void *context, int first, int count) {
     float *distances = job->rows + (ptrdiff_t)e3_padded(job->samples->count) * e3_thread_number();
     int32_t *match = job->matches + (ptrdiff_t)first * job->k;
     for (int i = first; i < first + count; i++) {
-        e3_feature_distances(&job->table, job->embedding->values[i], job->simd, distances);
+        e3_code code;
+        for (int channel = 0; channel < E3_CHANNELS; channel += E3_CODE_CHUNK)
+            memcpy(code.bytes + channel, chunk_of(&job->table, i, channel), E3_CODE_CHUNK);
+        E3_KERNEL(job->simd, e3_code_distances)(&job->table, &code, distances);
+        distances[i] = INFINITY;
         for (int rank = 0; rank < job->k; rank++, match++) {
             *match = job->embedding->usable[i]
                          ? best_match(distances, job->samples, e3_sample(job->samples, i),

@@ -36,9 +36,8 @@ typedef void e3_code_distances_fn(const e3_feature_table *table, const e3_code *
 E3_DECLARE_KERNEL(e3_code_distances_fn, e3_code_distances);
 
 /* The first sample with the least finite distance among those farther than `apart` from `from`, or
- * -1 if there is none. */
-typedef int e3_best_match_fn(const float *distances, const e3_samples *samples, vec3f from,
-                             float apart);
+ * -1 if there is none. It may set the distances of nearer samples to infinity. */
+typedef int e3_best_match_fn(float *distances, const e3_samples *samples, vec3f from, float apart);
 E3_DECLARE_KERNEL(e3_best_match_fn, e3_best_match);
 
 /* Samples nearer than this have patches so alike that they match for that reason alone, and the

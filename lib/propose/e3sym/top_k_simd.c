@@ -1,4 +1,4 @@
-#include "propose/e3sym/lanes.h"
+#include "base/simd.h"
 #include "propose/e3sym/top_k.h"
 
 enum {
@@ -18,20 +18,25 @@ static inline vchunk differences(const uint8_t *from, vchunk b) {
 
 static inline __attribute__((always_inline)) void
 sum_chunks(const e3_feature_table *table, const e3_code *code, int count, float *distances) {
-    uint64_t chunks[CHUNKS];
-    memcpy(chunks, code->bytes, sizeof chunks);
-    const e3_code_block *blocks = table->blocks;
-    const float *penalties = table->penalties, step = table->step;
-    for (unsigned i = 0, padded = (unsigned)e3_padded(table->count); i < padded; i += LANES) {
-        const e3_code_block *block = &blocks[i / E3_BLOCK];
-        vchunk sums[2] = {{0}};
-        for (int chunk = 0; chunk < count; chunk++)
-            for (int odd = 0; odd < 2; odd++)
-                sums[odd] += differences(block->chunks[chunk][odd][i % E3_BLOCK / 2],
-                                         chunks[chunk] + (vchunk){0});
-        vfloat steps = vto_float((vint)(sums[0] | sums[1] << 32));
-        vstore(distances + i, steps * step + vload(penalties + i));
+    vchunk chunks[CHUNKS];
+    for (size_t chunk = 0; chunk < (size_t)count; chunk++) {
+        uint64_t bytes;
+        memcpy(&bytes, code->bytes + chunk * E3_CODE_CHUNK, sizeof bytes);
+        chunks[chunk] = bytes + (vchunk){0};
     }
+    const e3_code_block *block = table->blocks;
+    const float *penalties = table->penalties, step = table->step;
+    for (int first = 0, padded = e3_padded(table->count); first < padded;
+         first += E3_BLOCK, block++)
+#pragma GCC unroll 4
+        for (int i = 0; i < E3_BLOCK; i += LANES) {
+            vchunk sums[2] = {{0}};
+            for (int chunk = 0; chunk < count; chunk++)
+                for (int odd = 0; odd < 2; odd++)
+                    sums[odd] += differences(block->chunks[chunk][odd][i / 2], chunks[chunk]);
+            vfloat steps = vto_float((vint)(sums[0] | sums[1] << 32));
+            vstore(distances + first + i, steps * step + vload(penalties + first + i));
+        }
 }
 
 /* Compiled twice, so that either count unrolls. */
@@ -43,14 +48,22 @@ void SIMD_NAME(e3_code_distances)(const e3_feature_table *table, const e3_code *
         sum_chunks(table, code, CHUNKS, distances);
 }
 
-int SIMD_NAME(e3_best_match)(const float *distances, const e3_samples *samples, vec3f from,
-                             float apart) {
-    vfloat least = vsplat(INFINITY), best = vsplat(-1);
-    for (int i = 0; i < samples->count; i += LANES) {
-        vint far = e3_offsets_to(samples, i, from).squared > apart * apart;
-        vfloat distance = vselect(far, vload(distances + i), vsplat(INFINITY));
-        best = vselect(distance < least, vto_float(vlanes() + i), best);
-        least = vmin(least, distance);
+/* Few of the best are too near, so each is asked only once it is the least. */
+int SIMD_NAME(e3_best_match)(float *distances, const e3_samples *samples, vec3f from, float apart) {
+    for (int padded = e3_padded(samples->count);;) {
+        vfloat low = vsplat(INFINITY);
+#pragma GCC unroll 4
+        for (int i = 0; i < padded; i += LANES)
+            low = vmin(low, vload(distances + i));
+        vfloat least = vsplat(vleast(low));
+        if (isinf(least[0]))
+            return -1;
+        int best = 0;
+        while (vless_bits(least, vload(distances + best)) == (1U << LANES) - 1)
+            best += LANES;
+        best += __builtin_ctz(~vless_bits(least, vload(distances + best)));
+        if (vec3_distance(vec3_widen(e3_sample(samples, best)), vec3_widen(from)) > apart)
+            return best;
+        distances[best] = INFINITY;
     }
-    return (int)vleast(vselect(least == vleast(least), best, vsplat(INFINITY)));
 }
