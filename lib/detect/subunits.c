@@ -153,6 +153,14 @@ static bool describe(const seed *s, e3_isometry move, bool closed, e3_repeat *r)
     return closed || fabs(rise) * (r->count - 1) > 2 * s->reach;
 }
 
+/* A methyl group is no pattern of its molecule, and some few of any atoms lie on a helix. So one of
+ * few points must be most of the set, and an open one nearly all of it, and long or broad. */
+static bool is_telling(const e3_point_set *set, const e3_repeat *r, bool closed) {
+    double size = (double)r->members.count;
+    return size >= 200 || (closed ? size >= 0.5 * set->count
+                                  : size >= 0.9 * set->count && (r->count >= 5 || size >= 30));
+}
+
 e3sym_status e3_find_subunits(const e3_point_set *set, e3_repeats *found, e3_task *task) {
     e3_arena *arena = &task->scratch;
     int32_t *next = E3_NEW(arena, int32_t, set->count);
@@ -174,11 +182,7 @@ e3sym_status e3_find_subunits(const e3_point_set *set, e3_repeats *found, e3_tas
                 continue;
             if (!list_members(&s, &s.best[closed].move, next, inside, &r, arena))
                 return e3_out_of_memory(task->error);
-            /* A methyl group is no pattern of its molecule, and any few atoms lie on a helix. */
-            int size = (int)r.members.count;
-            if (size < e3_min_int(set->count / 2, 200) ||
-                size - size / r.count < (closed ? 2 : 10) ||
-                !describe(&s, s.best[closed].move, closed, &r))
+            if (!is_telling(set, &r, closed) || !describe(&s, s.best[closed].move, closed, &r))
                 continue;
             for (int i = 0; i < set->count; i++)
                 taken[i] |= inside[i];
