@@ -446,10 +446,11 @@ static double reach_for(const hunt *h, const e3_isometry *move, double quantile)
  * unit w. Eliminating v leaves a 3 x 3 eigenproblem. False if under a third of them slide. */
 static bool fit_complex(const hunt *h, vec3 *direction, vec3 *point) {
     const e3_surfel *visitors = e3_pair_visitors(&h->pair);
-    int count = e3_min_int(h->pair.surface.probe_count, 1024);
+    int count = 0;
     vec3 w = {0, 0, 0}, v = {0, 0, 0};
     double sliding = 0;
     for (int round = 0; round < 8; round++) {
+        count = e3_min_int(h->pair.surface.probe_count, round < 7 ? 192 : 1024);
         mat3 turns = {0}, both = {0}, shifts = mat3_scale(mat3_identity(), 1e-4 * count), solved;
         sliding = 0;
         for (int i = 0; i < count; i++) {
@@ -501,7 +502,9 @@ static double complex *fourier(double complex *from, double complex *to, size_t 
 }
 
 /* The advance in one turn of the strongest wave e^(i (starts angle - k z)), in the radius as on a
- * thread or in the density as on a spring. It is 0 where none stands out from chance. */
+ * bolt, in the density as on a spring, or in the slope as in a nut, whose radii are mostly those of
+ * its outside. Of two as strong, the shorter is the facets'. It is 0 where none stands out from
+ * chance. */
 static double strongest_advance(hunt *h, vec3 direction, vec3 point, int *starts, double *length) {
     enum {
         PADDED = 4 * BINS
@@ -514,22 +517,24 @@ static double strongest_advance(hunt *h, vec3 direction, vec3 point, int *starts
     vec3 *polar = E3_NEW(&h->task->scratch, vec3, count);
     h->failed |= !waves || !polar;
     double low = INFINITY, high = -INFINITY, most = 25, advance = 0; /* chance reaches about 11 */
-    float radii[E3_MAX_PROBES] = {0};
+    float radii[E3_MAX_PROBES] = {0}, slopes[E3_MAX_PROBES];
     for (int i = 0; i < count && !h->failed; i++) {
         vec3 p = mat3_apply(frame, vec3_sub(vec3_widen(visitors[i].point), point));
         polar[i] = (vec3){radii[i] = (float)hypot(p.x, p.y), atan2(p.y, p.x), p.z};
+        vec3 n = mat3_apply(frame, vec3_widen(visitors[i].normal));
+        slopes[i] = (float)(n.z * vec3_dot(n, vec3_unit((vec3){p.x, p.y, 0})));
         low = e3_min(low, p.z);
         high = e3_max(high, p.z);
     }
     double usual = e3_quantile(radii, count, 0.5);
-    *length = high - low;
-    for (int trial = 0; trial<2 * MOST_STARTS && * length> 1e-3; trial++) {
+    double span = *length = high - low;
+    for (int trial = 0; span > 1e-3 && trial < 3 * MOST_STARTS; trial++) {
         double chance = 1e-30;
-        int turns = trial / 2 + 1;
+        int turns = trial / 3 + 1;
         memset(waves, 0, PADDED * sizeof *waves);
         for (int i = 0; i < count; i++) {
-            double signal = trial % 2 ? 1 : e3_clamp(polar[i].x / usual - 1, -0.15, 0.15),
-                   angle = turns * polar[i].y;
+            double signals[] = {e3_clamp(polar[i].x / usual - 1, -0.15, 0.15), 1, slopes[i]};
+            double signal = signals[trial % 3], angle = turns * polar[i].y;
             waves[(int)((polar[i].z - low) / *length * (BINS - 1) + 0.5)] +=
                 signal * (cos(angle) + I * sin(angle));
             chance += signal * signal;
@@ -537,7 +542,8 @@ static double strongest_advance(hunt *h, vec3 direction, vec3 point, int *starts
         const double complex *spectrum = fourier(waves, waves + PADDED, PADDED);
         for (int k = -PADDED / 3; k <= PADDED / 3; k++) {
             double complex wave = spectrum[(k + PADDED) % PADDED];
-            double power = (e3_square(creal(wave)) + e3_square(cimag(wave))) / chance;
+            double power = (e3_square(creal(wave)) + e3_square(cimag(wave))) / chance *
+                           (1 - 2.0 * abs(k) / PADDED);
             if (power > most && abs(k) >= 1.5 * PADDED / BINS) {
                 most = power;
                 *starts = turns;
@@ -571,12 +577,10 @@ static void fit_screw(const hunt *h, e3_repeat *screw, int starts, double turns)
     screw->step = step;
 }
 
-static void try_screw(hunt *h, int only) {
-    e3_repeat screw = {.kind = E3SYM_PATTERN_SCREW};
-    int count = visit_samples(h, only), starts = 1;
+/* About an axis, for the visitors, of which a share of `fewest` must repeat. */
+static void try_axis(hunt *h, e3_repeat screw, double fewest) {
+    int count = h->pair.surface.probe_count, starts = 1;
     double length;
-    if (count < FEWEST_SAMPLES || !fit_complex(h, &screw.direction, &screw.point))
-        return;
     screw.step = strongest_advance(h, screw.direction, screw.point, &starts, &length);
     if (screw.step == 0)
         return;
@@ -600,9 +604,46 @@ static void try_screw(hunt *h, int only) {
     far.steps[1] = e3_isometry_inverse(&far.steps[0]);
     far.reach /= 2;
     bool repeats[E3_MAX_PROBES];
-    double fewest = (only < 0 ? 0.3 : 0.6) * count;
-    if (test_visitors(h, &far, repeats) > fewest && test_visitors(h, &test, repeats) > fewest)
+    if (test_visitors(h, &far, repeats) <= fewest * count)
+        return;
+    /* The holes of a thin strip land near its faces under any motion, but do not slide under it. */
+    const e3_surfel *visitors = e3_pair_visitors(&h->pair);
+    int passed = test_visitors(h, &test, repeats), sliding = 0;
+    for (int i = 0; i < count; i++) {
+        vec3 round =
+            vec3_cross(screw.direction, vec3_sub(vec3_widen(visitors[i].point), screw.point));
+        vec3 way = vec3_unit(vec3_step(round, screw.step / (2 * E3_PI), screw.direction));
+        sliding += repeats[i] && fabs(vec3_dot(way, vec3_widen(visitors[i].normal))) < 0.4;
+    }
+    if (passed > fewest * count && sliding > 0.6 * passed)
         add_by_landing(h, screw, &test);
+}
+
+/* Leaves the third of the visitors that are nearest the axis. */
+static void keep_bore(hunt *h, const e3_repeat *screw) {
+    float radii[2][E3_MAX_PROBES];
+    const e3_surfel *visitors = e3_pair_visitors(&h->pair);
+    int count = h->pair.surface.probe_count;
+    for (int i = 0; i < count; i++)
+        radii[0][i] = radii[1][i] = (float)vec3_length(
+            vec3_across(vec3_sub(vec3_widen(visitors[i].point), screw->point), screw->direction));
+    float widest = e3_quantile(radii[1], count, 1.0 / 3);
+    h->pair.surface.probe_count = 0;
+    for (int i = 0; i < count; i++)
+        if (radii[0][i] <= widest)
+            e3_pair_add(&h->pair, visitors[i]);
+}
+
+/* Where no face sets the thread apart, that of a nut is lost among its outside. */
+static void try_screw(hunt *h, int only) {
+    e3_repeat screw = {.kind = E3SYM_PATTERN_SCREW};
+    if (visit_samples(h, only) < FEWEST_SAMPLES || !fit_complex(h, &screw.direction, &screw.point))
+        return;
+    try_axis(h, screw, only < 0 ? 0.3 : 0.6);
+    if (only < 0 && !h->found.count && !h->has_flats) {
+        keep_bore(h, &screw);
+        try_axis(h, screw, 0.5);
+    }
 }
 
 static void find_screws(hunt *h) {
@@ -663,8 +704,10 @@ static e3sym_status find_whole_rings(hunt *h, const e3sym_result *result) {
     if (group.order >= 3)
         try_whole_ring(h, mat3_apply(frame->turn, group.frame.row[2]),
                        e3_frame_inward(frame, group.center), group.order);
-    bool is_round = h->has_flats && e3_result_group(result, false).order == 0;
-    if (h->is_convex || is_round ||
+    /* Teeth that make no faces are smooth, and so take dozens of triangles each. */
+    bool is_toothless =
+        h->has_flats && (h->item_count < 256 || e3_result_group(result, false).order == 0);
+    if (h->is_convex || is_toothless ||
         (moments[1] < 0.8 * moments[0] && moments[2] < 0.8 * moments[1]))
         return E3SYM_OK;
     e3_search search;

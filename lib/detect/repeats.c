@@ -78,27 +78,10 @@ static e3_isometry placed(mat3 turn, vec3 from, vec3 to) {
     return (e3_isometry){turn, vec3_sub(to, mat3_apply(turn, from))};
 }
 
-/* The share of the first visitors that land on surface that faces as they do. It marks them in
- * `landed`, if that is given, and then takes them all. */
+/* Of the first visitors; or of all, where it marks them in `landed`. */
 static double share_landing(const survey *s, const e3_isometry *move, bool *landed) {
-    int count = e3_min_int(s->pair.surface.probe_count, landed ? MOST_VISITORS : FITTED), sum = 0;
-    double reach = s->scan->spacing / 4 + s->scan->noise;
-    for (int first = 0; first < count; first += E3_LANDING_BATCH) {
-        e3_landing landings[E3_LANDING_BATCH];
-        int size = e3_min_int(E3_LANDING_BATCH, count - first);
-        e3_land_on_surface(&s->pair.surface, move, first, size, 2 * s->scan->spacing + reach,
-                           landings);
-        for (int i = 0; i < size; i++) {
-            vec3 normal =
-                mat3_apply(move->linear, vec3_widen(e3_pair_visitors(&s->pair)[first + i].normal));
-            bool lands =
-                landings[i].distance < reach && fabs(vec3_dot(normal, landings[i].normal)) > 0.7;
-            sum += lands;
-            if (landed)
-                landed[first + i] |= lands;
-        }
-    }
-    return (double)sum / count;
+    return e3_pair_share(&s->pair, move, landed ? MOST_VISITORS : FITTED,
+                         s->scan->spacing / 4 + s->scan->noise, landed);
 }
 
 /* Moves `place` to where the feature, so turned, fits; and says whether it does. */

@@ -35,6 +35,28 @@ void e3_pair_land(const e3_surface_pair *pair, const e3_isometry *move, int coun
     }
 }
 
+double e3_pair_share(const e3_surface_pair *pair, const e3_isometry *move, int count, double reach,
+                     bool *landed) {
+    int sum = 0;
+    count = e3_min_int(count, pair->surface.probe_count);
+    for (int first = 0; first < count; first += E3_LANDING_BATCH) {
+        e3_landing landings[E3_LANDING_BATCH];
+        int size = e3_min_int(E3_LANDING_BATCH, count - first);
+        e3_land_on_surface(&pair->surface, move, first, size, 2 * pair->surface.spacing + reach,
+                           landings);
+        for (int i = 0; i < size; i++) {
+            vec3 normal =
+                mat3_apply(move->linear, vec3_widen(e3_pair_visitors(pair)[first + i].normal));
+            bool lands =
+                landings[i].distance < reach && fabs(vec3_dot(normal, landings[i].normal)) > 0.7;
+            sum += lands;
+            if (landed)
+                landed[first + i] |= lands;
+        }
+    }
+    return (double)sum / count;
+}
+
 void e3_pair_fit(const e3_surface_pair *pair, e3_isometry *move, int probes, double from,
                  double to) {
     e3_icp_plan plan = {.shape = &pair->surface,

@@ -23,6 +23,11 @@ static inline const e3_surfel *e3_pair_visitors(const e3_surface_pair *pair) {
 void e3_pair_land(const e3_surface_pair *pair, const e3_isometry *move, int count, double cap,
                   float *distances);
 
+/* The share of the first `count` visitors that land within `reach` on surface that faces as they
+ * do, to 45 degrees. It marks them in `landed`, which may be NULL. */
+double e3_pair_share(const e3_surface_pair *pair, const e3_isometry *move, int count, double reach,
+                     bool *landed);
+
 /* Fits the move with up to `probes` visitors, from misses of about `from` down to `to`. */
 void e3_pair_fit(const e3_surface_pair *pair, e3_isometry *move, int probes, double from,
                  double to);
