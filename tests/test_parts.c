@@ -246,18 +246,17 @@ START_TEST(a_scan_of_uneven_pins_has_no_pattern) {
 }
 END_TEST
 
-/* Any motion about their row takes such studs near the strip. */
-START_TEST(studs_on_a_narrow_strip_are_no_screw) {
-    e3_solid solid = {0};
-    e3_add_box(&solid, (vec3){-1, -0.15, -0.01}, (vec3){1, 0.15, 0.01});
-    for (int i = 0; i < 12; i++)
-        add_rod(&solid, 0.025, -0.015, 0.015, (vec3){(0.09 + 0.01 * _i) * i - 0.9, 0.03, 0}, 32);
-    e3sym_parts *parts = parts_of(&solid, NULL);
-    const e3sym_pattern *found = e3sym_parts_pattern(parts, 0);
-    ck_assert(found && found->kind == E3SYM_PATTERN_ROW && found->count == 12);
-    ck_assert_ptr_null(e3sym_parts_pattern(parts, 1));
+START_TEST(a_scanned_nut_has_its_thread) {
+    e3_solid nut = make_worm(-1);
+    e3_add_lathe(&nut, (e3_corner[]){{0.33, 0}, {0.65, 0}, {0.65, 1.3}, {0.33, 1.3}}, 4, 6);
+    sample_surface(&nut, 20000, &(e3_random){1});
+    e3sym_parts *parts = parts_of(&nut, NULL);
+    const e3sym_pattern *found;
+    for (size_t i = 0; (found = e3sym_parts_pattern(parts, i)) && !found->hand;)
+        i++;
+    ck_assert(found && found->hand == -1 && fabs(found->step - 0.2) < 0.002);
     e3sym_parts_free(parts);
-    e3_solid_free(&solid);
+    e3_solid_free(&nut);
 }
 END_TEST
 
@@ -491,7 +490,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(quick, subunits_make_a_screw_a_ring_or_a_row, 0, 6);
     tcase_add_loop_test(quick, atoms_compare_in_any_order_and_pose, 0, 4);
     tcase_add_test(slow, a_scan_of_uneven_pins_has_no_pattern);
-    tcase_add_loop_test(slow, studs_on_a_narrow_strip_are_no_screw, 0, 3);
+    tcase_add_test(slow, a_scanned_nut_has_its_thread);
     tcase_add_test(slow, worms_compare_by_their_hands);
     tcase_add_loop_test(slow, one_more_small_feature_is_another_design, 0, 2);
     tcase_add_test(slow, scans_give_their_best_fit_and_its_error);

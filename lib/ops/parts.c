@@ -15,8 +15,9 @@
 #include <stdlib.h>
 
 enum {
-    MOST_RIVALS = 6, /* the designs, nearest in their moments, that one part is compared with */
-    BATCH = 64       /* parts between two reports of progress */
+    MOST_RIVALS = 6,    /* the designs, nearest in their moments, that one part is compared with */
+    SMALL_PART = 20000, /* points */
+    BATCH = 64          /* parts between two reports of progress */
 };
 
 /* How far the roots of two copies' areas and moments may differ. Round faces of 24 facets and of
@@ -236,20 +237,58 @@ static double unlikeness(const part *a, const part *b) {
     return most;
 }
 
-static e3sym_status compare_with(scene *s, part *p, const int *rivals, int count) {
-    e3sym_cloud *own = NULL, *theirs = NULL;
-    e3_task *task = s->task;
-    e3sym_status status = count ? make_cloud(s, p, task->threads, &own, task->error) : E3SYM_OK;
-    for (int i = 0; i < count && status == E3SYM_OK && p->first < 0; i++) {
-        e3sym_comparison found = {.likeness = E3SYM_DIFFERENT};
-        status = make_cloud(s, &s->made->parts[rivals[i]], task->threads, &theirs, task->error);
+typedef struct {
+    const part *rival;
+    e3sym_comparison found;
+    e3sym_error error;
+} contest;
+
+typedef struct {
+    const scene *s;
+    const e3sym_cloud *own;
+    contest *contests;
+    int threads;
+} contest_loop;
+
+static void compare_rival(const void *context, int first, int count) {
+    const contest_loop *loop = context;
+    e3sym_options options = loop->s->options;
+    options.threads = loop->threads;
+    for (contest *c = loop->contests + first; count--; c++) {
+        e3sym_cloud *theirs = NULL;
+        e3_task task;
+        e3sym_status status = e3_task_begin(&task, &options, &c->error);
         if (status == E3SYM_OK)
-            status = e3_compare(theirs, own, false, &found, task);
+            status = make_cloud(loop->s, c->rival, loop->threads, &theirs, &c->error);
+        if (status == E3SYM_OK)
+            status = e3_compare(theirs, loop->own, false, &c->found, &task);
         e3sym_cloud_free(theirs);
-        if (status == E3SYM_OK && found.likeness != E3SYM_DIFFERENT) {
+        c->error.status = e3_task_end(&task, status);
+    }
+}
+
+/* A small part meets its rivals side by side, and a large one each in turn on all the threads. The
+ * first that is alike is its design either way. */
+static e3sym_status compare_with(scene *s, part *p, const int *rivals, int count) {
+    e3_task *task = s->task;
+    contest contests[MOST_RIVALS];
+    int abreast = p->public.shape.point_count < SMALL_PART ? task->threads : 1;
+    contest_loop loop = {s, NULL, contests, task->threads / abreast};
+    e3sym_cloud *own = NULL;
+    e3sym_status status = count ? make_cloud(s, p, loop.threads, &own, task->error) : E3SYM_OK;
+    loop.own = own;
+    for (int i = 0; i < count; i++)
+        contests[i] = (contest){.rival = &s->made->parts[rivals[i]]};
+    for (int i = 0; i < count && status == E3SYM_OK && p->first < 0; i++) {
+        const contest *c = loop.contests = &contests[i];
+        if (i % abreast == 0)
+            e3_parallel(compare_rival, &loop, e3_min_int(abreast, count - i), 1, abreast);
+        if (c->error.status != E3SYM_OK) {
+            status = e3_fail(task->error, c->error.status, "%.900s", c->error.message);
+        } else if (c->found.likeness != E3SYM_DIFFERENT) {
             p->first = rivals[i];
-            p->move = e3_matrix_load(found.transform, 3);
-            p->exact = found.exact && own->surface && !own->surface->marks;
+            p->move = e3_matrix_load(c->found.transform, 3);
+            p->exact = c->found.exact && own->surface && !own->surface->marks;
         }
     }
     e3sym_cloud_free(own);
