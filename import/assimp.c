@@ -1,6 +1,6 @@
 /* FBX and COLLADA through assimp: the scene as one mesh, with the transforms of its nodes applied
  * in double precision. */
-#include "io/affine.h"
+#include "base/affine.h"
 #include "io/file.h"
 #include "readers.h"
 
@@ -77,7 +77,7 @@ struct flattener {
 
 static e3_isometry placed_within(const e3_isometry *outer, const struct aiMatrix4x4 *m) {
     mat3 linear = {{{m->a1, m->a2, m->a3}, {m->b1, m->b2, m->b3}, {m->c1, m->c2, m->c3}}};
-    return e3_after(outer, &(e3_isometry){linear, {m->a4, m->b4, m->c4}});
+    return e3_affine_then(&(e3_affine){linear, {m->a4, m->b4, m->c4}}, outer);
 }
 
 /* The root's transform is assimp's own. It converts units and the up axis, in ways that differ

@@ -1,7 +1,7 @@
 /* Runs a verb on many files at once, and prints their reports in the order of the arguments. */
 #pragma once
 
-#include "base/os.h"
+#include "base/error.h"
 #include "e3sym.h"
 #include "files.h"
 
@@ -32,9 +32,4 @@ char *failure_message(const batch_job *failed);
 /* Fills the job's error, and returns `status`. */
 E3_PRINTF(3, 4) e3sym_status fail_job(batch_job *job, e3sym_status status, const char *format, ...);
 
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        e3sym_status tried_ = (call);                                                              \
-        if (tried_ != E3SYM_OK)                                                                    \
-            return tried_;                                                                         \
-    } while (0)
+#define TRY E3_TRY

@@ -43,10 +43,9 @@ static bool is_bop_model(const char *path, const char *folder) {
 }
 
 static void add_object(data_set *set, const char *path, bool in_folder) {
-    size_t at = set->files.count++;
-    set->files.paths = needed(realloc(set->files.paths, (at + 1) * sizeof *set->files.paths));
+    size_t at = set->files.count;
+    add_file(&set->files, path);
     set->objects = needed(realloc(set->objects, (at + 1) * sizeof *set->objects));
-    set->files.paths[at] = needed(strdup(path));
     const char *name = e3_base_name(path), *number = object_number(name);
     char *key = needed(strdup(number ? number : name)), *dot = strrchr(key, '.');
     if (dot && dot > key)
@@ -148,13 +147,10 @@ static bool add_entry(json_t *models, const object *own, const char *path) {
         json_object_get(models, own->key) ? "another file has the same name or number"
         : json_object_set_new(models, own->key, entry_of(own->label)) ? "its name is not UTF-8"
                                                                       : NULL;
-    if (fault) {
-        fputs("e3sym: ", stderr);
-        print_text(stderr, path);
-        fprintf(stderr, ": %s\n", fault);
-    } else if (own->label->borderline) {
+    if (fault)
+        complain("%s: %s", path, fault);
+    else if (own->label->borderline)
         print_borderline(path, own->label);
-    }
     return !fault;
 }
 

@@ -17,7 +17,7 @@ static e3sym_status write_colored(const subject_file *subject, const double *dis
     writing->property = distances;
     e3sym_status status =
         has_extension(output_path(job), ".png")
-            ? write_picture(&colored, subject, 0, 0, job)
+            ? write_picture(&colored, NULL, subject, 0, 0, job)
             : e3sym_file_write(output_path(job), &colored, writing, losses, &job->error);
     free(colors);
     return status;

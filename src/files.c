@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void append(file_list *files, const char *path) {
+void add_file(file_list *files, const char *path) {
     if (!(files->count & (files->count + 1))) /* the room is always a power of two, less one */
         files->paths = needed(realloc(files->paths, (2 * files->count + 1) * sizeof(char *)));
     files->paths[files->count++] = needed(strdup(path));
@@ -16,17 +16,15 @@ static void append(file_list *files, const char *path) {
 static void append_folder(file_list *files, const char *folder) {
     e3sym_listing *listing;
     e3sym_error error;
-    size_t count = 0;
-    if (e3sym_folder_list(folder, &listing, &error) == E3SYM_OK) {
-        count = e3sym_listing_count(listing);
-        snprintf(error.message, sizeof error.message, "%s: the folder has no shape files", folder);
-    }
+    e3sym_status status = e3sym_folder_list(folder, &listing, &error);
+    size_t count = e3sym_listing_count(listing);
     for (size_t i = 0; i < count; i++)
-        append(files, e3sym_listing_path(listing, i));
-    if (!count) {
+        add_file(files, e3sym_listing_path(listing, i));
+    if (status != E3SYM_OK)
         print_error(error.message);
-        files->failed = true;
-    }
+    else if (!count)
+        complain("%s: the folder has no shape files", folder);
+    files->failed |= !count;
     e3sym_listing_free(listing);
 }
 
@@ -36,7 +34,7 @@ file_list list_files(operand_list arguments) {
         if (e3_stat(arguments.values[i]).kind == E3_PATH_FOLDER)
             append_folder(&files, arguments.values[i]);
         else
-            append(&files, arguments.values[i]);
+            add_file(&files, arguments.values[i]);
     }
     return files;
 }

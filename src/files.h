@@ -11,6 +11,7 @@ typedef struct {
 
 /* Each folder gives the shape files in and below it. Other arguments stay as they are. */
 file_list list_files(operand_list arguments);
+void add_file(file_list *files, const char *path);
 void free_files(file_list *files);
 
 bool same_file(const char *one, const char *other);

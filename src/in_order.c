@@ -7,10 +7,9 @@
 #include <stdlib.h>
 
 static void name_failure(const gathering *work, const batch_job *failed) {
-    char *cause = failure_message(failed), line[4 * sizeof failed->error.message];
-    snprintf(line, sizeof line, "%s (%s)", cause, work->failure_note);
+    char *cause = failure_message(failed);
     clear_progress();
-    print_error(line);
+    complain("%s (%s)", cause, work->failure_note);
     free(cause);
 }
 

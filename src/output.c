@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +10,8 @@
 enum {
     FIRST_NON_ASCII = 0x80,
     DELETE = 0x7f,
-    SHOWN_DIGITS = 6
+    SHOWN_DIGITS = 6,
+    LONGEST_COMPLAINT = 8192
 };
 
 void *needed(void *allocation) {
@@ -82,6 +84,15 @@ void print_error(const char *message) {
     char *safe = escaped(message, true);
     fprintf(stderr, "e3sym: %s\n", safe);
     free(safe);
+}
+
+void complain(const char *format, ...) {
+    char message[LONGEST_COMPLAINT];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(message, sizeof message, format, values);
+    va_end(values);
+    print_error(message);
 }
 
 json_t *json_text(const char *text) {

@@ -1,6 +1,8 @@
 /* Text, CSV and JSON, in which a file's name is always just text. */
 #pragma once
 
+#include "base/os.h"
+
 #include <jansson.h>
 #include <stdio.h>
 
@@ -20,8 +22,9 @@ void print_rounded(FILE *out, double value, double scale);
 /* The rows of a homogeneous matrix, indented. `scale` is that of its last column. */
 void print_matrix(FILE *out, const double *matrix, int dimensions, double scale);
 
-/* One line on standard error. */
+/* Each prints one line on standard error. */
 void print_error(const char *message);
+E3_PRINTF(1, 2) void complain(const char *format, ...);
 
 json_t *json_text(const char *text);
 json_t *json_number(double value); /* null unless it is finite */

@@ -10,8 +10,8 @@ enum {
     CHANNELS = 3
 };
 
-static e3sym_status draw(const e3sym_shape *shape, const e3sym_parts *parts,
-                         const subject_file *subject, int width, int height, batch_job *job) {
+e3sym_status write_picture(const e3sym_shape *shape, const e3sym_parts *parts,
+                           const subject_file *subject, int width, int height, batch_job *job) {
     int panels = shape->dimensions == 2 ? 1 : 3;
     if (!height)
         height = width ? width / panels : panels == 1 ? FLAT_SIDE : PANEL_SIDE;
@@ -26,14 +26,4 @@ static e3sym_status draw(const e3sym_shape *shape, const e3sym_parts *parts,
         status = e3sym_png_write(output_path(job), pixels, width, height, CHANNELS, &job->error);
     free(pixels);
     return status;
-}
-
-e3sym_status write_picture(const e3sym_shape *shape, const subject_file *subject, int width,
-                           int height, batch_job *job) {
-    return draw(shape, NULL, subject, width, height, job);
-}
-
-e3sym_status write_picture_of_parts(const e3sym_parts *parts, const subject_file *subject,
-                                    int width, int height, batch_job *job) {
-    return draw(subject->shape, parts, subject, width, height, job);
 }

@@ -3,11 +3,7 @@
 #include "detection.h"
 #include "e3sym.h"
 
-/* Draws a shape with the subject's result, as a PNG at the job's output path. A side of 0 is chosen
- * to suit. */
-e3sym_status write_picture(const e3sym_shape *shape, const subject_file *subject, int width,
-                           int height, batch_job *job);
-
-/* The same, of the subject's parts. */
-e3sym_status write_picture_of_parts(const e3sym_parts *parts, const subject_file *subject,
-                                    int width, int height, batch_job *job);
+/* Draws a shape with its parts, or if those are NULL with the subject's result, as a PNG at the
+ * job's output path. A side of 0 is chosen to suit. */
+e3sym_status write_picture(const e3sym_shape *shape, const e3sym_parts *parts,
+                           const subject_file *subject, int width, int height, batch_job *job);

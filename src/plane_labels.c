@@ -1,24 +1,11 @@
 #include "plane_labels.h"
 
 #include "base/os.h"
-#include "e3sym.h"
 #include "output.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-
-E3_PRINTF(2, 3) static void complain(const plane_labels *labels, const char *format, ...) {
-    e3sym_error cause;
-    va_list values;
-    va_start(values, format);
-    vsnprintf(cause.message, sizeof cause.message, format, values);
-    va_end(values);
-    char line[2 * sizeof cause.message];
-    snprintf(line, sizeof line, "%s: %s", labels->path, cause.message);
-    print_error(line);
-}
 
 static json_t *planes_of(const plane_labels *labels, json_t *entry) {
     return json_is_object(entry) ? json_object_get(entry, labels->key) : entry;
@@ -32,15 +19,16 @@ static bool read_plane(json_t *plane, double *numbers) {
 static bool check_entry(const plane_labels *labels, const char *name, json_t *entry) {
     json_t *planes = planes_of(labels, entry);
     if (!planes) {
-        complain(labels, "\"%s\" has no member \"%s\"; --key names another", name, labels->key);
+        complain("%s: \"%s\" has no member \"%s\"; --key names another", labels->path, name,
+                 labels->key);
         return false;
     }
     bool sound = json_is_array(planes);
     for (size_t i = 0; sound && i < json_array_size(planes); i++)
         sound = read_plane(json_array_get(planes, i), (double[4]){0});
     if (!sound)
-        complain(labels, "\"%s\" must be a list of planes [a, b, c, d], whose normals are not zero",
-                 name);
+        complain("%s: \"%s\" must be a list of planes [a, b, c, d], whose normals are not zero",
+                 labels->path, name);
     return sound;
 }
 
@@ -52,9 +40,10 @@ static json_t *parse(const plane_labels *labels, FILE *stream) {
     json_error_t error;
     json_t *entries = json_loadf(stream, JSON_REJECT_DUPLICATES, &error);
     if (!entries)
-        complain(labels, "line %d: %s", error.line, ferror(stream) ? strerror(errno) : error.text);
+        complain("%s: line %d: %s", labels->path, error.line,
+                 ferror(stream) ? strerror(errno) : error.text);
     else if (!json_is_object(entries))
-        complain(labels, "the labels must be a JSON object, from names to planes");
+        complain("%s: the labels must be a JSON object, from names to planes", labels->path);
     return entries;
 }
 
@@ -62,7 +51,7 @@ bool read_plane_labels(const char *path, const char *key, plane_labels *labels) 
     *labels = (plane_labels){.path = path, .key = key};
     FILE *stream = e3_open(path);
     if (!stream) {
-        complain(labels, "%s", strerror(errno));
+        complain("%s: %s", labels->path, strerror(errno));
         return false;
     }
     labels->entries = parse(labels, stream);
@@ -104,7 +93,7 @@ size_t name_unused_labels(const plane_labels *labels) {
     const char *name;
     json_t *entry;
     json_object_foreach(labels->unused, name, entry) {
-        complain(labels, "the folder has no shape file for \"%s\"", name);
+        complain("%s: the folder has no shape file for \"%s\"", labels->path, name);
     }
     return json_object_size(labels->unused);
 }

@@ -23,12 +23,8 @@ static e3sym_status read_depths(subject_file *subject, batch_job *job) {
         return fail_job(job, E3SYM_ERROR_ARGUMENT, "--intrinsics takes four or five numbers");
     double camera[5] = {[4] = 1};
     memcpy(camera, numbers->values, (size_t)numbers->count * sizeof *camera);
-    TRY(e3sym_depth_read(job->path, camera, &subject->file, &job->error));
-    subject->shape = e3sym_file_shape(subject->file);
     subject->options.partial = 1;
-    if (!subject->options.sensor)
-        subject->options.sensor = e3sym_file_get_info(subject->file)->sensor;
-    return E3SYM_OK;
+    return e3sym_depth_read(job->path, camera, &subject->file, &job->error);
 }
 
 e3sym_status read_raster(subject_file *subject, const e3sym_read_options *reading, batch_job *job) {

@@ -71,7 +71,7 @@ static e3sym_status view_parts(const picture_size *size, bool scene, const subje
     TRY(e3sym_parts_create(subject->shape, &subject->options, &parts, &job->error));
     e3sym_status status =
         scene ? write_scene_of_parts(parts, subject, job)
-              : write_picture_of_parts(parts, subject, size->width, size->height, job);
+              : write_picture(subject->shape, parts, subject, size->width, size->height, job);
     const e3sym_parts_info *info = e3sym_parts_get_info(parts);
     if (status == E3SYM_OK)
         report_edit(job, "parts", NULL, json_object(), "parts: %zu, patterns: %zu",
@@ -93,7 +93,7 @@ static e3sym_status view_one(void *context, subject_file *subject, batch_job *jo
     if (!scene)
         read_paint(subject);
     TRY(scene ? write_scene(subject, job)
-              : write_picture(subject->shape, subject, size->width, size->height, job));
+              : write_picture(subject->shape, NULL, subject, size->width, size->height, job));
     const e3sym_summary *summary = e3sym_result_summary(subject->result);
     const e3sym_overall *overall = e3sym_result_overall(subject->result);
     report_edit(job, summary->group, NULL, json_object(),

@@ -169,6 +169,14 @@ START_TEST(a_claim_past_the_limit_is_refused) {
 }
 END_TEST
 
+START_TEST(a_nrrd_field_may_have_capitals) {
+    static const char nrrd[] = "NRRD0004\nType: uchar\nSizes: 2 2\nLine Skip: 1\n\nremark\nABCD";
+    e3sym_raster_file *file = read_raster(temporary_file("a.nrrd", nrrd, sizeof nrrd - 1));
+    ck_assert_mem_eq(e3sym_raster_of(file)->values, "ABCD", 4);
+    e3sym_raster_file_free(file);
+}
+END_TEST
+
 START_TEST(a_depth_picture_becomes_a_scan) {
     static const double camera[] = {500, 250, 1, 0, 0.5};
     e3sym_raster *depths = blank_raster(2, 2, 1, 1, E3SYM_VALUE_UINT16);
@@ -198,6 +206,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(cases, a_file_that_is_cut_short_is_refused_by_name, 0, 20);
     tcase_add_test(cases, an_edit_keeps_the_colour_profile);
     tcase_add_test(cases, a_claim_past_the_limit_is_refused);
+    tcase_add_test(cases, a_nrrd_field_may_have_capitals);
     tcase_add_test(cases, a_depth_picture_becomes_a_scan);
     suite_add_tcase(suite, cases);
     return suite;

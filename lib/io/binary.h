@@ -1,6 +1,7 @@
 /* The numbers of binary files. */
 #pragma once
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -24,6 +25,23 @@ typedef enum {
 static inline size_t e3_type_size(e3_type type) {
     static const uint8_t sizes[E3_TYPE_COUNT] = {1, 1, 2, 2, 4, 4, 8, 8, 4, 8};
     return sizes[type];
+}
+
+/* `kind` is 'i', 'u' or 'f', as in NumPy and PCD. E3_TYPE_COUNT if there is no such type. */
+static inline e3_type e3_type_of_kind(char kind, uint64_t size) {
+    e3_type type = E3_INT8;
+    while (type < E3_TYPE_COUNT && ("iuiuiuiuff"[type] != kind || e3_type_size(type) != size))
+        type++;
+    return type;
+}
+
+/* IEEE 754 binary16: a sign, five bits of exponent and ten of fraction. */
+static inline float e3_from_half(uint16_t bits) {
+    int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    float size = exponent == 31 ? NAN
+                 : exponent     ? ldexpf((float)(1024 + fraction), exponent - 25)
+                                : ldexpf((float)fraction, -24);
+    return bits >> 15 ? -size : size;
 }
 
 #define E3_DEFINE_LOAD(name, type)                                                                 \

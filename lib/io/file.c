@@ -57,10 +57,15 @@ bool e3_use_material(e3_list *face_materials, size_t face, uint32_t material) {
     return true;
 }
 
+bool e3_add_texture(e3sym_file *file, e3_image_source image) {
+    e3_material material = {.image = (uint32_t)file->images.count};
+    return image.name && E3_APPEND(&file->images, image) && E3_APPEND(&file->materials, material);
+}
+
 bool e3_keep_statement(e3sym_file *file, e3_text line, e3_feature feature) {
     e3_statement statement = {file->face_count, e3_copy_text(&file->arena, e3_trimmed(line)),
                               feature, e3_file_point_count(file)};
-    return statement.text && e3_list_append(&file->statements, &statement, 1, sizeof statement);
+    return statement.text && E3_APPEND(&file->statements, statement);
 }
 
 e3_triangle_origin *e3_triangle_origins(const e3sym_file *file, e3_arena *arena) {

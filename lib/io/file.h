@@ -111,6 +111,8 @@ struct e3sym_file {
     e3_list tail_starts; /* size_t, for each vertex up to the last that has any */
     e3_list face_words;  /* uint16_t: the two bytes after each triangle of an STL, likewise */
     const char *title;   /* the 80 bytes that start a binary STL */
+    const char *unit;    /* a 3MF's, or NULL */
+    size_t grid_rows;    /* of a PCD, or 0 */
     const struct e3_ply_header *ply;
     const struct e3_original *original; /* the text of a table or the like, for an edit of it */
     struct e3_gltf_scene *gltf; /* a glTF file's document, unless it was read for its shape alone */
@@ -124,6 +126,9 @@ bool e3_file_publish(e3sym_file *file, bool with_attributes);
 
 /* From face number `face` on, faces have this material. False if memory runs out. */
 bool e3_use_material(e3_list *face_materials, size_t face, uint32_t material);
+
+/* Adds an image, and a material that is just that. False if memory runs out. */
+bool e3_add_texture(e3sym_file *file, e3_image_source image);
 
 /* Adds a line, trimmed, before the next point and face. False if memory runs out. */
 bool e3_keep_statement(e3sym_file *file, e3_text line, e3_feature feature);

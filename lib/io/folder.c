@@ -1,7 +1,8 @@
 /* The shape files in a tree of folders. */
 #include "e3sym_io.h"
+#include "io/gzip.h"
+#include "io/linked.h"
 #include "io/read/formats.h"
-#include "io/read/gzip.h"
 #include "io/read/table_layout.h"
 
 #include <errno.h>
@@ -42,21 +43,17 @@ typedef struct {
 
 /* A link to a folder is not followed, since it may lead in a circle. */
 static e3sym_status add_entry(walk *tree, const char *name, bool is_link) {
-    size_t size = strlen(tree->folder) + strlen(name) + 2;
-    char *path = E3_NEW(&tree->listing->text, char, size);
+    const char *path = e3_path_in(&tree->listing->text, tree->folder, name);
     if (!path)
         return e3_out_of_memory(tree->error);
-    (void)snprintf(path, size, "%s%s%s", tree->folder, *e3_base_name(tree->folder) ? "/" : "",
-                   name);
     e3_path_kind kind = e3_stat(path).kind;
     bool is_folder = kind == E3_PATH_FOLDER && !is_link, is_shape = false;
     if (kind == E3_PATH_NONE || kind == E3_PATH_FILE)
         E3_TRY(is_shape_file(path, &is_shape, tree->error));
     if ((is_folder || is_shape) &&
-        !e3_list_append(is_folder ? &tree->folders : &tree->listing->paths, &path, 1, sizeof path))
+        !E3_APPEND(is_folder ? &tree->folders : &tree->listing->paths, path))
         return e3_out_of_memory(tree->error);
-    if (kind == E3_PATH_FILE && e3sym_raster_format(path, NULL) &&
-        !e3_list_append(&tree->rasters, &path, 1, sizeof path))
+    if (kind == E3_PATH_FILE && e3sym_raster_format(path, NULL) && !E3_APPEND(&tree->rasters, path))
         return e3_out_of_memory(tree->error);
     return E3SYM_OK;
 }

@@ -55,13 +55,11 @@ static void try_program(import_job *job, e3_text start, const char *rest) {
     e3_source *source = job->source;
     if (job->is_answered || source->status)
         return;
-    char *path = E3_NEW(job->arena, char, e3_length(start) + strlen(rest) + 1);
+    const char *path = e3_format_text(job->arena, "%.*s%s", (int)e3_length(start), start.at, rest);
     if (!path) {
         (void)e3_no_memory(source);
         return;
     }
-    memcpy(path, start.at, e3_length(start));
-    memcpy(path + e3_length(start), rest, strlen(rest) + 1);
     if (e3_stat(path).kind != E3_PATH_FILE)
         return;
     if (job->output)
@@ -95,8 +93,7 @@ static void search_folders(import_job *job, const char *folders) {
     free(module);
     const char between = *E3_PROGRAM_SUFFIX ? ';' : ':';
     for (e3_text rest = e3_text_of(folders); rest.at < rest.end;) {
-        e3_text folder = e3_before(rest, between);
-        rest.at = folder.end + (folder.end < rest.end);
+        e3_text folder = e3_take_until(&rest, between);
         if (e3_length(folder) && e3_is_absolute(folder.at)) /* never the working folder */
             try_program(job, folder, "/" PROGRAM);
     }
@@ -154,9 +151,10 @@ e3sym_status e3_import(e3_source *source, const char *kind, e3_text input, e3_ar
 }
 
 /* What comes back is read as any other PLY. */
-static e3sym_status read_imported(e3_reader *reader, const char *kind, e3_text input) {
-    e3_text result;
+static e3sym_status read_imported(e3_reader *reader, const char *kind) {
+    e3_text input, result;
     e3_verdict verdict;
+    E3_TRY(e3_take_all(reader->source, &input));
     E3_TRY(e3_import(reader->source, kind, input, &reader->scratch, &result, &verdict));
     reader->needs_welding = true;
     reader->file->unread |=
@@ -167,15 +165,16 @@ static e3sym_status read_imported(e3_reader *reader, const char *kind, e3_text i
 }
 
 /* A binary file has it after its signature, and a text file in its header. 0 if it has none. */
-static int64_t fbx_version(e3_text bytes) {
+static int64_t fbx_version(e3_source *source) {
     enum {
         BINARY_AT = 23,
         HEADER_BYTES = 4096
     };
+    e3_source_load_up_to(source, HEADER_BYTES);
+    e3_text bytes = e3_fixed_field(source->window, 1, HEADER_BYTES);
     if (e3_starts_with(bytes, "Kaydara FBX Binary") && e3_length(bytes) >= BINARY_AT + 4)
         return e3_uint32_at(bytes.at + BINARY_AT);
     int64_t version = 0;
-    bytes.end = e3_length(bytes) > HEADER_BYTES ? bytes.at + HEADER_BYTES : bytes.end;
     while (!version && e3_skip_blanks(&bytes))
         if (e3_is(e3_take_word(&bytes), "FBXVersion:"))
             e3_take_integer(&bytes, &version);
@@ -184,24 +183,18 @@ static int64_t fbx_version(e3_text bytes) {
 
 e3sym_status e3_read_fbx(e3_reader *reader) {
     const int64_t version_of_2011 = 7100;
-    e3_text bytes;
-    E3_TRY(e3_take_all(reader->source, &bytes));
-    int64_t version = fbx_version(bytes);
+    int64_t version = fbx_version(reader->source);
     if (version > 0 && version < version_of_2011)
         return e3_damaged(reader->source,
                           "it is FBX %.1f, from before 2011: export it as FBX 2011 or later",
                           (double)version / 1000);
-    return read_imported(reader, "fbx", bytes);
+    return read_imported(reader, "fbx");
 }
 
 e3sym_status e3_read_collada(e3_reader *reader) {
-    e3_text bytes;
-    E3_TRY(e3_take_all(reader->source, &bytes));
-    return read_imported(reader, "dae", bytes);
+    return read_imported(reader, "dae");
 }
 
 e3sym_status e3_read_step(e3_reader *reader) {
-    e3_text bytes;
-    E3_TRY(e3_take_all(reader->source, &bytes));
-    return read_imported(reader, "step", bytes);
+    return read_imported(reader, "step");
 }

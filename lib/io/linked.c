@@ -18,6 +18,10 @@ bool e3_stays_inside(const char *name) {
     return true;
 }
 
+const char *e3_path_in(e3_arena *arena, const char *folder, const char *name) {
+    return e3_format_text(arena, "%s%s%s", folder, *e3_base_name(folder) ? "/" : "", name);
+}
+
 const char *e3_linked_path(e3_arena *arena, const char *path, const char *name) {
     size_t folder = (size_t)(e3_base_name(path) - path), length = strlen(name);
     char *joined = E3_NEW(arena, char, folder + length + 1);
@@ -40,10 +44,7 @@ const char *e3_path_from_root(e3_arena *arena, const char *path) {
     char *full = folder ? e3_full_path(folder) : NULL;
     if (!full)
         return folder && errno != ENOMEM ? path : NULL;
-    size_t size = strlen(full) + strlen(name) + 2;
-    char *joined = E3_NEW(arena, char, size);
-    if (joined)
-        (void)snprintf(joined, size, "%s%s%s", full, *e3_base_name(full) ? "/" : "", name);
+    const char *joined = e3_path_in(arena, full, name);
     free(full);
     return joined;
 }
@@ -74,8 +75,8 @@ const char *e3_relinked(e3_arena *arena, const char *from, const char *to, const
     return relative;
 }
 
-e3sym_status e3_open_linked(e3_source *source, e3_arena *arena, const char *path, const char *kind,
-                            const char *name) {
+e3sym_status e3_read_linked(e3_source *source, e3_arena *arena, const char *path, const char *kind,
+                            const char *name, e3_text *bytes) {
     const char *found = e3_linked_path(arena, path, name);
     source->name = path;
     if (!found)
@@ -83,12 +84,6 @@ e3sym_status e3_open_linked(e3_source *source, e3_arena *arena, const char *path
     if (e3_stat(found).kind != E3_PATH_FILE)
         return e3_refuse(source, E3SYM_ERROR_FILE, "its %s \"%.280s\" is missing", kind, name);
     source->name = found;
-    return e3_source_open(source);
-}
-
-e3sym_status e3_take_all(e3_source *source, e3_text *bytes) {
-    size_t size = (size_t)e3_source_left(source);
-    const char *start = e3_source_take(source, size);
-    *bytes = start ? (e3_text){start, start + size} : e3_text_of("");
-    return source->status;
+    E3_TRY(e3_source_open(source));
+    return e3_take_all(source, bytes);
 }

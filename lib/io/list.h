@@ -27,3 +27,5 @@ static inline void *e3_list_grow(e3_list *list, size_t more, size_t size) {
 /* Adds items of `size` bytes, each byte set to `byte`, until there are `count`. */
 bool e3_list_pad(e3_list *list, size_t count, size_t size, int byte);
 bool e3_list_append(e3_list *list, const void *items, size_t count, size_t size);
+
+#define E3_APPEND(list, item) e3_list_append(list, (const void *)&(item), 1, sizeof(item))

@@ -26,10 +26,8 @@ static bool measure_triangles(const e3sym_shape *shape, e3sym_measures *measures
         if (zero != 0)
             continue;
         for (int i = 0; i < 3; i++) {
-            low = (vec3){e3_min(low.x, points[i].x), e3_min(low.y, points[i].y),
-                         e3_min(low.z, points[i].z)};
-            high = (vec3){e3_max(high.x, points[i].x), e3_max(high.y, points[i].y),
-                          e3_max(high.z, points[i].z)};
+            low = vec3_least(low, points[i]);
+            high = vec3_greatest(high, points[i]);
         }
         vec3 normal = vec3_cross(vec3_sub(points[1], points[0]), vec3_sub(points[2], points[0]));
         measures->area += vec3_length(normal) / 2;

@@ -1,5 +1,6 @@
 #include "io/original.h"
 
+#include "base/affine.h"
 #include "io/read/formats.h"
 #include "shape/shape.h"
 
@@ -72,6 +73,8 @@ static void append(e3_reader *reader, e3_list *list, const void *items, size_t c
 
 /* Marks stay in the order of the text. Only those of one line can come out of it. */
 static void add_mark(e3_reader *reader, mark added) {
+    if (!reader->edit)
+        return;
     e3_list *list = &reader->edit->marks;
     added.is_quoted = added.text.end < reader->source->memory.end && *added.text.end == '"';
     append(reader, list, &added, 1, sizeof added);
@@ -111,20 +114,17 @@ void e3_mark_quantity(e3_reader *reader, e3_quantity quantity, const e3_text *ce
 }
 
 void e3_mark_count(e3_reader *reader, e3_text cell) {
-    if (reader->edit)
-        add_mark(reader, (mark){.text = cell, .role = COUNT});
+    add_mark(reader, (mark){.text = cell, .role = COUNT});
 }
 
 void e3_mark_end(e3_reader *reader, const char *end, int lacking, bool is_header) {
-    if (reader->edit)
-        add_mark(reader, (mark){{end, end},
-                                (size_t)e3_max_int(lacking, 0),
-                                .role = is_header ? HEADER_END : ROW_END});
+    add_mark(reader, (mark){{end, end},
+                            (size_t)e3_max_int(lacking, 0),
+                            .role = is_header ? HEADER_END : ROW_END});
 }
 
 void e3_mark_status(e3_reader *reader, e3_text cell) {
-    if (reader->edit)
-        add_mark(reader, (mark){.text = cell, .role = STATUS});
+    add_mark(reader, (mark){.text = cell, .role = STATUS});
 }
 
 /* ---- Writing it again ---- */
@@ -152,13 +152,6 @@ static double without_dust(double value, double scale) {
     return scale != 0 ? round(value * scale) / scale : value;
 }
 
-static bool is_still(mat3 turn) {
-    bool same = true;
-    for (int row = 0; row < 3; row++)
-        same &= vec3_distance(turn.row[row], mat3_identity().row[row]) == 0;
-    return same;
-}
-
 static double turned_component(const rewriting *job, const mark *at) {
     static const uint8_t voigt_of[TENSOR] = {0, 5, 4, 5, 1, 3, 4, 3, 2},
                          entry_of[VOIGT] = {0, 4, 8, 5, 2, 1};
@@ -171,7 +164,7 @@ static double turned_component(const rewriting *job, const mark *at) {
         v[i] = given[at->count == VOIGT ? voigt_of[i] : i];
         size += fabs(v[i]);
     }
-    if (is_still(turn) && shift == 0)
+    if (mat3_is_identity(turn) && shift == 0)
         return given[at->index];
     if (at->quantity == E3_TENSOR) {
         int entry = at->count == VOIGT ? entry_of[at->index] : at->index;
@@ -200,9 +193,9 @@ static void put_number(rewriting *job, bool is_quoted, double value, bool is_sin
         *point = ',';
     /* A bare comma would split the cell. */
     bool is_bare = point && edit->separator == ',' && !is_quoted;
-    put_text(job, e3_text_of(is_bare ? "\"" : ""));
-    put_text(job, e3_text_of(text));
-    put_text(job, e3_text_of(is_bare ? "\"" : ""));
+    e3_put_string(job->writer, is_bare ? "\"" : "");
+    e3_put_string(job->writer, text);
+    e3_put_string(job->writer, is_bare ? "\"" : "");
 }
 
 static void put_coordinate(rewriting *job, const mark *at) {
@@ -215,8 +208,8 @@ static void put_coordinate(rewriting *job, const mark *at) {
     if (now == was || stays_lost)
         put_text(job, at->text);
     else if (isnan(now) && !job->edit->is_fixed)
-        put_text(job,
-                 e3_text_of(job->edit->separator || job->edit->respells_missing ? "NA" : "nan"));
+        e3_put_string(job->writer,
+                      job->edit->separator || job->edit->respells_missing ? "NA" : "nan");
     else
         put_number(job, at->is_quoted, without_dust(now, job->scale), false);
     job->has_lost |= isnan(now) && !isnan(was);
@@ -244,10 +237,10 @@ static bool is_added(const e3_output *output, const e3_output_property *property
 static void put_cell(rewriting *job, size_t *lacking, const char *name, double value) {
     const char between[] = {job->edit->separator, '\0'};
     for (; *lacking; --*lacking)
-        put_text(job, e3_text_of(*between == ' ' ? " NA" : between));
-    put_text(job, e3_text_of(between));
+        e3_put_string(job->writer, *between == ' ' ? " NA" : between);
+    e3_put_string(job->writer, between);
     if (job->point == E3_NO_INDEX)
-        put_text(job, e3_text_of(name));
+        e3_put_string(job->writer, name);
     else
         put_number(job, false, value, true);
 }
@@ -356,7 +349,7 @@ static e3sym_status put_edit(e3_writer *writer, e3_source *source, const e3_edit
         job.last_count = at->role == COUNT ? at : job.last_count;
     if (source->memory.at != output->source->original->bytes.at &&
         !e3_starts_with(source->memory, E3_UTF8_MARK))
-        put_text(&job, e3_text_of(E3_UTF8_MARK)); /* it was UTF-16 */
+        e3_put_string(job.writer, E3_UTF8_MARK); /* it was UTF-16 */
     put_rows(&job, source->memory, source->line_end);
     if (job.has_overflowed)
         return e3_too_large(source, "a moved coordinate does not fit its columns: write XYZ");
@@ -396,7 +389,7 @@ static bool are_origins(const e3_output *output, const void *ours, const void *t
 }
 
 bool e3_is_original_format(const e3sym_file *source, e3_text extension) {
-    return source && source->original && source->original->rewrite &&
+    return source && source->original &&
            (e3_is(extension, source->original->extension) ||
             (!strcmp(source->info.format, E3_MOLECULE_FORMAT) &&
              e3_is_among(extension, "xyz extxyz")));

@@ -16,10 +16,6 @@ typedef struct e3_original {
     e3_read_fn *read;
     e3_write_fn *rewrite;
     bool takes_columns; /* it is a table with a header */
-
-    /* In place of all that, for writing such a file again: */
-    const char *unit; /* a 3MF's */
-    size_t rows;      /* of a PCD that is a grid */
 } e3_original;
 
 /* What a reader tells of the text while it goes over it again. */

@@ -1,8 +1,6 @@
 /* The colours of a file's faces, as the core takes them. Readers only note which material each face
  * has and where its picture is; this opens an OBJ's material libraries (Wavefront's MTL format) and
  * decodes the pictures that are in use. */
-#include "base/random.h"
-#include "base/table.h"
 #include "io/color.h"
 #include "io/file.h"
 #include "io/linked.h"
@@ -22,7 +20,6 @@ typedef struct {
 /* A material, with what only MTL says. */
 typedef struct {
     e3_material material;
-    e3_text name;
     double scale[3], offset[3]; /* of its texture coordinates */
     int32_t texture;            /* in the paint, or -1 until it is decoded */
 } finish;
@@ -33,6 +30,7 @@ typedef struct {
     owned_paint *owned;
     e3_arena scratch;
     e3_list finishes, images, face_materials; /* as in the file, with those of its libraries */
+    e3_list names;                            /* const char *: of an OBJ's finishes */
     e3_list decoded;                          /* e3_material: the one that made each texture */
     const char *missing_library;
     uint64_t pixels;
@@ -70,7 +68,7 @@ static bool read_map(painter *work, e3_text line, finish *latest) {
         return true; /* what Blender writes for none */
     if (image.name && *image.name)
         latest->material.image = (uint32_t)work->images.count;
-    return image.name && e3_list_append(&work->images, &image, 1, sizeof image);
+    return image.name && E3_APPEND(&work->images, image);
 }
 
 static e3sym_status read_materials(painter *work, e3_source *source) {
@@ -82,9 +80,8 @@ static e3sym_status read_materials(painter *work, e3_source *source) {
         if (e3_is(keyword, "newmtl")) {
             const char *name = e3_copy_text(&work->scratch, e3_trimmed(line));
             latest = name ? add_finish(work, (e3_material){.image = E3_NO_INDEX}) : NULL;
-            if (!latest)
+            if (!latest || !E3_APPEND(&work->names, name))
                 return e3_no_memory(source);
-            latest->name = e3_text_of(name);
         } else if (latest && e3_is(keyword, "map_Kd")) {
             if (!read_map(work, line, latest))
                 return e3_no_memory(source);
@@ -131,47 +128,25 @@ static e3sym_status read_libraries(painter *work, e3_text line) {
     return E3SYM_OK;
 }
 
-typedef struct {
-    const finish *finishes;
-    e3_text name;
-} name_query;
-
-static bool has_name(const void *wanted, uint32_t number) {
-    const name_query *query = wanted;
-    e3_text name = query->finishes[number].name;
-    return e3_length(name) == e3_length(query->name) &&
-           !memcmp(name.at, query->name.at, e3_length(name));
-}
-
-static uint64_t hash_of(e3_text name) {
-    uint64_t hash = 0;
-    for (; name.at < name.end; name.at++)
-        hash = e3_hash(hash + (uint8_t)*name.at);
-    return hash;
-}
-
 /* A missing library hides nothing if there is one material, and no place for a texture. */
 static e3sym_status assign_materials(painter *work) {
     const e3sym_file *file = work->file;
     const e3_statement *statements = file->statements.items;
-    name_query query = {.finishes = work->finishes.items};
-    e3_table names;
-    if (!e3_table_new(&names, work->finishes.count, &work->scratch))
+    const char *const *names = work->names.items;
+    e3_table table;
+    if (!e3_table_new(&table, work->names.count, &work->scratch))
         return e3_out_of_memory(work->error);
-    for (uint32_t i = 0; query.finishes && i < work->finishes.count; i++) {
-        query.name = query.finishes[i].name;
-        e3_table_intern(&names, hash_of(query.name), has_name, &query, i);
-    }
+    for (uint32_t i = 0; names && i < work->names.count; i++)
+        e3_intern_name(&table, names, e3_text_of(names[i]), i);
     size_t uses = 0, unknown = 0;
     for (size_t i = 0; i < file->statements.count; i++) {
         e3_text line = e3_text_of(statements[i].text);
         if (!e3_is(e3_take_word(&line), "usemtl"))
             continue;
-        query.name = e3_trimmed(line);
-        int64_t found = e3_table_find(&names, hash_of(query.name), has_name, &query);
+        uint32_t found = e3_intern_name(&table, names, e3_trimmed(line), E3_NO_INDEX);
         uses++;
-        unknown += found < 0;
-        if (!e3_use_material(&work->face_materials, statements[i].face, (uint32_t)found))
+        unknown += found == E3_NO_INDEX;
+        if (!e3_use_material(&work->face_materials, statements[i].face, found))
             return e3_out_of_memory(work->error);
     }
     /* Scanners often name a library of one material, and never say to use it. */
@@ -230,11 +205,9 @@ static e3sym_status decode(painter *work, const e3_image_source *image, e3_pixel
                        name);
     e3_source source = {.error = work->error};
     e3_text bytes = image->bytes;
-    e3sym_status status = E3SYM_OK;
-    if (!bytes.at) {
-        status = e3_open_linked(&source, &work->scratch, file->path, "texture", image->name);
-        status = status ? status : e3_take_all(&source, &bytes);
-    }
+    e3sym_status status = bytes.at ? E3SYM_OK
+                                   : e3_read_linked(&source, &work->scratch, file->path, "texture",
+                                                    image->name, &bytes);
     if (!status)
         status = e3_picture_decode(bytes.at, e3_length(bytes), name, E3_DECODE_TEXTURE, pixels,
                                    work->error);
@@ -407,6 +380,7 @@ e3sym_status e3sym_file_paint(const e3sym_file *file, e3sym_paint **paint, e3sym
     e3_list_free(&work.finishes);
     e3_list_free(&work.images);
     e3_list_free(&work.face_materials);
+    e3_list_free(&work.names);
     e3_list_free(&work.decoded);
     e3_arena_free(&work.scratch);
     return status;

@@ -62,8 +62,14 @@ static void close_stream(e3_source *source) {
 
 void e3_source_borrow(e3_source *source, const void *bytes, size_t count) {
     close_stream(source);
-    source->memory = source->window = (e3_text){bytes, (const char *)bytes + count};
+    source->memory = source->window = e3_text_at(bytes, count);
     source->size = source->loaded = count;
+}
+
+void e3_source_replace(e3_source *source, e3_list bytes) {
+    e3_list_free(&source->buffer);
+    source->buffer = bytes;
+    e3_source_borrow(source, bytes.items ? bytes.items : "", bytes.count);
 }
 
 /* A pipe has no size to check a header against, and cannot go back. */
@@ -81,9 +87,8 @@ static e3sym_status load_pipe(e3_source *source) {
     return E3SYM_OK;
 }
 
-e3sym_status e3_source_adopt(e3_source *source, FILE *stream) {
-    close_stream(source);
-    source->stream = stream;
+e3sym_status e3_source_open(e3_source *source) {
+    FILE *stream = source->stream = e3_open(source->name);
     source->origin = stream ? e3_stat_stream(stream) : (e3_path_info){0};
     if (!source->origin.kind)
         return cannot_read(source);
@@ -97,10 +102,6 @@ e3sym_status e3_source_adopt(e3_source *source, FILE *stream) {
     source->window = e3_text_of("");
     source->loaded = 0;
     return E3SYM_OK;
-}
-
-e3sym_status e3_source_open(e3_source *source) {
-    return e3_source_adopt(source, e3_open(source->name));
 }
 
 void e3_source_close(e3_source *source) {
@@ -141,9 +142,16 @@ bool e3_source_load(e3_source *source, size_t count) {
     return !source->status && count <= e3_source_left(source) && !refill(source, count);
 }
 
-static bool load_up_to(e3_source *source, size_t count) {
+bool e3_source_load_up_to(e3_source *source, size_t count) {
     uint64_t left = e3_source_left(source);
     return e3_source_load(source, count < left ? count : (size_t)left);
+}
+
+e3sym_status e3_take_all(e3_source *source, e3_text *bytes) {
+    size_t size = (size_t)e3_source_left(source);
+    const char *start = e3_source_take(source, size);
+    *bytes = start ? e3_text_at(start, size) : e3_text_of("");
+    return source->status;
 }
 
 size_t e3_source_take_records(e3_source *source, size_t size, size_t most, const char **records) {
@@ -163,6 +171,10 @@ bool e3_source_skip(e3_source *source, uint64_t count) {
     return !count;
 }
 
+bool e3_source_is_utf16(const e3_source *source) {
+    return e3_starts_with(source->window, "\xff\xfe") || e3_starts_with(source->window, "\xfe\xff");
+}
+
 static e3sym_status convert_utf16(e3_source *source) {
     const char *from = e3_source_take(source, source->size);
     e3_list converted = {0};
@@ -171,9 +183,8 @@ static e3sym_status convert_utf16(e3_source *source) {
         return e3_no_memory(source);
     size_t length = e3_utf16_to_utf8(from, source->size, to);
     e3sym_status status = length == SIZE_MAX ? cannot_read(source) : E3SYM_OK;
-    e3_list_free(&source->buffer);
-    source->buffer = converted;
-    e3_source_borrow(source, to, status ? 0 : length);
+    converted.count = status ? 0 : length;
+    e3_source_replace(source, converted);
     return status;
 }
 
@@ -187,14 +198,14 @@ e3sym_status e3_source_start_text(e3_source *source) {
         source->window = e3_text_of("");
         source->loaded = 0;
     }
-    load_up_to(source, WINDOW_BYTES);
-    if (e3_starts_with(source->window, "\xff\xfe") || e3_starts_with(source->window, "\xfe\xff"))
+    e3_source_load_up_to(source, WINDOW_BYTES);
+    if (e3_source_is_utf16(source))
         E3_TRY(convert_utf16(source));
     if (e3_starts_with(source->window, E3_UTF8_MARK))
         source->window.at += strlen(E3_UTF8_MARK);
     /* A carriage return inside the first line shows that it alone ends lines. */
     e3_text first = e3_trimmed(e3_before(source->window, '\n'));
-    source->line_end = e3_before(first, '\r').end < first.end ? '\r' : '\n';
+    source->line_end = e3_contains(first, '\r') ? '\r' : '\n';
     return source->status;
 }
 
@@ -214,14 +225,16 @@ bool e3_source_line(e3_source *source, e3_text *line) {
             source->line += length > 0;
             return length > 0;
         }
-        if (!load_up_to(source, 2 * length + 1))
+        if (!e3_source_load_up_to(source, 2 * length + 1))
             return false;
     }
 }
 
 bool e3_source_filled_line(e3_source *source, e3_text *line) {
     while (e3_source_line(source, line)) {
+        const char *end = line->end;
         *line = e3_before(*line, '#');
+        source->has_comments |= line->end < end;
         if (e3_skip_blanks(line))
             return true;
     }

@@ -37,14 +37,18 @@ typedef struct {
     e3_text window;  /* loaded, and not yet taken */
     uint64_t loaded; /* where the window ends in the input */
     char line_end;
+    bool has_comments; /* e3_source_filled_line has passed over one */
 } e3_source;
+
+/* Takes the next piece of a stream of bytes. */
+typedef e3sym_status e3_bytes_fn(void *context, e3_text bytes);
 
 /* The caller first sets the four fields at the top, and zeroes the rest. */
 e3sym_status e3_source_open(e3_source *source);
 void e3_source_borrow(e3_source *source, const void *bytes, size_t count);
 
-/* Reads another stream, which is at its start, in place of the input, and closes it in the end. */
-e3sym_status e3_source_adopt(e3_source *source, FILE *stream);
+/* Reads these bytes in place of the input, and frees them in the end. */
+void e3_source_replace(e3_source *source, e3_list bytes);
 void e3_source_close(e3_source *source);
 
 /* Goes back to the start, and on past a byte order mark. UTF-16 becomes UTF-8. */
@@ -57,6 +61,12 @@ static inline uint64_t e3_source_left(const e3_source *source) {
 /* Loads until the window has `count` bytes, and returns whether it has. */
 bool e3_source_load(e3_source *source, size_t count);
 
+/* The same, but all that is left will do. */
+bool e3_source_load_up_to(e3_source *source, size_t count);
+
+/* Whether the window starts with a byte order mark of UTF-16. */
+bool e3_source_is_utf16(const e3_source *source);
+
 /* The next bytes, valid until the next call, or NULL if the input has fewer. */
 static inline const char *e3_source_take(e3_source *source, size_t count) {
     if (e3_length(source->window) < count && !e3_source_load(source, count))
@@ -64,6 +74,9 @@ static inline const char *e3_source_take(e3_source *source, size_t count) {
     source->window.at += count;
     return source->window.at - count;
 }
+
+/* All that is left, valid until the source is closed. */
+e3sym_status e3_take_all(e3_source *source, e3_text *bytes);
 
 /* Takes from 1 to `most` whole records, and returns how many; or 0 if the input has none. */
 size_t e3_source_take_records(e3_source *source, size_t size, size_t most, const char **records);
@@ -84,6 +97,11 @@ void e3_source_report(e3_source *source, e3sym_status status, const char *format
 #define e3_damaged(source, ...) e3_refuse(source, E3SYM_ERROR_FORMAT, __VA_ARGS__)
 #define e3_too_large(source, ...) e3_refuse(source, E3SYM_ERROR_LIMIT, __VA_ARGS__)
 #define e3_no_memory(source) e3_refuse(source, E3SYM_ERROR_MEMORY, "out of memory")
+
+/* The status of a step that can fail only for lack of memory. */
+static inline e3sym_status e3_check_memory(e3_source *source, bool done) {
+    return done ? E3SYM_OK : e3_no_memory(source);
+}
 
 /* The error for the word at the start of `rest`, or for a line that ends before it. */
 void e3_source_report_word(e3_source *source, e3_text rest, const char *wanted);

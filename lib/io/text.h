@@ -1,7 +1,8 @@
 /* Words and numbers in a span of text, the same in any locale. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/os.h"
+#include "base/table.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -18,6 +19,9 @@ typedef struct {
 
 static inline e3_text e3_text_of(const char *string) {
     return (e3_text){string, string + strlen(string)};
+}
+static inline e3_text e3_text_at(const void *start, size_t length) {
+    return (e3_text){start, (const char *)start + length};
 }
 static inline size_t e3_length(e3_text text) {
     return (size_t)(text.end - text.at);
@@ -51,6 +55,9 @@ static inline e3_text e3_take_word(e3_text *text) {
     return (e3_text){start, text->at};
 }
 
+/* The same, where any of `marks` also stands between words. */
+e3_text e3_take_item(e3_text *text, const char *marks);
+
 /* The next run of letters; empty if there is none. */
 e3_text e3_take_letters(e3_text *text);
 
@@ -59,13 +66,43 @@ e3_text e3_trimmed(e3_text text);
 /* The text before the first `mark`. */
 e3_text e3_before(e3_text text, char mark);
 
+/* The same, and it moves past the mark. */
+e3_text e3_take_until(e3_text *text, char mark);
+
+static inline bool e3_contains(e3_text text, char mark) {
+    return e3_before(text, mark).end < text.end;
+}
+
+/* A field of fixed columns, which count from 1 as in the formats' descriptions. */
+static inline e3_text e3_fixed_field(e3_text line, size_t first, size_t last) {
+    size_t length = e3_length(line);
+    return (e3_text){line.at + (first - 1 < length ? first - 1 : length),
+                     line.at + (last < length ? last : length)};
+}
+
 /* These ignore letter case. `words` has spaces between them. */
 bool e3_starts_with(e3_text text, const char *start);
+bool e3_ends_with(e3_text text, const char *end);
 bool e3_is(e3_text text, const char *word);
 bool e3_is_among(e3_text text, const char *words);
 
-/* A string in the arena, or NULL if memory runs out. */
+/* Which of the words it is, from 0; or -1. */
+int e3_place_among(e3_text text, const char *words);
+
+/* The first of `count` lists of words that has it; or `count`. */
+int e3_list_with(e3_text text, const char *const *lists, int count);
+
+/* Each gives a string in the arena, or NULL if memory runs out. */
 char *e3_copy_text(e3_arena *arena, e3_text text);
+E3_PRINTF(2, 3) char *e3_format_text(e3_arena *arena, const char *format, ...);
+
+/* Points the text at a copy in the arena. False if memory runs out. */
+bool e3_keep_text(e3_arena *arena, e3_text *text);
+
+/* The number of the equal one of `names`. If the table has none, it stores and gives `number`; but
+ * UINT32_MAX is not stored. `name` has no zero byte. */
+uint32_t e3_intern_name(const e3_table *table, const char *const *names, e3_text name,
+                        uint32_t number);
 
 /* Reads a number from the very start of the text, correctly rounded, and gives where it ends, or
  * NULL. The decimal mark is a point or a comma. */
@@ -112,17 +149,6 @@ static inline int e3_take_numbers(e3_text *text, double *values, int most) {
 /* Whether the text is one number and nothing else. */
 static inline bool e3_read_number(e3_text text, double *value) {
     return e3_length(text) && e3_scan_number(text, value) == text.end;
-}
-
-/* From 0 to 63, or -1. */
-static inline int e3_base64_digit(char c) {
-    /* Each is the digit plus 64, for the characters from '+' on; the digits come in no order that a
-     * branch could foresee. */
-    static const char digits[] = "~???\x7f"
-                                 "tuvwxyz{|}???????"
-                                 "@ABCDEFGHIJKLMNOPQRSTUVWXY??????"
-                                 "Z[\\]^_`abcdefghijklmnopqrs";
-    return c >= '+' && c <= 'z' ? digits[c - '+'] - 64 : -1;
 }
 
 /* Whether the text is one integer, not negative, and nothing else. */

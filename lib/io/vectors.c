@@ -53,19 +53,21 @@ static e3_quantity quantity_without(const char *name, size_t letter) {
     return e3_quantity_named(text, e3_length(e3_take_letters(&rest)) ? E3_DIRECTION : E3_PLACE);
 }
 
-e3_quantity e3_find_vector(const char *const *names, int count, int x, int dimensions,
-                           int *columns) {
+e3_vector_columns e3_find_vector(const char *const *names, int count, int x, int dimensions) {
+    e3_vector_columns found = {E3_SCALARS, {0}};
     const char *name = names[x];
     size_t length = name && dimensions <= 3 ? strlen(name) : 0;
     for (size_t letter = 0; letter < length && length <= LONGEST_NAME; letter++) {
         int axis = 0;
         while (e3_lower(name[letter]) == 'x' && axis < dimensions &&
-               (columns[axis] = axis ? find_sibling(names, count, name, letter, axis) : x) >= 0)
+               (found.columns[axis] = axis ? find_sibling(names, count, name, letter, axis) : x) >=
+                   0)
             axis++;
         if (axis == dimensions) {
             e3_quantity quantity = quantity_without(name, letter);
-            return quantity == E3_TENSOR ? E3_SCALARS : quantity;
+            found.quantity = quantity == E3_TENSOR ? E3_SCALARS : quantity;
+            break;
         }
     }
-    return E3_SCALARS;
+    return found;
 }

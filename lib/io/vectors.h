@@ -13,7 +13,12 @@ typedef enum {
 /* What a group of numbers with this name is, or `otherwise` if the name does not say. */
 e3_quantity e3_quantity_named(e3_text name, e3_quantity otherwise);
 
-/* Whether column `x` is the first of a vector of 2 or 3 dimensions, whose names differ only in the
- * axis: "fx", "Normal X", "x2". If so, it fills `columns`. Any of the names may be NULL. */
-e3_quantity e3_find_vector(const char *const *names, int count, int x, int dimensions,
-                           int *columns);
+/* The columns of a vector, unless the quantity is E3_SCALARS. */
+typedef struct {
+    e3_quantity quantity;
+    int columns[3];
+} e3_vector_columns;
+
+/* The vector of 2 or 3 dimensions that column `x` is the first of. Its names differ only in the
+ * axis: "fx", "Normal X", "x2". Any of the names may be NULL. */
+e3_vector_columns e3_find_vector(const char *const *names, int count, int x, int dimensions);

@@ -1,11 +1,9 @@
 #include "io/zip.h"
 
 #include "io/binary.h"
-#include "io/read/gzip.h"
+#include "io/gzip.h"
 
 #include <stdlib.h>
-#define ZLIB_CONST
-#include <zlib.h>
 
 enum {
     BASE_EXPANSION = 16 << 20,
@@ -74,12 +72,8 @@ static int by_name(const void *a, const void *b) {
 }
 
 e3sym_status e3_zip_open(e3_source *source, e3_arena *arena, e3_zip *zip) {
-    const char *start = e3_source_take(source, source->size);
-    if (!start)
-        return source->status;
-    *zip = (e3_zip){.source = source,
-                    .bytes = {start, start + source->size},
-                    .room = BASE_EXPANSION + E3_MOST_EXPANSION * source->size};
+    *zip = (e3_zip){.source = source, .room = BASE_EXPANSION + E3_MOST_EXPANSION * source->size};
+    E3_TRY(e3_take_all(source, &zip->bytes));
     uint64_t offset, count;
     if (!find_directory(zip->bytes, &offset, &count))
         return e3_damaged(source, "it is not a whole ZIP archive");
@@ -182,35 +176,16 @@ static bool append(e3_list *list, const void *bytes, size_t count) {
     return e3_list_append(list, bytes, count, 1);
 }
 
-/* The fastest level is several times as quick as the default, for files about a quarter larger. */
-static bool pack(e3_text bytes, int window, e3_list *packed) {
-    z_stream stream = {.next_in = (const Bytef *)bytes.at};
-    int state = deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, window, 8, Z_DEFAULT_STRATEGY);
-    for (packed->count = 0; state == Z_OK && e3_list_reserve(packed, PIECE_BYTES, 1);) {
-        size_t left = (size_t)(bytes.end - (const char *)stream.next_in);
-        stream.avail_in = left < UINT32_MAX ? (uInt)left : UINT32_MAX;
-        stream.next_out = (Bytef *)packed->items + packed->count;
-        stream.avail_out = PIECE_BYTES;
-        state = deflate(&stream, left < UINT32_MAX ? Z_FINISH : Z_NO_FLUSH);
-        packed->count += PIECE_BYTES - stream.avail_out;
-    }
-    deflateEnd(&stream);
-    return state == Z_STREAM_END;
-}
-
-bool e3_gzip_write(FILE *stream, e3_text bytes) {
-    e3_list packed = {0};
-    bool done = pack(bytes, E3_GZIP_WINDOW, &packed);
-    if (done)
-        (void)fwrite(packed.items, 1, packed.count, stream);
-    e3_list_free(&packed);
-    return done;
+static e3sym_status keep_packed(void *list, e3_text bytes) {
+    return append(list, bytes.at, e3_length(bytes)) ? E3SYM_OK : E3SYM_ERROR_MEMORY;
 }
 
 /* A fixed date, the format's first day, makes equal shapes equal files. */
 static bool put_part(FILE *stream, e3_zip_part part, uint32_t *offset, e3_list *packed,
                      e3_list *directory) {
-    if (!pack(part.bytes, -MAX_WBITS, packed))
+    e3_packer packer;
+    packed->count = 0;
+    if (!e3_pack_begin(&packer, false, keep_packed, packed) || e3_pack(&packer, part.bytes, true))
         return false;
     const uint16_t version = 20, first_day = 1 << 5 | 1, name_size = (uint16_t)strlen(part.name);
     const uint16_t start[] = {version, 0, Z_DEFLATED, 0, first_day}, end[] = {name_size, 0};

@@ -27,7 +27,6 @@ e3sym_status e3_zip_open(e3_source *source, e3_arena *arena, e3_zip *zip);
 const e3_zip_entry *e3_zip_find(const e3_zip *zip, const char *name);
 
 /* Hands over an entry's bytes a piece at a time. */
-typedef e3sym_status e3_bytes_fn(void *context, e3_text bytes);
 e3sym_status e3_zip_unpack(e3_zip *zip, const e3_zip_entry *entry, e3_bytes_fn *take,
                            void *context);
 
@@ -40,6 +39,3 @@ typedef struct {
 
 /* Fails with E3SYM_ERROR_LIMIT if the parts pass 4 GB, or for lack of memory. */
 e3sym_status e3_zip_write(FILE *stream, const e3_zip_part *parts, size_t count, e3sym_error *error);
-
-/* A lone gzip stream. False if memory runs out. */
-bool e3_gzip_write(FILE *stream, e3_text bytes);

@@ -45,8 +45,8 @@ static double footprint(const e3_figure *figure, mat3 upright) {
     for (int i = 0; i < figure->body.count; i += figure->body.count / SPAN_SAMPLES + 1) {
         vec3 p = mat3_apply(upright, vec3_widen(figure->body.points[i]));
         if (p.z < span[0] + SOLE_THICKNESS) {
-            low = (vec3){e3_min(low.x, p.x), e3_min(low.y, p.y), 0};
-            high = (vec3){e3_max(high.x, p.x), e3_max(high.y, p.y), 0};
+            low = vec3_least(low, p);
+            high = vec3_greatest(high, p);
         }
     }
     return (high.x - low.x) * (high.y - low.y);

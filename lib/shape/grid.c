@@ -18,14 +18,6 @@ enum {
     RIM_SAMPLES = 1001
 };
 
-e3_affine e3_affine_inverse(const e3_affine *map) {
-    const vec3 *row = map->linear.row;
-    mat3 cofactors = {
-        {vec3_cross(row[1], row[2]), vec3_cross(row[2], row[0]), vec3_cross(row[0], row[1])}};
-    mat3 linear = mat3_scale(mat3_transposed(cofactors), 1 / mat3_determinant(map->linear));
-    return (e3_affine){linear, vec3_scale(mat3_apply(linear, map->shift), -1)};
-}
-
 /* ---- The caller's raster ---- */
 
 static const e3sym_raster defaults = {.size = sizeof defaults,

@@ -1,6 +1,7 @@
 /* Values on a lattice: the caller's picture or volume, and the grids of floats made from it. */
 #pragma once
 
+#include "base/affine.h"
 #include "base/task.h"
 #include "base/vec3.h"
 #include "e3sym.h"
@@ -18,16 +19,6 @@ static inline e3_float4 e3_float4_at(const float *from) {
 
 static inline float e3_float4_sum(e3_float4 v) {
     return (v[0] + v[2]) + (v[1] + v[3]);
-}
-
-/* The same fields, but any invertible linear part. */
-typedef e3_isometry e3_affine;
-
-e3_affine e3_affine_inverse(const e3_affine *map);
-
-/* `second` after `first`. */
-static inline e3_affine e3_affine_then(const e3_affine *first, const e3_affine *second) {
-    return (e3_affine){mat3_multiply(second->linear, first->linear), e3_move(second, first->shift)};
 }
 
 /* How far a step along one axis of the lattice goes. */

@@ -25,13 +25,7 @@ e3sym_status e3_surface_cloud(const e3sym_shape *shape, e3sym_cloud **cloud, e3s
 }
 
 enum {
-    FEWEST_POINTS = 64,
-    FIRST_ROOM = 64
-};
-
-struct e3_packed_shape {
-    int count;
-    int16_t points[E3_TRAINING_POINTS][3];
+    FEWEST_POINTS = 64
 };
 
 e3sym_status e3sym_corpus_create(e3sym_corpus **corpus, e3sym_error *error) {
@@ -44,25 +38,10 @@ e3sym_status e3sym_corpus_create(e3sym_corpus **corpus, e3sym_error *error) {
 void e3sym_corpus_free(e3sym_corpus *corpus) {
     if (!corpus)
         return;
-    for (int i = 0; i < corpus->count; i++)
-        free(corpus->items[i]);
-    free((void *)corpus->items);
+    for (size_t i = 0; i < corpus->shapes.count; i++)
+        free(corpus->shapes.items[i].points);
+    e3_arena_free(&corpus->arena);
     free(corpus);
-}
-
-static e3sym_status make_room(e3sym_corpus *corpus, e3sym_error *error) {
-    if (corpus->count == E3SYM_MAX_TRAINING_SHAPES)
-        return e3_fail(error, E3SYM_ERROR_LIMIT, "a corpus holds at most %d shapes",
-                       E3SYM_MAX_TRAINING_SHAPES);
-    if (corpus->count < corpus->room)
-        return E3SYM_OK;
-    int room = corpus->room ? 2 * corpus->room : FIRST_ROOM;
-    void *items = realloc((void *)corpus->items, (size_t)room * sizeof(e3_packed_shape *));
-    if (!items)
-        return e3_out_of_memory(error);
-    corpus->items = items;
-    corpus->room = room;
-    return E3SYM_OK;
 }
 
 static e3sym_status add_surface(e3sym_corpus *corpus, const e3_surface *surface,
@@ -71,21 +50,24 @@ static e3sym_status add_surface(e3sym_corpus *corpus, const e3_surface *surface,
         return e3_fail(error, E3SYM_ERROR_SHAPE,
                        "training needs %d points of a surface, but the shape has %d", FEWEST_POINTS,
                        surface->count);
-    E3_TRY(make_room(corpus, error));
-    e3_packed_shape *packed = malloc(sizeof *packed);
-    if (!packed)
+    if (corpus->shapes.count == E3SYM_MAX_TRAINING_SHAPES)
+        return e3_fail(error, E3SYM_ERROR_LIMIT, "a corpus holds at most %d shapes",
+                       E3SYM_MAX_TRAINING_SHAPES);
+    e3_packed_shape packed = {.count = e3_min_int(surface->count, E3_TRAINING_POINTS)};
+    packed.points = malloc((size_t)packed.count * sizeof *packed.points);
+    if (!packed.points || !E3_PUSH(&corpus->shapes, &corpus->arena, packed)) {
+        free(packed.points);
         return e3_out_of_memory(error);
-    packed->count = e3_min_int(surface->count, E3_TRAINING_POINTS);
-    for (int i = 0; i < packed->count; i++) {
+    }
+    for (int i = 0; i < packed.count; i++) {
         vec3f point = surface->surfels[i].point;
         const float coordinates[3] = {point.x, point.y, point.z};
         for (int axis = 0; axis < 3; axis++) {
             int16_t steps = (int16_t)(e3_clamp(coordinates[axis], -1, 1) * INT16_MAX);
-            packed->points[i][axis] = steps;
+            packed.points[i][axis] = steps;
             corpus->fingerprint = e3_hash(corpus->fingerprint + (uint16_t)steps + 1);
         }
     }
-    corpus->items[corpus->count++] = packed;
     return E3SYM_OK;
 }
 
@@ -97,15 +79,6 @@ e3sym_status e3sym_corpus_add(e3sym_corpus *corpus, const e3sym_shape *shape, e3
     e3sym_status status = add_surface(corpus, cloud->surface, error);
     e3sym_cloud_free(cloud);
     return status;
-}
-
-void e3_corpus_get(const e3sym_corpus *corpus, int index, e3_training_shape *shape) {
-    const e3_packed_shape *packed = corpus->items[index];
-    shape->count = packed->count;
-    for (int i = 0; i < packed->count; i++)
-        shape->points[i] =
-            (vec3f){packed->points[i][0], packed->points[i][1], packed->points[i][2]};
-    e3_training_shape_normalize(shape);
 }
 
 /* ---- The order of a run ---- */
@@ -120,8 +93,9 @@ static const uint64_t validation_seed = 0x76616c6964617465U;
 e3_dataset e3_dataset_of(const e3sym_corpus *corpus, uint64_t seed) {
     if (!corpus)
         return (e3_dataset){NULL, seed, 0, MOST_HELD_OUT};
-    int spared = e3_min_int(corpus->count / SHAPES_PER_HELD_OUT, MOST_HELD_OUT);
-    return (e3_dataset){corpus, seed, corpus->count - spared, spared ? spared : corpus->count};
+    int count = (int)corpus->shapes.count,
+        spared = e3_min_int(count / SHAPES_PER_HELD_OUT, MOST_HELD_OUT);
+    return (e3_dataset){corpus, seed, count - spared, spared ? spared : count};
 }
 
 /* A seeded permutation of the numbers below `count`. Each step is one of the numbers below the next
@@ -143,7 +117,13 @@ static int shuffled(int index, int count, uint64_t seed) {
 
 /* A folder lists its shapes by kind, so those held out are spread through it. */
 static void get_from_corpus(const e3sym_corpus *corpus, int index, e3_training_shape *shape) {
-    e3_corpus_get(corpus, shuffled(index, corpus->count, validation_seed), shape);
+    const e3_packed_shape *packed =
+        &corpus->shapes.items[shuffled(index, (int)corpus->shapes.count, validation_seed)];
+    shape->count = packed->count;
+    for (int i = 0; i < packed->count; i++)
+        shape->points[i] =
+            (vec3f){packed->points[i][0], packed->points[i][1], packed->points[i][2]};
+    e3_training_shape_normalize(shape);
 }
 
 e3sym_status e3_dataset_training(const e3_dataset *dataset, uint64_t place,
@@ -163,6 +143,6 @@ e3sym_status e3_dataset_held_out(const e3_dataset *dataset, uint64_t index,
     *random = (e3_random){e3_hash(validation_seed + index)};
     if (!dataset->corpus)
         return e3_generate_assembly(e3_random_bits(random), shape, error);
-    get_from_corpus(dataset->corpus, dataset->corpus->count - 1 - (int)index, shape);
+    get_from_corpus(dataset->corpus, (int)dataset->corpus->shapes.count - 1 - (int)index, shape);
     return E3SYM_OK;
 }

@@ -1,6 +1,7 @@
 /* The shapes that training sees, and the order in which it sees them. */
 #pragma once
 
+#include "base/array.h"
 #include "base/random.h"
 #include "base/task.h"
 #include "e3sym.h"
@@ -35,15 +36,16 @@ e3sym_status e3_surface_cloud(const e3sym_shape *shape, e3sym_cloud **cloud, e3s
 
 /* ---- The caller's shapes, in 16-bit numbers ---- */
 
-typedef struct e3_packed_shape e3_packed_shape;
+typedef struct {
+    int count;
+    int16_t (*points)[3]; /* from malloc */
+} e3_packed_shape;
 
 struct e3sym_corpus {
-    int count, room;
-    e3_packed_shape **items;
-    uint64_t fingerprint; /* of the items, in order */
+    E3_ARRAY(e3_packed_shape) shapes;
+    e3_arena arena;
+    uint64_t fingerprint; /* of the shapes, in order */
 };
-
-void e3_corpus_get(const e3sym_corpus *corpus, int index, e3_training_shape *shape);
 
 /* ---- Which shape comes when: it depends on the seed and its place in the run alone ---- */
 

@@ -335,7 +335,7 @@ static e3sym_status start(const run *self) {
 
 static e3sym_status train(const e3sym_corpus *corpus, const e3sym_training *theirs,
                           e3sym_model **model, e3_task *task) {
-    if (corpus && !corpus->count)
+    if (corpus && !corpus->shapes.count)
         return e3_fail(task->error, E3SYM_ERROR_SHAPE, "there are no shapes to train on");
     run self = {task, .dataset = e3_dataset_of(corpus, 0)};
     const e3sym_training *training = &self.training;
@@ -360,7 +360,5 @@ e3sym_status e3sym_train(const e3sym_corpus *corpus, const e3sym_training *train
     if (!model)
         return e3_fail(error, E3SYM_ERROR_ARGUMENT, "the place for the model is NULL");
     *model = NULL;
-    e3_task task;
-    E3_TRY(e3_task_begin(&task, options, error));
-    return e3_task_end(&task, train(corpus, training, model, &task));
+    E3_RUN_TASK(options, error, train(corpus, training, model, &task));
 }

@@ -1,6 +1,7 @@
 /* The containers and accessors of glTF 2.0 (Khronos, 2021), sections 3.6 and 4. */
 #include "io/gltf/document.h"
 
+#include "io/base64.h"
 #include "io/linked.h"
 
 #include <ctype.h>
@@ -43,6 +44,10 @@ void e3_gltf_set(e3_gltf *gltf, json_t *object, const char *key, json_t *value) 
         (void)e3_no_memory(gltf->source);
 }
 
+void e3_gltf_set_integer(e3_gltf *gltf, json_t *object, const char *key, json_int_t value) {
+    e3_gltf_set(gltf, object, key, json_integer(value));
+}
+
 json_int_t e3_gltf_append(e3_gltf *gltf, json_t *object, const char *array, json_t *value) {
     if (!json_is_array(json_object_get(object, array)))
         e3_gltf_set(gltf, object, array, json_array());
@@ -77,27 +82,18 @@ e3sym_status e3_gltf_spend(e3_gltf *gltf, uint64_t count, uint64_t size) {
 /* ---- Loading ---- */
 
 e3sym_status e3_gltf_decode_data(e3_gltf *gltf, const char *uri, e3_text *bytes) {
-    const char *at = strstr(uri, ";base64,");
+    const char *mark = strstr(uri, ";base64,");
     *bytes = (e3_text){0};
-    if (!at)
+    if (!mark)
         return E3SYM_OK;
-    at += strlen(";base64,");
-    char *start = E3_NEW(&gltf->arena, char, strlen(at) / 4 * 3 + 3), *to = start;
+    e3_base64 digits = {.rest = e3_before(e3_text_of(mark + strlen(";base64,")), '=')};
+    size_t room = e3_length(digits.rest) / 4 * 3 + 3;
+    char *start = E3_NEW(&gltf->arena, char, room);
     if (!start)
         return e3_no_memory(gltf->source);
-    uint32_t bits = 0;
-    for (int held = 0; e3_base64_digit(*at) >= 0 || e3_is_blank(*at); at++) {
-        if (e3_is_blank(*at))
-            continue;
-        bits = bits << 6 | (uint32_t)e3_base64_digit(*at);
-        held += 6;
-        if (held >= 8) {
-            held -= 8;
-            *to++ = (char)(bits >> held);
-        }
-    }
-    if (!*at || *at == '=')
-        *bytes = (e3_text){start, to};
+    size_t count = e3_base64_take(&digits, start, room);
+    if (!digits.has_strays)
+        *bytes = e3_text_at(start, count);
     return E3SYM_OK;
 }
 
@@ -109,15 +105,6 @@ const char *e3_gltf_file_name(e3_arena *arena, const char *uri) {
         uri += is_escape ? 2 : 0;
     }
     return name;
-}
-
-static e3sym_status keep(e3_gltf *gltf, e3_text *bytes) {
-    char *copy = E3_NEW(&gltf->arena, char, e3_length(*bytes));
-    if (!copy)
-        return e3_no_memory(gltf->source);
-    memcpy(copy, bytes->at, e3_length(*bytes));
-    *bytes = (e3_text){copy, copy + e3_length(*bytes)};
-    return E3SYM_OK;
 }
 
 /* Any bytes can pass for a buffer, and would reach an output. So it must be in the file's folder.
@@ -133,10 +120,9 @@ static e3sym_status load_buffer_file(e3_gltf *gltf, const char *uri, e3_text *by
         return e3_refuse(source, E3SYM_ERROR_FILE,
                          "it needs \"%.200s\", which is not a file in its own folder or below",
                          uri);
-    linked.name = path;
-    e3sym_status status = e3_source_open(&linked);
-    status = status ? status : e3_take_all(&linked, bytes);
-    status = status ? status : keep(gltf, bytes);
+    e3sym_status status =
+        e3_read_linked(&linked, &gltf->scratch, source->name, "buffer", name, bytes);
+    status = status ? status : e3_check_memory(source, e3_keep_text(&gltf->arena, bytes));
     e3_source_close(&linked);
     gltf->allowance += status ? 0 : E3_MOST_EXPANSION * linked.size;
     return status;
@@ -155,7 +141,7 @@ static e3sym_status load_buffers(e3_gltf *gltf, e3_text chunk, e3_text *loaded) 
         } else if (json_object_get(seen, uri)) {
             loaded[i] = loaded[e3_json_index(json_object_get(seen, uri))];
         } else {
-            e3_gltf_set(gltf, seen, uri, json_integer((json_int_t)i));
+            e3_gltf_set_integer(gltf, seen, uri, (json_int_t)i);
             status = load_buffer_file(gltf, uri, &loaded[i]);
         }
     }
@@ -164,7 +150,7 @@ static e3sym_status load_buffers(e3_gltf *gltf, e3_text chunk, e3_text *loaded) 
 }
 
 static e3sym_status load_views(e3_gltf *gltf, e3_text chunk) {
-    size_t buffer_count = json_array_size(json_object_get(gltf->json, "buffers"));
+    size_t buffer_count = e3_gltf_count(gltf, "buffers");
     const json_t *views = json_object_get(gltf->json, "bufferViews");
     e3_text *buffers = E3_ZEROED(&gltf->scratch, e3_text, buffer_count);
     e3_text *bytes = E3_GROW(&gltf->views, e3_text, json_array_size(views));
@@ -217,8 +203,8 @@ e3sym_status e3_gltf_load(e3_gltf *gltf, bool lasts) {
         return e3_damaged(source, "its JSON has no \"asset\", as glTF does");
     if (json_is_object(json_object_get(gltf->json, "meshes")))
         return e3_damaged(source, old);
-    if (lasts)
-        E3_TRY(keep(gltf, &chunk));
+    if (lasts && !e3_keep_text(&gltf->arena, &chunk))
+        return e3_no_memory(source);
     return load_views(gltf, chunk);
 }
 
@@ -254,16 +240,16 @@ e3sym_status e3_gltf_describe(e3_gltf *gltf, const json_t *index, e3_accessor *a
             accessor->width = width;
     if (!accessor->width || accessor->type == E3_TYPE_COUNT || accessor->count > UINT32_MAX)
         return bad_accessor(gltf, index, object ? "has a wrong type or count" : "does not exist");
-    accessor->stride = (size_t)accessor->width * e3_type_size(accessor->type);
+    accessor->stride = e3_accessor_size(accessor);
     return E3SYM_OK;
 }
 
 /* Where the items of `size` bytes that `holder` points to start, or NULL if they do not fit. */
 static const char *locate(const e3_gltf *gltf, const json_t *holder, size_t count, size_t stride,
                           size_t size) {
-    size_t view = size_at(holder, "bufferView", SIZE_MAX), start = size_at(holder, "byteOffset", 0);
-    e3_text bytes = view < gltf->views.count ? ((e3_text *)gltf->views.items)[view] : (e3_text){0};
-    if (!bytes.at || start > e3_length(bytes) || stride < size)
+    size_t start = size_at(holder, "byteOffset", 0);
+    e3_text bytes = e3_gltf_view(gltf, holder);
+    if (!bytes.at || start > e3_length(bytes) || !size || stride < size)
         return NULL;
     size_t room = e3_length(bytes) - start;
     return !count || (size <= room && count - 1 <= (room - size) / stride) ? bytes.at + start
@@ -273,7 +259,7 @@ static const char *locate(const e3_gltf *gltf, const json_t *holder, size_t coun
 /* Starts from the accessor's own data, or from zeros. */
 static e3sym_status fill_sparse(e3_gltf *gltf, const json_t *index, const json_t *sparse,
                                 e3_accessor *accessor) {
-    size_t size = (size_t)accessor->width * e3_type_size(accessor->type);
+    size_t size = e3_accessor_size(accessor);
     E3_TRY(e3_gltf_spend(gltf, accessor->count, size));
     char *filled = e3_arena_zeroed(&gltf->scratch, accessor->count, size);
     if (!filled)
@@ -327,7 +313,7 @@ static size_t padded(size_t size) {
 }
 
 char *e3_gltf_allocate(e3_gltf *gltf, e3_accessor *accessor, bool is_attribute) {
-    size_t size = (size_t)accessor->width * e3_type_size(accessor->type);
+    size_t size = e3_accessor_size(accessor);
     accessor->stride = is_attribute ? padded(size) : size;
     char *data = e3_arena_zeroed(&gltf->arena, accessor->count, accessor->stride);
     accessor->data = data;
@@ -354,7 +340,7 @@ static json_int_t put_item(e3_gltf *gltf, const char *array, json_t *item, size_
 json_int_t e3_gltf_put_view(e3_gltf *gltf, e3_text bytes, size_t slot) {
     if (slot < gltf->views.count)
         ((e3_text *)gltf->views.items)[slot] = bytes;
-    else if (!e3_list_append(&gltf->views, &bytes, 1, sizeof bytes))
+    else if (!E3_APPEND(&gltf->views, bytes))
         (void)e3_no_memory(gltf->source);
     return put_item(gltf, "bufferViews", json_object(), slot);
 }
@@ -376,10 +362,10 @@ json_int_t e3_gltf_put_accessor(e3_gltf *gltf, const e3_accessor *accessor, bool
                                 size_t slot, size_t view_slot) {
     e3_text bytes = {accessor->data, accessor->data + accessor->count * accessor->stride};
     json_int_t number = e3_gltf_put_view(gltf, bytes, view_slot);
-    json_t *view = json_array_get(json_object_get(gltf->json, "bufferViews"), (size_t)number);
-    e3_gltf_set(gltf, view, "target", json_integer(is_attribute ? VERTEX_BUFFER : INDEX_BUFFER));
-    if (accessor->stride != (size_t)accessor->width * e3_type_size(accessor->type))
-        e3_gltf_set(gltf, view, "byteStride", json_integer((json_int_t)accessor->stride));
+    json_t *view = e3_gltf_at(gltf, "bufferViews", (size_t)number);
+    e3_gltf_set_integer(gltf, view, "target", is_attribute ? VERTEX_BUFFER : INDEX_BUFFER);
+    if (accessor->stride != e3_accessor_size(accessor))
+        e3_gltf_set_integer(gltf, view, "byteStride", (json_int_t)accessor->stride);
     json_t *object = json_pack("{sI si sI ss}", "bufferView", number, "componentType",
                                component_types[accessor->type], "count",
                                (json_int_t)accessor->count, "type", width_names[accessor->width]);
@@ -397,19 +383,19 @@ static uint64_t lay_out(e3_gltf *gltf) {
     const e3_text *views = gltf->views.items;
     uint64_t length = 0;
     for (size_t i = 0; i < gltf->views.count; i++) {
-        json_t *view = json_array_get(json_object_get(gltf->json, "bufferViews"), i);
+        json_t *view = e3_gltf_at(gltf, "bufferViews", i);
         if (!views[i].at)
             (void)e3_damaged(gltf->source, "the input's buffer view %zu lies outside its buffer",
                              i);
-        e3_gltf_set(gltf, view, "buffer", json_integer(0));
-        e3_gltf_set(gltf, view, "byteOffset", json_integer((json_int_t)length));
-        e3_gltf_set(gltf, view, "byteLength", json_integer((json_int_t)e3_length(views[i])));
+        e3_gltf_set_integer(gltf, view, "buffer", 0);
+        e3_gltf_set_integer(gltf, view, "byteOffset", (json_int_t)length);
+        e3_gltf_set_integer(gltf, view, "byteLength", (json_int_t)e3_length(views[i]));
         length += padded(e3_length(views[i]));
     }
     json_t *buffers = json_object_get(gltf->json, "buffers"), *first = json_array_get(buffers, 0);
     first = json_is_object(first) ? json_incref(first) : json_object();
     json_object_del(first, "uri");
-    e3_gltf_set(gltf, first, "byteLength", json_integer((json_int_t)length));
+    e3_gltf_set_integer(gltf, first, "byteLength", (json_int_t)length);
     json_array_clear(buffers);
     e3_gltf_append(gltf, gltf->json, "buffers", first);
     return length;
@@ -432,7 +418,7 @@ static void embed_buffer(e3_gltf *gltf, size_t length) {
         for (size_t digit = 0; digit < 4; digit++)
             *to++ = (char)(i + digit > length ? '=' : base64_digits[bits >> (18 - 6 * digit) & 63]);
     }
-    e3_gltf_set(gltf, json_array_get(json_object_get(gltf->json, "buffers"), 0), "uri",
+    e3_gltf_set(gltf, e3_gltf_at(gltf, "buffers", 0), "uri",
                 json_stringn_nocheck(uri, (size_t)(to - uri)));
 }
 

@@ -46,8 +46,22 @@ const char *e3_gltf_file_name(e3_arena *arena, const char *uri);
 /* SIZE_MAX unless it is a whole number that is not negative. */
 size_t e3_json_index(const json_t *value);
 
+static inline json_t *e3_gltf_at(const e3_gltf *gltf, const char *array, size_t index) {
+    return json_array_get(json_object_get(gltf->json, array), index);
+}
+
+static inline size_t e3_gltf_count(const e3_gltf *gltf, const char *array) {
+    return json_array_size(json_object_get(gltf->json, array));
+}
+
 static inline json_t *e3_gltf_item(const e3_gltf *gltf, const char *array, const json_t *index) {
-    return json_array_get(json_object_get(gltf->json, array), e3_json_index(index));
+    return e3_gltf_at(gltf, array, e3_json_index(index));
+}
+
+/* The bytes of the holder's "bufferView"; `at` is NULL if there are none. */
+static inline e3_text e3_gltf_view(const e3_gltf *gltf, const json_t *holder) {
+    size_t view = e3_json_index(json_object_get(holder, "bufferView"));
+    return view < gltf->views.count ? ((const e3_text *)gltf->views.items)[view] : (e3_text){0};
 }
 
 static inline json_t *e3_gltf_extension(const json_t *object, const char *name) {
@@ -62,6 +76,8 @@ void e3_json_numbers(const json_t *object, const char *key, double *values, size
 void e3_gltf_set(e3_gltf *gltf, json_t *object, const char *key, json_t *value);
 json_int_t e3_gltf_append(e3_gltf *gltf, json_t *object, const char *array, json_t *value);
 
+void e3_gltf_set_integer(e3_gltf *gltf, json_t *object, const char *key, json_int_t value);
+
 /* Removes its name from the lists of those that are used and required. */
 void e3_gltf_drop_extension(e3_gltf *gltf, const char *name);
 
@@ -74,6 +90,11 @@ typedef struct {
     e3_type type;
     bool is_normalized;
 } e3_accessor;
+
+/* Of one item, in bytes. */
+static inline size_t e3_accessor_size(const e3_accessor *accessor) {
+    return (size_t)accessor->width * e3_type_size(accessor->type);
+}
 
 /* All but `data`, with the stride of packed values. */
 e3sym_status e3_gltf_describe(e3_gltf *gltf, const json_t *index, e3_accessor *accessor);

@@ -1,5 +1,6 @@
 #include "io/gltf/draco.h"
 
+#include "io/gltf/placement.h"
 #include "io/import.h"
 
 /* The request and the reply go through the primitives in the same order. */
@@ -20,8 +21,7 @@ static e3sym_status visit_compressed(e3_gltf *gltf, visit_fn *visit, void *conte
 }
 
 static e3sym_status ask(e3_gltf *gltf, json_t *primitive, json_t *extension, void *request) {
-    size_t view = e3_json_index(json_object_get(extension, "bufferView"));
-    e3_text bytes = view < gltf->views.count ? ((e3_text *)gltf->views.items)[view] : (e3_text){0};
+    e3_text bytes = e3_gltf_view(gltf, extension);
     if (!bytes.at || e3_length(bytes) > UINT32_MAX)
         return e3_damaged(gltf->source, "a Draco mesh lies outside its buffer");
     E3_TRY(e3_gltf_spend(gltf, e3_length(bytes), 1));
@@ -31,19 +31,17 @@ static e3sym_status ask(e3_gltf *gltf, json_t *primitive, json_t *extension, voi
     const char *name;
     json_object_foreach(ids, name, id) {
         e3_accessor accessor;
-        E3_TRY(e3_gltf_describe(
-            gltf, json_object_get(json_object_get(primitive, "attributes"), name), &accessor));
+        E3_TRY(e3_gltf_describe(gltf, e3_gltf_attribute(primitive, name), &accessor));
         e3_draco_attribute wanted = {(uint32_t)e3_json_index(id), (uint32_t)accessor.stride};
         done = done && e3_list_append(request, &wanted, sizeof wanted, 1);
     }
-    return done && e3_list_append(request, bytes.at, e3_length(bytes), 1)
-               ? E3SYM_OK
-               : e3_no_memory(gltf->source);
+    return e3_check_memory(gltf->source,
+                           done && e3_list_append(request, bytes.at, e3_length(bytes), 1));
 }
 
 static e3sym_status take_values(e3_gltf *gltf, e3_text *reply, e3_accessor *accessor,
                                 bool is_attribute) {
-    size_t size = (size_t)accessor->width * e3_type_size(accessor->type);
+    size_t size = e3_accessor_size(accessor);
     if (accessor->count > e3_length(*reply) / size)
         return e3_damaged(gltf->source, "a Draco mesh differs from its accessors");
     char *to = e3_gltf_allocate(gltf, accessor, is_attribute);
@@ -63,14 +61,14 @@ static e3sym_status expand(e3_gltf *gltf, json_t *primitive, json_t *extension, 
         .count = (size_t)3 * head.triangle_count, .width = 1, .type = E3_UINT32};
     E3_TRY(take_values(gltf, reply, &accessor, false));
     if (head.triangle_count) {
-        e3_gltf_set(gltf, primitive, "indices",
-                    json_integer(e3_gltf_put_accessor(gltf, &accessor, false, SIZE_MAX, SIZE_MAX)));
-        e3_gltf_set(gltf, primitive, "mode", json_integer(E3_GL_TRIANGLES));
+        e3_gltf_set_integer(gltf, primitive, "indices",
+                            e3_gltf_put_accessor(gltf, &accessor, false, SIZE_MAX, SIZE_MAX));
+        e3_gltf_set_integer(gltf, primitive, "mode", E3_GL_TRIANGLES);
     }
     json_t *ids = json_object_get(extension, "attributes"), *id;
     const char *name;
     json_object_foreach(ids, name, id) {
-        const json_t *index = json_object_get(json_object_get(primitive, "attributes"), name);
+        const json_t *index = e3_gltf_attribute(primitive, name);
         E3_TRY(e3_gltf_describe(gltf, index, &accessor));
         accessor.count = head.point_count;
         E3_TRY(take_values(gltf, reply, &accessor, true));

@@ -68,8 +68,8 @@ void e3_gltf_replace(e3_gltf_editor *edit, json_t *object, const char *key,
         view =
             release(edit, "bufferViews", edit->view_uses,
                     json_object_get(e3_gltf_item(&edit->original, "accessors", old), "bufferView"));
-    e3_gltf_set(edit->gltf, object, key,
-                json_integer(e3_gltf_put_accessor(edit->gltf, accessor, is_attribute, slot, view)));
+    e3_gltf_set_integer(edit->gltf, object, key,
+                        e3_gltf_put_accessor(edit->gltf, accessor, is_attribute, slot, view));
 }
 
 /* ---- Nodes ---- */
@@ -89,8 +89,8 @@ static void set_transform(e3_gltf *gltf, json_t *node, const e3_isometry *place)
 static void move_roots(e3_gltf_editor *edit, size_t *parents) {
     e3_gltf *gltf = edit->gltf;
     e3_isometry motion = e3_output_motion(edit->output, E3_NO_INDEX);
-    size_t count = json_array_size(json_object_get(edit->original.json, "nodes"));
-    bool is_animated = json_array_size(json_object_get(gltf->json, "animations"));
+    size_t count = e3_gltf_count(&edit->original, "nodes");
+    bool is_animated = e3_gltf_count(gltf, "animations");
     for (size_t node = 0; node < count; node++) {
         parents[node] = node;
         if (edit->scene->parents[node] != SIZE_MAX)
@@ -98,7 +98,8 @@ static void move_roots(e3_gltf_editor *edit, size_t *parents) {
         if (is_animated)
             parents[node] = (size_t)e3_gltf_append(
                 gltf, gltf->json, "nodes", json_pack("{s[I]}", "children", (json_int_t)node));
-        e3_isometry place = is_animated ? motion : e3_after(&motion, &edit->scene->places[node]);
+        e3_isometry place =
+            is_animated ? motion : e3_affine_then(&edit->scene->places[node], &motion);
         set_transform(gltf, e3_gltf_node(gltf, parents[node]), &place);
     }
     const json_t *scenes = json_object_get(gltf->json, "scenes");
@@ -139,8 +140,8 @@ static void own_mesh(e3_gltf_editor *edit, size_t node, uint32_t *mesh_uses) {
         return;
     json_t *copy = json_deep_copy(e3_gltf_item(&edit->original, "meshes", index));
     count_uses(edit, copy, false);
-    e3_gltf_set(gltf, e3_gltf_node(gltf, node), "mesh",
-                json_integer(e3_gltf_append(gltf, gltf->json, "meshes", copy)));
+    e3_gltf_set_integer(gltf, e3_gltf_node(gltf, node), "mesh",
+                        e3_gltf_append(gltf, gltf->json, "meshes", copy));
 }
 
 /* ---- Pieces ---- */
@@ -157,7 +158,7 @@ static size_t origin_of(const e3_output *output, size_t item) {
                                         : e3_output_origin(output, item);
 }
 
-static bool sort_items(e3_gltf_editor *edit, piece_items *sorted) {
+static e3sym_status sort_items(e3_gltf_editor *edit, piece_items *sorted) {
     const e3_output *output = edit->output;
     const e3_gltf_piece *pieces = edit->scene->pieces.items;
     const e3sym_shape *theirs = &output->source->shape;
@@ -171,25 +172,23 @@ static bool sort_items(e3_gltf_editor *edit, piece_items *sorted) {
     sorted->starts = E3_ZEROED(arena, size_t, piece_count + 2);
     edit->latest_vertex = E3_NEW(arena, uint32_t, output->shape.point_count);
     if (!owners || !sorted->items || !sorted->starts || !edit->latest_vertex)
-        return false;
+        return e3_no_memory(edit->gltf->source);
     memset(edit->latest_vertex, UINT8_MAX, output->shape.point_count * sizeof(uint32_t));
     for (size_t piece = 0, at = 0; piece < piece_count; piece++)
         for (size_t left = is_mesh ? pieces[piece].triangle_count : pieces[piece].point_count; left;
              left--)
             owners[at++] = (uint32_t)piece;
     for (size_t item = 0; item < count; item++) {
-        if (origin_of(output, item) == E3_NO_INDEX) {
-            (void)e3_refuse(edit->gltf->source, E3SYM_ERROR_ARGUMENT,
-                            "the repair is not of the source's shape");
-            return false;
-        }
+        if (origin_of(output, item) == E3_NO_INDEX)
+            return e3_refuse(edit->gltf->source, E3SYM_ERROR_ARGUMENT,
+                             "the repair is not of the source's shape");
         sorted->starts[owners[origin_of(output, item)] + 2]++;
     }
     for (size_t piece = 0; piece < piece_count; piece++)
         sorted->starts[piece + 2] += sorted->starts[piece + 1];
     for (size_t item = 0; item < count; item++)
         sorted->items[sorted->starts[owners[origin_of(output, item)] + 1]++] = (uint32_t)item;
-    return true;
+    return E3SYM_OK;
 }
 
 static bool has_moved(const e3_output *output, size_t point, size_t origin) {
@@ -301,9 +300,8 @@ static e3sym_status edit_mesh(e3_gltf_editor *edit, const piece_items *sorted, s
 static e3sym_status edit_nodes(e3_gltf_editor *edit, uint32_t *mesh_uses) {
     const e3_gltf_piece *pieces = edit->scene->pieces.items;
     piece_items sorted = {0};
-    if (edit->output->repair && !sort_items(edit, &sorted))
-        return edit->gltf->source->status ? edit->gltf->source->status
-                                          : e3_no_memory(edit->gltf->source);
+    if (edit->output->repair)
+        E3_TRY(sort_items(edit, &sorted));
     for (size_t first = 0, end = 0; first < edit->scene->pieces.count; first = end) {
         bool changed = false;
         for (; end < edit->scene->pieces.count && pieces[end].node == pieces[first].node; end++)
@@ -345,14 +343,10 @@ static void keep_image(e3_gltf_editor *edit, json_t *image, const char *uri, boo
     e3_text bytes = {0};
     const char *format = NULL;
     if (name && as_glb && e3_stays_inside(name) &&
-        !e3_open_linked(&linked, &gltf->scratch, from, "texture", name) &&
-        !e3_take_all(&linked, &bytes))
+        !e3_read_linked(&linked, &gltf->scratch, from, "texture", name, &bytes))
         format = e3_picture_format(bytes.at, e3_length(bytes));
-    char *copy = format ? e3_copy_text(&gltf->arena, bytes) : NULL;
-    if (copy) {
-        e3_gltf_set(gltf, image, "bufferView",
-                    json_integer(e3_gltf_put_view(gltf, (e3_text){copy, copy + e3_length(bytes)},
-                                                  SIZE_MAX)));
+    if (format && e3_keep_text(&gltf->arena, &bytes)) {
+        e3_gltf_set_integer(gltf, image, "bufferView", e3_gltf_put_view(gltf, bytes, SIZE_MAX));
         e3_gltf_set(gltf, image, "mimeType",
                     json_string(strcmp(format, "PNG") ? "image/jpeg" : "image/png"));
         json_object_del(image, "uri");
@@ -393,10 +387,8 @@ static e3sym_status edit_document(e3_gltf_editor *edit, bool as_glb) {
     }
     /* Such a view also has plain bytes, and its compressed ones are not copied. */
     for (size_t i = 0; i < gltf->views.count; i++)
-        json_object_del(
-            json_object_get(json_array_get(json_object_get(gltf->json, "bufferViews"), i),
-                            "extensions"),
-            "EXT_meshopt_compression");
+        json_object_del(json_object_get(e3_gltf_at(gltf, "bufferViews", i), "extensions"),
+                        "EXT_meshopt_compression");
     e3_gltf_drop_extension(gltf, "EXT_meshopt_compression");
     return gltf->source->status;
 }

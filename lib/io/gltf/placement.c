@@ -22,7 +22,7 @@ static e3_isometry from_parts(const double *shift, const double *turn, const dou
     return (e3_isometry){mat3_multiply(turning, scaling), {shift[0], shift[1], shift[2]}};
 }
 
-e3_isometry e3_gltf_transform(const json_t *node) {
+static e3_isometry own_transform(const json_t *node) {
     double columns[16] = {[0] = 1, [5] = 1, [10] = 1}, shift[3] = {0}, turn[4] = {0, 0, 0, 1},
            scale[3] = {1, 1, 1};
     e3_json_numbers(node, "matrix", columns, 16);
@@ -32,13 +32,9 @@ e3_isometry e3_gltf_transform(const json_t *node) {
     return json_object_get(node, "matrix") ? from_columns(columns) : from_parts(shift, turn, scale);
 }
 
-static size_t node_count(const e3_gltf *gltf) {
-    return json_array_size(json_object_get(gltf->json, "nodes"));
-}
-
 static e3sym_status find_parents(e3_gltf_scene *scene) {
     e3_gltf *gltf = &scene->gltf;
-    size_t count = node_count(gltf);
+    size_t count = e3_gltf_count(gltf, "nodes");
     memset(scene->parents, UINT8_MAX, count * sizeof *scene->parents);
     for (size_t node = 0; node < count; node++) {
         const json_t *children = json_object_get(e3_gltf_node(gltf, node), "children");
@@ -56,14 +52,15 @@ static e3sym_status find_parents(e3_gltf_scene *scene) {
 /* Fills `order` with the nodes, each before its children, and places them. */
 static e3sym_status place_nodes(e3_gltf_scene *scene, size_t *order, size_t *stack) {
     e3_gltf *gltf = &scene->gltf;
-    size_t count = node_count(gltf), placed = 0, waiting = 0;
+    size_t count = e3_gltf_count(gltf, "nodes"), placed = 0, waiting = 0;
     for (size_t node = count; node--;)
         if (scene->parents[node] == SIZE_MAX)
             stack[waiting++] = node;
     while (waiting) {
         size_t node = order[placed++] = stack[--waiting], parent = scene->parents[node];
-        e3_isometry own = e3_gltf_transform(e3_gltf_node(gltf, node));
-        scene->places[node] = parent == SIZE_MAX ? own : e3_after(&scene->places[parent], &own);
+        e3_isometry own = own_transform(e3_gltf_node(gltf, node));
+        scene->places[node] =
+            parent == SIZE_MAX ? own : e3_affine_then(&own, &scene->places[parent]);
         const json_t *children = json_object_get(e3_gltf_node(gltf, node), "children");
         for (size_t i = json_array_size(children); i--;)
             stack[waiting++] = e3_json_index(json_array_get(children, i));
@@ -106,7 +103,7 @@ static e3sym_status add_pieces(e3_gltf_scene *scene, size_t node) {
                                .within_node = from_parts(values[0], values[1], values[2])};
         for (; piece.primitive < json_array_size(primitives); piece.primitive++)
             if (e3_gltf_attribute(json_array_get(primitives, piece.primitive), "POSITION") &&
-                !e3_list_append(&scene->pieces, &piece, 1, sizeof piece))
+                !E3_APPEND(&scene->pieces, piece))
                 return e3_no_memory(gltf->source);
     }
     return E3SYM_OK;
@@ -115,10 +112,10 @@ static e3sym_status add_pieces(e3_gltf_scene *scene, size_t node) {
 /* A file with no scene is a library, and all that it has is shown. */
 e3sym_status e3_gltf_find_pieces(e3_gltf_scene *scene) {
     e3_gltf *gltf = &scene->gltf;
-    size_t bare = node_count(gltf) ? 0 : json_array_size(json_object_get(gltf->json, "meshes"));
+    size_t bare = e3_gltf_count(gltf, "nodes") ? 0 : e3_gltf_count(gltf, "meshes");
     for (size_t mesh = 0; mesh < bare; mesh++)
         e3_gltf_append(gltf, gltf->json, "nodes", json_pack("{sI}", "mesh", (json_int_t)mesh));
-    size_t count = node_count(gltf), *order = E3_NEW(&gltf->scratch, size_t, 2 * count);
+    size_t count = e3_gltf_count(gltf, "nodes"), *order = E3_NEW(&gltf->scratch, size_t, 2 * count);
     bool *is_shown = E3_ZEROED(&gltf->scratch, bool, count);
     scene->places = E3_NEW(&gltf->arena, e3_isometry, count);
     scene->parents = E3_NEW(&gltf->arena, size_t, count);
@@ -197,13 +194,13 @@ static e3sym_status find_joints(e3_gltf *gltf, const e3_gltf_scene *scene, const
         return e3_no_memory(gltf->source);
     for (size_t joint = 0; joint < count; joint++) {
         size_t node = e3_json_index(json_array_get(joints, joint));
-        if (node >= node_count(&scene->gltf))
+        if (node >= e3_gltf_count(&scene->gltf, "nodes"))
             return e3_damaged(gltf->source, "a skin has a joint that does not exist");
         double columns[16] = {[0] = 1, [5] = 1, [10] = 1};
         for (int i = 0; inverses.data && i < 16; i++)
             columns[i] = e3_accessor_value(&inverses, joint, i);
         e3_isometry inverse = from_columns(columns);
-        pose->joints[joint] = e3_after(&scene->places[node], &inverse);
+        pose->joints[joint] = e3_affine_then(&inverse, &scene->places[node]);
         pose->joint_origins[joint] = scene->places[node].shift;
     }
     return E3SYM_OK;
@@ -213,7 +210,8 @@ e3sym_status e3_gltf_find_pose(e3_gltf *gltf, const e3_gltf_scene *scene,
                                const e3_gltf_piece *piece, e3_gltf_pose *pose) {
     const json_t *primitive = e3_gltf_primitive(gltf, piece),
                  *skin = json_object_get(e3_gltf_node(gltf, piece->node), "skin");
-    *pose = (e3_gltf_pose){.place = e3_after(&scene->places[piece->node], &piece->within_node)};
+    *pose =
+        (e3_gltf_pose){.place = e3_affine_then(&piece->within_node, &scene->places[piece->node])};
     E3_TRY(
         e3_gltf_accessor(gltf, e3_gltf_attribute(primitive, "POSITION"), 0, 3, &pose->positions));
     E3_TRY(find_morphs(gltf, piece, pose));

@@ -1,7 +1,7 @@
 /* Where a glTF file's default scene puts each vertex. */
 #pragma once
 
-#include "io/affine.h"
+#include "base/affine.h"
 #include "io/gltf/document.h"
 
 #define E3_GLTF_INSTANCING "EXT_mesh_gpu_instancing"
@@ -28,7 +28,7 @@ e3sym_status e3_gltf_find_pieces(e3_gltf_scene *scene);
 void e3_gltf_scene_free(e3_gltf_scene *scene);
 
 static inline json_t *e3_gltf_node(const e3_gltf *gltf, size_t node) {
-    return json_array_get(json_object_get(gltf->json, "nodes"), node);
+    return e3_gltf_at(gltf, "nodes", node);
 }
 
 static inline json_t *e3_gltf_mesh(const e3_gltf *gltf, size_t node) {
@@ -49,9 +49,6 @@ static inline size_t e3_gltf_mode(const json_t *primitive) {
     const json_t *mode = json_object_get(primitive, "mode");
     return mode ? e3_json_index(mode) : E3_GL_TRIANGLES;
 }
-
-/* A node's own transform. */
-e3_isometry e3_gltf_transform(const json_t *node);
 
 typedef struct {
     double weight;

@@ -17,19 +17,19 @@ typedef struct {
 
 /* The base colour of a material. */
 typedef struct {
-    const json_t *factor_holder, *texture;
-    const char *factor_name;
+    const json_t *texture;
+    bool has_factor;
     double factor[3]; /* linear */
 } base_color;
 
 static base_color base_color_of(const json_t *material) {
     const json_t *older = e3_gltf_extension(material, "KHR_materials_pbrSpecularGlossiness"),
                  *holder = older ? older : json_object_get(material, "pbrMetallicRoughness");
-    base_color base = {holder,
-                       json_object_get(holder, older ? "diffuseTexture" : "baseColorTexture"),
-                       older ? "diffuseFactor" : "baseColorFactor",
+    const char *factor = older ? "diffuseFactor" : "baseColorFactor";
+    base_color base = {json_object_get(holder, older ? "diffuseTexture" : "baseColorTexture"),
+                       json_object_get(holder, factor) != NULL,
                        {1, 1, 1}};
-    e3_json_numbers(holder, base.factor_name, base.factor, 3);
+    e3_json_numbers(holder, factor, base.factor, 3);
     return base;
 }
 
@@ -59,23 +59,20 @@ static e3sym_status add_image(scene_reader *in, const json_t *image, size_t numb
     e3_gltf *gltf = in->gltf;
     const char *uri = json_string_value(json_object_get(image, "uri")),
                *name = json_string_value(json_object_get(image, "name"));
-    size_t view = e3_json_index(json_object_get(image, "bufferView"));
-    char numbered[32];
-    (void)snprintf(numbered, sizeof numbered, "image %zu", number);
     e3_image_source source = {0};
     if (uri && !e3_starts_with(e3_text_of(uri), "data:")) {
         source.name = e3_gltf_file_name(&gltf->arena, uri);
     } else {
-        source.name = e3_copy_text(&gltf->arena, e3_text_of(name && *name ? name : numbered));
+        source.name = name && *name ? e3_copy_text(&gltf->arena, e3_text_of(name))
+                                    : e3_format_text(&gltf->arena, "image %zu", number);
         if (uri)
             E3_TRY(e3_gltf_decode_data(gltf, uri, &source.bytes));
-        else if (view < gltf->views.count)
-            source.bytes = ((const e3_text *)gltf->views.items)[view];
+        else
+            source.bytes = e3_gltf_view(gltf, image);
         source.problem = source.bytes.at ? NULL : image ? "is damaged" : "does not exist";
     }
-    return source.name && e3_list_append(&in->reader->file->images, &source, 1, sizeof source)
-               ? E3SYM_OK
-               : e3_no_memory(gltf->source);
+    return e3_check_memory(gltf->source,
+                           source.name && E3_APPEND(&in->reader->file->images, source));
 }
 
 /* A fault in a material is no error until its colours are asked for. */
@@ -95,12 +92,11 @@ static e3sym_status add_materials(scene_reader *in) {
         e3_material material = {
             .image =
                 !base.texture ? E3_NO_INDEX : (uint32_t)(image < image_count ? image : image_count),
-            .has_color = json_array_size(materials) > 1 ||
-                         json_object_get(base.factor_holder, base.factor_name),
+            .has_color = json_array_size(materials) > 1 || base.has_factor,
             .wrap = {wrap_of(sampler, "wrapS"), wrap_of(sampler, "wrapT")}};
         for (int channel = 0; channel < 3; channel++)
             material.color[channel] = e3_color_byte(e3_srgb_of(base.factor[channel]));
-        if (!e3_list_append(&in->reader->file->materials, &material, 1, sizeof material))
+        if (!E3_APPEND(&in->reader->file->materials, material))
             return e3_no_memory(gltf->source);
     }
     return E3SYM_OK;
@@ -316,15 +312,12 @@ static e3sym_status add_piece(scene_reader *in, e3_gltf_piece *piece) {
 static bool stays_as_stored(scene_reader *in, const e3_gltf_piece *piece) {
     const json_t *node = e3_gltf_node(in->gltf, piece->node),
                  *primitive = e3_gltf_primitive(in->gltf, piece);
-    e3_isometry place = e3_after(&in->scene->places[piece->node], &piece->within_node);
+    e3_isometry place = e3_affine_then(&piece->within_node, &in->scene->places[piece->node]);
     e3_accessor positions;
-    bool stays =
-        !e3_gltf_describe(in->gltf, e3_gltf_attribute(primitive, "POSITION"), &positions) &&
-        positions.type == E3_FLOAT32 && !json_object_get(node, "skin") &&
-        !json_object_get(primitive, "targets") && vec3_length(place.shift) == 0;
-    for (int row = 0; row < 3; row++)
-        stays &= vec3_distance(place.linear.row[row], mat3_identity().row[row]) == 0;
-    return stays;
+    return !e3_gltf_describe(in->gltf, e3_gltf_attribute(primitive, "POSITION"), &positions) &&
+           positions.type == E3_FLOAT32 && !json_object_get(node, "skin") &&
+           !json_object_get(primitive, "targets") && vec3_length(place.shift) == 0 &&
+           mat3_is_identity(place.linear);
 }
 
 /* Finds what the pieces have among them, and what only the document can hold. */
@@ -358,7 +351,7 @@ static void survey(scene_reader *in) {
     }
     file->shape.scalar = is_single ? E3SYM_FLOAT32 : E3SYM_FLOAT64;
     for (size_t i = 0; i < sizeof extras / sizeof *extras; i++)
-        if (json_array_size(json_object_get(in->gltf->json, extras[i].array)) > extras[i].most)
+        if (e3_gltf_count(in->gltf, extras[i].array) > extras[i].most)
             file->unread |= extras[i].feature;
 }
 

@@ -149,7 +149,7 @@ static e3sym_status add_triangles(rebuilder *work, json_t *primitive, const uint
     for (size_t i = 0; i < work->count; i++)
         edit->latest_vertex[work->vertices[i].point] = E3_NO_INDEX;
     e3_gltf_replace(edit, primitive, "indices", &indices, false);
-    e3_gltf_set(edit->gltf, primitive, "mode", json_integer(E3_GL_TRIANGLES));
+    e3_gltf_set_integer(edit->gltf, primitive, "mode", E3_GL_TRIANGLES);
     return E3SYM_OK;
 }
 

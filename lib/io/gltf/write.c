@@ -19,10 +19,6 @@ typedef struct {
 
 typedef void values_fn(const mesh *part, size_t point, float *values);
 
-static void set(e3_gltf *scene, json_t *object, const char *key, json_int_t number) {
-    e3_gltf_set(scene, object, key, json_integer(number));
-}
-
 static json_int_t append(e3_gltf *scene, const char *array, json_t *value) {
     return e3_gltf_append(scene, scene->json, array, value);
 }
@@ -43,8 +39,8 @@ static void add_attribute(mesh *part, const char *name, int width, values_fn *ge
         for (int i = 0; i < width; i++, to++)
             *to = isfinite(*to) ? *to : 0;
     }
-    set(part->scene, part->attributes, name,
-        e3_gltf_put_accessor(part->scene, &accessor, true, SIZE_MAX, SIZE_MAX));
+    e3_gltf_set_integer(part->scene, part->attributes, name,
+                        e3_gltf_put_accessor(part->scene, &accessor, true, SIZE_MAX, SIZE_MAX));
 }
 
 static void store(vec3 vector, float *values) {
@@ -113,10 +109,10 @@ static void add_triangles(e3_gltf *scene, const e3_output *output, json_t *primi
         }
         indices.count += is_finite ? 3 : 0;
     }
-    set(scene, primitive, "mode", indices.count ? E3_GL_TRIANGLES : E3_GL_POINTS);
+    e3_gltf_set_integer(scene, primitive, "mode", indices.count ? E3_GL_TRIANGLES : E3_GL_POINTS);
     if (indices.count)
-        set(scene, primitive, "indices",
-            e3_gltf_put_accessor(scene, &indices, false, SIZE_MAX, SIZE_MAX));
+        e3_gltf_set_integer(scene, primitive, "indices",
+                            e3_gltf_put_accessor(scene, &indices, false, SIZE_MAX, SIZE_MAX));
 }
 
 /* Without a material of its own, a mesh would be shown as metal. */
@@ -152,7 +148,8 @@ void e3_gltf_add(e3_gltf *scene, e3_writer *writer, const char *name, const floa
     add_attributes(&part, writer);
     e3_gltf_set(scene, primitive, "attributes", part.attributes);
     add_triangles(scene, output, primitive);
-    set(scene, primitive, "material", add_material(scene, color, output->at_hand & E3_COLORS));
+    e3_gltf_set_integer(scene, primitive, "material",
+                        add_material(scene, color, output->at_hand & E3_COLORS));
     json_t *object = json_object();
     e3_gltf_append(scene, object, "primitives", primitive);
     json_t *node = json_pack("{sI s[fff]}", "mesh", append(scene, "meshes", object), "translation",
@@ -160,7 +157,7 @@ void e3_gltf_add(e3_gltf *scene, e3_writer *writer, const char *name, const floa
     json_t *text = json_string(name); /* NULL for a name that is not UTF-8 */
     if (text)
         e3_gltf_set(scene, node, "name", text);
-    e3_gltf_append(scene, json_array_get(json_object_get(scene->json, "scenes"), 0), "nodes",
+    e3_gltf_append(scene, e3_gltf_at(scene, "scenes", 0), "nodes",
                    json_integer(append(scene, "nodes", node)));
 }
 

@@ -1,27 +1,23 @@
 /* The public calls that read and write pictures and volumes. */
 #include "base/replace_file.h"
 #include "base/sized.h"
+#include "io/gzip.h"
 #include "io/raster/picture.h"
 #include "io/raster/volume.h"
 #include "io/read/formats.h"
-#include "io/read/gzip.h"
 
 #include <stdlib.h>
-#define ZLIB_CONST
-#include <zlib.h>
 
 enum {
-    CHUNK = 1 << 14 /* bytes or values that are written at a time */
+    CHUNK = 1 << 14 /* values that are written at a time */
 };
 
 static e3sym_status read_picture(e3_source *source, e3sym_raster_file *file) {
-    size_t count = (size_t)e3_source_left(source);
-    const char *bytes = e3_source_take(source, count);
-    if (!bytes)
-        return e3_damaged(source, "the file cannot be read to its end");
+    e3_text bytes;
+    E3_TRY(e3_take_all(source, &bytes));
     e3_pixels pixels;
-    E3_TRY(
-        e3_picture_decode(bytes, count, source->name, E3_DECODE_UPRIGHT, &pixels, source->error));
+    E3_TRY(e3_picture_decode(bytes.at, e3_length(bytes), source->name, E3_DECODE_UPRIGHT, &pixels,
+                             source->error));
     e3sym_raster *raster = &file->raster;
     raster->values = pixels.values;
     file->profile = pixels.profile;
@@ -194,24 +190,13 @@ typedef struct {
     bool packed; /* the whole file is in gzip */
 } volume_file;
 
-/* `packer` may be NULL. No bytes end its stream. */
-static void put(FILE *stream, z_stream *packer, const void *bytes, size_t count) {
-    if (!packer) {
-        (void)fwrite(bytes, 1, count, stream);
-        return;
-    }
-    packer->next_in = bytes;
-    packer->avail_in = (uInt)count;
-    do {
-        Bytef packed[CHUNK];
-        packer->next_out = packed;
-        packer->avail_out = CHUNK;
-        (void)deflate(packer, count ? Z_NO_FLUSH : Z_FINISH);
-        (void)fwrite(packed, 1, CHUNK - packer->avail_out, stream);
-    } while (!packer->avail_out);
+/* `packer` may be NULL. */
+static void put(FILE *stream, e3_packer *packer, const void *bytes, size_t count) {
+    e3_text text = e3_text_at(bytes, count);
+    (void)(packer ? e3_pack(packer, text, false) : e3_put_in_stream(stream, text));
 }
 
-static void put_values(FILE *stream, z_stream *packer, const volume_file *file) {
+static void put_values(FILE *stream, e3_packer *packer, const volume_file *file) {
     const e3sym_raster *raster = file->raster;
     size_t total = e3_raster_count(raster), size = e3_value_size(raster->type);
     for (size_t first = 0; first < total; first += CHUNK) {
@@ -224,19 +209,16 @@ static void put_values(FILE *stream, z_stream *packer, const volume_file *file) 
         else
             put(stream, packer, (const char *)raster->values + first * size, count * size);
     }
-    put(stream, packer, "", 0);
 }
 
 static e3sym_status put_volume(FILE *stream, const void *context, e3sym_error *error) {
     const volume_file *file = context;
-    z_stream state = {0}, *packer = file->packed || file->header.packed ? &state : NULL;
-    if (packer && deflateInit2(packer, Z_BEST_SPEED, Z_DEFLATED, 16 + MAX_WBITS, 8, 0) != Z_OK)
+    e3_packer state, *packer = file->packed || file->header.packed ? &state : NULL;
+    if (packer && !e3_pack_begin(packer, true, e3_put_in_stream, stream))
         return e3_out_of_memory(error);
     put(stream, file->packed ? packer : NULL, file->header.bytes, file->header.size);
     put_values(stream, packer, file);
-    if (packer)
-        deflateEnd(packer);
-    return E3SYM_OK;
+    return packer ? e3_pack(packer, e3_text_of(""), true) : E3SYM_OK;
 }
 
 static const char *why_no_picture(const e3sym_raster *raster, const raster_format *format) {

@@ -4,17 +4,27 @@
  * libnifti is not used, since it prints its errors and keeps its options in globals. */
 #include "io/raster/volume.h"
 
-#include "io/read/gzip.h"
+#include "io/gzip.h"
 
 #include <stdlib.h>
 
 /* ---- Values ---- */
 
+/* How a file stores its values. */
+typedef struct {
+    double extent[3];
+    e3_type type;
+    bool big_endian, half, text; /* `half` makes E3_UINT16 a float of 16 bits */
+    double slope, intercept;     /* a slope of 0 leaves the values as they are */
+    e3_affine to_world;
+} volume_layout;
+
 /* A file's type for each e3sym_value_type. */
 static const e3_type stored_types[] = {E3_UINT8,  E3_INT8,  E3_UINT16,  E3_INT16,
                                        E3_UINT32, E3_INT32, E3_FLOAT32, E3_FLOAT64};
 
-e3sym_status e3_check_volume_size(e3_source *source, const e3_volume_layout *layout) {
+/* Refuses a size that is past the limit, before any of the data is looked for. */
+static e3sym_status check_size(e3_source *source, const volume_layout *layout) {
     const double *extent = layout->extent;
     if (!(extent[0] >= 1 && extent[1] >= 1 && extent[2] >= 1))
         return e3_damaged(source, "its header gives a size of %g by %g by %g", extent[0], extent[1],
@@ -26,15 +36,7 @@ e3sym_status e3_check_volume_size(e3_source *source, const e3_volume_layout *lay
     return E3SYM_OK;
 }
 
-static double from_half(unsigned bits) {
-    int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
-    double size = exponent == 31 ? NAN
-                  : exponent     ? ldexp(1024 + fraction, exponent - 25)
-                                 : ldexp(fraction, -24);
-    return bits >> 15 ? -size : size;
-}
-
-static e3sym_status read_binary(e3_source *source, const e3_volume_layout *layout,
+static e3sym_status read_binary(e3_source *source, const volume_layout *layout,
                                 e3sym_raster *raster) {
     size_t count = e3_raster_count(raster), size = e3_type_size(layout->type);
     bool as_is =
@@ -48,7 +50,7 @@ static e3sym_status read_binary(e3_source *source, const e3_volume_layout *layou
             memcpy((char *)raster->values + done * size, records, taken * size);
         for (size_t i = 0; !as_is && i < taken; i++) {
             double value = e3_value_at(records + i * size, layout->type, layout->big_endian);
-            value = layout->half ? from_half((unsigned)value) : value;
+            value = layout->half ? e3_from_half((uint16_t)value) : value;
             e3_raster_store(raster, done + i,
                             layout->slope ? value * layout->slope + layout->intercept : value);
         }
@@ -67,10 +69,11 @@ static e3sym_status read_text(e3_source *source, e3sym_raster *raster) {
     return done < count ? e3_cut_short(source, count, "voxels") : E3SYM_OK;
 }
 
-e3sym_status e3_read_voxels(e3_source *source, const e3_volume_layout *layout,
-                            e3sym_raster_file *file) {
+/* Reads the values that come next. A single slice becomes a picture. */
+static e3sym_status read_voxels(e3_source *source, const volume_layout *layout,
+                                e3sym_raster_file *file) {
     e3sym_raster *raster = &file->raster;
-    E3_TRY(e3_check_volume_size(source, layout));
+    E3_TRY(check_size(source, layout));
     for (int axis = 0; axis < 3; axis++)
         raster->extent[axis] = (int)layout->extent[axis];
     raster->dimensions = raster->extent[2] > 1 ? 3 : 2;
@@ -172,7 +175,7 @@ static e3_affine nifti_to_world(record header, const nifti_version *v, e3sym_ras
 }
 
 static e3sym_status read_nifti_layout(e3_source *source, record header, const nifti_version *v,
-                                      e3_volume_layout *layout) {
+                                      volume_layout *layout) {
     double dimensions = field(header, v->dim, v->count_type, 0);
     if (dimensions < 2 || dimensions > 7)
         return e3_damaged(source, "its header gives %g dimensions", dimensions);
@@ -192,7 +195,7 @@ static e3sym_status read_nifti_layout(e3_source *source, record header, const ni
     double intercept = field(header, v->slope, v->real_type, 1);
     layout->intercept = isfinite(intercept) ? intercept : 0;
     layout->slope = isfinite(slope) && (slope != 1 || layout->intercept != 0) ? slope : 0;
-    return e3_check_volume_size(source, layout);
+    return check_size(source, layout);
 }
 
 e3sym_status e3_read_nifti(e3_source *source, e3sym_raster_file *file) {
@@ -210,14 +213,14 @@ e3sym_status e3_read_nifti(e3_source *source, e3sym_raster_file *file) {
         return e3_damaged(source, "the file ends inside its header");
     if (memcmp(header.bytes + v->magic, "n+", 2) != 0)
         return e3_damaged(source, "its values are in another file; save it as one .nii");
-    e3_volume_layout layout = {.big_endian = header.big_endian,
-                               .to_world = nifti_to_world(header, v, file)};
+    volume_layout layout = {.big_endian = header.big_endian,
+                            .to_world = nifti_to_world(header, v, file)};
     E3_TRY(read_nifti_layout(source, header, v, &layout));
     file->nifti_units = (int)field(header, v->units, v->units_type, 0) & 7;
     double gap = e3_max(field(header, v->offset, v->offset_type, 0) - v->size, 4);
     if (gap > (double)e3_source_left(source) || !e3_source_skip(source, (uint64_t)gap))
         return e3_damaged(source, "the file ends before its values start");
-    return e3_read_voxels(source, &layout, file);
+    return read_voxels(source, &layout, file);
 }
 
 /* The last three numbers of a rotation's unit quaternion, whose first is not negative. Each of the
@@ -289,7 +292,7 @@ static const char *const nrrd_types[E3_TYPE_COUNT] = {
     "double"};
 
 typedef struct {
-    e3_volume_layout layout;
+    volume_layout layout;
     int sizes;
     bool packed;
     int64_t skipped_lines, skipped_bytes;
@@ -310,11 +313,10 @@ static bool take_vector(e3_text *text, vec3 *vector) {
     double values[3] = {0};
     if (!e3_skip_blanks(text) || *text->at != '(')
         return false;
-    e3_text inside = e3_before((e3_text){text->at + 1, text->end}, ')');
-    text->at = inside.end + (inside.end < text->end);
+    text->at++;
+    e3_text inside = e3_take_until(text, ')');
     for (int i = 0; i < 3 && inside.at < inside.end; i++) {
-        e3_text number = e3_before(inside, ',');
-        inside.at = number.end + (number.end < inside.end);
+        e3_text number = e3_take_until(&inside, ',');
         if (!e3_take_number(&number, &values[i]))
             return false;
     }
@@ -344,13 +346,13 @@ static e3sym_status read_nrrd_geometry(e3_source *source, e3_text name, e3_text 
 
 static e3sym_status read_nrrd_field(e3_source *source, e3_text name, e3_text value,
                                     nrrd_fields *fields, e3sym_raster_file *file) {
-    e3_volume_layout *layout = &fields->layout;
+    volume_layout *layout = &fields->layout;
     char room[48];
     e3_text word = without_blanks(value, room);
     if (e3_is(name, "type")) {
-        for (layout->type = 0; !e3_is_among(word, nrrd_types[layout->type]);)
-            if (++layout->type == E3_TYPE_COUNT)
-                return e3_expected(source, value, "a type of number");
+        layout->type = (e3_type)e3_list_with(word, nrrd_types, E3_TYPE_COUNT);
+        if (layout->type == E3_TYPE_COUNT)
+            return e3_expected(source, value, "a type of number");
     } else if (e3_is(name, "sizes")) {
         fields->sizes = e3_take_numbers(&value, layout->extent, 3);
         if (e3_skip_blanks(&value))
@@ -369,8 +371,8 @@ static e3sym_status read_nrrd_field(e3_source *source, e3_text name, e3_text val
         file->flipped[0] = e3_starts_with(word, "l");
         file->flipped[1] = e3_starts_with(word, "lp") || e3_starts_with(word, "left-p");
     } else if (e3_is_among(name, "lineskip byteskip")) {
-        if (!e3_take_integer(&value,
-                             *name.at == 'l' ? &fields->skipped_lines : &fields->skipped_bytes))
+        if (!e3_take_integer(&value, e3_is(name, "lineskip") ? &fields->skipped_lines
+                                                             : &fields->skipped_bytes))
             return e3_expected(source, value, "a count");
     }
     return read_nrrd_geometry(source, name, value, &layout->to_world);
@@ -379,7 +381,7 @@ static e3sym_status read_nrrd_field(e3_source *source, e3_text name, e3_text val
 e3sym_status e3_read_nrrd(e3_source *source, e3sym_raster_file *file) {
     nrrd_fields fields = {
         .layout = {.extent = {1, 1, 1}, .type = E3_TYPE_COUNT, .to_world.linear = mat3_identity()}};
-    const e3_volume_layout *layout = &fields.layout;
+    const volume_layout *layout = &fields.layout;
     e3_text line;
     source->line_end = '\n';
     if (!e3_source_line(source, &line) || !e3_starts_with(line, "NRRD"))
@@ -396,7 +398,7 @@ e3sym_status e3_read_nrrd(e3_source *source, e3sym_raster_file *file) {
     source->line = 0;
     if (fields.sizes < 2 || layout->type == E3_TYPE_COUNT)
         return e3_damaged(source, "its header lacks a type, or the sizes of two axes");
-    E3_TRY(e3_check_volume_size(source, layout));
+    E3_TRY(check_size(source, layout));
     if (fields.packed)
         E3_TRY(e3_gunzip(source));
     /* A skip of -1 says that the values end the file. */
@@ -405,7 +407,7 @@ e3sym_status e3_read_nrrd(e3_source *source, e3sym_raster_file *file) {
     e3_source_skip(source, fields.skipped_bytes < 0
                                ? (uint64_t)e3_max((double)e3_source_left(source) - bytes, 0)
                                : (uint64_t)fields.skipped_bytes);
-    return e3_read_voxels(source, layout, file);
+    return read_voxels(source, layout, file);
 }
 
 const char *e3_nrrd_header(const e3sym_raster *raster, const e3sym_raster_file *source,
@@ -501,10 +503,10 @@ e3sym_status e3_read_mrc(e3_source *source, e3sym_raster_file *file) {
     record header = {file->mrc_header, false};
     double mode = field(header, MRC_MODE, E3_INT32, 0),
            gap = field(header, MRC_EXTENSION, E3_INT32, 0);
-    e3_volume_layout layout = {.type = E3_TYPE_COUNT,
-                               .big_endian = big_endian,
-                               .half = mode == MRC_HALF,
-                               .to_world = mrc_to_world(header)};
+    volume_layout layout = {.type = E3_TYPE_COUNT,
+                            .big_endian = big_endian,
+                            .half = mode == MRC_HALF,
+                            .to_world = mrc_to_world(header)};
     for (int i = 0; i < 3; i++)
         layout.extent[i] = field(header, 0, E3_INT32, i);
     for (size_t i = 0; i < sizeof mrc_modes / sizeof *mrc_modes; i++)
@@ -513,7 +515,7 @@ e3sym_status e3_read_mrc(e3_source *source, e3sym_raster_file *file) {
         return e3_damaged(source, "its mode, %.0f, is not one of real numbers", mode);
     if (gap < 0 || !e3_source_skip(source, (uint64_t)gap))
         return e3_damaged(source, "the file ends before its values start");
-    E3_TRY(e3_read_voxels(source, &layout, file));
+    E3_TRY(read_voxels(source, &layout, file));
     if (!e3_raster_has_labels(&file->raster))
         file->raster.content = E3SYM_CONTENT_DENSITY;
     return E3SYM_OK;

@@ -23,22 +23,6 @@ struct e3sym_raster_file {
     char mrc_header[E3_MRC_HEADER]; /* little-endian */
 };
 
-/* How a file stores its values. */
-typedef struct {
-    double extent[3];
-    e3_type type;
-    bool big_endian, half, text; /* `half` makes E3_UINT16 a float of 16 bits */
-    double slope, intercept;     /* a slope of 0 leaves the values as they are */
-    e3_affine to_world;
-} e3_volume_layout;
-
-/* Refuses a size that is past the limit, before any of the data is looked for. */
-e3sym_status e3_check_volume_size(e3_source *source, const e3_volume_layout *layout);
-
-/* Reads the values that come next. A single slice becomes a picture. */
-e3sym_status e3_read_voxels(e3_source *source, const e3_volume_layout *layout,
-                            e3sym_raster_file *file);
-
 typedef e3sym_status e3_raster_read_fn(e3_source *source, e3sym_raster_file *file);
 e3_raster_read_fn e3_read_nifti, e3_read_nrrd, e3_read_mrc;
 

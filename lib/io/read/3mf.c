@@ -3,9 +3,9 @@
  *
  * The package's relationships name the root model. Its resources are listed first, with those of
  * each other model that they use, and then the build's tree of components is walked. */
+#include "base/affine.h"
 #include "base/array.h"
-#include "base/vec3.h"
-#include "io/original.h"
+#include "io/read/reader.h"
 #include "io/read/xml.h"
 #include "io/zip.h"
 
@@ -30,7 +30,7 @@ typedef struct {
 /* An item of the build, or a component of an object. */
 typedef struct {
     key target;
-    e3_isometry transform; /* which may also scale and shear */
+    e3_affine transform;
 } use;
 
 /* The values that a group of properties gives a triangle's corners. Group 0 is none. */
@@ -108,8 +108,7 @@ static e3sym_status list_model(package *in, const char *path, part *model) {
 
 static e3sym_status add_value(package *in, const double *value) {
     in->open->values.count++;
-    return e3_list_append(&in->values, value, 1, sizeof(vec3)) ? E3SYM_OK
-                                                               : e3_no_memory(in->reader->source);
+    return e3_check_memory(in->reader->source, e3_list_append(&in->values, value, 1, sizeof(vec3)));
 }
 
 /* `names` has one letter for each. */
@@ -154,10 +153,9 @@ static e3sym_status add_triangle(package *in, const char **attributes) {
     properties own = {
         index_or(attributes, "pid", in->open->defaults.group),
         {first, index_or(attributes, "p2", first), index_or(attributes, "p3", first)}};
-    return e3_list_pad(&in->properties, in->corners.count / 3 - 1, sizeof own, 0) &&
-                   e3_list_append(&in->properties, &own, 1, sizeof own)
-               ? E3SYM_OK
-               : e3_no_memory(in->reader->source);
+    return e3_check_memory(in->reader->source,
+                           e3_list_pad(&in->properties, in->corners.count / 3 - 1, sizeof own, 0) &&
+                               E3_APPEND(&in->properties, own));
 }
 
 /* A transform lists the images of the three axes, and then of the origin. */
@@ -176,8 +174,7 @@ static e3sym_status add_use(package *in, const char **attributes) {
     if (e3_length(path))
         E3_TRY(list_model(in, path.at, &added.target.model));
     in->open->uses.count++;
-    return E3_PUSH(&in->uses, &in->reader->scratch, added) ? E3SYM_OK
-                                                           : e3_no_memory(in->reader->source);
+    return e3_check_memory(in->reader->source, E3_PUSH(&in->uses, &in->reader->scratch, added));
 }
 
 static e3sym_status add_resource(package *in, e3_text tag, const char **attributes) {
@@ -232,11 +229,8 @@ static e3sym_status begin_model(package *in, const char **attributes) {
     e3_text unit = e3_xml_text(attributes, "unit");
     if (in->model != in->models[0] || !e3_is_among(unit, "micron centimeter inch foot meter"))
         return E3SYM_OK;
-    e3_original *original = E3_ZEROED(&file->arena, e3_original, 1);
-    if (!original || !(original->unit = e3_copy_text(&file->arena, unit)))
-        return e3_no_memory(in->reader->source);
-    file->original = original;
-    return E3SYM_OK;
+    file->unit = e3_copy_text(&file->arena, unit);
+    return e3_check_memory(in->reader->source, file->unit);
 }
 
 static e3sym_status add_content(package *in, e3_text tag, const char **attributes) {
@@ -391,14 +385,11 @@ static e3sym_status add_material(package *in, resource *texture) {
     if (!start || !name)
         return e3_no_memory(in->reader->source);
     E3_TRY(e3_zip_unpack(&in->zip, texture->image, keep_piece, (void *)&end));
-    e3_image_source image = {.name = name, .bytes = {start, end}};
-    e3_material material = {.image = (uint32_t)file->images.count};
     texture->material = (uint32_t)file->materials.count;
     file->unread |= E3_MATERIALS;
-    return e3_list_append(&file->images, &image, 1, sizeof image) &&
-                   e3_list_append(&file->materials, &material, 1, sizeof material)
-               ? E3SYM_OK
-               : e3_no_memory(in->reader->source);
+    return e3_check_memory(
+        in->reader->source,
+        e3_add_texture(file, (e3_image_source){.name = name, .bytes = {start, end}}));
 }
 
 static e3sym_status texture_face(package *in, const resource *group, const vec3 *values) {
@@ -493,8 +484,8 @@ static e3sym_status measure(const package *in, resource *object, int depth) {
 }
 
 /* Adds the object's vertices, but for a modifier's, and gives the number that each then has. */
-static e3sym_status place_vertices(package *in, const resource *object,
-                                   const e3_isometry *placement, uint32_t *numbers) {
+static e3sym_status place_vertices(package *in, const resource *object, const e3_affine *placement,
+                                   uint32_t *numbers) {
     for (size_t i = 0; object->has_modifiers && i < 3 * object->triangles.count; i++) {
         const uint32_t *corners = (const uint32_t *)in->corners.items + 3 * object->triangles.first;
         if (corners[i / 3 * 3] != E3_NO_INDEX)
@@ -510,7 +501,7 @@ static e3sym_status place_vertices(package *in, const resource *object,
     return E3SYM_OK;
 }
 
-static e3sym_status place_mesh(package *in, const resource *object, const e3_isometry *placement) {
+static e3sym_status place_mesh(package *in, const resource *object, const e3_affine *placement) {
     e3_reader *reader = in->reader;
     e3_arena mark = reader->scratch;
     uint32_t *numbers = E3_ZEROED(&reader->scratch, uint32_t, object->values.count);
@@ -542,15 +533,14 @@ static e3sym_status place_mesh(package *in, const resource *object, const e3_iso
     return E3SYM_OK;
 }
 
-static e3sym_status place(package *in, const resource *object, const e3_isometry *placement) {
+static e3sym_status place(package *in, const resource *object, const e3_affine *placement) {
     if (object->kind == AID) {
         in->reader->file->unread |= E3_OTHER_DATA;
         return E3SYM_OK;
     }
     for (size_t i = 0; i < object->uses.count; i++) {
         const use *used = &in->uses.items[object->uses.first + i];
-        e3_isometry inner = {mat3_multiply(placement->linear, used->transform.linear),
-                             e3_move(placement, used->transform.shift)};
+        e3_affine inner = e3_affine_then(&used->transform, placement);
         E3_TRY(place(in, find(in, used->target), &inner));
     }
     return object->values.count ? place_mesh(in, object, placement) : E3SYM_OK;
@@ -565,7 +555,7 @@ static e3sym_status place_build(package *in) {
     if (build->bytes > (double)(E3_BASE_MESH_BYTES + E3_MOST_EXPANSION * reader->source->size))
         return e3_too_large(reader->source,
                             "its copies of meshes expand past the limit for its size");
-    E3_TRY(place(in, build, &(e3_isometry){mat3_identity(), {0, 0, 0}}));
+    E3_TRY(place(in, build, &(e3_affine){mat3_identity(), {0, 0, 0}}));
     bool is_by_point = in->has_gradients && !in->has_seams;
     e3_list_free(is_by_point ? &reader->face_color_levels : &reader->color_levels);
     reader->file->unread |= in->has_gradients && in->has_seams ? E3_COLORS : 0;

@@ -17,9 +17,17 @@ enum {
 static const char *const axis_names[] = {"x", "y", "z"};
 static const char *const normal_names[] = {"nx normal_x normalx", "ny normal_y normaly",
                                            "nz normal_z normalz"};
-static const char *const color_names[] = {"red r diffuse_red", "green g diffuse_green",
-                                          "blue b diffuse_blue"};
-static const char *const texture_names[] = {"s u texture_u texture_s", "t v texture_v texture_t"};
+const char *const e3_color_names[] = {"red r diffuse_red", "green g diffuse_green",
+                                      "blue b diffuse_blue"};
+const char *const e3_texture_names[] = {"s u texture_u texture_s", "t v texture_v texture_t"};
+
+const char *e3_component_name(e3_reader *reader, e3_text quantity, int index, int count) {
+    return e3_format_text(&reader->scratch,
+                          count == 1   ? "%.*s"
+                          : count == 3 ? "%.*s_%c"
+                                       : "%.*s_%d",
+                          E3_QUOTED(quantity), count == 3 ? 'x' + index : index);
+}
 
 int e3_columns_find(const e3_column_plan *columns, const char *name) {
     if (!name)
@@ -133,7 +141,7 @@ static e3sym_status route_asked(e3_reader *reader, e3_column_plan *columns, cons
 
 static void route_colors(e3_reader *reader, e3_column_plan *columns) {
     int found[3];
-    if (find_all(columns, color_names, 3, found) < 3)
+    if (find_all(columns, e3_color_names, 3, found) < 3)
         return;
     if (all_have_type(columns, found, 3, E3_UINT8))
         add_route(columns, &reader->file->colors, E3_UINT8, found, 3);
@@ -147,7 +155,7 @@ static e3sym_status route_attributes(e3_reader *reader, e3_column_plan *columns)
     int found[3];
     if (find_all(columns, normal_names, 3, found) == 3)
         add_route(columns, &file->normals.values, E3_FLOAT32, found, 3);
-    if (find_all(columns, texture_names, 2, found) == 2)
+    if (find_all(columns, e3_texture_names, 2, found) == 2)
         add_route(columns, &file->texture_coordinates.values, E3_FLOAT32, found, 2);
     /* Routes point into this list, so it must not move. */
     if (!e3_list_reserve(&file->properties, (size_t)columns->count, sizeof(e3_property_list)))

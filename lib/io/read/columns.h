@@ -4,6 +4,9 @@
 
 #include "io/read/reader.h"
 
+/* For each channel and each texture coordinate, the names that it goes by. */
+extern const char *const e3_color_names[3], *const e3_texture_names[2];
+
 typedef struct {
     const char *name; /* NULL for one that holds nothing to keep */
     e3_type type;     /* as the file declares it */
@@ -27,6 +30,10 @@ typedef struct {
     int route_count;
     bool is_bare; /* a record is just a point, as the file handle keeps it */
 } e3_column_plan;
+
+/* The name of one of a quantity's `count` numbers: "force_y", or "stress_4". NULL if memory runs
+ * out. */
+const char *e3_component_name(e3_reader *reader, e3_text quantity, int index, int count);
 
 /* The column that a name or a number from 1 stands for, or -1. `name` may be NULL. */
 int e3_columns_find(const e3_column_plan *columns, const char *name);

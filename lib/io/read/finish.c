@@ -105,6 +105,5 @@ e3sym_status e3_finish_file(e3_reader *reader) {
         E3_TRY(triangulate(reader));
     if (reader->options.dimensions == 2 && file->shape.dimensions == 3)
         drop_z(file);
-    return e3_file_publish(file, e3_wants_attributes(reader)) ? E3SYM_OK
-                                                              : e3_no_memory(reader->source);
+    return e3_check_memory(reader->source, e3_file_publish(file, e3_wants_attributes(reader)));
 }

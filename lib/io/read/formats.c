@@ -1,7 +1,7 @@
 #include "io/read/formats.h"
 
+#include "io/gzip.h"
 #include "io/import.h"
-#include "io/read/gzip.h"
 #include "io/read/protein.h"
 
 enum {
@@ -36,9 +36,8 @@ static const e3_format *const formats_end = formats + sizeof formats / sizeof *f
 
 /* Slicer's markups have two, which tell them from all other JSON. */
 static e3_text after_last_dot(e3_text path) {
-    const size_t markups = strlen(".mrk.json");
-    if (e3_length(path) >= markups && e3_is((e3_text){path.end - markups, path.end}, ".mrk.json"))
-        return (e3_text){path.end - markups + 1, path.end};
+    if (e3_ends_with(path, ".mrk.json"))
+        return (e3_text){path.end - strlen("mrk.json"), path.end};
     const char *at = path.end;
     while (at > path.at && !strchr("./\\", at[-1]))
         at--;
@@ -78,7 +77,7 @@ e3sym_status e3_choose_format(e3_source *source, const char *stated, const e3_fo
         E3_TRY(e3_gunzip(source));
     if (!source->size)
         return e3_damaged(source, "the file is empty");
-    e3_source_load(source, source->size < SIGNATURE_BYTES ? (size_t)source->size : SIGNATURE_BYTES);
+    e3_source_load_up_to(source, SIGNATURE_BYTES);
     if (e3_starts_with(source->window, "version https://git-lfs"))
         return e3_damaged(source, "it is a Git LFS pointer, not the file itself");
     e3_text extension = e3_input_extension(source->name, stated);

@@ -3,7 +3,6 @@
  * finite. Their names are no labels, since a landmark and its mirror image differ in name. */
 #include "io/original.h"
 #include "io/read/cells.h"
-#include "shape/shape.h"
 
 #include <jansson.h>
 
@@ -83,8 +82,7 @@ static e3sym_status read_tps_block(e3_reader *reader, e3_text line, bool are_lan
         for (int axis = 0; axis < dimensions; axis++) {
             texts[axis] = cells[axis].text;
             if (reader->edit)
-                reader->edit->has_decimal_comma |=
-                    e3_before(texts[axis], ',').end < texts[axis].end;
+                reader->edit->has_decimal_comma |= e3_contains(texts[axis], ',');
             if (are_landmarks &&
                 !e3_list_append(&reader->file->points, &cells[axis].value, 1, sizeof(double)))
                 return e3_no_memory(source);
@@ -148,10 +146,10 @@ e3sym_status e3_read_tps(e3_reader *reader) {
 
 static e3sym_status parse_markups(e3_source *source, json_t **root) {
     E3_TRY(e3_source_start_text(source));
-    size_t size = (size_t)e3_source_left(source);
-    const char *text = e3_source_take(source, size);
+    e3_text text;
+    E3_TRY(e3_take_all(source, &text));
     json_error_t fault = {0};
-    *root = text ? json_loadb(text, size, 0, &fault) : NULL;
+    *root = json_loadb(text.at, e3_length(text), 0, &fault);
     if (*root)
         return E3SYM_OK;
     if (!*fault.text || json_error_code(&fault) == json_error_out_of_memory)

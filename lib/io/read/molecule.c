@@ -10,8 +10,7 @@
 enum {
     ELEMENT_COUNT = 118,
     LEAST_ATOM_SIZE = 5,
-    MOST_EXTRA_NUMBERS = 4, /* after the coordinates of plain XYZ */
-    NAME_BYTES = 64
+    MOST_EXTRA_NUMBERS = 4 /* after the coordinates of plain XYZ */
 };
 
 /* ---- Elements ---- */
@@ -83,7 +82,7 @@ static bool take_pair(e3_text *line, e3_text *key, e3_text *value) {
 /* Empty in plain XYZ. */
 static e3_text find_properties(e3_text comment) {
     for (e3_text key, value; take_pair(&comment, &key, &value);)
-        if (e3_is(key, "properties") && e3_before(value, ':').end < value.end)
+        if (e3_is(key, "properties") && e3_contains(value, ':'))
             return value;
     return e3_text_of("");
 }
@@ -96,13 +95,8 @@ static void mark_comment(e3_reader *reader, e3_text comment) {
     for (e3_text key, value; take_pair(&comment, &key, &value);) {
         e3_text cells[MOST];
         int count = 0;
-        for (const char *at = value.at; at < value.end && count < MOST; at += at < value.end) {
-            const char *start = at;
-            while (at < value.end && !strchr(" \t,[]", *at))
-                at++;
-            cells[count] = (e3_text){start, at};
-            count += at > start;
-        }
+        while (count < MOST && e3_length(cells[count] = e3_take_item(&value, ",[]")))
+            count++;
         if (count == 9 && e3_is_among(key, "lattice cell"))
             for (int i = 0; i < 9; i += 3)
                 e3_mark_quantity(reader, E3_DIRECTION, cells + i, 3);
@@ -161,20 +155,15 @@ typedef struct {
     int text_labels; /* the column of strings that gives the labels, or -1 */
 } frame;
 
-static e3_text take_field(e3_text *list) {
-    e3_text field = e3_before(*list, ':');
-    list->at = field.end + (field.end < list->end);
-    return field;
-}
-
 static e3sym_status list_properties(frame *in, e3_text list) {
     e3_source *source = in->reader->source;
     in->property_count = in->width = 0;
     in->position = in->element = -1;
     while (e3_length(list)) {
-        e3_text name = take_field(&list), type = take_field(&list);
+        e3_text name = e3_take_until(&list, ':'), type = e3_take_until(&list, ':');
         int64_t count;
-        if (!e3_is_among(type, "s r i l") || !e3_is_count(take_field(&list), &count) || !count)
+        if (!e3_is_among(type, "s r i l") || !e3_is_count(e3_take_until(&list, ':'), &count) ||
+            !count)
             return e3_damaged(source, "Properties gives \"%.*s\" no type and count",
                               E3_QUOTED(name));
         if (count > E3SYM_MAX_COLUMNS - in->width)
@@ -216,18 +205,15 @@ static e3sym_status list_plain_properties(frame *in, e3_text first_atom) {
 static e3sym_status plan_columns(frame *in) {
     e3_reader *reader = in->reader;
     e3_column *columns = E3_NEW(&reader->scratch, e3_column, in->width);
-    char *names = E3_NEW(&reader->scratch, char, in->width *NAME_BYTES);
-    if (!columns || !names)
+    if (!columns)
         return e3_no_memory(reader->source);
     const property *end = in->properties + in->property_count;
     for (const property *at = in->properties; at < end; at++)
-        for (int i = 0; i < at->count; i++, names += NAME_BYTES) {
-            (void)snprintf(names, NAME_BYTES,
-                           at->count == 1   ? "%.*s"
-                           : at->count == 3 ? "%.*s_%c"
-                                            : "%.*s_%d",
-                           E3_QUOTED(at->name), at->count == 3 ? 'x' + i : i);
-            columns[at->first + i] = (e3_column){.name = names, .type = E3_FLOAT64};
+        for (int i = 0; i < at->count; i++) {
+            const char *name = e3_component_name(reader, at->name, i, at->count);
+            if (!name)
+                return e3_no_memory(reader->source);
+            columns[at->first + i] = (e3_column){.name = name, .type = E3_FLOAT64};
         }
     in->columns = (e3_column_plan){.columns = columns,
                                    .count = in->width,
@@ -341,12 +327,6 @@ e3sym_status e3_read_molecule(e3_reader *reader) {
 
 /* ---- Molfiles ---- */
 
-static e3_text columns_of(e3_text line, size_t first, size_t count) {
-    size_t length = e3_length(line);
-    return (e3_text){line.at + (first < length ? first : length),
-                     line.at + (first + count < length ? first + count : length)};
-}
-
 static e3sym_status add_atom(e3_reader *reader, e3_text line, const e3_text *cells,
                              e3_text element) {
     double xyz[3];
@@ -365,14 +345,14 @@ static e3sym_status add_atom(e3_reader *reader, e3_text line, const e3_text *cel
 /* Fields have fixed columns, and may touch. */
 static e3sym_status read_v2000(e3_reader *reader, e3_text line) {
     int64_t count;
-    if (!e3_is_count(columns_of(line, 0, 3), &count))
+    if (!e3_is_count(e3_fixed_field(line, 1, 3), &count))
         return e3_expected(reader->source, line, "the count of atoms");
     for (int64_t atom = 0; atom < count; atom++) {
         if (!e3_source_line(reader->source, &line))
             return e3_cut_short(reader->source, count, "atoms");
-        const e3_text cells[] = {columns_of(line, 0, 10), columns_of(line, 10, 10),
-                                 columns_of(line, 20, 10)};
-        E3_TRY(add_atom(reader, line, cells, e3_trimmed(columns_of(line, 31, 3))));
+        const e3_text cells[] = {e3_fixed_field(line, 1, 10), e3_fixed_field(line, 11, 20),
+                                 e3_fixed_field(line, 21, 30)};
+        E3_TRY(add_atom(reader, line, cells, e3_trimmed(e3_fixed_field(line, 32, 34))));
     }
     return E3SYM_OK;
 }
@@ -381,7 +361,7 @@ static e3sym_status read_v2000(e3_reader *reader, e3_text line) {
 static e3sym_status read_v3000(e3_reader *reader) {
     bool is_in_atoms = false, is_continued = false;
     for (e3_text line; e3_source_line(reader->source, &line);) {
-        e3_text rest = e3_trimmed(columns_of(line, strlen("M  V30"), e3_length(line)));
+        e3_text rest = e3_trimmed(e3_fixed_field(line, strlen("M  V30") + 1, SIZE_MAX));
         bool was_continued = is_continued;
         is_continued = e3_length(rest) && rest.end[-1] == '-';
         if (e3_is(rest, "END ATOM"))
@@ -405,7 +385,7 @@ e3sym_status e3_read_molfile(e3_reader *reader) {
         if (!e3_source_line(reader->source, &line))
             return e3_damaged(reader->source, "the file ends inside its header");
     line.end = e3_trimmed(line).end;
-    bool is_v3000 = e3_length(line) > 5 && e3_is((e3_text){line.end - 5, line.end}, "V3000");
+    bool is_v3000 = e3_length(line) > 5 && e3_ends_with(line, "V3000");
     if (reader->edit) {
         reader->edit->is_fixed = !is_v3000;
         reader->edit->only_moves = true;

@@ -6,7 +6,6 @@
 
 enum {
     PREFIX_SIZE = 8,
-    NAME_BYTES = 64,
     SAMPLE_ROWS = 100
 };
 
@@ -22,25 +21,20 @@ typedef struct {
 static e3_text value_of(e3_text header, const char *key) {
     while (header.at < header.end && !e3_starts_with(header, key))
         header.at++;
-    header.at = e3_before(header, ':').end;
-    header.at += header.at < header.end;
+    e3_take_until(&header, ':');
     return e3_trimmed(header);
 }
 
 static e3_text take_string(e3_text *text) {
-    text->at = e3_before(*text, '\'').end;
-    text->at += text->at < text->end;
-    e3_text string = e3_before(*text, '\'');
-    text->at = string.end + (string.end < text->end);
-    return string;
+    e3_take_until(text, '\'');
+    return e3_take_until(text, '\'');
 }
 
 /* Takes the numbers up to a closing bracket. Gives their product, and the first two above 1. */
 static int take_shape(e3_text *text, uint64_t *sides, double *product) {
-    e3_text shape = e3_before(*text, ')');
+    e3_text shape = e3_take_until(text, ')');
     int count = 0;
     *product = 1;
-    text->at = shape.end + (shape.end < text->end);
     while (shape.at < shape.end) {
         int64_t side;
         const char *end = e3_is_digit(*shape.at) ? e3_scan_integer(shape, &side) : NULL;
@@ -55,7 +49,6 @@ static int take_shape(e3_text *text, uint64_t *sides, double *product) {
 /* Reads a type such as "<f8". Any but a plain number is E3_TYPE_COUNT, with a size of 0 if it is
  * not even that of bytes. */
 static e3_type read_type(array *in, e3_text code, size_t *size) {
-    static const char kinds[E3_TYPE_COUNT + 1] = "iuiuiuiuff";
     int64_t digits = 0;
     *size = 0;
     if (e3_length(code) < 3 || !e3_is_count((e3_text){code.at + 2, code.end}, &digits) ||
@@ -64,27 +57,24 @@ static e3_type read_type(array *in, e3_text code, size_t *size) {
     char kind = (char)(code.at[1] == 'b' ? 'u' : code.at[1]);
     *size = (size_t)digits * (kind == 'U' ? 4 : 1);
     in->columns.is_big_endian |= *code.at == '>';
-    e3_type type = E3_INT8;
-    while (type < E3_TYPE_COUNT && (kinds[type] != kind || e3_type_size(type) != *size))
-        type++;
-    return type;
+    return e3_type_of_kind(kind, *size);
 }
 
 static e3sym_status add_column(array *in, e3_text name, int number, e3_type type, size_t offset) {
     if (in->columns.count == E3SYM_MAX_COLUMNS)
         return e3_too_large(in->reader->source, "a point is past the limit of %d values",
                             E3SYM_MAX_COLUMNS);
-    char *whole = E3_NEW(&in->reader->scratch, char, NAME_BYTES);
+    char *whole =
+        e3_format_text(&in->reader->scratch, number ? "%.*s%d" : "%.*s", E3_QUOTED(name), number);
     if (!whole)
         return e3_no_memory(in->reader->source);
-    (void)snprintf(whole, NAME_BYTES, number ? "%.*s%d" : "%.*s", E3_QUOTED(name), number);
     in->columns.columns[in->columns.count++] = (e3_column){whole, type, offset, 0, false};
     return E3SYM_OK;
 }
 
 /* A field is ('name', 'type') or ('name', 'type', (shape)). */
 static e3sym_status describe_fields(array *in, e3_text fields) {
-    for (fields = e3_before(fields, ']'); e3_before(fields, '(').end < fields.end;) {
+    for (fields = e3_before(fields, ']'); e3_contains(fields, '(');) {
         e3_text name = take_string(&fields), code = take_string(&fields);
         uint64_t sides[2];
         double count;
@@ -157,16 +147,10 @@ static e3sym_status choose_columns(array *in, const char *data) {
     return E3SYM_OK;
 }
 
-/* IEEE 754 binary16: a sign, five bits of exponent and ten of fraction. */
 static const char *widen_halves(e3_arena *arena, const char *halves, size_t count) {
     float *values = E3_NEW(arena, float, count);
-    for (size_t i = 0; values && i < count; i++) {
-        int bits = e3_uint16_at(halves + 2 * i), exponent = bits >> 10 & 31, fraction = bits & 1023;
-        float size = exponent == 31 ? NAN
-                     : exponent     ? ldexpf((float)(1024 + fraction), exponent - 25)
-                                    : ldexpf((float)fraction, -24);
-        values[i] = bits >> 15 ? -size : size;
-    }
+    for (size_t i = 0; values && i < count; i++)
+        values[i] = e3_from_half(e3_uint16_at(halves + 2 * i));
     return (const char *)values;
 }
 

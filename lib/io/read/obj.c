@@ -122,9 +122,8 @@ static e3sym_status keep(obj *in, e3_text line, e3_feature feature) {
     e3_reader *reader = in->reader;
     bool is_wanted =
         e3_wants_attributes(reader) || (feature == E3_MATERIALS && e3_wants_colors(reader));
-    return !is_wanted || e3_keep_statement(reader->file, line, feature)
-               ? E3SYM_OK
-               : e3_no_memory(reader->source);
+    return e3_check_memory(reader->source,
+                           !is_wanted || e3_keep_statement(reader->file, line, feature));
 }
 
 static e3sym_status read_other(obj *in, e3_text keyword, e3_text line) {

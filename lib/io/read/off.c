@@ -17,23 +17,11 @@ static bool take_prefix(e3_text *line, const char *prefix) {
     return found;
 }
 
-/* As e3_source_filled_line, but it notes that there were comments. */
-static bool next_line(e3_reader *reader, e3_text *line) {
-    while (e3_source_line(reader->source, line)) {
-        const char *end = line->end;
-        *line = e3_before(*line, '#');
-        reader->file->unread |= line->end < end ? E3_COMMENTS : 0;
-        if (e3_skip_blanks(line))
-            return true;
-    }
-    return false;
-}
-
 /* The keyword is optional, and ModelNet joins it to the counts. */
 static e3sym_status read_header(e3_reader *reader, off_header *header) {
     e3_source *source = reader->source;
     e3_text line;
-    if (!next_line(reader, &line))
+    if (!e3_source_filled_line(source, &line))
         return e3_damaged(source, "the file ends before its header");
     e3_text whole = line;
     header->has_texture = take_prefix(&line, "ST");
@@ -43,7 +31,7 @@ static e3sym_status read_header(e3_reader *reader, off_header *header) {
     if (!take_prefix(&line, "OFF") &&
         !e3_take_integer(&(e3_text){whole.at, whole.end}, &(int64_t){0}))
         return e3_expected(source, whole, "OFF, COFF, NOFF or STOFF");
-    if (!e3_skip_blanks(&line) && !next_line(reader, &line))
+    if (!e3_skip_blanks(&line) && !e3_source_filled_line(source, &line))
         return e3_damaged(source, "the file ends inside its header");
     if (!e3_take_integer(&line, &header->vertex_count) || header->vertex_count < 0 ||
         !e3_take_integer(&line, &header->face_count) || header->face_count < 0)
@@ -95,10 +83,13 @@ e3sym_status e3_read_off(e3_reader *reader) {
     E3_TRY(e3_source_start_text(source));
     E3_TRY(read_header(reader, &header));
     for (int64_t vertex = 0; vertex < header.vertex_count; vertex++)
-        E3_TRY(next_line(reader, &line) ? read_vertex(reader, &header, line)
-                                        : e3_cut_short(source, header.vertex_count, "vertices"));
+        E3_TRY(e3_source_filled_line(source, &line)
+                   ? read_vertex(reader, &header, line)
+                   : e3_cut_short(source, header.vertex_count, "vertices"));
     for (int64_t face = 0; face < header.face_count; face++)
-        E3_TRY(next_line(reader, &line) ? read_face(reader, &header, line)
-                                        : e3_cut_short(source, header.face_count, "faces"));
+        E3_TRY(e3_source_filled_line(source, &line)
+                   ? read_face(reader, &header, line)
+                   : e3_cut_short(source, header.face_count, "faces"));
+    reader->file->unread |= source->has_comments ? E3_COMMENTS : 0;
     return E3SYM_OK;
 }

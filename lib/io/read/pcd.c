@@ -1,5 +1,4 @@
 /* The Point Cloud Library's PCD: text, binary, or binary compressed with LZF. */
-#include "io/original.h"
 #include "io/read/columns.h"
 
 #include <lzf.h>
@@ -7,8 +6,7 @@
 
 enum {
     LZF_BEST_RATIO = 88, /* three bytes repeat at most 264 */
-    VIEWPOINT_NUMBERS = 7,
-    NAME_BYTES = 64
+    VIEWPOINT_NUMBERS = 7
 };
 
 typedef struct {
@@ -21,14 +19,6 @@ typedef struct {
     int color_column; /* of a packed colour, or -1. Its green and blue are the last two columns. */
     size_t record_size;
 } pcd;
-
-static e3sym_status keep_list(pcd *in, e3_text line, e3_text *list) {
-    const char *copy = e3_copy_text(&in->reader->scratch, line);
-    if (!copy)
-        return e3_no_memory(in->reader->source);
-    *list = e3_text_of(copy);
-    return E3SYM_OK;
-}
 
 /* Every file has a VIEWPOINT, so the default one says nothing. */
 static void read_viewpoint(e3sym_file *file, e3_text line) {
@@ -54,8 +44,10 @@ static e3sym_status read_entry(pcd *in, e3_text keyword, e3_text line) {
                      : e3_is(keyword, "height") ? &in->height
                      : e3_is(keyword, "points") ? &in->points
                                                 : NULL;
-    if (list)
-        return keep_list(in, line, list);
+    if (list) {
+        *list = e3_before(line, '\0');
+        return e3_check_memory(in->reader->source, e3_keep_text(&in->reader->scratch, list));
+    }
     if (count && !e3_is_count(line, count))
         return e3_expected(in->reader->source, line, "a count");
     if (e3_is(keyword, "viewpoint"))
@@ -86,7 +78,6 @@ static e3sym_status read_header(pcd *in) {
 
 /* A header may leave out SIZE, TYPE or COUNT, which then say "one float". */
 static e3sym_status take_field(pcd *in, e3_type *type, int64_t *count) {
-    static const char kinds[E3_TYPE_COUNT + 1] = "iuiuiuiuff";
     int64_t size = sizeof(float);
     *count = 1;
     e3_text kind = in->types.at ? e3_take_word(&in->types) : e3_text_of("F");
@@ -97,9 +88,9 @@ static e3sym_status take_field(pcd *in, e3_type *type, int64_t *count) {
     if (*count > E3SYM_MAX_COLUMNS - in->columns.count)
         return e3_too_large(in->reader->source, "a point is past the limit of %d values",
                             E3SYM_MAX_COLUMNS);
-    for (*type = E3_INT8; *type < E3_TYPE_COUNT; ++*type)
-        if (kinds[*type] == e3_lower(*kind.at) && (int64_t)e3_type_size(*type) == size)
-            return E3SYM_OK;
+    *type = e3_type_of_kind(e3_lower(*kind.at), (uint64_t)size);
+    if (*type < E3_TYPE_COUNT)
+        return E3SYM_OK;
     return e3_damaged(in->reader->source, "the header has an unknown type: %.*s of %lld bytes",
                       E3_QUOTED(kind), (long long)size);
 }
@@ -114,10 +105,10 @@ static e3sym_status add_field(pcd *in, e3_text name) {
     if (e3_is_among(name, "rgb rgba") && size == sizeof(uint32_t) && count == 1)
         in->color_column = in->columns.count;
     for (int i = 0; i < count; i++) {
-        char *numbered = E3_NEW(&in->reader->scratch, char, NAME_BYTES);
+        char *numbered = e3_format_text(&in->reader->scratch, count > 1 ? "%.*s_%d" : "%.*s",
+                                        E3_QUOTED(name), i);
         if (!numbered)
             return e3_no_memory(in->reader->source);
-        (void)snprintf(numbered, NAME_BYTES, count > 1 ? "%.*s_%d" : "%.*s", E3_QUOTED(name), i);
         in->columns.columns[in->columns.count++] =
             (e3_column){.name = e3_is(name, "_") ? NULL : numbered,
                         .type = type,
@@ -211,11 +202,7 @@ e3sym_status e3_read_pcd(e3_reader *reader) {
     pcd in = {.reader = reader, .height = 1, .points = -1, .color_column = -1};
     E3_TRY(read_header(&in));
     E3_TRY(describe_columns(&in));
-    e3_original *original = E3_ZEROED(&reader->file->arena, e3_original, 1);
-    if (!original)
-        return e3_no_memory(reader->source);
-    original->rows = in.height && in.points % in.height == 0 ? (size_t)in.height : 1;
-    reader->file->original = original;
+    reader->file->grid_rows = in.height && in.points % in.height == 0 ? (size_t)in.height : 1;
     if (!in.is_text)
         reader->source->line = 0;
     if (in.is_compressed)

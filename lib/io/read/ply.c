@@ -74,16 +74,14 @@ static e3sym_status take_length(ply *in, const e3_ply_property *list, size_t *le
 
 static e3sym_status start_record(ply *in) {
     e3_ply_element *element = in->element;
-    return !element->keeps ||
-                   E3_PUSH(&element->starts, &in->reader->file->arena, element->kept.count)
-               ? E3SYM_OK
-               : e3_no_memory(in->reader->source);
+    return e3_check_memory(in->reader->source,
+                           !element->keeps || E3_PUSH(&element->starts, &in->reader->file->arena,
+                                                      element->kept.count));
 }
 
 static e3sym_status keep_value(ply *in, double value) {
-    return E3_PUSH(&in->element->kept, &in->reader->file->arena, value)
-               ? E3SYM_OK
-               : e3_no_memory(in->reader->source);
+    return e3_check_memory(in->reader->source,
+                           E3_PUSH(&in->element->kept, &in->reader->file->arena, value));
 }
 
 /* Gives a number, or the last of a list. */
@@ -112,9 +110,9 @@ static void keep_property(ply *in, e3_ply_property *property) {
 
 /* The shape holds colours as bytes. */
 static void keep_fine_colors(ply *in) {
-    e3_ply_property *found[] = {e3_ply_find(in->element, "red r diffuse_red"),
-                                e3_ply_find(in->element, "green g diffuse_green"),
-                                e3_ply_find(in->element, "blue b diffuse_blue")};
+    e3_ply_property *found[] = {e3_ply_find(in->element, e3_color_names[0]),
+                                e3_ply_find(in->element, e3_color_names[1]),
+                                e3_ply_find(in->element, e3_color_names[2])};
     for (int i = 0; found[0] && found[1] && found[2] && found[0]->type != E3_UINT8 && i < 3; i++) {
         found[i]->is_color = true;
         keep_property(in, found[i]);
@@ -147,8 +145,8 @@ static e3sym_status read_vertices(ply *in) {
     for (e3_ply_property *at = element->properties; at; at = at->next)
         keep_property(in, at->is_list ? at : NULL);
     keep_fine_colors(in);
-    e3_ply_property *u = e3_ply_find(element, E3_PLY_U_NAMES),
-                    *v = e3_ply_find(element, E3_PLY_V_NAMES);
+    e3_ply_property *u = e3_ply_find(element, e3_texture_names[0]),
+                    *v = e3_ply_find(element, e3_texture_names[1]);
     if (u && v && e3_ply_find(in->header.faces, "texcoord")) { /* which the shape then has */
         keep_property(in, u);
         keep_property(in, v);
@@ -226,7 +224,7 @@ static e3sym_status read_texture(ply *in, const e3_ply_property *list, size_t fi
         if (i % 2 == 0)
             continue;
         uint32_t index = (uint32_t)(texture->values.count / 2);
-        if (!e3_list_append(&texture->indices, &index, 1, sizeof index))
+        if (!E3_APPEND(&texture->indices, index))
             return e3_no_memory(in->reader->source);
         E3_TRY(e3_add_floats(in->reader, &texture->values, pair, 2));
     }
@@ -238,9 +236,8 @@ static e3sym_status read_texture_number(ply *in, e3_ply_property *property) {
     double number = 0;
     E3_TRY(take_property(in, property, &number));
     uint32_t material = number >= 0 && number < E3_NO_INDEX ? (uint32_t)number : E3_NO_INDEX;
-    return e3_use_material(&file->face_materials, file->face_count, material)
-               ? E3SYM_OK
-               : e3_no_memory(in->reader->source);
+    return e3_check_memory(in->reader->source,
+                           e3_use_material(&file->face_materials, file->face_count, material));
 }
 
 static role role_of(const ply *in, const e3_ply_property *property) {

@@ -14,10 +14,8 @@ typedef struct {
 
 static e3sym_status take_type(e3_source *source, e3_text *line, e3_type *type) {
     e3_text word = e3_take_word(line);
-    for (*type = E3_INT8; *type < E3_TYPE_COUNT; ++*type)
-        if (e3_is_among(word, type_names[*type]))
-            return E3SYM_OK;
-    return e3_expected(source, word, "a type of number");
+    *type = (e3_type)e3_list_with(word, type_names, E3_TYPE_COUNT);
+    return *type < E3_TYPE_COUNT ? E3SYM_OK : e3_expected(source, word, "a type of number");
 }
 
 static e3sym_status read_format(e3_source *source, e3_text line, e3_ply_header *header) {
@@ -43,7 +41,7 @@ static e3sym_status add_element(builder *build, e3_text line) {
     *build->next_element = build->element = element;
     build->next_element = &element->next;
     build->next_property = &element->properties;
-    return element->name ? E3SYM_OK : e3_no_memory(reader->source);
+    return e3_check_memory(reader->source, element->name);
 }
 
 static e3sym_status add_property(builder *build, e3_text line) {
@@ -70,19 +68,16 @@ static e3sym_status add_property(builder *build, e3_text line) {
     element->least_size += e3_type_size(property->is_list ? property->count_type : property->type);
     *build->next_property = property;
     build->next_property = &property->next;
-    return property->name ? E3SYM_OK : e3_no_memory(reader->source);
+    return e3_check_memory(reader->source, property->name);
 }
 
 /* MeshLab's convention. Faces have the first texture, unless their "texnumber" gives another. */
 static e3sym_status add_texture(e3_reader *reader, e3_text line, e3_text name) {
     e3sym_file *file = reader->file;
-    e3_material material = {.image = (uint32_t)file->images.count};
     e3_image_source image = {.name = e3_copy_text(&file->arena, e3_trimmed(name))};
-    bool done = image.name && e3_keep_statement(file, line, E3_MATERIALS) &&
-                e3_list_append(&file->images, &image, 1, sizeof image) &&
-                e3_list_append(&file->materials, &material, 1, sizeof material) &&
+    bool done = e3_add_texture(file, image) && e3_keep_statement(file, line, E3_MATERIALS) &&
                 e3_use_material(&file->face_materials, 0, 0);
-    return done ? E3SYM_OK : e3_no_memory(reader->source);
+    return e3_check_memory(reader->source, done);
 }
 
 static e3sym_status read_line(builder *build, e3_text line, e3_ply_header *header) {
@@ -103,9 +98,8 @@ static e3sym_status read_line(builder *build, e3_text line, e3_ply_header *heade
         return e3_expected(build->reader->source, keyword, "element, property or comment");
     if (!e3_length(keyword) || !e3_wants_attributes(build->reader))
         return E3SYM_OK;
-    return e3_keep_statement(build->reader->file, line, E3_COMMENTS)
-               ? E3SYM_OK
-               : e3_no_memory(build->reader->source);
+    return e3_check_memory(build->reader->source,
+                           e3_keep_statement(build->reader->file, line, E3_COMMENTS));
 }
 
 e3sym_status e3_read_ply_header(e3_reader *reader, e3_ply_header *header) {

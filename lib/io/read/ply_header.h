@@ -3,10 +3,7 @@
 #pragma once
 
 #include "base/array.h"
-#include "io/read/reader.h"
-
-#define E3_PLY_U_NAMES "s u texture_u texture_s"
-#define E3_PLY_V_NAMES "t v texture_v texture_t"
+#include "io/read/columns.h"
 
 typedef struct e3_ply_property {
     struct e3_ply_property *next;

@@ -6,10 +6,11 @@
  * like chain. Any other atom is labelled by its element. */
 #include "io/read/protein.h"
 
+#include "base/affine.h"
 #include "base/array.h"
+#include "base/matrix.h"
 #include "base/random.h"
 #include "base/table.h"
-#include "base/vec3.h"
 #include "io/read/molecule.h"
 
 enum {
@@ -63,8 +64,7 @@ typedef struct {
 } entry;
 
 #define PUSH(e, array, ...)                                                                        \
-    (E3_PUSH(&(e)->array, &(e)->reader->scratch, __VA_ARGS__) ? E3SYM_OK                           \
-                                                              : e3_no_memory((e)->reader->source))
+    e3_check_memory((e)->reader->source, E3_PUSH(&(e)->array, &(e)->reader->scratch, __VA_ARGS__))
 
 static name name_of(e3_text text) {
     name made = {{0}};
@@ -78,7 +78,7 @@ static bool same(name a, name b) {
 }
 
 static bool is_among(name word, const char *words) {
-    return *word.text && e3_is_among(e3_text_of(word.text), words);
+    return e3_is_among(e3_text_of(word.text), words);
 }
 
 /* ---- Atoms and their labels ---- */
@@ -219,17 +219,6 @@ static e3sym_status spend(entry *e, size_t work) {
                : e3_too_large(e->reader->source, "its assembly lists too many chains and copies");
 }
 
-/* The next of a list's items, which have commas or blanks between them. */
-static e3_text take_item(e3_text *list) {
-    while (list->at < list->end && (*list->at == ',' || e3_is_blank(*list->at)))
-        list->at++;
-    e3_text item = {list->at, list->at};
-    while (item.end < list->end && *item.end != ',' && !e3_is_blank(*item.end))
-        item.end++;
-    list->at = item.end;
-    return item;
-}
-
 /* The residues that a generator copies. */
 typedef struct {
     const residue **members;
@@ -247,7 +236,7 @@ static e3sym_status select_chains(entry *e, const char *chains, selection *chose
             e3_text list = e3_text_of(chains);
             E3_TRY(spend(e, e3_length(list) / 4));
             for (wanted = false; !wanted && list.at < list.end;)
-                wanted = same(name_of(take_item(&list)), r->chain);
+                wanted = same(name_of(e3_take_item(&list, ",")), r->chain);
         }
         if (wanted && r->end > r->first) {
             chosen->members[chosen->count++] = r;
@@ -269,11 +258,8 @@ static e3sym_status place_copy(entry *e, const selection *chosen, const e3_isome
     if (!points || !labels)
         return e3_no_memory(e->reader->source);
     for (size_t i = 0; i < chosen->count; i++)
-        for (size_t a = chosen->members[i]->first; a < chosen->members[i]->end; a++) {
-            vec3 place = e3_move(move, e->atoms.items[a].place);
-            *points++ = place.x;
-            *points++ = place.y;
-            *points++ = place.z;
+        for (size_t a = chosen->members[i]->first; a < chosen->members[i]->end; a++, points += 3) {
+            vec3_store(e3_move(move, e->atoms.items[a].place), 3, points);
             *labels++ = e->atoms.items[a].label;
         }
     return E3SYM_OK;
@@ -299,9 +285,8 @@ static e3sym_status place_copies(entry *e, const selection *chosen, e3_text expr
     if (depth == 8)
         return e3_damaged(e->reader->source, "its assembly multiplies over 8 lists of operators");
     expression.at += *expression.at == '(';
-    e3_text list = e3_before(expression, ')');
-    expression.at = list.end + (list.end < expression.end);
-    for (e3_text item; e3_length(item = take_item(&list));) {
+    e3_text list = e3_take_until(&expression, ')');
+    for (e3_text item; e3_length(item = e3_take_item(&list, ","));) {
         e3_text start = e3_before(item, '-');
         int64_t first = 0, last = 0;
         bool is_range = start.end < item.end && e3_is_count(start, &first) &&
@@ -311,8 +296,7 @@ static e3sym_status place_copies(entry *e, const selection *chosen, e3_text expr
             (void)snprintf(digits, sizeof digits, "%lld", (long long)number);
             const e3_isometry *move = NULL;
             E3_TRY(find_operator(e, name_of(is_range ? e3_text_of(digits) : item), &move));
-            e3_isometry both = {mat3_multiply(outer->linear, move->linear),
-                                e3_move(outer, move->shift)};
+            e3_isometry both = e3_affine_then(move, outer);
             E3_TRY(place_copies(e, chosen, expression, &both, depth + 1));
         }
     }
@@ -356,19 +340,13 @@ static e3sym_status read_numbers(entry *e, const e3_text *fields, int count, dou
 static e3sym_status add_operator(entry *e, name id, const double *rows) {
     if (e->operations.count == MOST_OPERATORS)
         return e3_too_large(e->reader->source, "it has over %d operators", MOST_OPERATORS);
-    e3_isometry move = {.shift = {rows[3], rows[7], rows[11]}};
-    for (ptrdiff_t i = 0; i < 3; i++)
-        move.linear.row[i] = (vec3){rows[4 * i], rows[4 * i + 1], rows[4 * i + 2]};
-    return PUSH(e, operations, (operation){id, move});
+    return PUSH(e, operations, (operation){id, e3_matrix_load(rows, 3)});
 }
 
 /* ---- PDB: records of fixed columns ---- */
 
-/* Counted from 1, as in the format's description. */
 static e3_text columns(e3_text line, size_t first, size_t last) {
-    size_t length = e3_length(line);
-    return e3_trimmed((e3_text){line.at + (first - 1 < length ? first - 1 : length),
-                                line.at + (last < length ? last : length)});
+    return e3_trimmed(e3_fixed_field(line, first, last));
 }
 
 static e3sym_status read_pdb_atom(entry *e, e3_text line) {
@@ -395,14 +373,10 @@ static e3sym_status list_chains(entry *e, e3_text chains, bool goes_on) {
     if (!goes_on || !e->generators.count || !e->generators.items[e->generators.count - 1].chains)
         E3_TRY(PUSH(e, generators, (generator){"", NULL, count, count}));
     generator *g = &e->generators.items[e->generators.count - 1];
-    size_t size = strlen(g->chains) + e3_length(chains) + 2;
-    E3_TRY(spend(e, size));
-    char *joined = E3_NEW(&e->reader->scratch, char, size);
-    if (!joined)
-        return e3_no_memory(e->reader->source);
-    (void)snprintf(joined, size, "%s,%.*s", g->chains, (int)e3_length(chains), chains.at);
-    g->chains = joined;
-    return E3SYM_OK;
+    E3_TRY(spend(e, strlen(g->chains) + e3_length(chains) + 2));
+    g->chains = e3_format_text(&e->reader->scratch, "%s,%.*s", g->chains, (int)e3_length(chains),
+                               chains.at);
+    return e3_check_memory(e->reader->source, g->chains);
 }
 
 /* The text of a REMARK 350. `rows` gathers an operator's three lines. */
@@ -413,10 +387,9 @@ static e3sym_status read_assembly_remark(entry *e, e3_text text, double *rows, i
         return E3SYM_OK;
     if (goes_on || e3_starts_with(text, "APPLY THE FOLLOWING TO CHAINS:"))
         return list_chains(e, (e3_text){e3_before(text, ':').end + 1, text.end}, goes_on);
-    e3_text word = e3_take_word(&text);
-    if (!e3_is_among(word, "BIOMT1 BIOMT2 BIOMT3") || e3_length(word) != 6)
+    ptrdiff_t row = e3_place_among(e3_take_word(&text), "BIOMT1 BIOMT2 BIOMT3");
+    if (row < 0)
         return E3SYM_OK;
-    ptrdiff_t row = word.end[-1] - '1';
     e3_take_word(&text);
     for (int i = 0; i < 4; i++) {
         /* A long negative number touches the one before it. */
@@ -553,7 +526,7 @@ static e3sym_status end_category(cif_parser *p) {
 }
 
 static e3sym_status take_tag(cif_parser *p, e3_text tag) {
-    e3_text title = e3_before(tag, '.'), item = {title.end + (title.end < tag.end), tag.end};
+    e3_text item = tag, title = e3_take_until(&item, '.');
     const category *found = NULL;
     if (e3_is(tag, "_atom_site_fract_x"))
         return e3_damaged(p->entry.reader->source, "it is a crystal's CIF, in fractions of a cell, "
@@ -563,17 +536,9 @@ static e3sym_status take_tag(cif_parser *p, e3_text tag) {
     if (p->in_loop ? p->has_values : found != p->category)
         E3_TRY(end_category(p));
     p->category = found;
-    int field = -1;
-    e3_text names = e3_text_of(found ? found->fields : "");
-    for (int i = 0; e3_skip_blanks(&names); i++) {
-        char wanted[32];
-        e3_text word = e3_take_word(&names);
-        (void)snprintf(wanted, sizeof wanted, "%.*s", (int)e3_length(word), word.at);
-        field = e3_is(item, wanted) ? i : field;
-    }
-    return E3_PUSH(&p->fields, &p->entry.reader->scratch, field)
-               ? E3SYM_OK
-               : e3_no_memory(p->entry.reader->source);
+    int field = e3_place_among(item, found ? found->fields : "");
+    return e3_check_memory(p->entry.reader->source,
+                           E3_PUSH(&p->fields, &p->entry.reader->scratch, field));
 }
 
 /* Adds to the value that comes next. */

@@ -1,7 +1,5 @@
 #include "io/read/reader.h"
 
-#include "base/random.h"
-
 enum {
     ALL_BITS = 0xff /* in each byte of a float, a NaN */
 };
@@ -77,41 +75,21 @@ e3sym_status e3_end_face(e3_reader *reader, size_t first) {
     return E3SYM_OK;
 }
 
-typedef struct {
-    const char *const *names;
-    e3_text name;
-} label_query;
-
-static bool has_name(const void *wanted, uint32_t label) {
-    const label_query *query = wanted;
-    size_t length = e3_length(query->name);
-    return !strncmp(query->names[label], query->name.at, length) && !query->names[label][length];
-}
-
-static uint32_t intern_label(const e3_reader *reader, e3_text name, size_t label) {
-    uint64_t hash = 0;
-    for (const char *at = name.at; at < name.end; at++)
-        hash = e3_hash(hash + (uint8_t)*at);
-    return e3_table_intern(&reader->label_table, hash, has_name,
-                           &(label_query){reader->file->label_names.items, name}, (uint32_t)label);
-}
-
 e3sym_status e3_name_label(e3_reader *reader, e3_text name, int32_t *label) {
     e3_list *names = &reader->file->label_names;
+    const char *const *known = names->items;
     if (2 * names->count >= reader->label_table.mask) {
         if (!e3_table_new(&reader->label_table, 2 * names->count, &reader->scratch))
             return e3_no_memory(reader->source);
         for (size_t i = 0; i < names->count; i++)
-            intern_label(reader, e3_text_of(((const char **)names->items)[i]), i);
+            e3_intern_name(&reader->label_table, known, e3_text_of(known[i]), (uint32_t)i);
     }
     name = e3_before(name, '\0');
-    *label = (int32_t)intern_label(reader, name, names->count);
+    *label = (int32_t)e3_intern_name(&reader->label_table, known, name, (uint32_t)names->count);
     if ((size_t)*label < names->count)
         return E3SYM_OK;
     const char *copy = e3_copy_text(&reader->file->arena, name);
-    return copy && e3_list_append(names, (const void *)&copy, 1, sizeof copy)
-               ? E3SYM_OK
-               : e3_no_memory(reader->source);
+    return e3_check_memory(reader->source, copy && E3_APPEND(names, copy));
 }
 
 void e3_end_reading(e3_reader *reader) {

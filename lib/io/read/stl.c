@@ -120,7 +120,7 @@ static bool is_text(e3_source *source) {
     if (size >= HEADER_SIZE &&
         source->size == HEADER_SIZE + (uint64_t)RECORD_SIZE * e3_uint32_at(start.at + TITLE_SIZE))
         return false;
-    if (e3_starts_with(start, "\xff\xfe") || e3_starts_with(start, "\xfe\xff"))
+    if (e3_source_is_utf16(source))
         return true;
     for (const char *at = start.at; at < start.end; at++)
         if ((uint8_t)*at < '\t')

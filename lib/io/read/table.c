@@ -7,10 +7,6 @@
 
 #include <math.h>
 
-enum {
-    NAME_BYTES = 24
-};
-
 /* What the sampled rows show of a column. */
 typedef struct {
     bool has_numbers, has_text, has_non_symbols;
@@ -24,19 +20,14 @@ typedef struct {
 } marks;
 
 typedef struct {
-    e3_quantity quantity;
-    int count, columns[3];
-} vector;
-
-typedef struct {
     e3_reader *reader;
     e3_table_layout layout;
     evidence *seen;
     e3_column_plan columns;
-    int text_labels;  /* the column whose text gives the labels, or -1 */
-    bool are_symbols; /* of chemical elements */
-    int least_width;  /* of a whole row */
-    vector *vectors;  /* beside the point, for an edit */
+    int text_labels;            /* the column whose text gives the labels, or -1 */
+    bool are_symbols;           /* of chemical elements */
+    int least_width;            /* of a whole row */
+    e3_vector_columns *vectors; /* beside the point, for an edit */
     int vector_count;
 
     double *row;
@@ -69,12 +60,10 @@ static void gather(table *in, e3_column_hint *hints) {
 static e3sym_status name_columns(e3_reader *reader, const e3_table_layout *layout,
                                  e3_column_plan *columns) {
     for (int i = 0; i < layout->width; i++) {
-        char numbered[NAME_BYTES];
-        (void)snprintf(numbered, sizeof numbered, "column%d", i + 1);
         bool is_named =
             layout->names && e3_length(layout->names[i]) && !e3_is_digit(*layout->names[i].at);
-        const char *name =
-            e3_copy_text(&reader->scratch, is_named ? layout->names[i] : e3_text_of(numbered));
+        const char *name = is_named ? e3_copy_text(&reader->scratch, layout->names[i])
+                                    : e3_format_text(&reader->scratch, "column%d", i + 1);
         if (!name)
             return e3_no_memory(reader->source);
         columns->columns[i] = (e3_column){.name = name, .type = E3_FLOAT64};
@@ -148,7 +137,7 @@ static void sort_out_text(table *in) {
 static e3sym_status find_vectors(table *in) {
     const e3_column_plan *columns = &in->columns;
     const char **names = E3_NEW(&in->reader->scratch, const char *, columns->count);
-    in->vectors = E3_NEW(&in->reader->scratch, vector, columns->count);
+    in->vectors = E3_NEW(&in->reader->scratch, e3_vector_columns, columns->count);
     if (!names || !in->vectors)
         return e3_no_memory(in->reader->source);
     for (int i = 0; i < columns->count; i++)
@@ -156,12 +145,11 @@ static e3sym_status find_vectors(table *in) {
     for (int axis = 0; axis < columns->dimensions; axis++)
         names[columns->axes[axis]] = NULL;
     for (int i = 0; i < columns->count; i++) {
-        vector *found = &in->vectors[in->vector_count];
-        found->count = columns->dimensions;
-        found->quantity = e3_find_vector(names, columns->count, i, found->count, found->columns);
-        for (int axis = 0; found->quantity && axis < found->count; axis++)
-            names[found->columns[axis]] = NULL;
-        in->vector_count += found->quantity != E3_SCALARS;
+        e3_vector_columns found = e3_find_vector(names, columns->count, i, columns->dimensions);
+        for (int axis = 0; found.quantity && axis < columns->dimensions; axis++)
+            names[found.columns[axis]] = NULL;
+        if (found.quantity)
+            in->vectors[in->vector_count++] = found;
     }
     return E3SYM_OK;
 }
@@ -302,11 +290,11 @@ static void mark_row(table *in, e3_text line, int count) {
     for (int axis = 0; axis < in->columns.dimensions; axis++)
         cells[axis] = in->layout.cells[in->columns.axes[axis]].text;
     e3_mark_point(in->reader, line, cells);
-    for (const vector *at = in->vectors; at < in->vectors + in->vector_count; at++) {
-        for (int axis = 0; axis < at->count; axis++)
+    for (const e3_vector_columns *at = in->vectors; at < in->vectors + in->vector_count; at++) {
+        for (int axis = 0; axis < in->columns.dimensions; axis++)
             cells[axis] = at->columns[axis] < count ? in->layout.cells[at->columns[axis]].text
                                                     : e3_text_of("");
-        e3_mark_quantity(in->reader, at->quantity, cells, at->count);
+        e3_mark_quantity(in->reader, at->quantity, cells, in->columns.dimensions);
     }
     mark_end(in, count, false);
 }

@@ -28,12 +28,10 @@ static e3sym_status take_sample(sample *head) {
         if (!e3_length(e3_trimmed(line)))
             continue;
         bool is_comment = e3_take_comment_mark(&line);
-        const char *copy = e3_copy_text(head->arena, line);
-        if (!copy)
+        if (!e3_keep_text(head->arena, &line))
             return e3_no_memory(head->source);
-        head->lines[head->count++] =
-            (e3_sample_line){{copy, copy + e3_length(line)}, head->source->line, is_comment};
-        rows += !is_comment && strpbrk(copy, "0123456789");
+        head->lines[head->count++] = (e3_sample_line){line, head->source->line, is_comment};
+        rows += !is_comment && strpbrk(line.at, "0123456789");
         bytes += e3_length(line);
     }
     head->source->line = 0;

@@ -1,10 +1,6 @@
 /* From VTK's arrays to a shape. */
 #include "io/read/vtk.h"
 
-enum {
-    NAME_BYTES = 64
-};
-
 /* VTK's numbers for the kinds of cell. */
 enum {
     POLY_VERTEX = 2,
@@ -29,18 +25,15 @@ static double value_at(const e3_vtk_piece *in, const e3_vtk_array *values, size_
                        values->type, false);
 }
 
-static void name_component(const e3_vtk_array *values, int index, char *name) {
+/* NULL if memory runs out. */
+static const char *name_component(e3_reader *reader, const e3_vtk_array *values, int index) {
     static const char *const names[][3] = {[E3_VTK_POINTS] = {"x", "y", "z"},
                                            [E3_VTK_NORMALS] = {"nx", "ny", "nz"},
                                            [E3_VTK_COLORS] = {"red", "green", "blue"},
                                            [E3_VTK_TEXTURE_COORDINATES] = {"s", "t", "r"}};
     if (values->meaning && values->width > 1 && index < 3)
-        (void)snprintf(name, NAME_BYTES, "%s", names[values->meaning][index]);
-    else if (values->width == 3)
-        (void)snprintf(name, NAME_BYTES, "%.40s_%c", values->name, 'x' + index);
-    else
-        (void)snprintf(name, NAME_BYTES, values->width > 1 ? "%.40s_%d" : "%.40s", values->name,
-                       index);
+        return names[values->meaning][index];
+    return e3_component_name(reader, e3_text_of(values->name), index, values->width);
 }
 
 /* Later pieces have the first one's arrays. */
@@ -64,8 +57,7 @@ static e3sym_status add_points(e3_vtk_piece *in, size_t *point_count) {
         in->columns = (e3_column_plan){.columns = E3_ZEROED(&reader->scratch, e3_column, width),
                                        .count = (int)width,
                                        .dimensions = 3};
-    char *names = is_first ? E3_NEW(&reader->scratch, char, width *NAME_BYTES) : NULL;
-    if (!in->columns.columns || (is_first && !names))
+    if (!in->columns.columns)
         return e3_no_memory(reader->source);
     int column = 0;
     for (const e3_vtk_array *at = in->point_arrays.items; at < end; at++) {
@@ -76,10 +68,11 @@ static e3sym_status add_points(e3_vtk_piece *in, size_t *point_count) {
                               at->name);
         for (int i = 0; i < at->width; i++, column++) {
             e3_column *to = &in->columns.columns[column];
-            if (is_first)
-                name_component(at, i, names + (size_t)column * NAME_BYTES);
-            *to = (e3_column){is_first ? names + (size_t)column * NAME_BYTES : to->name, at->type,
-                              at->offset + (size_t)i * size, (size_t)at->width * size, false};
+            const char *name = is_first ? name_component(reader, at, i) : to->name;
+            if (!name)
+                return e3_no_memory(reader->source);
+            *to = (e3_column){name, at->type, at->offset + (size_t)i * size,
+                              (size_t)at->width * size, false};
             if (at == points)
                 in->columns.axes[i] = column;
         }
@@ -178,10 +171,8 @@ e3sym_status e3_vtk_end_piece(e3_vtk_piece *in) {
 /* ---- What both formats share ---- */
 
 int e3_vtk_find_cell_list(e3_text name) {
-    int found = E3_VTK_CELL_LISTS - 1;
-    while (found >= 0 && !e3_is_among(name, cell_list_names[found]))
-        found--;
-    return found;
+    int found = e3_list_with(name, cell_list_names, E3_VTK_CELL_LISTS);
+    return found < E3_VTK_CELL_LISTS ? found : -1;
 }
 
 e3_type e3_vtk_find_type(e3_text name) {
@@ -191,10 +182,7 @@ e3_type e3_vtk_find_type(e3_text name) {
         "int32 int vtkidtype vtktypeint32",  "uint32 unsigned_int vtktypeuint32",
         "int64 long vtktypeint64",           "uint64 unsigned_long vtktypeuint64",
         "float32 float vtktypefloat32",      "float64 double vtktypefloat64"};
-    e3_type type = E3_INT8;
-    while (type < E3_TYPE_COUNT && !e3_is_among(name, names[type]))
-        type++;
-    return type;
+    return (e3_type)e3_list_with(name, names, E3_TYPE_COUNT);
 }
 
 char *e3_vtk_add_bytes(e3_vtk_piece *in, uint64_t count) {
@@ -237,9 +225,8 @@ void e3_vtk_end_array(e3_vtk_piece *in, e3_vtk_array *values, bool is_text, bool
 }
 
 e3sym_status e3_vtk_keep_point_array(e3_vtk_piece *in, e3_vtk_array values) {
-    return E3_PUSH(&in->point_arrays, &in->reader->scratch, values)
-               ? E3SYM_OK
-               : e3_no_memory(in->reader->source);
+    return e3_check_memory(in->reader->source,
+                           E3_PUSH(&in->point_arrays, &in->reader->scratch, values));
 }
 
 bool e3_vtk_wants_point_data(const e3_reader *reader) {

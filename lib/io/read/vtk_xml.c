@@ -1,5 +1,6 @@
 /* VTK's XML formats. An array is text, or bytes that may be deflated and in base64, inside its tag
  * or appended after all of them. */
+#include "io/base64.h"
 #include "io/read/vtk.h"
 #include "io/read/xml.h"
 
@@ -34,35 +35,18 @@ typedef struct {
 
 /* Bytes as they are, or in base64, where the header and the data may each have their padding. */
 typedef struct {
-    e3_text rest;
+    e3_base64 text;
     bool is_raw;
-    uint32_t bits;
-    int bit_count;
 } byte_stream;
 
 static bool take_bytes(byte_stream *stream, char *to, size_t count) {
-    if (stream->is_raw && count <= e3_length(stream->rest)) {
-        memcpy(to, stream->rest.at, count);
-        stream->rest.at += count;
-        return true;
-    }
-    byte_stream own = *stream; /* which the bytes that are written cannot alias */
-    for (; !own.is_raw && count && own.rest.at < own.rest.end; own.rest.at++) {
-        int digit = e3_base64_digit(*own.rest.at);
-        if (digit < 0) {
-            own.bit_count = *own.rest.at == '=' ? 0 : own.bit_count;
-            continue;
-        }
-        own.bits = own.bits << 6 | (uint32_t)digit;
-        own.bit_count += 6;
-        if (own.bit_count >= 8) {
-            own.bit_count -= 8;
-            *to++ = (char)(own.bits >> own.bit_count);
-            count--;
-        }
-    }
-    *stream = own;
-    return !count;
+    if (!stream->is_raw)
+        return e3_base64_take(&stream->text, to, count) == count;
+    if (count > e3_length(stream->text.rest))
+        return false;
+    memcpy(to, stream->text.rest.at, count);
+    stream->text.rest.at += count;
+    return true;
 }
 
 /* SIZE_MAX if the data ends. */
@@ -92,7 +76,8 @@ static e3sym_status add_blocks(const document *file, const listed_array *listed,
             return damaged_array(file, listed);
     for (size_t block = 0; block < count; block++) {
         size_t packed = take_size(file, &sizes), size = last && block + 1 == count ? last : whole;
-        if (packed > e3_length(data.rest) || size / DEFLATE_BEST_RATIO > packed || size > INT32_MAX)
+        if (packed > e3_length(data.text.rest) || size / DEFLATE_BEST_RATIO > packed ||
+            size > INT32_MAX)
             return damaged_array(file, listed);
         char *to = e3_vtk_add_bytes(in, size + packed);
         if (!to)
@@ -110,16 +95,17 @@ static e3sym_status add_blocks(const document *file, const listed_array *listed,
 }
 
 static e3sym_status add_binary(const document *file, const listed_array *listed) {
-    byte_stream stream = {.rest = listed->data};
+    byte_stream stream = {.text.rest = listed->data};
     if (listed->is_appended && (uint64_t)listed->offset > e3_length(file->appended))
         return damaged_array(file, listed);
     if (listed->is_appended)
-        stream = (byte_stream){{file->appended.at + listed->offset, file->appended.end},
-                               .is_raw = file->is_raw};
+        stream =
+            (byte_stream){.text.rest = {file->appended.at + listed->offset, file->appended.end},
+                          .is_raw = file->is_raw};
     if (file->is_compressed)
         return add_blocks(file, listed, stream);
     size_t size = take_size(file, &stream);
-    char *to = size <= e3_length(stream.rest) ? e3_vtk_add_bytes(file->in, size) : NULL;
+    char *to = size <= e3_length(stream.text.rest) ? e3_vtk_add_bytes(file->in, size) : NULL;
     return to && take_bytes(&stream, to, size) ? E3SYM_OK : damaged_array(file, listed);
 }
 
@@ -176,7 +162,7 @@ static e3sym_status list_array(document *file, const char **attributes) {
                             : e3_is(name, file->texture_coordinates) ? E3_VTK_TEXTURE_COORDINATES
                                                                      : E3_VTK_PLAIN;
     file->is_in_array = listed.values.name && E3_PUSH(&file->arrays, &reader->scratch, listed);
-    return file->is_in_array ? E3SYM_OK : e3_no_memory(reader->source);
+    return e3_check_memory(reader->source, file->is_in_array);
 }
 
 static e3sym_status begin_document(document *file, const char **attributes) {
@@ -230,15 +216,13 @@ static e3sym_status on_tag(void *context, const char *name, const char **attribu
 
 e3sym_status e3_vtk_read_xml(e3_vtk_piece *in) {
     e3_source *source = in->reader->source;
-    size_t size = (size_t)e3_source_left(source);
-    const char *start = e3_source_take(source, size);
-    if (!start)
-        return source->status;
+    e3_text bytes;
+    E3_TRY(e3_take_all(source, &bytes));
     document file = {
         .in = in,
         .xml = {.source = source, .title = "its XML", .on_tag = on_tag, .context = &file},
-        .bytes = {start, start + size},
-        .appended = {start, start},
+        .bytes = bytes,
+        .appended = {bytes.at, bytes.at},
         .header_type = E3_UINT32,
         .cell_list = -1,
         .normals = "",

@@ -1,5 +1,5 @@
 /* 3MF: one object, with the colours of its points or faces as the materials extension has them. */
-#include "io/original.h"
+#include "io/write/writer.h"
 #include "io/zip.h"
 
 #include <stdlib.h>
@@ -79,14 +79,13 @@ static void put_triangles(e3_writer *writer, bool by_point, bool by_face, bool a
 
 static e3sym_status put_model(e3_writer *writer) {
     const e3_output *output = writer->output;
-    const e3_original *original = output->source ? output->source->original : NULL;
     bool by_point = e3_take_feature(writer, E3_COLORS);
     bool by_face = !by_point && e3_take_feature(writer, E3_FACE_COLORS);
     writer->written |= E3_FACES | E3_VERTEX_ORDER;
     e3_print(writer,
              XML_START "<model unit=\"%s\" xmlns=\"" SCHEMAS "core/2015/02\" xmlns:m=\"" SCHEMAS
                        "material/2015/02\">\n<resources>\n",
-             original && original->unit ? original->unit : "millimeter");
+             output->source && output->source->unit ? output->source->unit : "millimeter");
     if (by_point || by_face) {
         e3_print(writer, "<m:colorgroup id=\"2\">\n");
         for (size_t point = 0; by_point && point < output->shape.point_count; point++)

@@ -1,9 +1,9 @@
 #include "io/write/formats.h"
 
 #include "io/gltf/write.h"
+#include "io/gzip.h"
 #include "io/original.h"
 #include "io/read/formats.h"
-#include "io/zip.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -79,7 +79,9 @@ e3sym_status e3_write_format(const e3_output_format *format, e3_writer *writer) 
         return format->write(writer);
     e3_memory_stream plain;
     E3_TRY(e3_write_to_memory(format->write, writer, &plain));
-    bool done = e3_gzip_write(writer->stream, (e3_text){plain.text, plain.text + plain.length});
+    e3_packer packer;
+    bool done = e3_pack_begin(&packer, true, e3_put_in_stream, writer->stream) &&
+                !e3_pack(&packer, e3_text_at(plain.text, plain.length), true);
     free(plain.text);
     return done ? E3SYM_OK : e3_out_of_memory(writer->error);
 }

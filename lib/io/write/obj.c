@@ -20,7 +20,7 @@ static void put_vertices(obj *out, size_t end) {
         size_t origin = out->has_tails ? e3_output_origin(output, out->point) : E3_NO_INDEX;
         if (origin != E3_NO_INDEX) {
             const char *tail = e3_point_tail(output->source, origin);
-            e3_put(out->writer, tail, strlen(tail));
+            e3_put_string(out->writer, tail);
         }
         for (int i = 0; origin == E3_NO_INDEX && out->has_colors && i < 3; i++)
             e3_print(out->writer, " %.4g",
@@ -35,7 +35,7 @@ static void put_attribute(e3_writer *writer, const e3_output_attribute *attribut
     bool by_point = !writer->output->face_count && attribute->by_point;
     size_t count = by_point ? writer->output->shape.point_count : attribute->held.count;
     for (size_t i = 0; i < count; i++) {
-        e3_put(writer, keyword, strlen(keyword));
+        e3_put_string(writer, keyword);
         print(writer, " ", by_point ? attribute->by_point[i] : i);
         e3_put(writer, "\n", 1);
     }
@@ -60,7 +60,7 @@ static void put_face(e3_writer *writer, const e3_face *face) {
 /* The line has one name with blanks in it, or several names. False if memory runs out. */
 static bool put_libraries(obj *out, e3_text names) {
     const char *from = out->output->source->path;
-    e3_put(out->writer, "mtllib", strlen("mtllib"));
+    e3_put_string(out->writer, "mtllib");
     for (bool is_whole = true; e3_skip_blanks(&names); is_whole = false) {
         e3_text rest = names;
         const char *name = e3_copy_text(&out->arena, is_whole ? names : e3_take_word(&rest));

@@ -1,7 +1,8 @@
 /* Reading a prepared output, a point or a face at a time. */
 #include "io/write/output.h"
 
-#include "io/affine.h"
+#include "base/affine.h"
+#include "base/matrix.h"
 #include "shape/shape.h"
 
 static const uint8_t grey[3] = {E3_GREY, E3_GREY, E3_GREY};
@@ -28,13 +29,9 @@ void e3_output_point(const e3_output *output, size_t point, double *coordinates)
     }
 }
 
-static e3_isometry isometry_of(const double *m, int dimensions) {
-    if (m && dimensions == 2)
-        return (e3_isometry){{{{m[0], m[1], 0}, {m[3], m[4], 0}, {0, 0, 1}}}, {m[2], m[5], 0}};
-    if (m && dimensions == 3)
-        return (e3_isometry){{{{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}}},
-                             {m[3], m[7], m[11]}};
-    return (e3_isometry){mat3_identity(), {0, 0, 0}};
+static e3_isometry isometry_of(const double *matrix, int dimensions) {
+    return matrix && dimensions <= 3 ? e3_matrix_load(matrix, dimensions)
+                                     : (e3_isometry){mat3_identity(), {0, 0, 0}};
 }
 
 e3_isometry e3_output_copy(const e3_output *output, size_t copy) {
@@ -48,7 +45,7 @@ e3_isometry e3_output_motion(const e3_output *output, size_t point) {
     if (point == E3_NO_INDEX || !output->repair || !output->repair->copies)
         return motion;
     e3_isometry copy = e3_output_copy(output, output->repair->copies[point]);
-    return e3_after(&motion, &copy);
+    return e3_affine_then(&copy, &motion);
 }
 
 const uint8_t *e3_output_color(const e3_output *output, size_t point) {

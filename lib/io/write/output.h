@@ -13,12 +13,6 @@ typedef struct {
     const uint32_t *by_point; /* the value of each point; NULL if corners of one point disagree */
 } e3_output_attribute;
 
-/* The columns of a vector, unless the quantity is E3_SCALARS. */
-typedef struct {
-    e3_quantity quantity;
-    int columns[3];
-} e3_vector_columns;
-
 static inline double e3_moved_component(const e3_isometry *motion, e3_quantity quantity, vec3 value,
                                         int axis) {
     const double shift[3] = {motion->shift.x, motion->shift.y, motion->shift.z};

@@ -28,8 +28,7 @@ static void put_header(e3_writer *writer, const field *own, size_t own_count) {
                 e3_print(writer, " %zu", line == 1 ? e3_type_size(at.type) : 1);
         }
     }
-    const e3_original *original = output->source ? output->source->original : NULL;
-    size_t rows = original && original->rows ? original->rows : 1;
+    size_t rows = output->source && output->source->grid_rows ? output->source->grid_rows : 1;
     if (rows > 1 && !e3_only_moves(output)) {
         rows = 1;
         writer->lost |= E3_OTHER_DATA;

@@ -23,7 +23,7 @@ static bool is_written(const e3_output *output, const e3_ply_property *property)
 }
 
 static bool has_fine_colors(const e3_output *output, const e3_ply_element *element) {
-    const e3_ply_property *red = e3_ply_find(element, "red r diffuse_red");
+    const e3_ply_property *red = e3_ply_find(element, e3_color_names[0]);
     return red && red->is_color && is_written(output, red);
 }
 
@@ -86,7 +86,7 @@ static bool put_element(e3_writer *writer, const e3_ply_element *element, e3_are
     for (int i = 0; i < count; i++, at = at->next)
         names[i] = at->kept_type >= E3_FLOAT32 ? at->name : NULL;
     for (int i = 0; i < count; i++)
-        vectors[i].quantity = e3_find_vector(names, count, i, 3, vectors[i].columns);
+        vectors[i] = e3_find_vector(names, count, i, 3);
     e3_isometry motion = e3_output_motion(writer->output, E3_NO_INDEX);
     for (size_t record = 0; record < element->starts.count; record++) {
         const double *values = record_of(element, record);
@@ -105,10 +105,9 @@ static bool put_element(e3_writer *writer, const e3_ply_element *element, e3_are
 
 static bool put_comments(e3_writer *writer, e3_arena *arena) {
     const e3sym_file *source = writer->output->source;
-    const e3_statement *statements = source->statements.items;
     const e3_image_source *image = source->images.items;
-    for (const e3_statement *at = statements;
-         source->statements.count && at < statements + source->statements.count; at++) {
+    for (size_t i = 0; i < source->statements.count; i++) {
+        const e3_statement *at = (const e3_statement *)source->statements.items + i;
         const char *name =
             at->feature == E3_MATERIALS
                 ? e3_relinked(arena, source->path, writer->output->path, image++->name)
@@ -156,7 +155,7 @@ static ply_contents choose_contents(e3_writer *writer) {
     for (const e3_ply_property *at = faces ? faces->properties : NULL; at; at = at->next)
         if (at->is_kept && (!has.faces || (at->is_list && (output->repair || output->is_mirrored))))
             writer->lost |= E3_ELEMENTS;
-    const e3_ply_property *u = e3_ply_find(has.vertices, E3_PLY_U_NAMES);
+    const e3_ply_property *u = e3_ply_find(has.vertices, e3_texture_names[0]);
     has.point_texture &= !(u && u->is_kept);
     return has;
 }
@@ -173,8 +172,8 @@ static const char *name_for(const e3_output *output, const ply_contents *has,
 static void put_header(e3_writer *writer, const ply_contents *has) {
     const e3_output *output = writer->output;
     const e3_ply_element *theirs = has->source ? has->source->vertices : NULL;
-    const e3_ply_property *u = e3_ply_find(theirs, E3_PLY_U_NAMES),
-                          *v = e3_ply_find(theirs, E3_PLY_V_NAMES);
+    const e3_ply_property *u = e3_ply_find(theirs, e3_texture_names[0]),
+                          *v = e3_ply_find(theirs, e3_texture_names[1]);
     e3_print(writer, "element vertex %zu\n", output->shape.point_count);
     for (const char *axis = "xyz"; *axis; axis++)
         e3_print(writer, "property %s %c\n", output->is_single ? "float" : "double", *axis);

@@ -101,8 +101,7 @@ static bool find_vectors(e3_output *output, e3_output_property *properties, int 
         note(output, E3_OTHER_DATA, e3_is_among(e3_text_of(names[i]), "rot_0 f_rest_0 qw"), false);
     }
     for (int i = 0; i < count; i++) {
-        e3_vector_columns vector = {0};
-        vector.quantity = e3_find_vector(names, count, i, dimensions, vector.columns);
+        e3_vector_columns vector = e3_find_vector(names, count, i, dimensions);
         for (int axis = 0; vector.quantity != E3_SCALARS && axis < dimensions; axis++) {
             e3_output_property *part = &properties[vector.columns[axis]];
             part->vector = vector;

@@ -80,13 +80,13 @@ size_t e3_format_number(char *text, double value, bool is_single) {
 
 void e3_print_index(e3_writer *writer, const char *before, size_t index) {
     char room[E3_NUMBER_BYTES], *end = room + sizeof room, *start = spell_digits(end, index, 0);
-    e3_put(writer, before, strlen(before));
+    e3_put_string(writer, before);
     e3_put(writer, start, (size_t)(end - start));
 }
 
 void e3_print_number(e3_writer *writer, const char *before, double value, bool is_single) {
     char text[E3_NUMBER_BYTES];
-    e3_put(writer, before, strlen(before));
+    e3_put_string(writer, before);
     e3_put(writer, text, e3_format_number(text, value, is_single));
 }
 

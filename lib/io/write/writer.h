@@ -35,6 +35,9 @@ static inline bool e3_take_by_point(e3_writer *writer, const e3_output_attribute
 static inline void e3_put(e3_writer *writer, const void *bytes, size_t size) {
     e3_write_unlocked(writer->stream, bytes, size);
 }
+static inline void e3_put_string(e3_writer *writer, const char *string) {
+    e3_put(writer, string, strlen(string));
+}
 #define e3_print(writer, ...) ((void)fprintf((writer)->stream, __VA_ARGS__))
 
 /* In binary. The low bytes of an integer come first. */
