@@ -47,22 +47,17 @@ static void shift_to_means(vec3f *points, const e3_patch *patches, int count) {
     }
 }
 
+/* If it widens the window, only `*count` patches are left, a sample at that width. */
 static e3sym_status widen_window(const e3_surface *surface, int dimensions, e3_patch *patches,
-                                 double *window, e3_task *task) {
-    double too_thick = hidden_ratio;
-    int count = surface->count;
-    double narrowest = *window;
+                                 int *count, double *window, e3_task *task) {
+    double too_thick = hidden_ratio, narrowest = *window;
     while (narrowest <= coarsest_start && *window * window_growth < widest_window &&
-           e3_patch_quantile(patches, count, flatness_ratio, flatter_share) > too_thick) {
+           e3_patch_quantile(patches, *count, flatness_ratio, flatter_share) > too_thick) {
         *window *= window_growth;
         too_thick = resolved_ratio;
-        E3_TRY(
-            e3_sample_patches(&surface->tree, dimensions, (float)*window, patches, &count, task));
+        E3_TRY(e3_sample_patches(&surface->tree, dimensions, (float)*window, patches, count, task));
     }
-    if (*window == narrowest)
-        return E3SYM_OK;
-    E3_TRY(e3_task_progress(task, "prepare", 0.7));
-    return e3_fit_patches(&surface->tree, dimensions, (float)*window, patches, task);
+    return e3_task_progress(task, "prepare", 0.7);
 }
 
 static float weight_of(const e3_patch *patch) {
@@ -90,26 +85,43 @@ static bool has_sharp_faces(const e3_surface *surface, double noise) {
     return sharp > 0;
 }
 
+/* The patches of the first samples, as many as a smoothed sheet would keep. `*count` comes as the
+ * size of a sample of the patches. */
+static e3sym_status fit_kept(const e3_surface *surface, int dimensions, double window,
+                             e3_patch *patches, int *count, e3_task *task) {
+    double kept =
+        surface->count * smoothed_weight / e3_patch_quantile(patches, *count, weight_of, 0.5);
+    *count = (int)e3_min(e3_max(kept, LEAST_KEPT), surface->count);
+    e3_kdtree centers;
+    E3_TRY(e3_kdtree_build(&centers, surface->points, *count, &task->scratch, task));
+    return e3_fit_some_patches(&surface->tree, &centers, dimensions, (float)window, patches, task);
+}
+
 e3sym_status e3_remove_noise(e3_surface *surface, int dimensions, e3_patch *patches, vec3f *points,
                              bool *smoothed, e3_arena *arena, e3_task *task) {
     int count = surface->count;
     double narrowest = E3_RADIUS_PER_REACH * e3_patch_quantile(patches, count, e3_patch_reach, 0.5),
            window = narrowest;
-    E3_TRY(widen_window(surface, dimensions, patches, &window, task));
+    E3_TRY(widen_window(surface, dimensions, patches, &count, &window, task));
+    /* A sample of the leaves tells the noise only to a fifth. */
+    *smoothed = window > narrowest && noise_of(patches, count) >= 0.8 * least_smoothed_noise;
+    if (*smoothed)
+        E3_TRY(fit_kept(surface, dimensions, window, patches, &count, task));
     surface->noise = noise_of(patches, count);
-    *smoothed = window > narrowest && surface->noise >= least_smoothed_noise;
-    if (*smoothed && has_sharp_faces(surface, surface->noise)) {
-        *smoothed = false;
-        E3_TRY(e3_fit_patches(&surface->tree, dimensions, 0, patches, task));
-        surface->noise = noise_of(patches, count);
-        for (int i = 0; i < count; i++)
-            surface->crowded_gap += patches[i].gap / count;
+    *smoothed &= surface->noise >= least_smoothed_noise;
+    bool crowded = *smoothed && has_sharp_faces(surface, surface->noise);
+    *smoothed &= !crowded;
+    if (!*smoothed && window > narrowest) {
+        E3_TRY(
+            e3_fit_patches(&surface->tree, dimensions, crowded ? 0 : (float)window, patches, task));
+        surface->noise = noise_of(patches, surface->count);
     }
+    for (int i = 0; crowded && i < surface->count; i++)
+        surface->crowded_gap += patches[i].gap / surface->count;
     if (!*smoothed)
         return E3SYM_OK;
-    double kept = count * smoothed_weight / e3_patch_quantile(patches, count, weight_of, 0.5);
-    kept = e3_min(e3_max(kept, LEAST_KEPT), count) / count;
-    count = surface->count = (int)(kept * count);
+    double kept = (double)count / surface->count;
+    surface->count = count;
     for (int pass = 0; pass < SMOOTHING_PASSES; pass++) {
         shift_to_means(points, patches, count);
         E3_TRY(e3_kdtree_build(&surface->tree, points, count, arena, task));

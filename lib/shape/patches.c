@@ -75,9 +75,9 @@ static e3_patch patch_about(const e3_patch_job *job, vec3 center, int count) {
 }
 
 void e3_leaf_patches_reference(const e3_patch_job *job, int leaf, float range) {
-    const e3_kdtree *tree = job->tree;
+    const e3_kdtree *tree = job->tree, *centers = job->centers;
     vec3f low, high;
-    e3_leaf_box(tree, leaf, &low, &high);
+    e3_leaf_box(centers, leaf, &low, &high);
     range = range > job->least_radius ? range : job->least_radius;
     int count = 0, leaf_count = e3_leaves_around(job, low, high, range);
     for (int k = 0; k < leaf_count; k++)
@@ -89,8 +89,8 @@ void e3_leaf_patches_reference(const e3_patch_job *job, int leaf, float range) {
             if (vec3_distance(point, inside) < range)
                 e3_columns_set(&job->nearby, count++, vec3_narrow(point));
         }
-    for (int i = tree->leaf_start[leaf]; i < tree->leaf_start[leaf + 1]; i++)
-        job->patches[tree->source[i]] = patch_about(job, tree_point(tree, i), count);
+    for (int i = centers->leaf_start[leaf]; i < centers->leaf_start[leaf + 1]; i++)
+        job->patches[centers->source[i]] = patch_about(job, tree_point(centers, i), count);
 }
 
 typedef struct {
@@ -104,41 +104,48 @@ static void fit_leaves(const void *context, int first, int count) {
     const e3_patch_job *job = &loop->jobs[e3_thread_number()];
     /* Along an outline, distance grows with the count and not with its root. */
     float scale = job->dimensions == 2 ? 1.6F * range_per_spacing : range_per_spacing;
+    scale *= cbrtf((float)job->centers->count / (float)job->tree->count);
     for (int leaf = first * loop->stride; count--; leaf += loop->stride) {
-        float range = scale * E3_KERNEL(loop->simd, e3_leaf_spacing)(job->tree, leaf);
+        float range = scale * E3_KERNEL(loop->simd, e3_leaf_spacing)(job->centers, leaf);
         range = range > 0 && range < widest_range ? range : widest_range;
         E3_KERNEL(loop->simd, e3_leaf_patches)(job, leaf, range);
     }
 }
 
-static e3sym_status fit_patches(const e3_kdtree *tree, int dimensions, float least_radius,
-                                int stride, e3_patch *patches, e3_task *task) {
+static e3sym_status fit_patches(const e3_kdtree *tree, const e3_kdtree *centers, int dimensions,
+                                float least_radius, int stride, e3_patch *patches, e3_task *task) {
     e3_arena mark = task->scratch;
     e3_patch_job *jobs = E3_NEW(&task->scratch, e3_patch_job, task->threads);
     if (!jobs)
         return e3_out_of_memory(task->error);
     for (int thread = 0; thread < task->threads; thread++) {
         int32_t *leaves = E3_NEW(&task->scratch, int32_t, tree->leaf_count);
-        jobs[thread] = (e3_patch_job){tree, dimensions, least_radius, leaves, {0}, patches};
+        jobs[thread] =
+            (e3_patch_job){tree, centers, dimensions, least_radius, leaves, {0}, patches};
         if (!leaves ||
             !e3_columns_new(&jobs[thread].nearby, tree->count + 2 * E3_LEAF_SIZE, &task->scratch))
             return e3_out_of_memory(task->error);
     }
     e3_parallel(fit_leaves, &(leaf_loop){jobs, stride, task->simd},
-                e3_block_count(tree->leaf_count, stride), 8, task->threads);
+                e3_block_count(centers->leaf_count, stride), 8, task->threads);
     e3_arena_rewind(&task->scratch, mark);
     return E3SYM_OK;
 }
 
 e3sym_status e3_fit_patches(const e3_kdtree *tree, int dimensions, float least_radius,
                             e3_patch *patches, e3_task *task) {
-    return fit_patches(tree, dimensions, least_radius, 1, patches, task);
+    return fit_patches(tree, tree, dimensions, least_radius, 1, patches, task);
+}
+
+e3sym_status e3_fit_some_patches(const e3_kdtree *tree, const e3_kdtree *centers, int dimensions,
+                                 float least_radius, e3_patch *patches, e3_task *task) {
+    return fit_patches(tree, centers, dimensions, least_radius, 1, patches, task);
 }
 
 e3sym_status e3_sample_patches(const e3_kdtree *tree, int dimensions, float least_radius,
                                e3_patch *patches, int *count, e3_task *task) {
     int stride = e3_block_count(tree->leaf_count, 2 * E3_SAMPLED_PATCHES / E3_LEAF_SIZE);
-    E3_TRY(fit_patches(tree, dimensions, least_radius, stride, patches, task));
+    E3_TRY(fit_patches(tree, tree, dimensions, least_radius, stride, patches, task));
     e3_patch some[E3_SAMPLED_PATCHES];
     *count = 0;
     for (int leaf = 0; leaf < tree->leaf_count; leaf += stride)

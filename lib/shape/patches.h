@@ -23,6 +23,10 @@ typedef struct {
 e3sym_status e3_fit_patches(const e3_kdtree *tree, int dimensions, float least_radius,
                             e3_patch *patches, e3_task *task);
 
+/* The same for only some of the tree's points, which have a tree of their own. */
+e3sym_status e3_fit_some_patches(const e3_kdtree *tree, const e3_kdtree *centers, int dimensions,
+                                 float least_radius, e3_patch *patches, e3_task *task);
+
 enum {
     E3_SAMPLED_PATCHES = 512
 };
@@ -44,7 +48,7 @@ static inline float e3_patch_thickness(const e3_patch *patch) {
 }
 
 typedef struct {
-    const e3_kdtree *tree;
+    const e3_kdtree *tree, *centers; /* leaves are those of the centres */
     int dimensions;
     float least_radius;
     int32_t *leaves;   /* scratch, with room for every leaf */

@@ -90,7 +90,7 @@ float SIMD_NAME(e3_leaf_spacing)(const e3_kdtree *tree, int leaf) {
 static int gather_nearby(const e3_patch_job *job, int leaf, float inner, float range, int count) {
     const e3_kdtree *tree = job->tree;
     vec3f low, high;
-    e3_leaf_box(tree, leaf, &low, &high);
+    e3_leaf_box(job->centers, leaf, &low, &high);
     int leaf_count = e3_leaves_around(job, low, high, range);
     for (int k = 0; k < leaf_count; k++) {
         int end = tree->leaf_start[job->leaves[k] + 1];
@@ -126,7 +126,7 @@ static inline int list_within(const vfloat *squares, int count, vfloat limit, ui
 static void fit_lanes(const e3_patch_job *job, int count, int close, float range, int first,
                       int end) {
     const e3_columns near = job->nearby;
-    vpoint p = load_points(job->tree, first, end);
+    vpoint p = load_points(job->centers, first, end);
     vfloat least[RANKS], squares[CHUNK];
     for (int k = 0; k < RANKS; k++)
         least[k] = vsplat(E3_LONGEST_REACH * E3_LONGEST_REACH);
@@ -167,7 +167,7 @@ static void fit_lanes(const e3_patch_job *job, int count, int close, float range
         spread[k] = radius * vsqrt(vmax(eigen.values[k], vsplat(0)));
     const vpoint normal = eigen.vectors[2];
     for (int i = 0; i < LANES && first + i < end; i++)
-        job->patches[job->tree->source[first + i]] =
+        job->patches[job->centers->source[first + i]] =
             (e3_patch){{mx[i], my[i], mz[i]},
                        {normal.x[i], normal.y[i], normal.z[i]},
                        spread[0][i],
@@ -179,10 +179,10 @@ static void fit_lanes(const e3_patch_job *job, int count, int close, float range
 }
 
 void SIMD_NAME(e3_leaf_patches)(const e3_patch_job *job, int leaf, float range) {
-    int close = gather_nearby(job, leaf, 0, range, 0), end = job->tree->leaf_start[leaf + 1];
+    int close = gather_nearby(job, leaf, 0, range, 0), end = job->centers->leaf_start[leaf + 1];
     int count = job->least_radius > range
                     ? gather_nearby(job, leaf, range, job->least_radius, close)
                     : close;
-    for (int first = job->tree->leaf_start[leaf]; first < end; first += LANES)
+    for (int first = job->centers->leaf_start[leaf]; first < end; first += LANES)
         fit_lanes(job, count, close, range, first, end);
 }
