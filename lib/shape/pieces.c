@@ -20,6 +20,7 @@ enum {
     FEWEST_SAMPLES = 32,  /* of an object in a scan */
     FEW_TRIANGLES = 2048, /* a large shell with no more has its edges traced too */
     POLYMER_ATOMS = 200,
+    GLANCED_TRIANGLES = 6,
     CHUNK = 192
 };
 
@@ -112,6 +113,7 @@ typedef struct {
     shell *shells;
     uint32_t (*triangles)[3]; /* shell by shell */
     int32_t *parents;
+    bool glancing;
 } shell_set;
 
 static double size_of(const shell *s) {
@@ -124,16 +126,13 @@ static bool is_closed(const shell *s) {
 
 static void add_to_shell(shell *s, const e3_body *body, int triangle) {
     vec3 area = vec3_scale(e3_body_area_vector(body, triangle), 0.5);
-    for (int k = 0; k < 3; k++) {
-        vec3 p = e3_body_corner(body, triangle, k);
-        const double at[3] = {p.x, p.y, p.z};
-        for (int axis = 0; axis < 3; axis++) {
-            s->low[axis] = s->count || k ? e3_min(s->low[axis], at[axis]) : at[axis];
-            s->high[axis] = s->count || k ? e3_max(s->high[axis], at[axis]) : at[axis];
-        }
-    }
+    vec3 a = e3_body_corner(body, triangle, 0), b = e3_body_corner(body, triangle, 1),
+         c = e3_body_corner(body, triangle, 2);
+    vec3 low = vec3_least(a, vec3_least(b, c)), high = vec3_greatest(a, vec3_greatest(b, c));
+    vec3_store(s->count ? vec3_least(low, vec3_load(s->low, 3)) : low, 3, s->low);
+    vec3_store(s->count ? vec3_greatest(high, vec3_load(s->high, 3)) : high, 3, s->high);
     s->area += vec3_length(area);
-    s->volume += vec3_dot(area, e3_body_corner(body, triangle, 0)) / 3;
+    s->volume += vec3_dot(area, a) / 3;
     s->opening = vec3_add(s->opening, area);
     s->count++;
 }
@@ -187,8 +186,14 @@ typedef struct {
 static bool trace(traces *t, const shell *onto, double gap, int until) {
     while (t->count > until) {
         e3_foot feet[CHUNK];
-        e3_triangle_tree_nearest(onto->tree, t->points, t->count, (float)(32 * gap), (float)gap,
-                                 feet);
+        double squares = 0;
+        for (int i = 0; i < t->count; i++) {
+            vec3 way = vec3_sub(t->ends[i], vec3_widen(t->points[i]));
+            squares += vec3_dot(way, way) / t->count;
+        }
+        /* A search costs more the farther it looks, and short edges need no long steps. */
+        double cap = e3_clamp(sqrt(squares), 2 * gap, 32 * gap);
+        e3_triangle_tree_nearest(onto->tree, t->points, t->count, (float)cap, (float)gap, feet);
         int kept = 0;
         for (int i = 0; i < t->count; i++) {
             double clear = sqrtf(feet[i].squared_distance);
@@ -205,21 +210,23 @@ static bool trace(traces *t, const shell *onto, double gap, int until) {
     return false;
 }
 
+/* A glance takes the corners of a few triangles, and traces nothing. */
 static e3sym_status edges_touch(const shell_set *set, const shell *from, shell *onto, double gap,
                                 bool *touch) {
     traces t;
     t.count = 0;
-    for (int i = from->first; i < from->first + from->count && !*touch; i++) {
+    int step = set->glancing ? from->count / GLANCED_TRIANGLES + 1 : 1;
+    for (int i = from->first; i < from->first + from->count && !*touch; i += step) {
         for (int k = 0; k < 3; k++) {
             vec3f a = set->body->points[set->triangles[i][k]],
-                  b = set->body->points[set->triangles[i][(k + 1) % 3]];
+                  b = set->glancing ? a : set->body->points[set->triangles[i][(k + 1) % 3]];
             t.points[t.count] = a;
             t.ends[t.count] = vec3_widen(b);
             t.count += boxes_meet((double[]){e3_min(a.x, b.x), e3_min(a.y, b.y), e3_min(a.z, b.z)},
                                   (double[]){e3_max(a.x, b.x), e3_max(a.y, b.y), e3_max(a.z, b.z)},
                                   onto, gap);
         }
-        bool last = i + 1 == from->first + from->count;
+        bool last = i + step >= from->first + from->count;
         if (!t.count || (t.count <= CHUNK - 3 && !last))
             continue;
         if (!onto->tree)
@@ -247,7 +254,7 @@ static e3sym_status join_if_touching(shell_set *set, int one, int other) {
         return E3SYM_OK;
     bool touch = is_hollow_in(small, large);
     E3_TRY(edges_touch(set, small, large, gap, &touch));
-    if (large->count <= FEW_TRIANGLES && size_of(large) < 100 * size_of(small))
+    if (!set->glancing && large->count <= FEW_TRIANGLES && size_of(large) < 100 * size_of(small))
         E3_TRY(edges_touch(set, large, small, gap, &touch));
     if (touch)
         e3_unite(set->parents, one, other);
@@ -277,9 +284,13 @@ static e3sym_status join_touching(shell_set *set) {
         order[i] = (stretch){e3_dot(way, s->low, 3) - margin, e3_dot(way, s->high, 3) + margin, i};
     }
     qsort(order, (size_t)set->count, sizeof *order, by_start);
-    for (int i = 0; i < set->count; i++) {
-        if (i % 256 == 0)
-            E3_TRY(e3_task_progress(set->task, "split", 0.1 * i / set->count));
+    /* To show that two shells do not touch takes all their edges. A glance at each pair first joins
+     * most such through others. */
+    for (int turn = 0; turn < 2 * set->count; turn++) {
+        int i = turn % set->count;
+        set->glancing = turn < set->count;
+        if (turn % 256 == 0)
+            E3_TRY(e3_task_progress(set->task, "split", 0.05 * turn / set->count));
         for (int j = i + 1; j < set->count && order[j].start <= order[i].end; j++)
             if (e3_set_of(set->parents, order[i].shell) != e3_set_of(set->parents, order[j].shell))
                 E3_TRY(join_if_touching(set, order[i].shell, order[j].shell));
@@ -367,16 +378,6 @@ static e3sym_status find_link(const e3_pieces *pieces, double *link, e3_task *ta
     return E3SYM_OK;
 }
 
-typedef struct {
-    const uint64_t *names;
-    uint64_t name;
-} cube_query;
-
-static bool is_in_cube(const void *wanted, uint32_t number) {
-    const cube_query *query = wanted;
-    return query->names[number] == query->name;
-}
-
 /* One site stands for each small cube, so that dense places cost no more than sparse ones. */
 static e3sym_status link_sites(e3_pieces *pieces, double link, int *cubes, e3_task *task) {
     const e3_body *body = &pieces->body;
@@ -393,8 +394,7 @@ static e3sym_status link_sites(e3_pieces *pieces, double link, int *cubes, e3_ta
         vec3 p = vec3_scale(vec3_widen(body->points[i]), per_cube);
         names[count] = e3_hash_point(vec3_narrow((vec3){floor(p.x), floor(p.y), floor(p.z)}));
         kept[count] = body->points[i];
-        pieces->piece_of[i] = (int32_t)e3_table_intern(
-            &table, names[count], is_in_cube, &(cube_query){names, names[count]}, (uint32_t)count);
+        pieces->piece_of[i] = (int32_t)e3_table_intern_name(&table, names, (uint32_t)count);
         count += pieces->piece_of[i] == count;
     }
     *cubes = count;
