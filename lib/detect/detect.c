@@ -11,9 +11,10 @@ const e3_kind *e3_kind_of(const e3sym_cloud *cloud) {
 }
 
 static e3sym_status detect(e3_search *search, const e3sym_cloud *cloud, const e3sym_model *model,
-                           e3_task *task) {
+                           bool alone, e3_task *task) {
     E3_TRY(e3_search_begin(search, cloud, task));
     search->model = model;
+    search->alone = alone;
     search->publish = e3_report_alignments;
     search->result = e3_result_new(cloud);
     e3_findings *findings = E3_NEW(&task->scratch, e3_findings, 1);
@@ -32,20 +33,25 @@ static e3sym_status detect(e3_search *search, const e3sym_cloud *cloud, const e3
     return e3_task_progress(search->task, "report", 1);
 }
 
-e3sym_status e3sym_detect(const e3sym_cloud *cloud, const e3sym_model *model,
-                          const e3sym_options *options, e3sym_result **result, e3sym_error *error) {
+e3sym_status e3_detect(const e3sym_cloud *cloud, const e3sym_model *model, bool alone,
+                       const e3sym_options *options, e3sym_result **result, e3sym_error *error) {
     if (!result)
         return e3_fail(error, E3SYM_ERROR_ARGUMENT, "the place for the result is NULL");
     *result = NULL;
     e3_task task;
     e3_search search = {0};
     E3_TRY(e3_task_begin(&task, options, error));
-    e3sym_status status = detect(&search, cloud, model, &task);
+    e3sym_status status = detect(&search, cloud, model, alone, &task);
     if (status == E3SYM_OK)
         *result = search.result;
     else
         e3sym_result_free(search.result);
     return e3_task_end(&task, status);
+}
+
+e3sym_status e3sym_detect(const e3sym_cloud *cloud, const e3sym_model *model,
+                          const e3sym_options *options, e3sym_result **result, e3sym_error *error) {
+    return e3_detect(cloud, model, false, options, result, error);
 }
 
 e3sym_status e3sym_detect_shape(const e3sym_shape *shape, const e3sym_options *options,

@@ -13,3 +13,7 @@ typedef struct {
 extern const e3_kind e3_surface_kind, e3_point_set_kind;
 
 const e3_kind *e3_kind_of(const e3sym_cloud *cloud);
+
+/* As e3sym_detect. A shape that is `alone` has been split from all that was about it. */
+e3sym_status e3_detect(const e3sym_cloud *cloud, const e3sym_model *model, bool alone,
+                       const e3sym_options *options, e3sym_result **result, e3sym_error *error);

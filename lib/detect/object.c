@@ -18,6 +18,7 @@ enum {
     GLANCE_SAMPLES = 256,
     MOST_GIVEN = 6, /* of another search's candidates, besides those that are narrowed */
     LEAST_OBJECT_SAMPLES = 400,
+    FEWEST_SCANNED_TRIANGLES = 256,
     WITNESSES = 3
 };
 
@@ -590,6 +591,9 @@ static bool improves(const e3_search *search, const e3_object *object, const ver
     if (e3_group_contains(known, &v->group, slack))
         return false;
     bool broken = v->broken > least_broken && !e3_is_closed(search);
+    /* A few legs or spokes pass for a view of a wheel, if all that is left over is called extra. */
+    if (is_view(object) && v->group.order > 2 && v->extra > least_broken / 2 && !object->fragment)
+        return false;
     if (is_view(object) || (broken && e3_is_wheel(&v->group) && !e3_is_wheel(known)))
         return true;
     if (!e3_group_contains(&v->group, known, 2 * slack))
@@ -699,6 +703,10 @@ static e3sym_status read_scan(const e3_search *search, const e3_findings *findin
 }
 
 e3sym_status e3_find_object(e3_search *search, e3_findings *findings) {
+    /* A closed part of an assembly lacks nothing either, and can only be a little uneven. */
+    if (search->alone && e3_is_closed(search) && !is_nearly_whole(search, findings) &&
+        (search->exact || search->cloud->surface->mesh->count < FEWEST_SCANNED_TRIANGLES))
+        return E3SYM_OK;
     e3_object *object = E3_NEW(&search->task->scratch, e3_object, 1);
     if (!object)
         return e3_out_of_memory(search->task->error);

@@ -32,6 +32,7 @@ struct e3_search {
     double tolerance;
     const e3_metric *metric;
     const void *metric_data; /* whatever the metric prepared for this search */
+    bool alone;              /* it is one body of a scene, so it has no prop and no ground */
     bool side_by_side;       /* its refinements share no memory, so several may run at once */
     struct e3_exact *exact;  /* the exact verdict, once the shape is known to be a designed mesh */
     e3sym_result *result;

@@ -6,6 +6,7 @@
 #include "base/matrix.h"
 #include "base/parallel.h"
 #include "detect/compare.h"
+#include "detect/kinds.h"
 #include "detect/patterns.h"
 #include "detect/result.h"
 #include "e3sym.h"
@@ -369,7 +370,8 @@ static e3sym_status search_part(const scene *s, part *p, int threads, e3sym_erro
     e3sym_cloud *cloud;
     E3_TRY(make_cloud(s, p, threads, &cloud, error));
     e3sym_status status =
-        p->result ? E3SYM_OK : e3sym_detect(cloud, NULL, &options, &p->result, error);
+        p->result ? E3SYM_OK
+                  : e3_detect(cloud, NULL, s->pieces.count > 1, &options, &p->result, error);
     e3_task task;
     if (status == E3SYM_OK && p->searched) {
         p->patterns = E3_ZEROED(&p->arena, e3_patterns, 1);
