@@ -3,9 +3,11 @@
 #include "base/vec3.h"
 
 #include <omp.h>
+#include <stdatomic.h>
 
 enum {
     ITEMS_BETWEEN_REPORTS = 1024 * E3_BLOCK_SIZE,
+    MOST_SHARES = 16,
     FEWEST_FOR_THREADS = 8 * E3_BLOCK_SIZE
 };
 
@@ -27,14 +29,25 @@ static void run_range(e3_block_fn *run, const void *context, int start, int end,
         thread_number = outer;
         return;
     }
-    int outer = thread_number;
+    /* Each thread starts on a share of its own, which the loop before has left in its cache, and
+     * then helps with the others. */
+    int outer = thread_number, blocks = e3_block_count(end - start, size);
+    int shares = e3_min_int(e3_min_int(threads, blocks), MOST_SHARES);
+    struct {
+        _Alignas(64) atomic_int taken;
+    } counters[MOST_SHARES];
+    for (int share = 0; share < shares; share++)
+        atomic_init(&counters[share].taken, (int)((int64_t)blocks * share / shares));
 #pragma omp parallel num_threads(threads)
     {
         thread_number = omp_get_thread_num();
         in_team = true;
-#pragma omp for schedule(dynamic) nowait
-        for (int first = start; first < end; first += size)
-            run(context, first, e3_min_int(size, end - first));
+        for (int turn = 0; turn < shares; turn++) {
+            int share = (thread_number + turn) % shares,
+                last = (int)((int64_t)blocks * (share + 1) / shares);
+            for (int block; (block = atomic_fetch_add(&counters[share].taken, 1)) < last;)
+                run(context, start + block * size, e3_min_int(size, end - start - block * size));
+        }
         in_team = false;
     }
     thread_number = outer;

@@ -50,11 +50,25 @@ static void read_vertices(const void *context, int first, int count) {
     const e3sym_shape shape = *p->shape;
     const vec3 center = e3_frame_outward(&p->cloud->frame, (vec3){0, 0, 0});
     const double scale = 1 / p->cloud->frame.diameter;
+    size_t packed = p->mesh->given.point_stride,
+           run = shape.point_stride == packed ? (size_t)count : 1;
+    for (size_t i = (size_t)first; i < (size_t)first + (size_t)count; i += run)
+        memcpy((char *)p->mesh->given.points + i * packed,
+               (const char *)shape.points + i * shape.point_stride, run * packed);
     for (size_t i = (size_t)first; count--; i++) {
         vec3 own = vec3_scale(vec3_sub(e3_shape_point(&shape, i), center), scale);
         bool usable = e3_frame_reaches(own) && (!shape.weights || shape.weights[i] > 0);
         p->mesh->vertices[i] = usable ? vec3_narrow(own) : (vec3f){NAN, 0, 0};
     }
+}
+
+static void read_triangles(const void *context, int first, int count) {
+    const preparation *p = context;
+    const e3_mesh mesh = *p->mesh;
+    memcpy(mesh.corners + 3 * (size_t)first, p->shape->triangles + 3 * (size_t)first,
+           3 * sizeof *mesh.corners * (size_t)count);
+    for (int t = first; t < first + count; t++)
+        mesh.shares[t] = 1;
 }
 
 /* ---- Which triangles count ---- */
@@ -147,38 +161,92 @@ static inline int shell_of(double squared_distance) {
     return e3_min_int(e3_max_int((int)(bits >> 52) - (DBL_MAX_EXP - 1), 0), SHELLS - 1);
 }
 
+/* Some triangles in columns. Each loop over them is short, and runs a vector at a time. */
+typedef struct {
+    double x[3][RUN], y[3][RUN], z[3][RUN];
+    double normal[3][RUN], length[RUN], mass[RUN];
+} triangle_run;
+
+static void read_run(const e3_mesh *mesh, int first, int count, triangle_run *r) {
+    for (int i = 0; i < RUN; i++)
+        for (int k = 0; k < 3; k++) {
+            vec3 p = e3_mesh_corner(mesh, first + e3_min_int(i, count - 1), k);
+            r->x[k][i] = p.x, r->y[k][i] = p.y, r->z[k][i] = p.z;
+        }
+    for (int i = 0; i < RUN; i++) {
+        vec3 a = {r->x[0][i], r->y[0][i], r->z[0][i]};
+        vec3 n = vec3_cross(vec3_sub((vec3){r->x[1][i], r->y[1][i], r->z[1][i]}, a),
+                            vec3_sub((vec3){r->x[2][i], r->y[2][i], r->z[2][i]}, a));
+        double length = r->length[i] = vec3_length(n), scale = 1 / (length + DBL_MIN);
+        r->normal[0][i] = n.x * scale, r->normal[1][i] = n.y * scale, r->normal[2][i] = n.z * scale;
+    }
+}
+
+/* A triangle's second moment is mass/12 (a a^T + b b^T + c c^T + s s^T), with s = a + b + c. */
+static double product_of(const double *mass, double (*u)[RUN], double (*v)[RUN]) {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (int i = 0; i < RUN; i++)
+        sum += mass[i] * (u[0][i] * v[0][i] + u[1][i] * v[1][i] + u[2][i] * v[2][i] +
+                          (u[0][i] + u[1][i] + u[2][i]) * (v[0][i] + v[1][i] + v[2][i]));
+    return sum / 12;
+}
+
 /* Only the triangles that still have a mass are weighed. */
-static void weigh_block(const void *context, int first, int count) {
-    const preparation *p = context;
+static void weigh_run(const preparation *p, int first, int count, totals *sum) {
     const e3_mesh mesh = *p->mesh;
     const float *w = p->shape->weights;
-    totals sum = {0};
-    for (int t = first; t < first + count; t++) {
-        if (mesh.shares[t] == 0)
-            continue;
-        const uint32_t *corner = e3_mesh_corners(&mesh, t);
-        vec3 a = e3_mesh_corner(&mesh, t, 0), b = e3_mesh_corner(&mesh, t, 1),
-             c = e3_mesh_corner(&mesh, t, 2);
-        vec3 normal = vec3_cross(vec3_sub(b, a), vec3_sub(c, a));
-        double length = vec3_length(normal);
+    triangle_run r;
+    read_run(&mesh, first, count, &r);
+    e3_moments moments = {0};
+    vec3 facing = {0, 0, 0};
+    double area = 0;
+    for (int i = 0, t = first; i < RUN; i++, t++) {
+        const uint32_t *corner = e3_mesh_corners(&mesh, first + e3_min_int(i, count - 1));
         double weight =
             w ? ((double)w[corner[0]] + w[corner[1]] + w[corner[2]]) / (3 * p->heaviest) : 1;
-        float mass = (float)(length / 2 * weight);
-        int shells[] = {shell_of(vec3_dot(a, a)), shell_of(vec3_dot(b, b)),
-                        shell_of(vec3_dot(c, c))};
-        int nearest = e3_min_int(shells[0], e3_min_int(shells[1], shells[2]));
-        bool kept = mass > 0 && nearest < p->shells;
-        mesh.shares[t] = kept ? mass : 0;
-        if (!kept)
+        float mass = (float)(r.length[i] / 2 * weight);
+        int nearest = SHELLS, farthest = 0;
+        vec3 corners = {0, 0, 0};
+        for (int k = 0; k < 3; k++) {
+            vec3 at = {r.x[k][i], r.y[k][i], r.z[k][i]};
+            nearest = e3_min_int(nearest, shell_of(vec3_dot(at, at)));
+            farthest = e3_max_int(farthest, shell_of(vec3_dot(at, at)));
+            corners = vec3_add(corners, at);
+        }
+        if (i >= count || mesh.shares[t] == 0 || !(mass > 0) || nearest >= p->shells) {
+            if (i < count)
+                mesh.shares[t] = 0;
+            r.mass[i] = r.x[0][i] = r.x[1][i] = r.x[2][i] = 0; /* which may be NaN */
             continue;
-        mesh.normals[t] = vec3_narrow(vec3_scale(normal, 1 / length));
-        sum.area += length / 2;
-        sum.facing = vec3_step(sum.facing, 0.5, normal);
-        sum.masses[nearest] += mass;
-        sum.reached |= (UINT64_C(2) << e3_max_int(shells[0], e3_max_int(shells[1], shells[2]))) -
-                       (UINT64_C(1) << nearest);
-        e3_moments_add_triangle(&sum.moments, a, b, c, mass);
+        }
+        vec3 normal = {r.normal[0][i], r.normal[1][i], r.normal[2][i]};
+        r.mass[i] = mesh.shares[t] = mass;
+        mesh.normals[t] = vec3_narrow(normal);
+        area += r.length[i] / 2;
+        facing = vec3_step(facing, r.length[i] / 2, normal);
+        moments.weight += mass;
+        moments.first = vec3_step(moments.first, mass * (1.0 / 3), corners);
+        sum->masses[nearest] += mass;
+        sum->reached |= (UINT64_C(2) << farthest) - (UINT64_C(1) << nearest);
     }
+    double yz = product_of(r.mass, r.y, r.z), xz = product_of(r.mass, r.x, r.z),
+           xy = product_of(r.mass, r.x, r.y);
+    moments.second = (mat3){{{product_of(r.mass, r.x, r.x), xy, xz},
+                             {xy, product_of(r.mass, r.y, r.y), yz},
+                             {xz, yz, product_of(r.mass, r.z, r.z)}}};
+    e3_moments_merge(&sum->moments, &moments);
+    sum->area += area;
+    sum->facing = vec3_add(sum->facing, facing);
+}
+
+static void weigh_block(const void *context, int first, int count) {
+    const preparation *p = context;
+    if (p->shells < SHELLS && !(p->parts[first / BLOCK].reached >> p->shells))
+        return; /* it has no speck, and was weighed before */
+    totals sum = {0};
+    for (int done = 0; done < count; done += RUN)
+        weigh_run(p, first + done, e3_min_int(RUN, count - done), &sum);
     p->parts[first / BLOCK] = sum;
 }
 
@@ -205,14 +273,16 @@ static e3sym_status drop_massless(preparation *p) {
     mesh->sources = E3_NEW(&p->cloud->arena, uint32_t, mesh->count);
     if (!mesh->sources)
         return e3_out_of_memory(p->task->error);
-    kept = 0;
-    for (int t = 0; t < mesh->count; t++)
-        if (mesh->shares[t] > 0) {
-            memmove(mesh->corners + 3 * (size_t)kept, e3_mesh_corners(mesh, t),
-                    3 * sizeof *mesh->corners);
-            mesh->shares[kept] = mesh->shares[t];
-            mesh->normals[kept] = mesh->normals[t];
-            mesh->sources[kept++] = (uint32_t)t;
+    const e3_mesh all = *mesh;
+    for (int t = 0; t < kept; t++)
+        all.sources[t] = (uint32_t)t;
+    for (int t = kept; t < all.count; t++)
+        if (all.shares[t] > 0) {
+            memcpy(all.corners + 3 * (size_t)kept, e3_mesh_corners(&all, t),
+                   3 * sizeof *all.corners);
+            all.shares[kept] = all.shares[t];
+            all.normals[kept] = all.normals[t];
+            all.sources[kept++] = (uint32_t)t;
         }
     mesh->count = kept;
     return E3SYM_OK;
@@ -223,8 +293,6 @@ static e3sym_status select_triangles(preparation *p) {
     p->parts = E3_NEW(&p->task->scratch, totals, e3_block_count(mesh->count, BLOCK));
     if (!p->parts)
         return e3_out_of_memory(p->task->error);
-    for (int t = 0; t < mesh->count; t++)
-        mesh->shares[t] = 1;
     E3_TRY(unmark_repeats(mesh, p->task));
     p->heaviest = e3_shape_heaviest(p->shape);
     p->shells = SHELLS;
@@ -349,11 +417,11 @@ static e3sym_status sample_by_area(preparation *p) {
     return E3SYM_OK;
 }
 
-static e3sym_status copy_mesh(const e3sym_shape *shape, e3_mesh *mesh, e3_arena *arena,
-                              e3sym_error *error) {
+static e3sym_status reserve_mesh(const e3sym_shape *shape, e3_mesh *mesh, e3_arena *arena,
+                                 e3sym_error *error) {
     size_t packed = (size_t)shape->dimensions *
                     (shape->scalar == E3SYM_FLOAT32 ? sizeof(float) : sizeof(double));
-    char *points = e3_arena_alloc(arena, shape->point_count, packed);
+    void *points = e3_arena_alloc(arena, shape->point_count, packed);
     *mesh = (e3_mesh){
         .vertex_count = (int)shape->point_count,
         .count = (int)shape->triangle_count,
@@ -368,11 +436,6 @@ static e3sym_status copy_mesh(const e3sym_shape *shape, e3_mesh *mesh, e3_arena 
     };
     if (!points || !mesh->vertices || !mesh->corners || !mesh->shares || !mesh->normals)
         return e3_out_of_memory(error);
-    size_t run = shape->point_stride == packed ? shape->point_count : 1;
-    for (size_t i = 0; i < shape->point_count; i += run)
-        memcpy(points + i * packed, (const char *)shape->points + i * shape->point_stride,
-               run * packed);
-    memcpy(mesh->corners, shape->triangles, 3 * shape->triangle_count * sizeof *mesh->corners);
     return E3SYM_OK;
 }
 
@@ -381,9 +444,10 @@ e3sym_status e3_mesh_prepare(e3sym_cloud *cloud, const e3sym_shape *shape, e3_ta
     e3_mesh *mesh = surface->mesh = E3_NEW(&cloud->arena, e3_mesh, 1);
     if (!mesh)
         return e3_out_of_memory(task->error);
-    E3_TRY(copy_mesh(shape, mesh, &cloud->arena, task->error));
+    E3_TRY(reserve_mesh(shape, mesh, &cloud->arena, task->error));
     preparation p = {.cloud = cloud, .shape = shape, .mesh = mesh, .task = task};
     e3_parallel(read_vertices, &p, mesh->vertex_count, BLOCK, task->threads);
+    e3_parallel(read_triangles, &p, mesh->count, BLOCK, task->threads);
     E3_TRY(select_triangles(&p));
     E3_TRY(move_to_own_frame(&p));
     E3_TRY(e3_task_progress(task, "prepare", 0.4));
