@@ -19,7 +19,8 @@ static bool may_have_more(const e3_search *search, const e3_findings *findings) 
     const e3_group *group = &findings->group;
     if (e3_group_size(group) == 1)
         return e3_group_size(&findings->overall) == 1;
-    if (search->exact || surface->crowded_gap > 0)
+    if (search->exact || surface->crowded_gap > 0 || group->family == E3_OH ||
+        group->family == E3_IH)
         return false;
     bool uneven = findings->asymmetry > least_uneven;
     for (int i = 0; uneven && i < findings->miss_count; i++)

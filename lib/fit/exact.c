@@ -117,13 +117,12 @@ static int64_t vertex_under(const e3_exact *exact, const e3_isometry *move, vec3
 /* Whether the triangle is half of a bent quad whose image is split the other way. */
 static bool is_split_otherwise(e3_exact *exact, const e3_isometry *move, int triangle) {
     const e3_mesh *mesh = exact->surface->mesh;
-    const e3_adjacency *adjacency = e3_faceting_adjacency(&exact->faceting);
     const uint32_t *corners = e3_mesh_corners(mesh, triangle);
     for (int corner = 0; corner < 3; corner++)
-        if (!adjacency ||
-            vertex_under(exact, move, mesh->vertices[corners[corner]], exact->floor) < 0)
+        if (vertex_under(exact, move, mesh->vertices[corners[corner]], exact->floor) < 0)
             return false;
-    for (int corner = 0; corner < 3; corner++) {
+    const e3_adjacency *adjacency = e3_faceting_adjacency(&exact->faceting);
+    for (int corner = 0; adjacency && corner < 3; corner++) {
         e3_across next = e3_across_edge(adjacency, triangle, corner);
         if (next.cosine < 0.1 ||
             vertex_under(exact, move, mesh->vertices[next.apex], exact->floor) < 0)

@@ -151,6 +151,20 @@ static void measure_steps(const void *context, int first, int count) {
     }
 }
 
+/* How far the move shifts the sheet's highest or lowest level, as it does where one side has a rim.
+ */
+static double outermost_moved(const e3_surface *surface, const e3_isometry *move, int count) {
+    float own[E3_MAX_PROBES], moved[E3_MAX_PROBES];
+    for (int i = 0; i < count; i++) {
+        vec3 at = vec3_widen(surface->surfels[surface->probes[i]].point);
+        own[i] = (float)vec3_dot(at, surface->moments.vectors.row[2]);
+        moved[i] = (float)vec3_dot(e3_move(move, at), surface->moments.vectors.row[2]);
+    }
+    const double edge = (1 - landing_share) / 2;
+    return e3_max(fabsf(e3_quantile(own, count, edge) - e3_quantile(moved, count, edge)),
+                  fabsf(e3_quantile(own, count, 1 - edge) - e3_quantile(moved, count, 1 - edge)));
+}
+
 /* Turned over, a tray or a lid that is thinner than the tolerance lands within it. Its heights show
  * the rim all the same, where that stands out from their scatter and from any warp. */
 static double need_across_sheet(const e3_search *search, const e3_isometry *move) {
@@ -165,12 +179,14 @@ static double need_across_sheet(const e3_search *search, const e3_isometry *move
     float steps[E3_MAX_PROBES / 2];
     int count = e3_min_int(surface->probe_count, E3_MAX_PROBES / 2),
         threads = search->task->threads;
+    double step = 0, explained = e3_max(depth / 2, least_step);
+    if (outermost_moved(surface, move, count) < explained)
+        return 0;
     /* The pose was fitted to patches, which blur the two sides. */
     e3_isometry level = *move;
     e3_parallel(measure_steps, &(sounding){surface, &level, steps}, count / 4, E3_LANDING_BATCH,
                 threads);
     level.shift = vec3_step(level.shift, e3_quantile(steps, count / 4, 0.5), across);
-    double step = 0, explained = e3_max(depth / 2, least_step);
     for (int own = 0; own < 2; own++) {
         e3_parallel(measure_steps, &(sounding){surface, own ? NULL : &level, steps}, count,
                     E3_LANDING_BATCH, threads);
