@@ -19,6 +19,9 @@ enum {
 
 /* A symmetry holds when this share of what can be checked lands within the tolerance. */
 static const double landing_share = 0.96;
+/* Of a fragment, few samples may be left to check. It then takes this share of them all to refute
+ * a symmetry, or one stray sample would. */
+static const double least_refuting = 0.01;
 /* A sample strays from this gap on, or from this many times the unevenness. */
 static const float least_gap = 0.008F, gap_per_unevenness = 4;
 /* Random samples of a sheet percolate from 1.2 spacings; at this, few are left out. */
@@ -179,7 +182,7 @@ static void list_regions(const reading *r, e3_mismatch *mismatch) {
     }
 }
 
-static void measure_gaps(const reading *r, double tolerance, e3_mismatch *mismatch) {
+static void measure_gaps(const reading *r, double tolerance, bool fragment, e3_mismatch *mismatch) {
     float gaps[E3_WEIGHED_SAMPLES];
     int known = 0, matched = 0;
     double squares = 0;
@@ -196,7 +199,8 @@ static void measure_gaps(const reading *r, double tolerance, e3_mismatch *mismat
     }
     mismatch->matched = (double)matched / r->count;
     mismatch->rms = sqrt(squares / e3_max_int(known, 1));
-    mismatch->need = known ? e3_quantile(gaps, known, landing_share) : 0;
+    double allowed = e3_max((1 - landing_share) * known, fragment ? least_refuting * r->count : 0);
+    mismatch->need = known > allowed ? e3_quantile(gaps, known, 1 - allowed / known) : 0;
 }
 
 void e3_find_mismatch(const e3_partial *partial, const e3_isometry *move, double tolerance,
@@ -216,5 +220,5 @@ void e3_find_mismatch(const e3_partial *partial, const e3_isometry *move, double
         if (!g->covered && g->hidden == 0 && g->places.weight >= LEAST_MEMBERS)
             pair_up(&r, g);
     list_regions(&r, mismatch);
-    measure_gaps(&r, tolerance, mismatch);
+    measure_gaps(&r, tolerance, fragment, mismatch);
 }
