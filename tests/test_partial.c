@@ -155,6 +155,18 @@ START_TEST(names_the_group_of_a_broken_wheel) {
 }
 END_TEST
 
+/* Some of its witnesses carry a half gear clear of itself, whichever way it lies. */
+START_TEST(half_a_gear_keeps_the_mirror_across_its_axis) {
+    e3_random random = {28 + (uint64_t)_i};
+    e3_solid piece = make_shape("gear:83", 1);
+    break_wheel(&piece, 8000, 0.5, &random);
+    pose_randomly(&piece, &random);
+    e3sym_result *result = detect_partial(&piece);
+    ck_assert_str_eq(e3sym_result_summary(result)->group, "D83h");
+    release(&piece, result);
+}
+END_TEST
+
 static const char *const wholes[] = {"pot", "table", "vase", "plate",       "gear:12",
                                      "S4",  "Td",    "blob", "propeller:3", "helical-gear:20"};
 
@@ -409,6 +421,7 @@ Suite *test_suite(void) {
     tcase_add_test(mirrors, says_when_a_scan_looks_incomplete);
     tcase_add_loop_test(groups, finds_the_axis_of_a_sherd, 0, 4);
     tcase_add_loop_test(groups, names_the_group_of_a_broken_wheel, 0, E3_COUNT_OF(pieces));
+    tcase_add_loop_test(groups, half_a_gear_keeps_the_mirror_across_its_axis, 0, 4);
     tcase_add_loop_test(groups, keeps_the_group_of_a_whole_shape, 0, E3_COUNT_OF(wholes));
     tcase_add_test(groups, works_on_a_piece_of_an_outline);
     tcase_add_loop_test(objects, names_an_uneven_object, 0, 3);

@@ -19,9 +19,9 @@ enum {
 
 /* A symmetry holds when this share of what can be checked lands within the tolerance. */
 static const double landing_share = 0.96;
-/* Of a fragment, few samples may be left to check. It then takes this share of them all to refute
- * a symmetry, or one stray sample would. */
-static const double least_refuting = 0.01;
+/* A move that leaves less of a fragment than this to check refutes nothing: what is left is mostly
+ * the fringe of the break. A long turn of half a gear leaves 1% to 8%. */
+static const double least_checked = 0.15;
 /* A sample strays from this gap on, or from this many times the unevenness. */
 static const float least_gap = 0.008F, gap_per_unevenness = 4;
 /* Random samples of a sheet percolate from 1.2 spacings; at this, few are left out. */
@@ -199,8 +199,8 @@ static void measure_gaps(const reading *r, double tolerance, bool fragment, e3_m
     }
     mismatch->matched = (double)matched / r->count;
     mismatch->rms = sqrt(squares / e3_max_int(known, 1));
-    double allowed = e3_max((1 - landing_share) * known, fragment ? least_refuting * r->count : 0);
-    mismatch->need = known > allowed ? e3_quantile(gaps, known, 1 - allowed / known) : 0;
+    bool tells = known > (fragment ? least_checked * r->count : 0);
+    mismatch->need = tells ? e3_quantile(gaps, known, landing_share) : 0;
 }
 
 void e3_find_mismatch(const e3_partial *partial, const e3_isometry *move, double tolerance,
