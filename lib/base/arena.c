@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include "base/os.h"
+
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,14 +23,22 @@ struct e3_block {
     e3_block *older;
     unsigned char *start;
     size_t capacity;
+    void *apart; /* the memory of a block that holds one array, until that is released */
 };
 
-static e3_block *new_block(e3_block *older, size_t capacity) {
-    e3_block *block = malloc(sizeof *block + ALIGNMENT + capacity + READ_AHEAD);
-    if (!block)
+static e3_block *new_block(e3_block *older, size_t bytes) {
+    bool alone = bytes > least_block;
+    size_t capacity = alone ? bytes : least_block, padded = ALIGNMENT + capacity + READ_AHEAD;
+    e3_block *block = malloc(sizeof *block + (alone ? 0 : padded));
+    unsigned char *memory = !block ? NULL : alone ? malloc(padded) : (unsigned char *)(block + 1);
+    if (!memory) {
+        free(block);
         return NULL;
-    unsigned char *after = (unsigned char *)(block + 1);
-    *block = (e3_block){older, after + (-(uintptr_t)after % ALIGNMENT), capacity};
+    }
+    if (alone)
+        e3_advise_huge_pages(memory, padded);
+    *block = (e3_block){older, memory + (-(uintptr_t)memory % ALIGNMENT), capacity,
+                        alone ? memory : NULL};
     return block;
 }
 
@@ -37,7 +47,7 @@ void *e3_arena_alloc(e3_arena *arena, size_t count, size_t size) {
         return NULL;
     size_t bytes = (count * size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     if (!arena->newest || arena->newest->capacity - arena->used < bytes) {
-        e3_block *block = new_block(arena->newest, bytes > least_block ? bytes : least_block);
+        e3_block *block = new_block(arena->newest, bytes);
         if (!block)
             return NULL;
         *arena = (e3_arena){block, 0};
@@ -51,9 +61,18 @@ void *e3_arena_zeroed(e3_arena *arena, size_t count, size_t size) {
     return memory ? memset(memory, 0, count * size) : NULL;
 }
 
+void e3_arena_release(e3_arena *arena, const void *array) {
+    for (e3_block *block = arena->newest; block; block = block->older)
+        if (block->start == array) {
+            free(block->apart);
+            block->apart = NULL;
+        }
+}
+
 void e3_arena_rewind(e3_arena *arena, e3_arena mark) {
     for (e3_block *block = arena->newest; block != mark.newest;) {
         e3_block *older = block->older;
+        free(block->apart);
         free(block);
         block = older;
     }

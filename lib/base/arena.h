@@ -16,6 +16,9 @@ typedef struct {
 void *e3_arena_alloc(e3_arena *arena, size_t count, size_t size);
 void *e3_arena_zeroed(e3_arena *arena, size_t count, size_t size);
 
+/* Frees a large array early. A small one, or one that is not the arena's, stays. */
+void e3_arena_release(e3_arena *arena, const void *array);
+
 /* Frees what was allocated since `mark`, an earlier copy of the arena. */
 void e3_arena_rewind(e3_arena *arena, e3_arena mark);
 void e3_arena_free(e3_arena *arena);

@@ -125,8 +125,9 @@ void e3_leave_c_locale(void *hosts);
  * Returns its length, or SIZE_MAX if the text is not valid. */
 size_t e3_utf16_to_utf8(const char *utf16, size_t bytes, char *utf8);
 
-/* Asks for large pages for the whole of a block from malloc. */
-void e3_advise_huge_pages(void *block);
+/* Asks for large pages for the whole of a block from malloc, if it is large. Faulting in small ones
+ * costs more than filling them. */
+void e3_advise_huge_pages(void *block, size_t size);
 
 /* ---- Child processes ---- */
 

@@ -6,8 +6,7 @@
 #include <string.h>
 
 enum {
-    LEAST_CAPACITY = 64,
-    WORTH_HUGE_PAGES = 8 << 20 /* faulting in small ones costs more than reading a file into them */
+    LEAST_CAPACITY = 64
 };
 
 bool e3_list_reserve(e3_list *list, size_t more, size_t size) {
@@ -20,8 +19,7 @@ bool e3_list_reserve(e3_list *list, size_t more, size_t size) {
     void *items = realloc(list->items, capacity * size);
     if (!items)
         return false;
-    if (capacity * size >= WORTH_HUGE_PAGES)
-        e3_advise_huge_pages(items);
+    e3_advise_huge_pages(items, capacity * size);
     list->items = items;
     list->capacity = capacity;
     return true;

@@ -30,6 +30,7 @@
 
 enum {
     POLL_MILLISECONDS = 50,
+    WORTH_HUGE_PAGES = 4 << 20,  /* so that one of 2 MB fits at any alignment */
     LIFELINE = STDERR_FILENO + 1 /* in a child: a pipe that closes when the child ends */
 };
 
@@ -163,10 +164,12 @@ size_t e3_utf16_to_utf8(const char *utf16, size_t bytes, char *utf8) {
     return done ? (size_t)(to - utf8) : SIZE_MAX;
 }
 
-void e3_advise_huge_pages(void *block) {
+void e3_advise_huge_pages(void *block, size_t size) {
 #ifdef __APPLE__
-    (void)block;
+    (void)block, (void)size;
 #else
+    if (size < WORTH_HUGE_PAGES)
+        return;
     /* A mapping that the advice splits cannot be grown in place. */
     size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
     (void)madvise((char *)block - before, before + malloc_usable_size(block), MADV_HUGEPAGE);

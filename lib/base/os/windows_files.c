@@ -97,8 +97,8 @@ void e3_leave_c_locale(void *hosts) {
     (void)hosts;
 }
 
-void e3_advise_huge_pages(void *block) {
-    (void)block;
+void e3_advise_huge_pages(void *block, size_t size) {
+    (void)block, (void)size;
 }
 
 /* ---- Paths ---- */
