@@ -99,63 +99,80 @@ static inline void fill_packet(packet *p, const vec3f *queries, int count, float
     }
 }
 
+/* The compiler makes three dependent steps of a vselect_int, and a scan waits for each. */
+static inline void keep_nearer(vfloat squared, int32_t index, vfloat *least, vint *best) {
+    *best = (vint)SIMD_PICK(
+        _mm512_mask_set1_epi32((__m512i)*best, (__mmask16)vless_bits(squared, *least), index),
+        _mm256_blendv_ps((vfloat)*best, (vfloat)vsplat_int(index), (vfloat)(squared < *least)),
+        vselect_int(squared < *least, vsplat_int(index), *best));
+    *least = vmin(squared, *least);
+}
+
 typedef struct {
     const float (*low)[CHILDREN], (*high)[CHILDREN];
     int first; /* the number of its first child */
 } packet_node;
 
 typedef packet_node packet_node_fn(const void *tree, int level, int number);
+/* Asks for the memory of a leaf that may soon be scanned. */
+typedef void packet_fetch_fn(void *context, int leaf);
 /* `parts` has a bit for each vector of the packet that may find something nearer in the leaf. */
 typedef void packet_leaf_fn(void *context, int leaf, unsigned parts, packet *p);
 
+/* A node on the way down, with the children that are left to try, nearest last. */
 typedef struct {
     packet_node node;
-    vfloat gaps[CHILDREN / LANES];  /* from the packet's box */
-    vfloat ranks[CHILDREN / LANES]; /* numbered gaps from its middle */
+    float gaps[CHILDREN]; /* from the packet's box */
+    uint8_t children[CHILDREN];
+    int left;
 } packet_level;
 
-static inline void open_level(packet_level *level, packet_node node, const packet_box *box) {
+/* Sorts the children within `bound` of the packet's box, by their gaps from its middle. Taking the
+ * least each time instead would make every step wait for the one before. */
+static inline void open_level(packet_level *level, packet_node node, const packet_box *box,
+                              float bound) {
     vpoint from = splat_point(box->low), to = splat_point(box->high);
     vpoint middle = {(from.x + to.x) / 2, (from.y + to.y) / 2, (from.z + to.z) / 2};
-    level->node = node;
+    float ranks[CHILDREN];
+    unsigned near = 0;
     for (int first = 0; first < CHILDREN; first += LANES) {
         vpoint low = load_point(node.low, first), high = load_point(node.high, first);
-        level->gaps[first / LANES] =
-            gap_to_box((vpoint){0}, vdifference(low, to), vdifference(high, from));
-        level->ranks[first / LANES] = numbered(gap_to_box(middle, low, high), first);
+        vfloat gaps = gap_to_box((vpoint){0}, vdifference(low, to), vdifference(high, from));
+        vstore(level->gaps + first, gaps);
+        vstore(ranks + first, numbered(gap_to_box(middle, low, high), first));
+        near |= vless_bits(gaps, vsplat(bound)) << first;
+    }
+    level->node = node;
+    level->left = __builtin_popcount(near);
+    for (unsigned rest = near; rest; rest &= rest - 1) {
+        unsigned child = (unsigned)__builtin_ctz(rest), farther = 0;
+        for (int first = 0; first < CHILDREN; first += LANES)
+            farther |= vless_bits(vsplat(ranks[child]), vload(ranks + first)) << first;
+        level->children[__builtin_popcount(farther & near)] = (uint8_t)child;
     }
 }
 
-/* The nearest child that is left within `bound` of the packet's box, or -1. */
-static inline int take_child(packet_level *level, vfloat bound) {
-    vfloat low = vsplat(CLOSED);
-    for (int i = 0; i < CHILDREN / LANES; i++)
-        low = vmin(low, vselect(level->gaps[i] < bound, level->ranks[i], vsplat(CLOSED)));
-    vfloat least = vsplat(vleast(low));
-    for (int i = 0; i < CHILDREN / LANES; i++)
-        level->gaps[i] = vselect(level->ranks[i] == least, vsplat(CLOSED), level->gaps[i]);
-    return least[0] < CLOSED / 2 ? ((vint)least)[0] & (CHILDREN - 1) : -1;
-}
-
-static inline vfloat widest_bound(const packet *p) {
+static inline float widest_bound(const packet *p) {
     vfloat most = vload(p->least);
     for (int first = LANES; first < PACKET; first += LANES)
         most = vmax(most, vload(p->least + first));
-    return vsplat(vgreatest(most));
+    return vgreatest(most);
 }
 
 __attribute__((always_inline)) static inline void
 search_packet(packet *p, const packet_box *box, const void *tree, int top, packet_node_fn *node_at,
-              packet_leaf_fn *scan, void *context) {
+              packet_fetch_fn *fetch, packet_leaf_fn *scan, void *context) {
     packet_level levels[DEEPEST_TREE];
-    vfloat bound = widest_bound(p);
-    open_level(&levels[top], node_at(tree, top, 0), box);
+    float bound = widest_bound(p);
+    open_level(&levels[top], node_at(tree, top, 0), box, bound);
     for (int level = top; level <= top;) {
-        int child = take_child(&levels[level], bound);
-        if (child < 0) {
+        if (!levels[level].left) {
             level++;
             continue;
         }
+        int child = levels[level].children[--levels[level].left];
+        if (!(levels[level].gaps[child] < bound))
+            continue;
         const packet_node *node = &levels[level].node;
         vpoint low = splat_column(node->low, child), high = splat_column(node->high, child);
         unsigned parts = 0;
@@ -165,7 +182,9 @@ search_packet(packet *p, const packet_box *box, const void *tree, int top, packe
                      << first / LANES;
         if (parts && level > 0) {
             level--;
-            open_level(&levels[level], node_at(tree, level, node->first + child), box);
+            open_level(&levels[level], node_at(tree, level, node->first + child), box, bound);
+            for (int i = level ? 0 : levels[0].left; i-- > 0;)
+                fetch(context, levels[0].node.first + levels[0].children[i]);
         } else if (parts) {
             scan(context, node->first + child, parts, p);
             bound = widest_bound(p);

@@ -343,6 +343,13 @@ typedef struct {
     e3_triangle_leaf kept[KEPT_LEAVES]; /* the next packet opens many of the same */
 } packet_search;
 
+__attribute__((always_inline)) static inline void fetch_leaf(void *context, int number) {
+    const packet_search *s = context;
+    const int32_t *triangles = triangles_of(s->tree, number);
+    for (int i = 0; s->numbers[number % KEPT_LEAVES] != number && i < E3_FAN; i += 2)
+        __builtin_prefetch(s->tree->mesh.corners + 3 * (size_t)triangles[i]);
+}
+
 static inline void scan_leaf(void *context, int number, unsigned parts, packet *p) {
     packet_search *s = context;
     e3_triangle_leaf *flat = &s->kept[number % KEPT_LEAVES];
@@ -357,16 +364,14 @@ static inline void scan_leaf(void *context, int number, unsigned parts, packet *
         vint best = vload_int(p->best + first);
         for (int i = 0; !s->facing && i < count; i++) {
             vfloat squared = gap_to_flat(flat_one(flat, i), query);
-            best = vselect_int(squared < least, vsplat_int(triangles[i]), best);
-            least = vmin(squared, least);
+            keep_nearer(squared, triangles[i], &least, &best);
         }
         for (int i = 0; s->facing && i < count; i++) {
             vint facing = faces(flat_one(flat, i), packet_part(s->facing, first));
             if (!vless_bits(vto_float(facing), vsplat(0)))
                 continue;
             vfloat squared = vselect(facing, gap_to_flat(flat_one(flat, i), query), vsplat(CLOSED));
-            best = vselect_int(squared < least, vsplat_int(triangles[i]), best);
-            least = vmin(squared, least);
+            keep_nearer(squared, triangles[i], &least, &best);
         }
         vstore(p->least + first,
                vselect((best >= 0) & (least <= s->squared_enough), vsplat(-1), least));
@@ -397,7 +402,7 @@ __attribute__((noinline)) static bool search_in_packets(const e3_triangle_tree *
         if (facings)
             fill_packet(&directions, facings + first, boxes[i].count, 0);
         fill_packet(&p, queries + first, boxes[i].count, cap * cap);
-        search_packet(&p, &boxes[i], tree, tree->top_level, node_at, scan_leaf, &s);
+        search_packet(&p, &boxes[i], tree, tree->top_level, node_at, fetch_leaf, scan_leaf, &s);
         find_feet(tree, &p, boxes[i].count, cap, found + first);
     }
     return made > 0;
