@@ -3,10 +3,11 @@
  *
  * Two rims are joined by rungs, shortest first. A rung either merges two loops that have none
  * between them yet, or cuts one loop in two; any other would cross a rung and add a handle. Loops
- * are filled by ear clipping, shortest diagonal first, after each hole has been joined to the
+ * are filled by ear clipping, after each hole has been joined to the
  * outline round it (Eberly, "Triangulation by ear clipping", 2002). */
 #include "ops/stitch.h"
 
+#include "base/ears.h"
 #include "base/radix_sort.h"
 #include "base/random.h"
 #include "base/sets.h"
@@ -20,8 +21,6 @@ enum {
     CANDIDATES = 8,
     LONGEST_FAN = 1000
 };
-
-static const double FLAT_HEIGHT = 1e-6;
 
 static e3_link *link_at(const e3_rims *rims, int link) {
     return &rims->links.items[link];
@@ -51,7 +50,7 @@ static uint32_t *slot_of(const e3_rims *rims, uint64_t key) {
     return e3_table_slot(&rims->table, e3_hash(key), is_edge, &(edge_search){rims, key});
 }
 
-static bool is_taken(const e3_rims *rims, uint32_t a, uint32_t b) {
+static bool is_taken(const void *rims, uint32_t a, uint32_t b) {
     return *slot_of(rims, e3_edge_key(a, b));
 }
 
@@ -293,99 +292,11 @@ vec3 e3_loop_area_vector(const e3_rims *rims, int link) {
     return sum;
 }
 
-/* A link's start in the plane of the filling. */
-typedef struct {
-    double x, y;
-    int link;
-} flat;
-
-typedef struct {
-    e3_rims *rims;
-    mat3 frame;
-    flat *sorted; /* the loop's corners, by x */
-    int count;
-} polygon;
-
-/* Its x is along no likely edge, so that sorting by it spreads the corners. */
-static mat3 frame_across(vec3 normal) {
-    return mat3_frame(vec3_length(normal) > 0 ? normal : (vec3){0, 0, 1}, (vec3){0.53, 0.31, 0.79});
-}
-
-static flat flatten(const polygon *shape, int link) {
-    vec3 point = start_of(shape->rims, link);
-    return (flat){vec3_dot(shape->frame.row[0], point), vec3_dot(shape->frame.row[1], point), link};
-}
-
-/* Twice the area, positive if the three turn left. */
-static double turn_of(flat a, flat b, flat c) {
-    return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
-}
-
-static bool is_same(flat a, flat b) {
-    return a.x == b.x && a.y == b.y;
-}
-
-static int by_x(const void *a, const void *b) {
-    const flat *p = a, *q = b;
-    return p->x != q->x ? (p->x > q->x) - (p->x < q->x) : p->link - q->link;
-}
-
-/* A corner that is within `margin` of the diagonal counts as inside. */
-static bool holds_a_corner(const polygon *shape, flat a, flat b, flat c, double margin) {
-    double low = e3_min(a.x, e3_min(b.x, c.x)), high = e3_max(a.x, e3_max(b.x, c.x));
-    int first = 0;
-    for (int span = shape->count; span > 1; span -= span / 2)
-        first += shape->sorted[first + span / 2].x < low ? span / 2 : 0;
-    for (int i = first; i < shape->count && shape->sorted[i].x <= high; i++) {
-        flat p = shape->sorted[i];
-        if (turn_of(c, a, p) >= -margin && turn_of(a, b, p) >= 0 && turn_of(b, c, p) >= 0 &&
-            !link_at(shape->rims, p.link)->done && !is_same(p, a) && !is_same(p, b) &&
-            !is_same(p, c))
-            return true;
-    }
-    return false;
-}
-
-/* Each is taken only when there is no better one left. */
-typedef enum {
-    STOUT,
-    EMPTY,
-    FLAT, /* it has no area, and may be a kink from rounding that blocks its neighbours */
-    CONVEX,
-    ANY /* whose diagonal is no edge yet */
-} ear_grade;
-
-static bool is_ear(const polygon *shape, int link, ear_grade grade) {
-    const e3_link *at = link_at(shape->rims, link);
-    uint32_t before = link_at(shape->rims, at->previous)->from;
-    /* A loop that touches itself ends in spikes, which go without a triangle. */
-    if (before == at->from || at->from == at->to || before == at->to)
-        return true;
-    bool last = link_at(shape->rims, at->next)->next == at->previous;
-    if (!last && is_taken(shape->rims, before, at->to))
-        return false;
-    flat a = flatten(shape, at->previous), b = flatten(shape, link), c = flatten(shape, at->next);
-    double diagonal = sqrt(e3_square(c.x - a.x) + e3_square(c.y - a.y));
-    if (grade == FLAT)
-        return fabs(turn_of(a, b, c)) <=
-               FLAT_HEIGHT * (diagonal + sqrt(e3_square(b.x - a.x) + e3_square(b.y - a.y)));
-    double least_height = grade == STOUT ? 0.01 * diagonal + 1e-7 : 1e-12;
-    return grade == ANY ||
-           (turn_of(a, b, c) > least_height * diagonal &&
-            (grade == CONVEX || !holds_a_corner(shape, a, b, c, least_height * diagonal / 10)));
-}
-
-/* An ear within one side of a gap would lie beside that side, and not across the gap. */
-static double ear_length(const e3_rims *rims, int link) {
-    const e3_link *at = link_at(rims, link);
-    bool across = link_at(rims, at->previous)->side != link_at(rims, at->next)->side;
-    return (across ? 1 : 2) * vec3_distance(start_of(rims, at->previous), start_of(rims, at->next));
-}
-
 /* The new triangle continues the one beside the link. A corner that they do not share takes the
  * weights of the link's start. */
-static void clip_ear(e3_rims *rims, int link) {
-    e3_link *at = link_at(rims, link);
+static void clip_ear(void *context, const e3_ear *ear) {
+    e3_rims *rims = context;
+    e3_link *at = link_at(rims, ear->link);
     e3_builder *builder = rims->builder;
     e3_corners corners = {{link_at(rims, at->previous)->from, at->from, at->to}};
     const uint32_t *beside = builder->triangles.items[at->triangle].of;
@@ -402,28 +313,6 @@ static void clip_ear(e3_rims *rims, int link) {
     take(rims, corners.of[0], corners.of[2]);
     at->done = true;
     chain(rims, at->previous, at->next);
-}
-
-/* Rounds of the loop clip the ears up to a length, which grows once none is left. */
-static int clip_ears(const polygon *shape, int link, int *left, ear_grade grade) {
-    for (double limit = 0; *left > 2 && limit < INFINITY;) {
-        double next_limit = INFINITY;
-        for (int idle = 0; idle<*left && * left> 2; idle++) {
-            int next = link_at(shape->rims, link)->next;
-            double length = ear_length(shape->rims, link);
-            if (length > limit) {
-                next_limit = e3_min(next_limit, length);
-            } else if (is_ear(shape, link, grade)) {
-                next = link_at(shape->rims, link)->previous;
-                clip_ear(shape->rims, link);
-                --*left;
-                idle = -1;
-            }
-            link = next;
-        }
-        limit = 1.3 * next_limit;
-    }
-    return link;
 }
 
 void e3_fan_loop(const e3_rims *rims, int link) {
@@ -460,36 +349,53 @@ static e3sym_status fill_polygon(e3_rims *rims, int link, mat3 frame) {
     enum {
         FEW = 32
     };
-    flat few[FEW];
-    polygon shape = {rims, frame, few, 1};
+    e3_ear corners[FEW];
+    e3_sorted_ear sorted[FEW];
+    e3_polygon loop = {corners, sorted, 1, INT64_MAX, rims, is_taken, clip_ear};
     for (int at = link_at(rims, link)->next; at != link; at = link_at(rims, at)->next)
-        shape.count++;
+        loop.count++;
     e3_task *task = rims->builder->task;
-    if (shape.count > FEW && !(shape.sorted = E3_NEW(&task->scratch, flat, shape.count)))
+    if (loop.count > FEW && (!(loop.corners = E3_NEW(&task->scratch, e3_ear, loop.count)) ||
+                             !(loop.sorted = E3_NEW(&task->scratch, e3_sorted_ear, loop.count))))
         return e3_out_of_memory(task->error);
-    for (int i = 0; i < shape.count; i++, link = link_at(rims, link)->next)
-        shape.sorted[i] = flatten(&shape, link);
-    qsort(shape.sorted, (size_t)shape.count, sizeof *shape.sorted, by_x);
-    int left = shape.count;
-    for (int grade = STOUT; grade <= ANY && left > 2;) {
-        int before = left;
-        link = clip_ears(&shape, link, &left, (ear_grade)grade);
-        grade = grade == FLAT && left < before ? STOUT : grade + 1;
-    }
-    e3_fan_loop(rims, link); /* what has no ear left */
+    for (int i = 0; i < loop.count; i++, link = link_at(rims, link)->next)
+        loop.corners[i] = (e3_ear){start_of(rims, link), link_at(rims, link)->from, link,
+                                   .side = link_at(rims, link)->side};
+    e3_fan_loop(rims, e3_clip_ears(&loop, frame)->link); /* what has no ear left */
     return e3_builder_check(rims->builder);
 }
 
 e3sym_status e3_fill_loop(e3_rims *rims, int link) {
-    return fill_polygon(rims, link, frame_across(e3_loop_area_vector(rims, link)));
+    return fill_polygon(rims, link, e3_polygon_frame(e3_loop_area_vector(rims, link)));
+}
+
+/* A link's start in the plane of the filling. */
+typedef struct {
+    double x, y;
+    int link;
+} flat;
+
+typedef struct {
+    e3_rims *rims;
+    mat3 frame;
+} polygon;
+
+static flat flatten(const polygon *shape, int link) {
+    vec3 point = start_of(shape->rims, link);
+    return (flat){vec3_dot(shape->frame.row[0], point), vec3_dot(shape->frame.row[1], point), link};
+}
+
+static int by_x(const void *a, const void *b) {
+    const flat *p = a, *q = b;
+    return p->x != q->x ? (p->x > q->x) - (p->x < q->x) : p->link - q->link;
 }
 
 /* Whether a point lies within the angle that the region has at a link's start. */
 static bool looks_at(const polygon *shape, int link, flat point) {
     const e3_link *at = link_at(shape->rims, link);
     flat a = flatten(shape, at->previous), b = flatten(shape, link), c = flatten(shape, at->next);
-    bool left_of_in = turn_of(a, b, point) >= 0, left_of_out = turn_of(b, c, point) >= 0;
-    return turn_of(a, b, c) > 0 ? left_of_in && left_of_out : left_of_in || left_of_out;
+    bool left_of_in = E3_TURN(a, b, point) >= 0, left_of_out = E3_TURN(b, c, point) >= 0;
+    return E3_TURN(a, b, c) > 0 ? left_of_in && left_of_out : left_of_in || left_of_out;
 }
 
 /* A corner of the outline that a hole's last corner along x can see, or NONE. Holes are open until
@@ -513,7 +419,7 @@ static int visible_corner(const polygon *shape, flat from) {
     for (int i = 0; end.link != NONE && i < (int)rims->links.count; i++) {
         flat p = flatten(shape, i);
         if (!can_join(link_at(rims, i)) || p.x <= from.x || up * (p.y - from.y) < 0 ||
-            up * turn_of(hit, end, p) < 0 || up * turn_of(end, from, p) < 0)
+            up * E3_TURN(hit, end, p) < 0 || up * E3_TURN(end, from, p) < 0)
             continue;
         double slope = fabs(p.y - from.y) / (p.x - from.x);
         if (slope < least && looks_at(shape, i, from)) {
@@ -532,7 +438,7 @@ static void set_open(const e3_rims *rims, int link, bool open) {
 e3sym_status e3_fill_plane(e3_rims *rims, vec3 normal) {
     e3_task *task = rims->builder->task;
     int count = (int)rims->links.count, hole_count = 0;
-    polygon shape = {.rims = rims, .frame = frame_across(normal)};
+    polygon shape = {.rims = rims, .frame = e3_polygon_frame(normal)};
     flat *holes = E3_NEW(&task->scratch, flat, count);
     if (!holes || !E3_RESERVE(&rims->links, 2 * (size_t)count, &task->scratch))
         return e3_out_of_memory(task->error);
