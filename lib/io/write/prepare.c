@@ -1,4 +1,5 @@
 /* Decides what an edited shape can still take from its source file. */
+#include "base/motion.h"
 #include "io/text.h"
 #include "io/write/output.h"
 #include "shape/shape.h"
@@ -17,22 +18,22 @@ static e3sym_status check_transform(e3_output *output, e3sym_error *error) {
 }
 
 static void choose_precision(e3_output *output) {
-    double rounding = 0, size = 0, place[E3SYM_MAX_DIMENSIONS];
-    for (int axis = 0; axis < 3; axis++) {
-        output->low[axis] = INFINITY;
-        output->high[axis] = -INFINITY;
-    }
+    vec3 low = {INFINITY, INFINITY, INFINITY}, high = vec3_scale(low, -1);
+    double rounding = 0, place[E3SYM_MAX_DIMENSIONS];
     for (size_t point = 0; point < output->shape.point_count; point++) {
-        if (!e3_shape_is_finite(&output->shape, point))
-            continue;
         e3_output_point(output, point, place);
-        for (int axis = 0; axis < 3; axis++) {
-            output->low[axis] = e3_min(output->low[axis], place[axis]);
-            output->high[axis] = e3_max(output->high[axis], place[axis]);
-            size = e3_max(size, output->high[axis] - output->low[axis]);
-            rounding = e3_max(rounding, fabs(place[axis] - (float)place[axis]));
-        }
+        vec3 p = {place[0], place[1], place[2]};
+        if ((output->shape.dimensions > 3 || !isfinite(p.x + p.y + p.z)) &&
+            !e3_shape_is_finite(&output->shape, point))
+            continue;
+        low = vec3_least(low, p);
+        high = vec3_greatest(high, p);
+        rounding = e3_max(rounding, e3_max(fabs(p.x - (float)p.x),
+                                           e3_max(fabs(p.y - (float)p.y), fabs(p.z - (float)p.z))));
     }
+    vec3_store(low, 3, output->low);
+    vec3_store(high, 3, output->high);
+    double size = e3_max(high.x - low.x, e3_max(high.y - low.y, high.z - low.z));
     output->fits_single = rounding <= unnoticed * size;
     output->is_single = output->fits_single && output->shape.scalar == E3SYM_FLOAT32;
 }

@@ -80,6 +80,7 @@ static e3sym_status put_shape(FILE *stream, const void *context, e3sym_error *er
         return e3_out_of_memory(error);
     job->writer->stream = stream;
     e3sym_status status = e3_write_format(job->format, job->writer);
+    e3_flush(job->writer);
     e3_leave_c_locale(hosts);
     const e3_output *output = job->writer->output;
     e3sym_losses losses;

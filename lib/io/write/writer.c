@@ -5,11 +5,17 @@
 #include <float.h>
 #include <stdlib.h>
 
+FILE *e3_flush(e3_writer *writer) {
+    (void)fwrite(writer->pending, 1, writer->held, writer->stream);
+    writer->held = 0;
+    return writer->stream;
+}
+
 e3sym_status e3_write_to_memory(e3_write_fn *write, e3_writer *writer, e3_memory_stream *memory) {
     FILE *stream = writer->stream;
     writer->stream = e3_memory_open(memory);
     e3sym_status status = writer->stream ? write(writer) : E3SYM_OK;
-    char *text = writer->stream ? e3_memory_close(memory) : NULL;
+    char *text = writer->stream && e3_flush(writer) ? e3_memory_close(memory) : NULL;
     writer->stream = stream;
     if (status)
         free(text);

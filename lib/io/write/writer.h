@@ -10,6 +10,8 @@ typedef struct {
     unsigned written; /* the e3_feature flags of what the writer put in the file */
     unsigned kept;    /* those that it kept by itself, though the output has none at hand */
     unsigned lost;    /* those that it could not keep, whatever the above say */
+    size_t held;
+    char pending[1 << 16]; /* a call of stdio for each value would take most of the time */
 } e3_writer;
 
 typedef e3sym_status e3_write_fn(e3_writer *writer);
@@ -31,14 +33,22 @@ static inline bool e3_take_by_point(e3_writer *writer, const e3_output_attribute
     return attribute->by_point && e3_take_feature(writer, feature);
 }
 
-/* Errors stay in the stream's flag. */
+/* Hands what is pending to the stream. Errors stay in the stream's flag. */
+FILE *e3_flush(e3_writer *writer);
+
 static inline void e3_put(e3_writer *writer, const void *bytes, size_t size) {
-    e3_write_unlocked(writer->stream, bytes, size);
+    if (size > sizeof writer->pending - writer->held) {
+        (void)fwrite(bytes, 1, size, e3_flush(writer));
+        return;
+    }
+    size_t held = writer->held;
+    memcpy(writer->pending + held, bytes, size);
+    writer->held = held + size;
 }
 static inline void e3_put_string(e3_writer *writer, const char *string) {
     e3_put(writer, string, strlen(string));
 }
-#define e3_print(writer, ...) ((void)fprintf((writer)->stream, __VA_ARGS__))
+#define e3_print(writer, ...) ((void)fprintf(e3_flush(writer), __VA_ARGS__))
 
 /* In binary. The low bytes of an integer come first. */
 static inline void e3_put_value(e3_writer *writer, double value, e3_type type) {
