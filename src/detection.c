@@ -120,6 +120,11 @@ operand_list parse_settings(const verb *self, const option_group *groups, int ar
     return operands;
 }
 
+int thread_count(void) {
+    int wanted = settings.options.threads ? settings.options.threads : omp_get_max_threads();
+    return wanted < omp_get_num_procs() ? wanted : omp_get_num_procs();
+}
+
 static e3sym_status set_regions(subject_file *subject, int dimensions, batch_job *job) {
     subject->options.regions = subject->regions;
     for (int exclude = 0; exclude <= 1; exclude++) {

@@ -49,6 +49,9 @@ typedef struct {
     double read_seconds, detect_seconds;
 } subject_file;
 
+/* As --threads asks, but no more than there are processors. */
+int thread_count(void);
+
 /* `skip` is of e3sym_skip flags. Colours are read regardless, if detection uses them. */
 e3sym_status read_subject(subject_file *subject, batch_job *job, int skip);
 e3sym_status prepare_subject(subject_file *subject, batch_job *job);

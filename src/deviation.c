@@ -10,7 +10,7 @@ static e3sym_status write_colored(const subject_file *subject, const double *dis
                                   double limit, e3sym_write_options *writing, e3sym_losses *losses,
                                   batch_job *job) {
     e3sym_shape colored = *subject->shape;
-    uint8_t *colors = needed(malloc(3 * colored.point_count));
+    uint8_t *colors = needed_array(colored.point_count, 3);
     e3sym_color_ramp(distances, colored.point_count, limit, colors);
     colored.colors = colors;
     writing->property_name = "deviation";
@@ -65,7 +65,7 @@ static e3sym_status measure(double limit, double *distances, subject_file *subje
 static e3sym_status measure_one(void *context, subject_file *subject, batch_job *job) {
     if (subject->raster_file)
         return measure_raster(subject, *(const double *)context, job);
-    double *distances = needed(calloc(subject->shape->point_count + 1, sizeof *distances));
+    double *distances = needed_array(subject->shape->point_count, sizeof *distances);
     e3sym_status status = measure(*(const double *)context, distances, subject, job);
     free(distances);
     return status;

@@ -3,7 +3,6 @@
 #include "output.h"
 #include "progress.h"
 
-#include <omp.h>
 #include <stdlib.h>
 
 static void name_failure(const gathering *work, const batch_job *failed) {
@@ -11,11 +10,6 @@ static void name_failure(const gathering *work, const batch_job *failed) {
     clear_progress();
     complain("%s (%s)", cause, work->failure_note);
     free(cause);
-}
-
-static int thread_count(void) {
-    int wanted = settings.options.threads ? settings.options.threads : omp_get_max_threads();
-    return wanted < omp_get_num_procs() ? wanted : omp_get_num_procs();
 }
 
 size_t gather_in_order(const gathering *work, const file_list *files) {

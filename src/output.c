@@ -22,6 +22,12 @@ void *needed(void *allocation) {
     return allocation;
 }
 
+void *needed_array(size_t count, size_t size) {
+    void *array = needed(count < SIZE_MAX / size ? malloc((count + 1) * size) : NULL);
+    e3_advise_huge_pages(array, count * size);
+    return array;
+}
+
 /* A new string, in which text that is not UTF-8 has its high bytes as \xNN. */
 static char *escaped(const char *text, bool controls_too) {
     json_t *valid = json_string(text);

@@ -9,6 +9,9 @@
 /* The same pointer. It ends the command if that is NULL, for want of memory. */
 void *needed(void *allocation);
 
+/* Room for a value of each of a shape's points, not cleared. */
+void *needed_array(size_t count, size_t size);
+
 /* With control characters, and bytes that are not UTF-8, as \xNN. */
 void print_text(FILE *out, const char *text);
 

@@ -12,18 +12,25 @@ typedef struct {
 
 enum {
     LONGEST_NUMBER = 16,
-    LONGEST_ROW = 4 * LONGEST_NUMBER
+    LONGEST_ROW = 4 * LONGEST_NUMBER,
+    ROWS = 2048 /* that a thread spells at a time */
 };
 
+static const uint32_t powers_of_ten[] = {1,      10,      100,      1000,      10000,
+                                         100000, 1000000, 10000000, 100000000, 1000000000};
+
 /* These take a tenth of printf's time. Each returns the end of what it wrote. */
-static char *spell_decimal(char *text, uint64_t digits, int decimals) {
-    char room[2 * LONGEST_NUMBER] = "", *end = room + LONGEST_NUMBER, *start = end;
-    for (int place = 0; digits || place <= decimals; place++, digits /= 10) {
+static char *spell_decimal(char *text, uint32_t digits, int decimals) {
+    int length = decimals + 1;
+    while (length < 10 && digits >= powers_of_ten[length])
+        length++;
+    char *end = text + length + (decimals > 0), *at = end;
+    for (int place = 0; place < length; place++, digits /= 10) {
         if (place && place == decimals)
-            *--start = '.';
-        *--start = (char)('0' + digits % 10);
+            *--at = '.';
+        *--at = (char)('0' + digits % 10);
     }
-    return (char *)memcpy(text, start, LONGEST_NUMBER) + (end - start);
+    return end;
 }
 
 /* To six digits. */
@@ -34,30 +41,41 @@ static char *spell_distance(char *text, double distance) {
     int decimals = 1;
     for (; distance * scale < 99999.95; decimals++)
         scale *= 10;
-    uint64_t digits = (uint64_t)(distance * scale + 0.5);
+    uint32_t digits = (uint32_t)(distance * scale + 0.5);
     int exponent = decimals > 9 ? decimals - 5 : 0;
     for (decimals -= exponent; decimals && digits % 10 == 0; decimals--)
         digits /= 10;
     text = spell_decimal(text, digits, decimals);
     if (exponent)
         text = spell_decimal((char *)memcpy(text, "e-0", 4) + (exponent < 10 ? 3 : 2),
-                             (uint64_t)exponent, 0);
+                             (uint32_t)exponent, 0);
+    return text;
+}
+
+static char *spell_row(char *text, const pairing *found, size_t point) {
+    int64_t partner = found->partners[point];
+    text = spell_decimal(text, (uint32_t)point, 0);
+    *text++ = ',';
+    if (partner < 0)
+        *text++ = '-';
+    text = spell_decimal(text, (uint32_t)llabs(partner), 0);
+    *text++ = ',';
+    text = partner < 0 ? text : spell_distance(text, found->distances[point]);
+    *text++ = '\n';
     return text;
 }
 
 static e3sym_status write_table(const pairing *found, batch_job *job) {
-    char *text = needed(calloc(found->count + 1, LONGEST_ROW));
+    char *text = needed_array(found->count, LONGEST_ROW);
     char *end = text + sprintf(text, "point,partner,distance\n");
-    for (size_t i = 0; i < found->count; i++) {
-        int64_t partner = found->partners[i];
-        end = spell_decimal(end, i, 0);
-        *end++ = ',';
-        if (partner < 0)
-            *end++ = '-';
-        end = spell_decimal(end, (uint64_t)llabs(partner), 0);
-        *end++ = ',';
-        end = partner < 0 ? end : spell_distance(end, found->distances[i]);
-        *end++ = '\n';
+#pragma omp parallel for ordered schedule(dynamic) if (found->count > 64 * ROWS)                   \
+    num_threads(thread_count())
+    for (size_t first = 0; first < found->count; first += ROWS) {
+        char rows[ROWS * LONGEST_ROW], *own = rows;
+        for (size_t i = first; i < first + ROWS && i < found->count; i++)
+            own = spell_row(own, found, i);
+#pragma omp ordered
+        end = (char *)memcpy(end, rows, (size_t)(own - rows)) + (own - rows);
     }
     e3sym_status status = E3SYM_OK;
     if (output_path(job))
@@ -96,8 +114,8 @@ static e3sym_status list_pairs(const pairing *found, subject_file *subject, batc
 static e3sym_status pair_one(void *context, subject_file *subject, batch_job *job) {
     (void)context;
     size_t count = subject->shape->point_count;
-    pairing found = {count, needed(calloc(count + 1, sizeof(int64_t))),
-                     needed(calloc(count + 1, sizeof(double)))};
+    pairing found = {count, needed_array(count, sizeof(int64_t)),
+                     needed_array(count, sizeof(double))};
     e3sym_status status = list_pairs(&found, subject, job);
     free(found.partners);
     free(found.distances);

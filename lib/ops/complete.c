@@ -325,21 +325,6 @@ static e3sym_status find_rows(const point_search *s, int32_t **rows) {
     return E3SYM_OK;
 }
 
-/* The index of a scan is nearly as large as its repair, and makes room for that. */
-static e3sym_status repair_unindexed(const e3_completion *job, e3_builder *added,
-                                     const e3_outcome *outcome, e3sym_repair **repair) {
-    e3_arena apart = {0};
-    e3_vertex *vertices = E3_NEW(&apart, e3_vertex, added->vertices.count);
-    for (size_t i = 0; vertices && i < added->vertices.count; i++)
-        vertices[i] = added->vertices.items[i];
-    added->vertices.items = vertices;
-    e3_arena_rewind(&job->task->scratch, job->unindexed);
-    e3sym_status status = vertices ? e3_repair_create(outcome, repair, job->task)
-                                   : e3_out_of_memory(job->task->error);
-    e3_arena_free(&apart);
-    return status;
-}
-
 static e3sym_status complete_points(const e3_completion *job, e3_outcome outcome,
                                     e3sym_repair **repair) {
     const e3_body *body = &job->chosen.body;
@@ -364,8 +349,8 @@ static e3sym_status complete_points(const e3_completion *job, e3_outcome outcome
                        "nothing is missing, so there is no patch");
     outcome.built = &s.added;
     outcome.rows = rows;
-    return rows ? e3_repair_create(&outcome, repair, job->task)
-                : repair_unindexed(job, &s.added, &outcome, repair);
+    e3_query_release_points(&job->query, job->task);
+    return e3_repair_create(&outcome, repair, job->task);
 }
 
 /* ---- Meshes ---- */
@@ -457,7 +442,6 @@ static e3sym_status complete(const e3sym_shape *shape, const e3sym_symmetry *sym
     E3_TRY(e3_task_progress(task, "index", 0));
     if (body->kind == E3_BODY_DISCRETE)
         E3_TRY(e3_body_weld(body, task));
-    job.unindexed = task->scratch;
     E3_TRY(e3_query_create(&job.query, body, e3_max(chosen->tolerance, LEAST_TOLERANCE), task));
     e3_group finite = e3_finite_part(&chosen->group);
     job.size = chosen->closed ? e3_group_size(&finite) : 2;

@@ -28,7 +28,6 @@ typedef struct {
     e3_isometry *elements; /* the identity first */
     const vec3 *at;        /* only the defect nearest this is wanted, unless it is NULL */
     e3_task *task;
-    e3_arena unindexed; /* the scratch before the query was made */
 } e3_completion;
 
 /* Whether a piece of the copy that runs from a rim out to its own rim, `depth` away, shows only

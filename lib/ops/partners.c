@@ -14,6 +14,7 @@
 
 enum {
     NONE = -1,
+    ITSELF = -2,
     CHOICES = 32,
     MOST_LEFTOVERS = 512,
     MOST_MISFITS = 64
@@ -560,6 +561,13 @@ typedef struct {
     double *distances;
 } listing;
 
+/* From sites to the shape's points, while each partner is near the one before. */
+static void name_partners(const void *context, int first, int count) {
+    const listing *job = context;
+    for (int32_t site = first, *at = job->of_sites + first; count--; site++, at++)
+        *at = *at < 0 ? NONE : *at == site ? ITSELF : (int32_t)job->chosen.body.sources[*at];
+}
+
 static void list_block(const void *context, int first, int count) {
     const listing *job = context;
     const e3_body *body = &job->chosen.body;
@@ -570,9 +578,7 @@ static void list_block(const void *context, int first, int count) {
     for (int i = 0; i < count; i++)
         partners[i] = sites[i] < 0 ? NONE : job->of_sites[sites[i]];
     for (int i = 0; i < count; i++)
-        partners[i] = partners[i] < 0           ? NONE
-                      : partners[i] == sites[i] ? first + i
-                                                : (int64_t)body->sources[partners[i]];
+        partners[i] = partners[i] == ITSELF ? first + i : partners[i];
     for (int i = 0; job->distances && i < count; i++)
         theirs[i] = e3_shape_point(&body->shape, (size_t)(partners[i] < 0 ? 0 : partners[i]));
     for (int i = 0; job->distances && i < count; i++) {
@@ -593,6 +599,8 @@ static e3sym_status pairs(const e3sym_shape *shape, const e3sym_symmetry *symmet
     E3_TRY(e3_task_progress(task, "index", 0));
     E3_TRY(e3_pairer_create(&pairer, body, job->chosen.tolerance, false, task));
     E3_TRY(e3_find_partners(&pairer, &job->chosen.main, &job->of_sites, &(bool){false}, task));
+    e3_query_release_points(&pairer.query, task);
+    e3_parallel(name_partners, job, body->count, E3_LONG_BLOCK, task->threads);
     return e3_for_blocks(list_block, job, (int)body->shape.point_count, (e3_stage){"pair", 0.9, 1},
                          task);
 }

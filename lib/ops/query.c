@@ -241,6 +241,13 @@ e3sym_status e3_query_index_points(e3_query *query, e3_task *task) {
     return E3SYM_OK;
 }
 
+void e3_query_release_points(const e3_query *query, e3_task *task) {
+    const e3_kdtree *tree = &query->points;
+    const void *arrays[] = {tree->x, tree->y, tree->z, tree->source, tree->levels[0]};
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
+        e3_arena_release(&task->scratch, arrays[i]);
+}
+
 /* The last eigenvector of a covariance is the first of its adjugate, which a few squarings bring
  * out at a tenth of the cost of all three. */
 static vec3 thinnest_direction(mat3 c) {
@@ -461,20 +468,22 @@ e3sym_status e3_query_orient(e3_query *query, e3_task *task) {
 /* ---- Batches ---- */
 
 void e3_batch_of_sites(e3_batch *batch, const e3_query *query, int first, int count) {
-    batch->count = 0;
-    for (int i = first; i < first + count; i++) {
-        int site = e3_query_site(query, i);
-        e3_batch_add(batch, vec3_widen(query->body->points[site]), e3_query_normal(query, site),
-                     site);
+    batch->count = e3_max_int(count, 0);
+    for (int i = 0; i < count; i++) {
+        int site = batch->owners[i] = e3_query_site(query, first + i);
+        batch->points[i] = query->body->points[site];
+        batch->normals[i] = query->normals ? query->normals[site >> query->shift] : (vec3f){0};
     }
 }
 
 void e3_batch_move(const e3_batch *batch, const e3_isometry *move, e3_batch *moved) {
-    int count = batch->count;
-    moved->count = 0;
-    for (int i = 0; i < count; i++)
-        e3_batch_add(moved, e3_move(move, vec3_widen(batch->points[i])),
-                     mat3_apply(move->linear, vec3_widen(batch->normals[i])), batch->owners[i]);
+    const e3_isometry own = *move;
+    int count = moved->count = batch->count;
+    for (int i = 0; i < count; i++) {
+        moved->points[i] = vec3_narrow(e3_move(&own, vec3_widen(batch->points[i])));
+        moved->normals[i] = vec3_narrow(mat3_apply(own.linear, vec3_widen(batch->normals[i])));
+        moved->owners[i] = batch->owners[i];
+    }
 }
 
 /* Rows run parallel to the shortest edge. Their number is odd, so that one crosses the middle of a
@@ -640,19 +649,35 @@ static void mark_deep_in_holes(const e3_query *query, const e3_batch *batch, boo
     }
 }
 
-static e3_contact point_contact(const e3_query *query, vec3f point, int site) {
-    if (site < 0)
-        return (e3_contact){.index = -1};
-    vec3 offset = vec3_sub(vec3_widen(point), vec3_widen(query->body->points[site]));
-    vec3 normal = e3_query_normal(query, site);
-    bool unknown = false;
-    if (query->reaches) {
-        vec3 along = vec3_across(offset, normal);
-        double aside = vec3_length(along), reach = query->reaches[site >> query->shift];
-        unknown = aside > e3_max(E3_WIDEST_CHANCE_GAP * reach, fabs(vec3_dot(offset, normal)));
-        offset = vec3_step(offset, -reach / (e3_max(aside, reach) + 1e-300), along);
+/* A scan's come from the tree, which a search has just brought into the cache. */
+static vec3 site_point(const e3_query *query, int site) {
+    const e3_kdtree *tree = &query->points;
+    return query->reaches ? (vec3){tree->x[site], tree->y[site], tree->z[site]}
+                          : vec3_widen(query->body->points[site]);
+}
+
+static void touch_site(const e3_query *query, vec3f point, int site, e3_contact *contact) {
+    contact->index = site;
+    contact->facing = site >= 0;
+    contact->unknown = false;
+    if (site < 0) {
+        contact->distance = 0;
+        contact->offset = contact->normal = (vec3){0, 0, 0};
+        return;
     }
-    return (e3_contact){offset, normal, vec3_length(offset), site, true, unknown};
+    vec3 offset = vec3_sub(vec3_widen(point), site_point(query, site));
+    vec3 normal = contact->normal = e3_query_normal(query, site);
+    double height = vec3_dot(offset, normal);
+    double reach = query->reaches ? query->reaches[site >> query->shift] : 0;
+    vec3 along = vec3_step(offset, -height, normal);
+    contact->offset = vec3_scale(normal, height);
+    contact->distance = fabs(height);
+    if (vec3_dot(along, along) <= reach * reach)
+        return;
+    double aside = vec3_length(along), beyond = aside - reach;
+    contact->offset = vec3_step(contact->offset, beyond / aside, along);
+    contact->distance = sqrt(height * height + beyond * beyond);
+    contact->unknown = query->reaches && aside > e3_max(E3_WIDEST_CHANCE_GAP * reach, fabs(height));
 }
 
 void e3_query_land(const e3_query *query, const e3_batch *batch, e3_sidedness side, float cap,
@@ -661,7 +686,7 @@ void e3_query_land(const e3_query *query, const e3_batch *batch, e3_sidedness si
         e3_neighbour found[E3_BLOCK_SIZE];
         e3_query_nearest_sites(query, batch->points, batch->count, cap, found);
         for (int i = 0; i < batch->count; i++)
-            contacts[i] = point_contact(query, batch->points[i], found[i].index);
+            touch_site(query, batch->points[i], found[i].index, &contacts[i]);
         return;
     }
     e3_foot feet[E3_BLOCK_SIZE];
@@ -729,8 +754,7 @@ static void raise_largest(const comparison *job, e3_batch *batch, float *largest
     int count = batch->count;
     batch->count = 0;
     for (int i = 0; i < count; i++)
-        if (vec3_distance(vec3_widen(batch->points[i]), vec3_widen(to->body->points[first.index])) >
-            *largest)
+        if (vec3_distance(vec3_widen(batch->points[i]), site_point(to, first.index)) > *largest)
             batch->points[batch->count++] = batch->points[i];
     e3_contact contacts[E3_BLOCK_SIZE];
     e3_query_land(to, batch, E3_ANY_SIDE, 1e7F, contacts);

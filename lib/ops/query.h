@@ -55,6 +55,9 @@ e3sym_status e3_query_survey(e3_query *query, e3_body *body, double tolerance, e
 /* Only the tree of the sites, for a query that has its body. A scan's take the tree's order. */
 e3sym_status e3_query_index_points(e3_query *query, e3_task *task);
 
+/* Frees that tree, which is nearly as large as a repair. Nothing can land on points afterwards. */
+void e3_query_release_points(const e3_query *query, e3_task *task);
+
 /* For up to E3_BLOCK_SIZE points. */
 static inline void e3_query_nearest_sites(const e3_query *query, const vec3f *points, int count,
                                           float cap, e3_neighbour *found) {

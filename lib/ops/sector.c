@@ -296,28 +296,57 @@ static e3sym_status cap_wall(e3_builder *piece, const e3_sector *sector, int wal
 }
 
 typedef struct {
-    e3_vertex *vertices; /* each has only its site, at first */
     const e3_body *body;
     const vec3f *moves;
+    const e3_sector *sector;
+    bool *inside;
+    size_t *starts; /* of each block's vertices */
+    e3_vertex *vertices;
 } placing;
 
-static void place_points(const void *context, int first, int count) {
-    const placing *job = context;
-    for (e3_vertex *vertex = job->vertices + first; count--; vertex++)
-        *vertex = e3_vertex_of_site(job->body, job->moves, vertex->source);
+static void find_inside(const void *context, int first, int count) {
+    const placing job = *(const placing *)context;
+    const e3_sector sector = *job.sector;
+    size_t found = 0;
+    for (int i = first; i < first + count; i++) {
+        vec3 move = job.moves ? vec3_widen(job.moves[i]) : (vec3){0, 0, 0};
+        found += job.inside[i] = e3_sector_depth(&sector, vec3_add(vec3_widen(job.body->points[i]),
+                                                                   move)) >= -E3_ROUNDING;
+    }
+    job.starts[first / E3_LONG_BLOCK + 1] = found;
 }
 
+static void place_inside(const void *context, int first, int count) {
+    const placing *job = context;
+    e3_vertex *start = job->vertices + job->starts[first / E3_LONG_BLOCK], *end = start;
+    for (int i = first; i < first + count; i++)
+        if (job->inside[i])
+            end++->source = (uint32_t)i;
+    for (e3_vertex *vertex = start; vertex < end; vertex++) /* many loads are under way at once */
+        *vertex = e3_vertex_of_site(job->body, job->moves, vertex->source);
+    for (e3_vertex *vertex = start; vertex < end; vertex++)
+        vertex->point = snapped(job->sector, vertex->point);
+}
+
+/* It frees the points of a scan, which has them in its tree too. */
 static e3sym_status take_points(e3_builder *piece, const e3_body *body, const vec3f *moves,
                                 const e3_sector *sector) {
+    e3_task *task = piece->task;
+    int blocks = e3_block_count(body->count, E3_LONG_BLOCK);
+    placing job = {body, moves, sector, E3_NEW(&task->scratch, bool, body->count),
+                   .starts = E3_ZEROED(&task->scratch, size_t, blocks + 1)};
+    if (!job.inside || !job.starts)
+        return e3_out_of_memory(task->error);
     if (!e3_builder_reserve(piece, (size_t)body->count, 0))
         return e3_builder_check(piece);
-    for (uint32_t i = 0; i < (uint32_t)body->count; i++) {
-        vec3 move = moves ? vec3_widen(moves[i]) : (vec3){0, 0, 0};
-        if (e3_sector_depth(sector, vec3_add(vec3_widen(body->points[i]), move)) >= -E3_ROUNDING)
-            piece->vertices.items[piece->vertices.count++].source = i;
-    }
-    e3_parallel(place_points, &(placing){piece->vertices.items, body, moves},
-                (int)piece->vertices.count, E3_LONG_BLOCK, piece->task->threads);
+    e3_parallel(find_inside, &job, body->count, E3_LONG_BLOCK, task->threads);
+    if (body->kind == E3_BODY_SCAN)
+        e3_arena_release(&task->scratch, body->points);
+    for (int block = 0; block < blocks; block++)
+        job.starts[block + 1] += job.starts[block];
+    job.vertices = piece->vertices.items;
+    piece->vertices.count = job.starts[blocks];
+    e3_parallel(place_inside, &job, body->count, E3_LONG_BLOCK, task->threads);
     return E3SYM_OK;
 }
 
@@ -335,7 +364,7 @@ static e3sym_status cut_piece(e3_builder *piece, const e3_query *query, const ve
         if (kind == CAPPED)
             E3_TRY(cap_wall(piece, sector, wall, query->winding));
     }
-    for (size_t i = 0; i < piece->vertices.count; i++)
+    for (size_t i = 0; body->kind == E3_BODY_MESH && i < piece->vertices.count; i++)
         piece->vertices.items[i].point = snapped(sector, e3_builder_point(piece, (uint32_t)i));
     E3_TRY(e3_builder_check(piece));
     if (!piece->vertices.count)

@@ -39,6 +39,7 @@ static inline double e3_sector_depth(const e3_sector *sector, vec3 point) {
 }
 
 /* Copies one sector of the body, with its sites moved unless `moves` is NULL, into all the
- * others, and closes the seams. Sets how many edges of the whole are open. */
+ * others, and closes the seams. Sets how many edges of the whole are open. A scan's body is
+ * left without its points. */
 e3sym_status e3_tile(const e3_query *query, const vec3f *moves, const e3_sector *sector,
                      e3_builder *whole, size_t *open_edges, e3_task *task);

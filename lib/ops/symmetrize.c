@@ -380,7 +380,9 @@ static e3sym_status measure_change(const symmetrizer *job, const e3_builder *who
 
 static e3sym_status tile(const symmetrizer *job, e3_outcome outcome, e3sym_repair **repair) {
     const e3_query *query = &job->pairer.query;
+    e3_arena *scratch = &job->task->scratch;
     e3_builder whole;
+    e3_arena_release(scratch, query->body->site_of); /* none of the input is kept */
     E3_TRY(e3_tile(query, job->moves, &job->sector, &whole, &outcome.open_edges, job->task));
     if (query->triangles && (!whole.triangles.count || (!query->rim && outcome.open_edges)))
         return e3_fail(job->task->error, E3SYM_ERROR_SHAPE,
@@ -394,9 +396,11 @@ static e3sym_status tile(const symmetrizer *job, e3_outcome outcome, e3sym_repai
             "the shape is too far from this symmetry: its copies would have %.2g times its area",
             area / query->area);
     outcome.largest_move = job->moves ? largest_move(job) : 0;
-    e3_arena mark = job->task->scratch;
+    e3_arena_release(scratch, job->moves);
+    e3_arena mark = *scratch;
     E3_TRY(measure_change(job, &whole, &outcome.largest_move));
-    e3_arena_rewind(&job->task->scratch, mark);
+    e3_arena_rewind(scratch, mark);
+    e3_query_release_points(query, job->task);
     outcome.group = &job->finite;
     outcome.built = &whole;
     outcome.side = job->sector.side;
