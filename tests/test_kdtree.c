@@ -116,7 +116,7 @@ static void check_many_at_once(fixture *f, e3_random *random, float cap) {
 
 static void check_box(fixture *f, vec3f low, vec3f high) {
     const e3_kdtree *tree = &f->tree;
-    int32_t *leaves = E3_NEW(&f->task.scratch, int32_t, tree->leaf_count);
+    int32_t *leaves = E3_NEW(&f->task.scratch, int32_t, tree->leaf_count + E3_LEAF_SIZE);
     int count = e3_kdtree_leaves_in_box(tree, low, high, leaves), next = 0, missed = 0;
     for (int leaf = 0; leaf < tree->leaf_count; leaf++) {
         if (next < count && leaves[next] == leaf) {

@@ -132,7 +132,9 @@ static inline float vgreatest(vfloat v) {
 /* Packs the lanes whose bits are set at `to`, and returns how many. It may write all LANES. */
 static inline int vcompress_int(int32_t *to, vint v, unsigned bits) {
 #if LANES == 16
-    vstore_int(to, (vint)_mm512_maskz_compress_epi32((__mmask16)bits, (__m512i)v));
+    /* The form that zeroes the rest waits, on AMD's processors, for the last use of its register.
+     */
+    vstore_int(to, (vint)_mm512_mask_compress_epi32((__m512i)v, (__mmask16)bits, (__m512i)v));
 #elif LANES == 8
     vint order = vsplat_int(e3_packing_orders[bits]) >> 4 * vlanes();
     vstore_int(to, (vint)_mm256_permutevar8x32_epi32((__m256i)v, (__m256i)order));

@@ -48,5 +48,6 @@ int e3_kdtree_k_nearest(const e3_kdtree *tree, vec3f query, int k, float cap, e3
  * E3_LEAF_SIZE more. Returns how many. */
 int e3_kdtree_within(const e3_kdtree *tree, vec3f query, float radius, e3_neighbour *found);
 
-/* The leaves that may hold a point inside a box, in order. `leaves` has room for them all. */
+/* The leaves that may hold a point inside a box, in order. `leaves` has room for them all, and
+ * E3_LEAF_SIZE more. */
 int e3_kdtree_leaves_in_box(const e3_kdtree *tree, vec3f low, vec3f high, int32_t *leaves);

@@ -258,15 +258,13 @@ static int32_t *collect_leaves(const e3_kdtree *tree, const e3_kdbox *box, int l
         for (int axis = 0; axis < 3; axis++)
             meets &= ~(vless_bits(vsplat(box->high[axis]), vload(node->low[axis] + at)) |
                        vless_bits(vload(node->high[axis] + at), vsplat(box->low[axis])));
-        bits |= meets << at;
-    }
-    for (; bits; bits &= bits - 1) {
-        int child = index * E3_KD_FAN + __builtin_ctz(bits);
         if (level == 0)
-            *end++ = child;
+            end += vcompress_int(end, vlanes() + index * E3_KD_FAN + at, meets);
         else
-            end = collect_leaves(tree, box, level - 1, child, end);
+            bits |= meets << at;
     }
+    for (; bits; bits &= bits - 1)
+        end = collect_leaves(tree, box, level - 1, index * E3_KD_FAN + __builtin_ctz(bits), end);
     return end;
 }
 

@@ -119,7 +119,7 @@ static e3sym_status fit_patches(const e3_kdtree *tree, const e3_kdtree *centers,
     if (!jobs)
         return e3_out_of_memory(task->error);
     for (int thread = 0; thread < task->threads; thread++) {
-        int32_t *leaves = E3_NEW(&task->scratch, int32_t, tree->leaf_count);
+        int32_t *leaves = E3_NEW(&task->scratch, int32_t, tree->leaf_count + E3_LEAF_SIZE);
         jobs[thread] =
             (e3_patch_job){tree, centers, dimensions, least_radius, leaves, {0}, patches};
         if (!leaves ||

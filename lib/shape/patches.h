@@ -51,7 +51,7 @@ typedef struct {
     const e3_kdtree *tree, *centers; /* leaves are those of the centres */
     int dimensions;
     float least_radius;
-    int32_t *leaves;   /* scratch, with room for every leaf */
+    int32_t *leaves;   /* scratch, for e3_kdtree_leaves_in_box */
     e3_columns nearby; /* scratch, with room for every point and two leaves more */
     e3_patch *patches;
 } e3_patch_job;

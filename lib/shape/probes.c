@@ -79,15 +79,15 @@ e3sym_status e3_share_by_area(e3_surface *surface, int dimensions, e3_patch *pat
 void e3_choose_probes(e3_surface *surface, bool all) {
     all &= surface->count <= E3_MAX_PROBES;
     int count = surface->probe_count = all ? surface->count : E3_MAX_PROBES;
-    int32_t along[E3_MAX_PROBES + 1] = {0};
+    int32_t along[E3_MAX_PROBES + 2] = {0};
     const int32_t *order = surface->tree.source;
     double passed = 0.5, per_share = (double)count / surface->count;
     for (int at = 0, i = 0; at < surface->count; at++) {
         passed += all ? 1 : surface->shares[order[at]] * per_share;
         int end = at + 1 < surface->count ? e3_min_int((int)passed, count) : count;
-        do
+        along[i] = along[i + 1] = order[at]; /* it seldom has more, so this spares a branch */
+        for (i += 2; i < end; i++)
             along[i] = order[at];
-        while (++i < end);
         i = end;
     }
     int stride = e3_golden_stride(count);
