@@ -11,6 +11,20 @@ typedef void e3_block_fn(const void *context, int first, int count);
  * caller's thread. A loop that starts inside another does too. */
 void e3_parallel(e3_block_fn *run, const void *context, int count, int size, int threads);
 
+/* For a block function whose plain loops the compiler can vectorize. E3_WIDEN, after it, makes a
+ * copy for AVX2, and E3_WIDEST picks one. Every aarch64 has NEON already. */
+#if defined(__x86_64__)
+#define E3_WIDEN(name)                                                                             \
+    __attribute__((flatten, target("avx2,bmi,bmi2"))) static void name##_wide(                     \
+        const void *context, int first, int count) {                                               \
+        name(context, first, count);                                                               \
+    }
+#define E3_WIDEST(level, name) ((level) == E3_SIMD_REFERENCE ? name : name##_wide)
+#else
+#define E3_WIDEN(name)
+#define E3_WIDEST(level, name) ((void)(level), name)
+#endif
+
 /* From 0 up to the loop's `threads`: which scratch memory a block may use. */
 int e3_thread_number(void);
 

@@ -98,7 +98,7 @@ static void fill_nodes(const void *context, int first, int count) {
         for (int i = 0, child = firsts[number]; i < E3_FAN; i++, child++) {
             bool present = child < firsts[number + 1];
             if (present && level == 0 && tree->leaves)
-                E3_KERNEL(tree->simd, e3_flatten)(tree, child);
+                E3_KERNEL(tree->mesh.simd, e3_flatten)(tree, child);
             set_child(&tree->nodes[level][number], i,
                       !present    ? empty_box
                       : level > 0 ? box_of_node(&tree->nodes[level - 1][child])
@@ -165,7 +165,7 @@ e3sym_status e3_triangle_tree_build(e3_triangle_tree **tree, const vec3f *vertic
                                     e3_task *task) {
     if (!(*tree = E3_NEW(arena, e3_triangle_tree, 1)))
         return e3_out_of_memory(task->error);
-    **tree = (e3_triangle_tree){.mesh = {vertices, corners, count}, .simd = task->simd};
+    **tree = (e3_triangle_tree){.mesh = {vertices, corners, count, task->simd}};
     e3_arena scratch = {0}; /* not the task's, which `arena` may be */
     bool built = build(*tree, arena, &scratch, task->threads);
     e3_arena_free(&scratch);
@@ -175,12 +175,13 @@ e3sym_status e3_triangle_tree_build(e3_triangle_tree **tree, const vec3f *vertic
 void e3_triangle_tree_nearest(const e3_triangle_tree *tree, const vec3f *queries, int count,
                               float cap, float enough, e3_foot *found) {
     enough = (float)e3_max(enough, rounding);
-    E3_KERNEL(tree->simd, e3_triangle_search)(tree, queries, NULL, count, cap, enough, found);
+    E3_KERNEL(tree->mesh.simd, e3_triangle_search)(tree, queries, NULL, count, cap, enough, found);
 }
 
 void e3_triangle_tree_facing(const e3_triangle_tree *tree, const vec3f *queries,
                              const vec3f *facings, int count, float cap, e3_foot *found) {
-    E3_KERNEL(tree->simd, e3_triangle_search)(tree, queries, facings, count, cap, rounding, found);
+    E3_KERNEL(tree->mesh.simd, e3_triangle_search)
+    (tree, queries, facings, count, cap, rounding, found);
 }
 
 const int32_t *e3_triangle_tree_order(const e3_triangle_tree *tree, int *count) {

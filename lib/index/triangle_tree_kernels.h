@@ -35,7 +35,6 @@ struct e3_triangle_tree {
     e3_triangle_node *nodes[E3_MOST_TREE_LEVELS]; /* by level, from just above the leaves */
     int32_t *firsts[E3_MOST_TREE_LEVELS];         /* the number of each node's first child */
     int top_level;
-    e3_simd simd;
 };
 
 /* Fills tree->leaves[number]. The plain search reads the mesh itself, and has none. */

@@ -20,8 +20,9 @@ enum {
 };
 
 /* A giant would stretch the box of every leaf and node that it shared with ordinary triangles, so
- * giants sort last. This is a multiple of the mean size. */
-static const float giant_ratio = 32;
+ * giants sort last. This is a multiple of the mean size. On furniture and on machine parts a
+ * search opens the fewest nodes at about 8. */
+static const float giant_ratio = 8;
 
 /* Many meshes hold each face twice, once for each side. */
 static int list_distinct(const e3_triangles *mesh, e3_keyed *order) {
@@ -161,12 +162,13 @@ static void key_blocks(const void *context, int first, int count) {
     for (int done = 0; done < count; done += BLOCK)
         set_keys(job->mesh, job->grid, job->items + first + done, e3_min_int(BLOCK, count - done));
 }
+E3_WIDEN(key_blocks)
 
 /* Fine detail in a large scene crowds into a few cells, and each of those gets its own grid. */
 static void sort_along_curve(const e3_triangles *mesh, e3_keyed *items, e3_keyed *spare, int count,
                              int threads, int regrids) {
     grid g = grid_around(mesh, items, count);
-    e3_parallel(key_blocks, &(keying){mesh, &g, items}, count, 32 * BLOCK,
+    e3_parallel(E3_WIDEST(mesh->simd, key_blocks), &(keying){mesh, &g, items}, count, 32 * BLOCK,
                 count >= E3_PARALLEL_TRIANGLES ? threads : 1);
     if (e3_radix_sort(items, spare, count, 3 * g.bits + 1, threads) == spare)
         memcpy(items, spare, (size_t)count * sizeof *items);

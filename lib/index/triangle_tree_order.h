@@ -14,6 +14,7 @@ typedef struct {
     const vec3f *vertices;
     const uint32_t *corners;
     int count;
+    e3_simd simd;
 } e3_triangles;
 
 static inline vec3f e3_corner_at(const e3_triangles *mesh, int32_t triangle, int corner) {

@@ -40,24 +40,28 @@ static void weigh_parts(const void *context, int first, int count) {
     const weighing *job = context;
     const e3_surface *surface = job->surface;
     for (int part = first; part < first + count; part++) {
-        /* Plain sums, which stay in registers as those of e3_moments_add do not. */
-        double w = 0, x = 0, y = 0, z = 0, xx = 0, yy = 0, zz = 0, yz = 0, xz = 0, xy = 0;
-        int end = (part + 1) * surface->count / MOMENT_PARTS;
-        for (int i = part * surface->count / MOMENT_PARTS; i < end; i++) {
-            double share =
-                surface->shares[i] * (surface->marks ? e3_mark_tint(surface->marks[i]) : 1);
-            vec3 p = vec3_widen(surface->points[i]), s = vec3_scale(p, share);
-            w += share, x += s.x, y += s.y, z += s.z;
-            xx += s.x * p.x, yy += s.y * p.y, zz += s.z * p.z;
-            yz += s.y * p.z, xz += s.x * p.z, xy += s.x * p.y;
+        int start = part * surface->count / MOMENT_PARTS,
+            end = (part + 1) * surface->count / MOMENT_PARTS;
+        job->parts[part] = (e3_moments){0};
+        for (; start < end; start += E3_MOMENT_RUN) {
+            e3_point_run run;
+            int length = e3_min_int(end - start, E3_MOMENT_RUN);
+            for (int i = 0; i < length; i++) {
+                vec3f p = surface->points[start + i];
+                run.x[i] = p.x, run.y[i] = p.y, run.z[i] = p.z;
+                run.weight[i] = surface->shares[start + i];
+            }
+            for (int i = 0; surface->marks && i < length; i++)
+                run.weight[i] *= e3_mark_tint(surface->marks[start + i]);
+            e3_moments_add_run(&job->parts[part], &run, length);
         }
-        job->parts[part] = (e3_moments){w, {x, y, z}, {{{xx, xy, xz}, {xy, yy, yz}, {xz, yz, zz}}}};
     }
 }
+E3_WIDEN(weigh_parts)
 
 e3_moments e3_surface_moments(const e3_surface *surface, const e3_task *task) {
     e3_moments parts[MOMENT_PARTS];
-    e3_parallel(weigh_parts, &(weighing){surface, parts}, MOMENT_PARTS, 1,
+    e3_parallel(E3_WIDEST(task->simd, weigh_parts), &(weighing){surface, parts}, MOMENT_PARTS, 1,
                 e3_threads_for(task, (size_t)surface->count, E3_PARALLEL_SAMPLES));
     for (int part = 1; part < MOMENT_PARTS; part++)
         e3_moments_merge(parts, &parts[part]);

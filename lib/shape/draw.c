@@ -43,13 +43,12 @@ static void count_points(e3sym_cloud_info *info, const e3sym_shape *shape, const
 }
 
 /* A permutation of the numbers below 2^bits: each step can be undone. */
-static size_t scramble(size_t number, int bits) {
-    uint64_t x = number, mask = ((uint64_t)1 << bits) - 1;
+static uint32_t scramble(uint32_t x, int bits) {
     for (int round = 0; round < 3; round++) {
-        x = (x * 0x9e3779b97f4a7c15U + 0x632be59bd9b4e019U) & mask;
+        x = (x * 0x7f4a7c15U + 0xd9b4e019U) & UINT32_MAX >> (32 - bits);
         x ^= x >> (bits / 2 + 1);
     }
-    return (size_t)x;
+    return x;
 }
 
 static int bits_for(size_t count) {
@@ -96,15 +95,19 @@ static void draw_block(const void *context, int first, int count) {
     const e3sym_shape s = *job->shape;
     uint32_t *indices = job->round->indices + first;
     int bits = bits_for(s.point_count), waiting[E3_BLOCK_SIZE];
+    uint32_t numbers[E3_BLOCK_SIZE];
     for (int i = 0; i < count; i++)
-        indices[waiting[i] = i] = (uint32_t)(job->first + (size_t)(first + i));
+        numbers[waiting[i] = i] = (uint32_t)job->first + (uint32_t)(first + i);
     /* Scrambling again until the number is in range keeps the permutation. */
-    for (int left = count, still = 0; left > 0; left = still, still = 0)
+    for (int left = count, still = 0; left > 0; left = still, still = 0) {
+        for (int k = 0; k < left; k++)
+            numbers[k] = scramble(numbers[k], bits);
         for (int k = 0; k < left; k++) {
-            int i = waiting[still] = waiting[k];
-            indices[i] = (uint32_t)scramble(indices[i], bits);
-            still += indices[i] >= s.point_count;
+            uint32_t number = indices[waiting[still] = waiting[k]] = numbers[k];
+            numbers[still] = number;
+            still += number >= s.point_count;
         }
+    }
     const vec3 center = e3_frame_outward(&job->cloud->frame, (vec3){0, 0, 0});
     const double scale = 1 / job->cloud->frame.diameter;
     for (int i = 0; i < count; i++) {
@@ -114,6 +117,7 @@ static void draw_block(const void *context, int first, int count) {
         job->round->points[first + i] = usable ? vec3_narrow(own) : (vec3f){0, 0, 0};
     }
 }
+E3_WIDEN(draw_block)
 
 e3sym_status e3_draw_samples(e3sym_cloud *cloud, const e3sym_shape *shape, e3_task *task) {
     count_points(&cloud->info, shape, task);
@@ -132,8 +136,8 @@ e3sym_status e3_draw_samples(e3sym_cloud *cloud, const e3sym_shape *shape, e3_ta
     int count = 0;
     for (size_t first = 0; first < shape->point_count && count < wanted; first += ROUND) {
         int drawn = shape->point_count - first < ROUND ? (int)(shape->point_count - first) : ROUND;
-        e3_parallel(draw_block, &(drawing){cloud, shape, first, round}, drawn, E3_BLOCK_SIZE,
-                    e3_threads_for(task, (size_t)drawn, E3_PARALLEL_SAMPLES));
+        e3_parallel(E3_WIDEST(task->simd, draw_block), &(drawing){cloud, shape, first, round},
+                    drawn, E3_BLOCK_SIZE, e3_threads_for(task, (size_t)drawn, E3_PARALLEL_SAMPLES));
         for (int i = 0; i < drawn && count < wanted; i++) {
             uint32_t index = round->indices[i];
             surface->points[count] = round->points[i];

@@ -102,10 +102,13 @@ typedef struct {
 static void reframe(const void *context, int first, int count) {
     const reframing *job = context;
     const e3_frame step = *job->change;
-    for (vec3f *point = job->points + first; count--; point++)
-        *point = vec3_narrow(e3_frame_inward(&step, vec3_widen(*point)));
+    vec3f *points = job->points + first;
+    for (int i = 0; i < count; i++)
+        points[i] = vec3_narrow(e3_frame_inward(&step, vec3_widen(points[i])));
 }
+E3_WIDEN(reframe)
 
 void e3_frame_apply(const e3_frame *change, vec3f *points, int count, const e3_task *task) {
-    e3_parallel(reframe, &(reframing){change, points}, count, PARALLEL_POINTS, task->threads);
+    e3_parallel(E3_WIDEST(task->simd, reframe), &(reframing){change, points}, count,
+                PARALLEL_POINTS, task->threads);
 }

@@ -15,6 +15,7 @@ enum {
     SAMPLES = 1 << SAMPLE_BITS,
     BLOCK = 2048,
     SHELLS = 64,
+    NEAREST_SPECK = 2, /* it lies beyond this shell */
     MOST_RANGE_BITS = 2,
     RUN = 64 /* looks in a table that are started before any is waited for */
 };
@@ -155,88 +156,86 @@ static e3sym_status unmark_repeats(const e3_mesh *mesh, e3_task *task) {
 }
 
 /* Two shells double the distance. In the first frame, the usual corner is 1 from the origin. */
-static inline int shell_of(double squared_distance) {
-    uint64_t bits;
+static inline int shell_of(float squared_distance) {
+    uint32_t bits;
     memcpy(&bits, &squared_distance, sizeof bits);
-    return e3_min_int(e3_max_int((int)(bits >> 52) - (DBL_MAX_EXP - 1), 0), SHELLS - 1);
+    return e3_min_int(e3_max_int((int)(bits >> 23) - (FLT_MAX_EXP - 1), 0), SHELLS - 1);
 }
 
-/* Some triangles in columns. Each loop over them is short, and runs a vector at a time. */
+/* Some triangles in columns, so that each loop over them runs a vector at a time. */
 typedef struct {
-    double x[3][RUN], y[3][RUN], z[3][RUN];
-    double normal[3][RUN], length[RUN], mass[RUN];
+    float x[3][RUN], y[3][RUN], z[3][RUN];
+    float normal[3][RUN], area[RUN], weight[RUN];
+    int nearest[RUN], farthest[RUN]; /* the shells of the corners */
 } triangle_run;
 
-static void read_run(const e3_mesh *mesh, int first, int count, triangle_run *r) {
-    for (int i = 0; i < RUN; i++)
+static inline vec3 corner_of(const triangle_run *r, int k, int i) {
+    return (vec3){r->x[k][i], r->y[k][i], r->z[k][i]};
+}
+
+static void read_run(const preparation *p, int first, int count, triangle_run *r) {
+    const float *w = p->shape->weights;
+    for (int i = 0; i < count; i++) {
+        const uint32_t *corner = e3_mesh_corners(p->mesh, first + i);
         for (int k = 0; k < 3; k++) {
-            vec3 p = e3_mesh_corner(mesh, first + e3_min_int(i, count - 1), k);
-            r->x[k][i] = p.x, r->y[k][i] = p.y, r->z[k][i] = p.z;
+            vec3f at = p->mesh->vertices[corner[k]];
+            r->x[k][i] = at.x, r->y[k][i] = at.y, r->z[k][i] = at.z;
         }
-    for (int i = 0; i < RUN; i++) {
-        vec3 a = {r->x[0][i], r->y[0][i], r->z[0][i]};
-        vec3 n = vec3_cross(vec3_sub((vec3){r->x[1][i], r->y[1][i], r->z[1][i]}, a),
-                            vec3_sub((vec3){r->x[2][i], r->y[2][i], r->z[2][i]}, a));
-        double length = r->length[i] = vec3_length(n), scale = 1 / (length + DBL_MIN);
-        r->normal[0][i] = n.x * scale, r->normal[1][i] = n.y * scale, r->normal[2][i] = n.z * scale;
+        r->weight[i] =
+            w ? (float)(((double)w[corner[0]] + w[corner[1]] + w[corner[2]]) / (3 * p->heaviest))
+              : 1;
+    }
+    for (int i = 0; i < count; i++) {
+        vec3 a = corner_of(r, 0, i);
+        vec3 n = vec3_cross(vec3_sub(corner_of(r, 1, i), a), vec3_sub(corner_of(r, 2, i), a));
+        double length = vec3_length(n);
+        vec3f normal = vec3_narrow(vec3_scale(n, 1 / (length + DBL_MIN)));
+        r->normal[0][i] = normal.x, r->normal[1][i] = normal.y, r->normal[2][i] = normal.z;
+        r->area[i] = (float)(length / 2);
+        int shells[3];
+        for (int k = 0; k < 3; k++)
+            shells[k] = shell_of(r->x[k][i] * r->x[k][i] + r->y[k][i] * r->y[k][i] +
+                                 r->z[k][i] * r->z[k][i]);
+        r->nearest[i] = e3_min_int(shells[0], e3_min_int(shells[1], shells[2]));
+        r->farthest[i] = e3_max_int(shells[0], e3_max_int(shells[1], shells[2]));
     }
 }
 
-/* A triangle's second moment is mass/12 (a a^T + b b^T + c c^T + s s^T), with s = a + b + c. */
-static double product_of(const double *mass, double (*u)[RUN], double (*v)[RUN]) {
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (int i = 0; i < RUN; i++)
-        sum += mass[i] * (u[0][i] * v[0][i] + u[1][i] * v[1][i] + u[2][i] * v[2][i] +
-                          (u[0][i] + u[1][i] + u[2][i]) * (v[0][i] + v[1][i] + v[2][i]));
-    return sum / 12;
-}
-
-/* Only the triangles that still have a mass are weighed. */
+/* Only the triangles that still have a mass are weighed. A triangle has the moments of the middles
+ * of its edges, with a third of the mass at each. */
 static void weigh_run(const preparation *p, int first, int count, totals *sum) {
     const e3_mesh mesh = *p->mesh;
-    const float *w = p->shape->weights;
     triangle_run r;
-    read_run(&mesh, first, count, &r);
-    e3_moments moments = {0};
+    read_run(p, first, count, &r);
     vec3 facing = {0, 0, 0};
     double area = 0;
-    for (int i = 0, t = first; i < RUN; i++, t++) {
-        const uint32_t *corner = e3_mesh_corners(&mesh, first + e3_min_int(i, count - 1));
-        double weight =
-            w ? ((double)w[corner[0]] + w[corner[1]] + w[corner[2]]) / (3 * p->heaviest) : 1;
-        float mass = (float)(r.length[i] / 2 * weight);
-        int nearest = SHELLS, farthest = 0;
-        vec3 corners = {0, 0, 0};
-        for (int k = 0; k < 3; k++) {
-            vec3 at = {r.x[k][i], r.y[k][i], r.z[k][i]};
-            nearest = e3_min_int(nearest, shell_of(vec3_dot(at, at)));
-            farthest = e3_max_int(farthest, shell_of(vec3_dot(at, at)));
-            corners = vec3_add(corners, at);
-        }
-        if (i >= count || mesh.shares[t] == 0 || !(mass > 0) || nearest >= p->shells) {
-            if (i < count)
-                mesh.shares[t] = 0;
-            r.mass[i] = r.x[0][i] = r.x[1][i] = r.x[2][i] = 0; /* which may be NaN */
+    uint64_t reached = 0;
+    for (int i = 0, t = first; i < count; i++, t++) {
+        float mass = r.area[i] * r.weight[i];
+        bool counts = (mesh.shares[t] != 0) & (mass > 0) & (r.nearest[i] < p->shells);
+        if (!counts) {
+            mesh.shares[t] = r.x[0][i] = r.x[1][i] = r.x[2][i] = 0; /* which may be NaN */
             continue;
         }
-        vec3 normal = {r.normal[0][i], r.normal[1][i], r.normal[2][i]};
-        r.mass[i] = mesh.shares[t] = mass;
-        mesh.normals[t] = vec3_narrow(normal);
-        area += r.length[i] / 2;
-        facing = vec3_step(facing, r.length[i] / 2, normal);
-        moments.weight += mass;
-        moments.first = vec3_step(moments.first, mass * (1.0 / 3), corners);
-        sum->masses[nearest] += mass;
-        sum->reached |= (UINT64_C(2) << farthest) - (UINT64_C(1) << nearest);
+        mesh.shares[t] = mass;
+        mesh.normals[t] = (vec3f){r.normal[0][i], r.normal[1][i], r.normal[2][i]};
+        area += r.area[i];
+        facing = vec3_step(facing, r.area[i], vec3_widen(mesh.normals[t]));
+        if (r.nearest[i] > NEAREST_SPECK)
+            sum->masses[r.nearest[i]] += mass;
+        reached |= (UINT64_C(2) << r.farthest[i]) - (UINT64_C(1) << r.nearest[i]);
     }
-    double yz = product_of(r.mass, r.y, r.z), xz = product_of(r.mass, r.x, r.z),
-           xy = product_of(r.mass, r.x, r.y);
-    moments.second = (mat3){{{product_of(r.mass, r.x, r.x), xy, xz},
-                             {xy, product_of(r.mass, r.y, r.y), yz},
-                             {xz, yz, product_of(r.mass, r.z, r.z)}}};
-    e3_moments_merge(&sum->moments, &moments);
+    e3_point_run middles;
+    for (int k = 0; k < 3; k++)
+        for (int i = 0, at = k * count; i < count; i++, at++) {
+            vec3 middle =
+                vec3_scale(vec3_add(corner_of(&r, k, i), corner_of(&r, (k + 1) % 3, i)), 0.5);
+            middles.x[at] = middle.x, middles.y[at] = middle.y, middles.z[at] = middle.z;
+            middles.weight[at] = mesh.shares[first + i] * (1.0 / 3);
+        }
+    e3_moments_add_run(&sum->moments, &middles, 3 * count);
     sum->area += area;
+    sum->reached |= reached;
     sum->facing = vec3_add(sum->facing, facing);
 }
 
@@ -249,9 +248,10 @@ static void weigh_block(const void *context, int first, int count) {
         weigh_run(p, first + done, e3_min_int(RUN, count - done), &sum);
     p->parts[first / BLOCK] = sum;
 }
+E3_WIDEN(weigh_block)
 
 static void weigh(preparation *p) {
-    e3_parallel(weigh_block, p, p->mesh->count, BLOCK, p->task->threads);
+    e3_parallel(E3_WIDEST(p->task->simd, weigh_block), p, p->mesh->count, BLOCK, p->task->threads);
     p->sum = (totals){0};
     for (int block = 0; block < e3_block_count(p->mesh->count, BLOCK); block++) {
         p->sum.facing = vec3_add(p->sum.facing, p->parts[block].facing);
@@ -299,7 +299,7 @@ static e3sym_status select_triangles(preparation *p) {
     weigh(p);
     /* The far end of a long bar is no speck: its sides reach it. */
     double beyond = 0;
-    for (int shell = SHELLS - 1; shell > 2; shell--) {
+    for (int shell = SHELLS - 1; shell > NEAREST_SPECK; shell--) {
         beyond += p->sum.masses[shell];
         if (beyond > 0 && beyond < speck_share * p->sum.moments.weight &&
             !(p->sum.reached >> (shell - 2) & 3))
