@@ -379,8 +379,8 @@ e3sym_status e3_weigh_object(const e3_search *search, const e3_ground *ground,
     /* A wheel that has a sure mirror looks round, or else the caller must ask for it. */
     if (task->options.method == E3SYM_METHOD_AUTO &&
         (ground || object->fragment || (whole && whole->toothed) ||
-         search->cloud->surface->noise > least_sensor_noise ||
-         (best_odds(object) < sure && !object->nearly_whole) ||
+         (!object->nearly_whole &&
+          (best_odds(object) < sure || search->cloud->surface->noise > least_sensor_noise)) ||
          e3_looks_round(search->cloud->surface, false)))
         E3_TRY(add_wheels(object, task));
     weigh_new_claims(object, hopeless, task->threads);

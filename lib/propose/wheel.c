@@ -137,12 +137,17 @@ static const double least_slope = 0.2;
 typedef struct {
     int first, count;
     float widest;
-    double radius, height, rise, heights; /* the means, then the sums of r h and h h about them */
+    double radius, height, rise, heights; /* sums of r, h, r h and h h; then two means and dr/dh */
 } slice;
 
+/* In the axis's frame. */
 typedef struct {
-    vec3f *places;   /* in the axis's frame */
-    int8_t *numbers; /* of their slices, or -1 */
+    float x, y, height, radius;
+    int slice;
+} rim_place;
+
+typedef struct {
+    rim_place *places;
     e3_ring_sample *samples;
     int count;
     double complex middle; /* the mean of their directions */
@@ -151,61 +156,58 @@ typedef struct {
     float complex waves[SLICES][E3_HARMONICS];
 } reading;
 
-static float radius_of(vec3f place) {
-    return sqrtf(place.x * place.x + place.y * place.y);
-}
-
-static void sort_into_slices(const e3_surface *surface, const e3_group *axis, reading *r) {
+/* Whether a sample stays is a coin toss, so each is written, and kept by counting it. */
+static void find_rim(const e3_surface *surface, const e3_group *axis, reading *r) {
     vec3 center = e3_group_nearest_center(axis);
+    const mat3 frame = axis->frame;
+    int upright = 0, count = 0;
     for (int i = 0; i < surface->count; i++) {
-        vec3f place = r->places[i] =
-            vec3_narrow(mat3_apply(axis->frame, vec3_sub(vec3_widen(surface->points[i]), center)));
-        double lean = vec3_dot(axis->frame.row[2], vec3_widen(surface->surfels[i].normal));
-        int number = (int)e3_clamp(place.z / slice_width + SLICES / 2.0 + 0.5, 0, SLICES - 1);
-        r->numbers[i] = (int8_t)(fabs(lean) < steepest_lean ? number : -1);
-        r->slices[number].widest = e3_maxf(r->slices[number].widest, radius_of(place));
+        vec3f at = vec3_narrow(mat3_apply(frame, vec3_sub(vec3_widen(surface->points[i]), center)));
+        int number =
+            e3_min_int(e3_max_int((int)(at.z / slice_width + (SLICES + 1) / 2.0F), 0), SLICES - 1);
+        float radius = sqrtf(at.x * at.x + at.y * at.y);
+        r->slices[number].widest = e3_maxf(r->slices[number].widest, radius);
+        r->places[upright] = (rim_place){at.x, at.y, at.z, radius, number};
+        upright +=
+            fabs(vec3_dot(frame.row[2], vec3_widen(surface->surfels[i].normal))) < steepest_lean;
     }
-    for (int i = 0; i < surface->count; i++) {
-        if (r->numbers[i] < 0)
-            continue;
-        slice *s = &r->slices[r->numbers[i]];
-        double radius = radius_of(r->places[i]), height = r->places[i].z;
-        if (!(radius > rim_share * s->widest)) {
-            r->numbers[i] = -1;
-            continue;
-        }
-        s->count++;
-        s->radius += radius;
-        s->height += height;
-        s->rise += height * radius;
-        s->heights += height * height;
+    for (int i = 0; i < upright; i++) {
+        rim_place place = r->places[count] = r->places[i];
+        count += place.radius > rim_share * r->slices[place.slice].widest;
     }
-    for (slice *s = r->slices; s < r->slices + SLICES; s++) {
-        s->radius /= e3_max_int(s->count, 1);
-        s->height /= e3_max_int(s->count, 1);
-        s->rise -= s->count * s->height * s->radius;
-        s->heights -= s->count * s->height * s->height;
-    }
+    r->count = count;
 }
 
 /* The signal is the radius less the slice's own cone. */
-static void take_signals(const e3_surface *surface, reading *r) {
+static void take_signals(reading *r) {
+    const rim_place *end = r->places + r->count;
+    for (const rim_place *place = r->places; place < end; place++) {
+        slice *s = &r->slices[place->slice];
+        s->count++;
+        s->radius += place->radius;
+        s->height += place->height;
+        s->rise += (double)place->height * place->radius;
+        s->heights += e3_square(place->height);
+    }
+    int first = 0;
     for (slice *s = r->slices; s < r->slices + SLICES; s++) {
-        s->first = r->count;
-        r->count += s->count;
+        s->radius /= e3_max_int(s->count, 1);
+        s->height /= e3_max_int(s->count, 1);
+        s->rise = (s->rise - s->count * s->height * s->radius) /
+                  (s->heights - s->count * s->height * s->height + 1e-9);
+        s->first = first;
+        first += s->count;
         s->count = 0;
     }
-    for (int i = 0; i < surface->count; i++) {
-        if (r->numbers[i] < 0)
-            continue;
-        slice *s = &r->slices[r->numbers[i]];
-        vec3f place = r->places[i];
-        float radius = radius_of(place);
-        double cone = s->radius + (place.z - s->height) * s->rise / (s->heights + 1e-9);
-        r->samples[s->first + s->count++] =
-            (e3_ring_sample){place.x / radius, place.y / radius, {(float)(radius - cone)}};
-        r->middle += (place.x + place.y * I) / (radius * (float)r->count);
+    double complex sum = 0;
+    for (const rim_place *place = r->places; place < end; place++) {
+        slice *s = &r->slices[place->slice];
+        float x = place->x / place->radius, y = place->y / place->radius;
+        double cone = s->radius + (place->height - s->height) * s->rise;
+        r->samples[s->first + s->count++] = (e3_ring_sample){x, y, {(float)(place->radius - cone)}};
+        sum += x + y * I;
     }
+    r->middle = sum / e3_max_int(r->count, 1);
 }
 
 /* A row of teeth gives a peak as narrow as the arc allows, and a handle or a spout a wide one. */
@@ -283,13 +285,12 @@ static e3sym_status read_rim(const e3_surface *surface, const e3_group *axis, e3
     reading *r = E3_ZEROED(&task->scratch, reading, 1);
     if (!r)
         return e3_out_of_memory(task->error);
-    r->places = E3_NEW(&task->scratch, vec3f, surface->count);
-    r->numbers = E3_NEW(&task->scratch, int8_t, surface->count);
+    r->places = E3_NEW(&task->scratch, rim_place, surface->count);
     r->samples = E3_NEW(&task->scratch, e3_ring_sample, surface->count);
-    if (!r->places || !r->numbers || !r->samples)
+    if (!r->places || !r->samples)
         return e3_out_of_memory(task->error);
-    sort_into_slices(surface, axis, r);
-    take_signals(surface, r);
+    find_rim(surface, axis, r);
+    take_signals(r);
     find_teeth(r, task->simd, rim);
     if (rim->teeth)
         find_spoke(r, axis, rim);
