@@ -96,36 +96,63 @@ static double negligible(const e3_exact *exact) {
     return e3_min(least_wall * exact->floor, exact->tolerance);
 }
 
-/* The vertex that a point is taken to, or -1. */
-static int64_t vertex_under(const e3_exact *exact, const e3_isometry *move, vec3f point,
-                            double reach) {
+/* Sets the vertex that each of a batch of vertices is taken to, or -1. Returns how many have one.
+ */
+static int vertices_under(const e3_exact *exact, const e3_isometry *move, const uint32_t *vertices,
+                          int count, double reach, int64_t *partners) {
     const e3_mesh *mesh = exact->onto->surface->mesh;
-    e3_foot foot;
-    find_feet(exact, move, &(e3_miss){.point = point}, 1, reach, 0, &foot);
-    vec3 moved = e3_move(move, vec3_widen(point));
-    int64_t nearest = -1;
-    for (int corner = 0; corner < 3 && foot.triangle >= 0; corner++) {
-        double distance = vec3_distance(e3_mesh_corner(mesh, foot.triangle, corner), moved);
-        if (distance < reach) {
-            nearest = e3_mesh_corners(mesh, foot.triangle)[corner];
-            reach = distance;
+    e3_miss places[E3_LANDING_BATCH];
+    e3_foot feet[E3_LANDING_BATCH];
+    int paired = 0;
+    places[0] = (e3_miss){0}; /* for gcc, which takes no vertices to mean no values */
+    for (int i = 0; i < count; i++)
+        places[i].point = exact->surface->mesh->vertices[vertices[i]];
+    find_feet(exact, move, places, count, reach, 0, feet);
+    for (int i = 0; i < count; i++) {
+        vec3 moved = e3_move(move, vec3_widen(places[i].point));
+        double least = reach;
+        partners[i] = -1;
+        for (int corner = 0; corner < 3 && feet[i].triangle >= 0; corner++) {
+            double distance = vec3_distance(e3_mesh_corner(mesh, feet[i].triangle, corner), moved);
+            if (distance < least) {
+                partners[i] = e3_mesh_corners(mesh, feet[i].triangle)[corner];
+                least = distance;
+            }
         }
+        paired += partners[i] >= 0;
     }
-    return nearest;
+    return paired;
+}
+
+/* The same for vertices that are drawn at random, from the draw `first` on. */
+static int drawn_vertices_under(const e3_exact *exact, const e3_isometry *move, int first,
+                                int count, double reach, uint32_t *vertices, int64_t *partners) {
+    const e3_mesh *mesh = exact->surface->mesh;
+    for (int i = 0; i < count; i++)
+        vertices[i] =
+            mesh->corners[e3_hash((uint64_t)(first + i) + 1) % (3 * (uint64_t)mesh->count)];
+    return vertices_under(exact, move, vertices, count, reach, partners);
+}
+
+static int count_paired(const e3_exact *exact, const e3_isometry *move, int first, double reach) {
+    uint32_t vertices[FITTED_VERTICES];
+    int64_t partners[FITTED_VERTICES];
+    return drawn_vertices_under(exact, move, first, FITTED_VERTICES, reach, vertices, partners);
 }
 
 /* Whether the triangle is half of a bent quad whose image is split the other way. */
 static bool is_split_otherwise(e3_exact *exact, const e3_isometry *move, int triangle) {
     const e3_mesh *mesh = exact->surface->mesh;
     const uint32_t *corners = e3_mesh_corners(mesh, triangle);
-    for (int corner = 0; corner < 3; corner++)
-        if (vertex_under(exact, move, mesh->vertices[corners[corner]], exact->floor) < 0)
-            return false;
+    int64_t partners[2];
+    if (!vertices_under(exact, move, corners, 1, exact->floor, partners) ||
+        vertices_under(exact, move, corners + 1, 2, exact->floor, partners) < 2)
+        return false;
     const e3_adjacency *adjacency = e3_faceting_adjacency(&exact->faceting);
     for (int corner = 0; adjacency && corner < 3; corner++) {
         e3_across next = e3_across_edge(adjacency, triangle, corner);
         if (next.cosine < 0.1 ||
-            vertex_under(exact, move, mesh->vertices[next.apex], exact->floor) < 0)
+            !vertices_under(exact, move, &next.apex, 1, exact->floor, partners))
             continue;
         /* Off its middle, where a flat quad's two diagonals cross. */
         vec3 own = e3_mesh_corner(mesh, triangle, (corner + 2) % 3),
@@ -146,7 +173,7 @@ static bool is_split_otherwise(e3_exact *exact, const e3_isometry *move, int tri
 
 static bool is_rim(e3_exact *exact, int triangle, int corner) {
     const e3_adjacency *adjacency = e3_faceting_adjacency(&exact->faceting);
-    return adjacency && e3_across_edge(adjacency, triangle, corner).triangle < 0;
+    return adjacency && e3_is_rim(adjacency, triangle, corner);
 }
 
 static bool is_on_rim(e3_exact *exact, e3_foot foot) {
@@ -606,12 +633,8 @@ static void add_tile(pass *p, int triangle) {
  * vertices, or the mesh has a rim, which only that finds. */
 static bool needs_names(const e3_exact *exact, const e3_isometry *move) {
     const e3_mesh *mesh = exact->surface->mesh;
-    int paired = 0;
-    for (uint64_t i = 1; i <= FITTED_VERTICES && mesh->count > UNTILED; i++) {
-        uint32_t vertex = mesh->corners[e3_hash(i) % (3 * (uint64_t)mesh->count)];
-        paired += vertex_under(exact, move, mesh->vertices[vertex], negligible(exact)) >= 0;
-    }
-    return mesh->count <= UNTILED || 4 * paired > 3 * FITTED_VERTICES || mesh->openness > 1e-6;
+    return mesh->count <= UNTILED || mesh->openness > 1e-6 ||
+           4 * count_paired(exact, move, 0, negligible(exact)) > 3 * FITTED_VERTICES;
 }
 
 /* The vertex of the other mesh in the cell that this one lands in, or -1. */
@@ -808,16 +831,17 @@ static void land_on_vertices(const void *shape, const e3_isometry *move, int fir
                              double cap, e3_landing *landings) {
     const e3_exact *exact = shape;
     const e3_mesh *mesh = exact->surface->mesh, *onto = exact->onto->surface->mesh;
+    uint32_t vertices[E3_LANDING_BATCH];
+    int64_t partners[E3_LANDING_BATCH];
+    drawn_vertices_under(exact, move, first, count, cap, vertices, partners);
     for (int i = 0; i < count; i++) {
-        uint32_t vertex =
-            mesh->corners[e3_hash((uint64_t)(first + i) + 1) % (3 * (uint64_t)mesh->count)];
-        int64_t partner = vertex_under(exact, move, mesh->vertices[vertex], cap);
         landings[i] = (e3_landing){.distance = cap};
-        if (partner < 0)
+        if (partners[i] < 0)
             continue;
-        vec3 from = e3_frame_inward(&exact->cloud->frame, e3_shape_point(&mesh->given, vertex));
+        vec3 from =
+            e3_frame_inward(&exact->cloud->frame, e3_shape_point(&mesh->given, vertices[i]));
         vec3 target = e3_frame_inward(&exact->onto->cloud->frame,
-                                      e3_shape_point(&onto->given, (size_t)partner));
+                                      e3_shape_point(&onto->given, (size_t)partners[i]));
         landings[i] = (e3_landing){.from = from,
                                    .target = target,
                                    .weight = 1,
@@ -881,13 +905,8 @@ static void fit_vertices(const e3_exact *exact, e3_group *group, double first_sc
 /* Whether nearly all of some other vertices than those that were fitted land on vertices. */
 static bool vertices_pair(const e3_exact *exact, const e3_group *group, double within) {
     e3_isometry move;
-    int strays = 2 * !e3_group_witnesses(group, 1, &move);
-    for (int i = 0; i < FITTED_VERTICES && strays <= 1; i++) {
-        e3_landing landing;
-        land_on_vertices(exact, &move, FITTED_VERTICES + i, 1, within, &landing);
-        strays += landing.weight == 0;
-    }
-    return strays <= 1;
+    return e3_group_witnesses(group, 1, &move) &&
+           count_paired(exact, &move, FITTED_VERTICES, within) >= FITTED_VERTICES - 1;
 }
 
 void e3_exact_polish(e3_exact *exact, e3_group *group) {

@@ -156,8 +156,7 @@ static double measure_vertex(e3_faceting *faceting, uint32_t vertex) {
         for (int corner = 0; corner < 3 && rims < 2; corner++) {
             uint32_t from = e3_vertex_at(a, triangle, corner),
                      to = e3_vertex_at(a, triangle, corner + 1);
-            if ((from == vertex || to == vertex) &&
-                e3_across_edge(a, triangle, corner).triangle < 0)
+            if ((from == vertex || to == vertex) && e3_is_rim(a, triangle, corner))
                 rim[rims++] = vec3_sub(vec3_widen(a->vertices[from ^ to ^ vertex]),
                                        vec3_widen(a->vertices[vertex]));
         }

@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum {
-    MOST_SCANNED = 32
+    MOST_SCANNED = 32,
+    MOST_ON_EDGE = 15 /* of the others; a face that is listed for both sides counts twice */
 };
 
 typedef struct {
@@ -59,31 +60,50 @@ bool e3_adjacency_build(e3_adjacency *adjacency, const vec3f *vertices, int vert
     return true;
 }
 
-e3_across e3_across_edge(const e3_adjacency *adjacency, int triangle, int corner) {
+/* The other triangles on an edge, and the vertex of each that is not on it. */
+typedef struct {
+    uint32_t from, to, own;
+    int count;
+    int32_t triangles[MOST_ON_EDGE + 1];
+    uint32_t apexes[MOST_ON_EDGE + 1];
+} wings;
+
+static inline void find_wings(const e3_adjacency *adjacency, int triangle, int corner, wings *w) {
     const e3_adjacency a = *adjacency;
-    uint32_t from = e3_vertex_at(&a, triangle, corner), to = e3_vertex_at(&a, triangle, corner + 1);
+    uint32_t one = e3_vertex_at(&a, triangle, corner), two = e3_vertex_at(&a, triangle, corner + 1);
     uint32_t own = e3_vertex_at(&a, triangle, corner + 2);
     /* The hub of a fan has too many triangles to look through for each of its edges. */
-    if (a.starts[from + 1] - a.starts[from] > a.starts[to + 1] - a.starts[to]) {
-        uint32_t hub = from;
-        from = to;
-        to = hub;
+    uint32_t from =
+        a.starts[one + 1] - a.starts[one] > a.starts[two + 1] - a.starts[two] ? two : one;
+    uint32_t to = one ^ two ^ from;
+    int count = 0;
+    for (uint32_t i = a.starts[from], end = a.starts[from + 1]; i < end; i++) {
+        const uint32_t *c = a.corners + 3 * (size_t)(w->triangles[count] = a.triangles[i]);
+        uint32_t p = c[0], q = c[1], r = c[2], apex = w->apexes[count] = p ^ q ^ r ^ one ^ two;
+        count += ((p == to) | (q == to) | (r == to)) & (apex != own) & (count < MOST_ON_EDGE);
     }
-    vec3 start = vec3_widen(a.vertices[from]), edge = vec3_sub(vec3_widen(a.vertices[to]), start);
-    vec3 normal = vec3_cross(edge, vec3_sub(vec3_widen(a.vertices[own]), start));
+    w->from = from, w->to = to, w->own = own, w->count = count;
+}
+
+bool e3_is_rim(const e3_adjacency *adjacency, int triangle, int corner) {
+    wings w;
+    find_wings(adjacency, triangle, corner, &w);
+    return !w.count;
+}
+
+e3_across e3_across_edge(const e3_adjacency *adjacency, int triangle, int corner) {
+    const vec3f *vertices = adjacency->vertices;
+    wings w;
+    find_wings(adjacency, triangle, corner, &w);
+    vec3 start = vec3_widen(vertices[w.from]), edge = vec3_sub(vec3_widen(vertices[w.to]), start);
+    vec3 normal = vec3_cross(edge, vec3_sub(vec3_widen(vertices[w.own]), start));
     e3_across best = {-1, 0, -2};
-    for (uint32_t i = a.starts[from]; i < a.starts[from + 1]; i++) {
-        int other = a.triangles[i];
-        uint32_t p = e3_vertex_at(&a, other, 0), q = e3_vertex_at(&a, other, 1),
-                 r = e3_vertex_at(&a, other, 2);
-        uint32_t apex = p ^ q ^ r ^ from ^ to;
-        if ((p != to && q != to && r != to) || apex == own)
-            continue;
-        vec3 theirs = vec3_cross(vec3_sub(vec3_widen(a.vertices[apex]), start), edge);
+    for (int i = 0; i < w.count; i++) {
+        vec3 theirs = vec3_cross(vec3_sub(vec3_widen(vertices[w.apexes[i]]), start), edge);
         double cosine = vec3_dot(normal, theirs) /
                         sqrt(vec3_dot(normal, normal) * vec3_dot(theirs, theirs) + 1e-300);
         if (cosine > best.cosine)
-            best = (e3_across){other, apex, cosine};
+            best = (e3_across){w.triangles[i], w.apexes[i], cosine};
     }
     return best;
 }

@@ -35,6 +35,9 @@ typedef struct {
 
 e3_across e3_across_edge(const e3_adjacency *adjacency, int triangle, int corner);
 
+/* Whether there is none. */
+bool e3_is_rim(const e3_adjacency *adjacency, int triangle, int corner);
+
 /* ---- By number: half-edge 3 t + k runs from corner k of triangle t to the next ---- */
 
 /* In place of a twin. */
