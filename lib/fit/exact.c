@@ -663,8 +663,7 @@ static void add_places(pass *p, int triangle) {
     e3_exact *exact = p->exact;
     const e3_mesh *mesh = exact->surface->mesh;
     const uint32_t *corners = e3_mesh_corners(mesh, triangle);
-    if (++p->searched > UNTILED && !(make_tiles(exact) && exact->tile_shares[triangle] > 0))
-        return;
+    p->searched++;
     exact->places[p->count++] = e3_triangle_place(exact, triangle);
     bool stray[3];
     for (int corner = 0; corner < 3; corner++) {
@@ -699,6 +698,7 @@ typedef struct {
     const e3_isometry *move;
     int length, count, stride, done;
     uint64_t *unpaired; /* of each of the next runs, a bit for each triangle that needs a look */
+    const float *tile_shares; /* unless it is NULL, only the first triangle of a tile does */
 } runs;
 
 static int run_start(const runs *r, int ahead) {
@@ -714,7 +714,8 @@ static void find_unpaired(const void *context, int first, int count) {
         int start = run_start(r, run), length = e3_min_int(r->length, mesh->count - start);
         name_run(mesh, exact->moved_names, &exact->onto->triangles, start, length, names);
         for (int i = 0; i < length; i++)
-            bits |= (uint64_t)(!has_triangle(exact->onto, names[i]) &&
+            bits |= (uint64_t)(!(r->tile_shares && r->tile_shares[start + i] == 0) &&
+                               !has_triangle(exact->onto, names[i]) &&
                                !has_polygon(exact, r->move, start + i))
                     << i;
         r->unpaired[run] = bits;
@@ -753,6 +754,10 @@ bool e3_exact_pass(e3_exact *exact, const e3_isometry *move, e3_misses *misses, 
     r.stride = e3_golden_stride(r.count);
     for (int chunk = E3_LANDING_BATCH; r.done < r.count && p.missed < p.most;) {
         int count = e3_min_int(r.count - r.done, e3_min_int(r.done + 16, RUNS_AT_ONCE));
+        /* The runs so far tell how many triangles will need a search in all. */
+        if (p.searched > UNTILED / 16 && (double)p.searched * r.count > (double)UNTILED * r.done &&
+            make_tiles(exact))
+            r.tile_shares = exact->tile_shares;
         if (by_names)
             e3_parallel(find_unpaired, &r, count, 16, threads_for(exact));
         for (int run = 0; run < count && p.missed < p.most; run++, r.done++) {

@@ -8,6 +8,9 @@ static const double gentle = 0.9646;
  * of a facet as on the other, to within this cosine. */
 static const double steepest = 0.9239, regular = 5e-4;
 
+/* Rounding tilts the slivers of a fine plane by up to about this. */
+static const double flat_sine = 1e-3;
+
 /* A wall that runs into a fillet is no chord of it, so a facet counts as at most this many times as
  * wide as its neighbour. */
 static const double most_unevenness = 3;
@@ -19,20 +22,57 @@ enum {
     BENT = 8   /* by no more than the steepest */
 };
 
+/* And of the triangles about a vertex. */
+enum {
+    UNSEEN,
+    FLAT,
+    FOLDED
+};
+
+enum {
+    FEW_MEMBERS = 4 /* a facet of no more has hardly any vertex inside it */
+};
+
 const e3_adjacency *e3_faceting_adjacency(e3_faceting *faceting) {
     const e3_mesh *mesh = faceting->mesh;
     if (!faceting->facet_of && !faceting->failed) {
         faceting->facet_of = E3_ZEROED(faceting->arena, int32_t, mesh->count);
         faceting->edges = E3_ZEROED(faceting->arena, uint8_t, mesh->count);
-        faceting->members = E3_NEW(faceting->arena, int32_t, mesh->count);
+        faceting->fans = E3_ZEROED(faceting->arena, uint8_t, mesh->vertex_count);
+        faceting->members = E3_NEW(faceting->arena, int32_t, mesh->count + 1);
         faceting->vertex_sags = E3_ZEROED(faceting->arena, float, mesh->vertex_count);
         faceting->failed =
-            !faceting->facet_of || !faceting->edges || !faceting->members ||
+            !faceting->facet_of || !faceting->edges || !faceting->fans || !faceting->members ||
             !faceting->vertex_sags ||
             !e3_adjacency_build(&faceting->adjacency, mesh->vertices, mesh->vertex_count,
                                 mesh->corners, mesh->count, faceting->arena);
     }
     return faceting->failed ? NULL : &faceting->adjacency;
+}
+
+/* Amid a fine plane a whole fan joins at once, and its edges need no look. */
+static bool join_flat_fan(e3_faceting *faceting, uint32_t vertex, vec3 normal, int number) {
+    if (faceting->fans[vertex] != UNSEEN)
+        return faceting->fans[vertex] == FLAT;
+    const e3_adjacency *a = &faceting->adjacency;
+    const int32_t *fan = a->triangles + a->starts[vertex],
+                  *end = a->triangles + a->starts[vertex + 1];
+    faceting->fans[vertex] = FOLDED;
+    for (const int32_t *t = fan; t < end; t++) {
+        vec3 turn = vec3_cross(vec3_widen(faceting->mesh->normals[*t]), normal);
+        if (vec3_dot(turn, turn) > e3_square(flat_sine))
+            return false;
+    }
+    faceting->fans[vertex] = FLAT;
+    int count = faceting->member_count;
+    for (const int32_t *t = fan; t < end; t++) {
+        int32_t known = faceting->facet_of[*t];
+        faceting->members[count] = *t;
+        faceting->facet_of[*t] = known ? known : number + 1;
+        count += !known;
+    }
+    faceting->member_count = count;
+    return true;
 }
 
 /* Floods out from the triangle for as long as the vertices stay in its plane. Gives -1 if memory
@@ -49,8 +89,13 @@ static int facet_of(e3_faceting *faceting, int seed) {
     int first = faceting->member_count, number = (int)faceting->facets.count++;
     faceting->members[faceting->member_count++] = seed;
     faceting->facet_of[seed] = number + 1;
-    for (int i = first; i < faceting->member_count; i++)
-        for (int corner = 0, triangle = faceting->members[i]; corner < 3; corner++) {
+    for (int i = first; i < faceting->member_count; i++) {
+        int triangle = faceting->members[i];
+        for (int k = 0; k < 3 && i >= first + FEW_MEMBERS; k++)
+            if (join_flat_fan(faceting, e3_vertex_at(&faceting->adjacency, triangle, k), normal,
+                              number))
+                faceting->edges[triangle] |= INNER << k | INNER << (k + 2) % 3;
+        for (int corner = 0; corner < 3; corner++) {
             if (faceting->edges[triangle] & INNER << corner)
                 continue;
             e3_across next = e3_across_edge(&faceting->adjacency, triangle, corner);
@@ -72,6 +117,7 @@ static int facet_of(e3_faceting *faceting, int seed) {
                         (e3_vertex_at(&faceting->adjacency, next.triangle, k + 2) == next.apex)
                         << k;
         }
+    }
     faceting->facets.items[number] = (e3_facet){first, faceting->member_count - first, -1};
     return number;
 }

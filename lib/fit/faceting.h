@@ -24,8 +24,8 @@ typedef struct {
     e3_arena *arena;
     bool failed; /* memory ran out, and every answer since has been that of a flat mesh */
     e3_adjacency adjacency;
-    int32_t *facet_of; /* for each triangle, its facet's number plus 1, or 0 */
-    uint8_t *edges;
+    int32_t *facet_of;     /* for each triangle, its facet's number plus 1, or 0 */
+    uint8_t *edges, *fans; /* what the floods have learnt, by triangle and by vertex */
     int32_t *members;
     int member_count;
     E3_ARRAY(e3_facet) facets;

@@ -60,7 +60,10 @@ e3sym_status e3_find_crossings(const e3_mesh *mesh, const e3_group *round, vec3 
     crossings->count = 0;
     float level = (float)(point.z + vec3_dot(round->frame.row[2], round->center));
     for (int t = 0; t < mesh->count; t++) {
-        /* Few triangles reach the circle's height, and this tells most of the rest cheaply. */
+        /* Few triangles lean as they must and reach the circle's height, which is quick to tell. */
+        vec3f n = mesh->normals[t];
+        if (fabs(fabsf(n.x * axis.x + n.y * axis.y + n.z * axis.z) - fabs(facing.z)) > 0.32)
+            continue;
         int above = 0, below = 0;
         for (int k = 0; k < 3; k++) {
             vec3f p = mesh->vertices[e3_mesh_corners(mesh, t)[k]];
@@ -68,9 +71,7 @@ e3sym_status e3_find_crossings(const e3_mesh *mesh, const e3_group *round, vec3 
             above += height > 1e-5F;
             below += height < -1e-5F;
         }
-        vec3f n = mesh->normals[t];
-        if ((above == 3) | (below == 3) ||
-            fabs(fabsf(n.x * axis.x + n.y * axis.y + n.z * axis.z) - fabs(facing.z)) > 0.32)
+        if ((above == 3) | (below == 3))
             continue;
         vec3 corners[3], ends[2];
         for (int k = 0; k < 3; k++)
