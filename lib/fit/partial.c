@@ -2,6 +2,7 @@
  * samples, and the directions along which made things have their mirrors and axes. */
 #include "fit/partial.h"
 
+#include "base/parallel.h"
 #include "base/radix_sort.h"
 #include "base/random.h"
 #include "base/select.h"
@@ -34,19 +35,25 @@ static void set_probe(e3_probes *probes, int i, const e3_partial *partial, int s
     probes->sample[i] = sample;
 }
 
-/* The share of the first `count` probes that lie in a sample's tangent plane. */
-static float wall_share(const e3_probes *probes, int count, vec3f point, vec3f normal) {
-    float level = point.x * normal.x + point.y * normal.y + point.z * normal.z;
-    int on_wall = 0;
-    for (int i = 0; i < count; i++) {
-        float height = probes->point[0][i] * normal.x + probes->point[1][i] * normal.y +
-                       probes->point[2][i] * normal.z - level;
-        float cosine = probes->normal[0][i] * normal.x + probes->normal[1][i] * normal.y +
-                       probes->normal[2][i] * normal.z;
-        on_wall += (fabsf(height) < wall_height) & (fabsf(cosine) > wall_cosine);
+/* Sets `plain` to the share of the probes that lie in each sample's tangent plane. */
+static void measure_walls(const void *context, int first, int count) {
+    const e3_partial *partial = context;
+    const e3_probes *probes = partial->probes;
+    for (int sample = first; sample < first + count; sample++) {
+        vec3f point = partial->points[sample], normal = partial->patches[sample].normal;
+        float level = point.x * normal.x + point.y * normal.y + point.z * normal.z;
+        int on_wall = 0;
+        for (int i = 0; i < probes->count; i++) {
+            float height = probes->point[0][i] * normal.x + probes->point[1][i] * normal.y +
+                           probes->point[2][i] * normal.z - level;
+            float cosine = probes->normal[0][i] * normal.x + probes->normal[1][i] * normal.y +
+                           probes->normal[2][i] * normal.z;
+            on_wall += (fabsf(height) < wall_height) & (fabsf(cosine) > wall_cosine);
+        }
+        partial->plain[sample] = (float)on_wall / (float)probes->count;
     }
-    return (float)on_wall / (float)count;
 }
+E3_WIDEN(measure_walls)
 
 /* A wall maps onto itself and onto any other wall, so its middle is drawn less often. The order is
  * a weighted shuffle (Efraimidis and Spirakis, 2006). */
@@ -58,13 +65,14 @@ static e3sym_status choose_probes(e3_partial *partial, e3_task *task) {
     if (!probes || !order || !plain)
         return e3_out_of_memory(task->error);
     partial->worth = plain + pool;
-    int witnesses = e3_min_int(pool, WALL_SAMPLES);
-    for (int i = 0; i < witnesses; i++)
+    probes->count = e3_min_int(pool, WALL_SAMPLES);
+    for (int i = 0; i < probes->count; i++)
         set_probe(probes, i, partial, i, 0);
+    e3_parallel(E3_WIDEST(task->simd, measure_walls), partial, pool, E3_BLOCK_SIZE, task->threads);
     e3_random random = {1};
     for (int i = 0; i < pool; i++) {
         const e3_patch *patch = &partial->patches[i];
-        float wall = wall_share(probes, witnesses, partial->points[i], patch->normal) / large_wall;
+        float wall = plain[i] / large_wall;
         float inside = e3_ramp((float)vec3_length(e3_patch_inward(patch)), 0.375F, 0.125F);
         plain[i] = inside * e3_unit_clamp(wall);
         /* A sparse sample stands for more of the shape, but is less sure of its normal. */

@@ -78,30 +78,36 @@ static e3_fit weigh(const e3_search *search, evidence *seen) {
     return fit;
 }
 
-/* Whether more probes could no longer change the verdict at the default tolerance. The count of
- * those that miss is about Poisson. */
-static bool is_plain(const e3_search *search, const evidence *seen, e3_fit fit) {
+/* Weighs the probes, unless more of them could still change the verdict at the default tolerance.
+ * The count of those that miss is about Poisson. */
+static bool weigh_if_plain(const e3_search *search, evidence *seen, e3_fit *fit) {
     double usual = search->cloud->tolerance;
-    int missed = 0;
-    for (int i = 0; i < seen->count; i++)
-        missed += seen->distances[i] > usual;
+    float close = (float)(usual * e3_min(0.25 * seen->count / FIRST_PROBES, 1));
+    int missed = 0, off = 0;
+    for (int i = 0; i < seen->count; i++) {
+        missed += seen->distances[i] > (float)usual;
+        off += seen->distances[i] >= close;
+    }
     double allowed = (1 - landing_share + search->cloud->surface->doubt) * seen->count;
-    if (missed > allowed + 3 * sqrt(allowed) + 1)
-        return seen->count >= NEAR_MISS_PROBES || fit.need > e3_near_reach(search);
-    if (fit.largest < usual * e3_min(0.25 * seen->count / FIRST_PROBES, 1))
-        return true;
-    return missed < allowed - 2 * sqrt(allowed) && fit.need < 0.8 * usual;
+    bool many = missed > allowed + 3 * sqrt(allowed) + 1;
+    if (off && !many && missed >= allowed - 2 * sqrt(allowed))
+        return false;
+    *fit = weigh(search, seen);
+    return many ? seen->count >= NEAR_MISS_PROBES || fit->need > e3_near_reach(search)
+                : !off || fit->need < 0.8 * usual;
 }
 
 static e3_fit verify_one(const e3_search *search, const e3_isometry *move, int most) {
     evidence seen;
     seen.count = 0;
-    for (int end = FIRST_PROBES;; end *= 2) {
-        gather(search, move, e3_min_int(end, most), &seen);
-        e3_fit fit = weigh(search, &seen);
-        if (end >= most || is_plain(search, &seen, fit))
+    for (int end = FIRST_PROBES; end < most; end *= 2) {
+        e3_fit fit;
+        gather(search, move, end, &seen);
+        if (weigh_if_plain(search, &seen, &fit))
             return fit;
     }
+    gather(search, move, most, &seen);
+    return weigh(search, &seen);
 }
 
 /* Where walls are crowded, any place among them is within the tolerance of one. But only a symmetry
