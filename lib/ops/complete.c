@@ -11,6 +11,7 @@ enum {
     NONE = -1,
     MOST_PROBES = 30000,
     LINKS = 8,
+    SCREENED = 64, /* sites by one landing */
     FEWEST_IN_A_HOLE = 4,
     MOST_LOST_ROWS = 256
 };
@@ -34,8 +35,11 @@ typedef struct {
     e3_kdtree earlier; /* of what has been added, if anything has */
     const e3_isometry *move;
     int stride;
-    uint8_t *landings; /* of each site */
-    e3_kdtree holes;   /* of the sites that fill them */
+    uint8_t *landings;       /* of each site */
+    e3_kdtree holes;         /* of the sites that fill them */
+    int32_t *listed;         /* the sites that a loop is about */
+    int32_t (*links)[LINKS]; /* their neighbours in that tree */
+    float *depths;           /* from their images to the data */
 } point_search;
 
 static double reach_of(const e3_query *query, int site) {
@@ -61,14 +65,19 @@ static landing landing_near(const e3_query *query, const e3_batch *batch, int i,
                : COVERED;
 }
 
-static void land_sites(const void *context, int first, int count) {
-    const point_search *s = context;
+static void move_sites(const point_search *s, const int32_t *sites, int count, e3_batch *batch) {
     const e3_query *query = &s->job->query;
-    e3_batch batch = {0};
-    for (int site = first * s->stride; site < (first + count) * s->stride; site += s->stride)
-        e3_batch_add(&batch, vec3_widen(query->body->points[site]), e3_query_normal(query, site),
-                     site);
-    e3_batch_move(&batch, s->move, &batch);
+    batch->count = 0;
+    for (int i = 0; i < count; i++)
+        e3_batch_add(batch, vec3_widen(query->body->points[sites[i]]),
+                     e3_query_normal(query, sites[i]), sites[i]);
+    e3_batch_move(batch, s->move, batch);
+}
+
+static void land_sites(const point_search *s, const int32_t *sites, int count) {
+    const e3_query *query = &s->job->query;
+    e3_batch batch;
+    move_sites(s, sites, count, &batch);
     e3_contact contacts[E3_BLOCK_SIZE];
     e3_query_land(query, &batch, E3_ANY_SIDE, 1e7F, contacts);
     for (int i = 0; i < batch.count; i++) {
@@ -88,11 +97,43 @@ static void land_sites(const void *context, int first, int count) {
     }
 }
 
+static void land_listed(const void *context, int first, int count) {
+    land_sites(context, ((const point_search *)context)->listed + first, count);
+}
+
+/* In a scan, the point nearest one image shows that most of the next are not far. Those count as
+ * covered, until a hole turns out to be beside them. */
+static void screen_sites(const void *context, int first, int count) {
+    const point_search *s = context;
+    const e3_query *query = &s->job->query;
+    const vec3f *points = query->body->points;
+    int32_t sites[E3_BLOCK_SIZE], left = 0;
+    bool screens = query->reaches && s->stride == 1;
+    double within = 0.99 * e3_square(query->tolerance);
+    for (int start = first; start < first + count; start += SCREENED) {
+        int end = e3_min_int(start + SCREENED, first + count);
+        e3_neighbour found = {NONE, 0};
+        vec3f image = vec3_narrow(e3_move(s->move, vec3_widen(points[(start + end) / 2])));
+        if (screens)
+            e3_kdtree_nearest(&query->points, &image, 1, (float)query->tolerance, &found);
+        vec3 near = found.index == NONE ? (vec3){INFINITY, 0, 0}
+                                        : e3_move_back(s->move, vec3_widen(points[found.index]));
+        for (int i = start; i < end; i++) {
+            vec3 way = vec3_sub(vec3_widen(points[i]), near);
+            sites[left] = i * s->stride;
+            left += vec3_dot(way, way) > within;
+        }
+    }
+    if (screens)
+        memset(s->landings + first, COVERED, (size_t)count);
+    land_sites(s, sites, left);
+}
+
 /* Lands every stride-th site, and says whether any is past a rim. */
 static e3sym_status land_all(point_search *s, int stride, bool *any, e3_stage stage) {
     int count = s->job->chosen.body.count / stride;
     s->stride = stride;
-    E3_TRY(e3_for_blocks(land_sites, s, count, stage, s->job->task));
+    E3_TRY(e3_for_blocks(screen_sites, s, count, stage, s->job->task));
     *any = false;
     for (ptrdiff_t i = 0; i < count; i++)
         *any |= s->landings[i * stride] == PAST;
@@ -100,19 +141,20 @@ static e3sym_status land_all(point_search *s, int stride, bool *any, e3_stage st
 }
 
 /* A tree of the sites that land at least so far, which it lists, or no tree if there are none. */
-static e3sym_status index_sites(point_search *s, landing least, int32_t **sites) {
+static e3sym_status index_sites(point_search *s, landing least) {
     const e3_body *body = &s->job->chosen.body;
     e3_task *task = s->job->task;
     int count = 0;
     for (int i = 0; i < body->count; i++)
-        count += s->landings[i] >= least;
+        count += s->landings[i] >= (uint8_t)least;
     vec3f *points = E3_NEW(&task->scratch, vec3f, count);
-    if (!points || !(*sites = E3_NEW(&task->scratch, int32_t, count)))
+    if (!points || !(s->listed = E3_NEW(&task->scratch, int32_t, count)))
         return e3_out_of_memory(task->error);
-    for (int i = 0, listed = 0; i < body->count; i++)
-        if (s->landings[i] >= least) {
+    const uint8_t *landings = s->landings;
+    for (int i = 0, listed = 0; listed < count; i++)
+        if (landings[i] >= least) {
             points[listed] = body->points[i];
-            (*sites)[listed++] = i;
+            s->listed[listed++] = i;
         }
     s->holes.count = 0;
     return count ? e3_kdtree_build(&s->holes, points, count, &task->scratch, task) : E3SYM_OK;
@@ -124,18 +166,33 @@ typedef struct {
     bool ends; /* the copy ends where it is farthest from the data */
 } tally;
 
+static void link_listed(const void *context, int first, int count) {
+    const point_search *s = context;
+    const e3_query *query = &s->job->query;
+    e3_batch batch;
+    e3_contact contacts[E3_BLOCK_SIZE];
+    move_sites(s, s->listed + first, count, &batch);
+    e3_query_land(query, &batch, E3_ANY_SIDE, 1e7F, contacts);
+    for (int i = first; i < first + count; i++) {
+        e3_neighbour found[LINKS];
+        int links = e3_kdtree_k_nearest(&s->holes, query->body->points[s->listed[i]], LINKS,
+                                        (float)(2 * reach_of(query, s->listed[i])), found);
+        for (int k = 0; k < LINKS; k++)
+            s->links[i][k] = k < links ? found[k].index : i;
+        s->depths[i] = (float)contacts[i - first].distance;
+    }
+}
+
 /* Past some depth a cluster is no fringe, and is measured no further. */
-static void measure_fringe(const point_search *s, int site, tally *own) {
+static void measure_fringe(const point_search *s, int site, float depth, tally *own) {
     const e3_query *query = &s->job->query;
     own->area += (float)(E3_PI * e3_square(reach_of(query, site)) / LINKS);
-    if (!e3_is_fringe(s->job, own->depth, INFINITY))
+    if (depth <= own->depth || !e3_is_fringe(s->job, own->depth, INFINITY))
         return;
     vec3 image = e3_move(s->move, vec3_widen(query->body->points[site]));
     vec3 normal = mat3_apply(s->move->linear, e3_query_normal(query, site));
     e3_contact at = e3_query_land_one(query, image, normal, E3_ANY_SIDE, 1e7F);
-    if (at.distance <= own->depth)
-        return;
-    own->depth = (float)at.distance;
+    own->depth = depth;
     vec3 beyond =
         vec3_step(image, 3 * reach_of(query, site), vec3_unit(vec3_across(at.offset, normal)));
     own->ends =
@@ -144,31 +201,33 @@ static void measure_fringe(const point_search *s, int site, tally *own) {
 
 /* A cluster of far images fills a hole if a quarter of it is past a rim. Deep in a hole, the rest
  * lie over some other part of the surface. */
-static e3sym_status find_holes(point_search *s) {
+static e3sym_status find_holes(point_search *s, e3_stage stage) {
     const e3_completion *job = s->job;
     const e3_body *body = &job->chosen.body;
-    int32_t *sites;
-    E3_TRY(index_sites(s, OFF, &sites));
+    e3_arena *scratch = &job->task->scratch, mark = *scratch;
+    E3_TRY(index_sites(s, OFF));
+    const int32_t *sites = s->listed;
     int count = s->holes.count, nearest = NONE;
-    int32_t *sets = E3_NEW(&job->task->scratch, int32_t, count);
-    tally *tallies = E3_ZEROED(&job->task->scratch, tally, count);
-    if (!sets || !tallies)
+    bool scan = body->kind == E3_BODY_SCAN;
+    int32_t *sets = E3_NEW(scratch, int32_t, count);
+    s->links = e3_arena_alloc(scratch, (size_t)count, sizeof *s->links);
+    if (!sets || !s->links || !(s->depths = E3_NEW(scratch, float, count)))
         return e3_out_of_memory(job->task->error);
     for (int i = 0; i < count; i++)
         sets[i] = i;
-    bool scan = body->kind == E3_BODY_SCAN;
-    for (int i = 0; scan && i < count; i++) {
-        e3_neighbour found[LINKS];
-        int links = e3_kdtree_k_nearest(&s->holes, body->points[sites[i]], LINKS,
-                                        (float)(2 * reach_of(&job->query, sites[i])), found);
-        for (int k = 0; k < links; k++)
-            e3_unite(sets, i, found[k].index);
-    }
+    E3_TRY(e3_for_blocks(link_listed, s, scan ? count : 0, stage, job->task));
+    for (int i = 0; scan && i < count; i++)
+        for (int k = 0; k < LINKS; k++)
+            e3_unite(sets, i, s->links[i][k]);
+    e3_arena_release(scratch, s->links);
+    tally *tallies = E3_ZEROED(scratch, tally, count);
+    if (!tallies)
+        return e3_out_of_memory(job->task->error);
     for (int i = 0; i < count; i++) {
         tallies[e3_set_of(sets, i)].count++;
         tallies[e3_set_of(sets, i)].past += s->landings[sites[i]] == PAST;
         if (scan)
-            measure_fringe(s, sites[i], &tallies[e3_set_of(sets, i)]);
+            measure_fringe(s, sites[i], s->depths[i], &tallies[e3_set_of(sets, i)]);
     }
     double least = INFINITY;
     for (int i = 0; i < count; i++) {
@@ -186,23 +245,26 @@ static e3sym_status find_holes(point_search *s) {
     for (int i = 0; job->at && i < count; i++)
         if (e3_set_of(sets, i) != nearest)
             s->landings[sites[i]] = OFF;
+    e3_arena_rewind(scratch, mark);
     return E3SYM_OK;
 }
 
 /* The images beside a hole close it up to its rim, and those that lie over the rim tell how the
  * copy must bend. */
-static e3sym_status meet_rims(point_search *s, e3_warp *warp, double *softness) {
+static e3sym_status meet_rims(point_search *s, e3_warp *warp, double *softness, e3_stage stage) {
     const e3_query *query = &s->job->query;
     const e3_body *body = query->body;
-    int32_t *sites;
-    E3_TRY(index_sites(s, FILLS, &sites));
+    e3_arena *scratch = &s->job->task->scratch, mark = *scratch;
+    E3_TRY(index_sites(s, FILLS));
     E3_ARRAY(int32_t) over = {0};
+    E3_ARRAY(bool) close = {0};
     vec3 last = {0, 0, 0};
     double clear = 0; /* no hole is nearer than this to the last site that was looked up */
     for (int i = 0; s->holes.count && i < body->count; i++) {
         vec3 point = vec3_widen(body->points[i]);
         double width = hole_width(query, i);
-        if (s->landings[i] > BESIDE || vec3_distance(point, last) + 3 * width < clear)
+        vec3 way = vec3_sub(point, last);
+        if (s->landings[i] > BESIDE || vec3_dot(way, way) < e3_square(e3_max(clear - 3 * width, 0)))
             continue;
         e3_neighbour found;
         e3_kdtree_nearest(&s->holes, &body->points[i], 1, (float)(30 * width), &found);
@@ -210,11 +272,18 @@ static e3sym_status meet_rims(point_search *s, e3_warp *warp, double *softness) 
         if ((clear = sqrtf(found.squared_distance)) >= 3 * width)
             continue;
         *softness = e3_max(*softness, 3 * width);
-        if (s->landings[i] == BESIDE && found.squared_distance < e3_square(2 * width))
-            s->landings[i] = FILLS;
-        else if (!E3_PUSH(&over, &s->job->task->scratch, i))
+        if (!E3_PUSH(&over, scratch, i) ||
+            !E3_PUSH(&close, scratch, found.squared_distance < e3_square(2 * width)))
             return e3_out_of_memory(s->job->task->error);
     }
+    s->listed = over.items;
+    E3_TRY(e3_for_blocks(land_listed, s, (int)over.count, stage, s->job->task));
+    over.count = 0;
+    for (size_t k = 0; k < close.count; k++)
+        if (close.items[k] && s->landings[over.items[k]] == BESIDE)
+            s->landings[over.items[k]] = FILLS;
+        else
+            over.items[over.count++] = over.items[k];
     for (size_t k = 0; k < over.count; k += over.count / E3_WARP_SAMPLES + 1) {
         vec3 image = e3_move(s->move, vec3_widen(body->points[over.items[k]]));
         vec3 normal = mat3_apply(s->move->linear, e3_query_normal(query, over.items[k]));
@@ -222,6 +291,7 @@ static e3sym_status meet_rims(point_search *s, e3_warp *warp, double *softness) 
         if (at.index >= 0 && !at.unknown && fabs(vec3_dot(at.normal, normal)) > 0.95)
             e3_warp_add(warp, image, vec3_scale(at.normal, -vec3_dot(at.offset, at.normal)));
     }
+    e3_arena_rewind(scratch, mark);
     return E3SYM_OK;
 }
 
@@ -252,9 +322,10 @@ static e3sym_status add_images(point_search *s, int element, e3_stage stage) {
     double softness = 0;
     if (body->kind == E3_BODY_DISCRETE)
         E3_TRY(drop_paired(s));
-    E3_TRY(find_holes(s));
+    stage.from = stage.to;
+    E3_TRY(find_holes(s, stage));
     if (body->kind == E3_BODY_SCAN)
-        E3_TRY(meet_rims(s, &warp, &softness));
+        E3_TRY(meet_rims(s, &warp, &softness, stage));
     size_t before = s->added.vertices.count;
     vec3 shift = {0, 0, 0};
     for (int i = 0, last = NONE; i < body->count; i++) {
