@@ -11,7 +11,11 @@ static e3sym_status write_colored(const subject_file *subject, const double *dis
                                   batch_job *job) {
     e3sym_shape colored = *subject->shape;
     uint8_t *colors = needed_array(colored.point_count, 3);
-    e3sym_color_ramp(distances, colored.point_count, limit, colors);
+    const size_t run = 1 << 18, count = colored.point_count;
+#pragma omp parallel for if (count > run) num_threads(thread_count())
+    for (size_t first = 0; first < count; first += run)
+        e3sym_color_ramp(distances + first, count - first < run ? count - first : run, limit,
+                         colors + 3 * first);
     colored.colors = colors;
     writing->property_name = "deviation";
     writing->property = distances;

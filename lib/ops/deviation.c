@@ -180,8 +180,10 @@ static void give_block(const void *context, int first, int count) {
     const summing *job = context;
     const int32_t *sites = job->body->site_of + first;
     double *given = job->given + first, size = job->body->size;
-    for (int i = 0; i < count; i++) /* alone, so that many loads are under way at once */
+    for (int i = 0; i < count; i++) { /* alone, so that many loads are under way at once */
+        __builtin_prefetch(job->distances + e3_max_int(sites[e3_min_int(i + 64, count - 1)], 0));
         given[i] = sites[i] < 0 ? NAN : job->distances[sites[i]];
+    }
     tally own = {0, -1, 0, 0};
     for (int i = 0; i < count; i++) {
         if (isnan(given[i]))

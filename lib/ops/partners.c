@@ -571,22 +571,25 @@ static void name_partners(const void *context, int first, int count) {
 static void list_block(const void *context, int first, int count) {
     const listing *job = context;
     const e3_body *body = &job->chosen.body;
-    /* Each loop's loads miss the cache, but do not wait for each other. */
+    /* Each loop asks for what the next will load, which is nowhere near the cache. */
     const int32_t *sites = body->site_of + first;
     int64_t *partners = job->partners + first;
-    vec3 theirs[E3_BLOCK_SIZE];
     for (int i = 0; i < count; i++)
-        partners[i] = sites[i] < 0 ? NONE : job->of_sites[sites[i]];
-    for (int i = 0; i < count; i++)
-        partners[i] = partners[i] == ITSELF ? first + i : partners[i];
-    for (int i = 0; job->distances && i < count; i++)
-        theirs[i] = e3_shape_point(&body->shape, (size_t)(partners[i] < 0 ? 0 : partners[i]));
+        __builtin_prefetch(job->of_sites + e3_max_int(sites[i], 0));
+    for (int i = 0; i < count; i++) {
+        int32_t partner = sites[i] < 0 ? NONE : job->of_sites[sites[i]];
+        partners[i] = partner == ITSELF ? first + i : partner;
+        e3_body_prefetch(body, (size_t)e3_max_int(partner, 0));
+    }
     for (int i = 0; job->distances && i < count; i++) {
         vec3 own = e3_body_inward(body, e3_shape_point(&body->shape, (size_t)first + (size_t)i));
         job->distances[first + i] =
-            partners[i] < 0 ? NAN
-                            : body->size * vec3_distance(e3_move(&job->chosen.main, own),
-                                                         e3_body_inward(body, theirs[i]));
+            partners[i] < 0
+                ? NAN
+                : body->size *
+                      vec3_distance(
+                          e3_move(&job->chosen.main, own),
+                          e3_body_inward(body, e3_shape_point(&body->shape, (size_t)partners[i])));
     }
 }
 

@@ -223,6 +223,8 @@ static void renumber_sites(const void *context, int first, int count) {
     const e3_query *query = context;
     const e3_body *body = query->body;
     for (int i = first; i < first + count; i++) {
+        __builtin_prefetch(
+            body->site_of + query->points.source[e3_min_int(i + 32, first + count - 1)], 1);
         body->sources[i] = (uint32_t)query->points.source[i];
         body->site_of[body->sources[i]] = query->points.source[i] = i;
     }

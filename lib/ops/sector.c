@@ -12,6 +12,7 @@
 
 enum {
     NONE = -1,
+    AHEAD = 32,
     MOST_WEIGHINGS = 1 << 23, /* triangles or points, times sectors */
     MOST_POINTS_WEIGHED = 1 << 16
 };
@@ -322,10 +323,13 @@ static void place_inside(const void *context, int first, int count) {
     for (int i = first; i < first + count; i++)
         if (job->inside[i])
             end++->source = (uint32_t)i;
-    for (e3_vertex *vertex = start; vertex < end; vertex++) /* many loads are under way at once */
+    for (e3_vertex *vertex = start; vertex < end; vertex++) {
+        if (end - vertex > AHEAD)
+            e3_body_prefetch(job->body, job->body->sources[vertex[AHEAD].source]);
         *vertex = e3_vertex_of_site(job->body, job->moves, vertex->source);
-    for (e3_vertex *vertex = start; vertex < end; vertex++)
-        vertex->point = snapped(job->sector, vertex->point);
+        if (e3_sector_depth(job->sector, vertex->point) <= E3_ROUNDING)
+            vertex->point = snapped(job->sector, vertex->point);
+    }
 }
 
 /* It frees the points of a scan, which has them in its tree too. */

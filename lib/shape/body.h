@@ -56,6 +56,12 @@ static inline vec3 e3_body_exact(const e3_body *body, size_t site) {
     return e3_body_inward(body, e3_shape_point(&body->shape, body->sources[site]));
 }
 
+/* Asks for one of the shape's points, which a scan's sites come to in no order. */
+__attribute__((always_inline)) static inline void e3_body_prefetch(const e3_body *body,
+                                                                   size_t point) {
+    __builtin_prefetch((const char *)body->shape.points + point * body->shape.point_stride);
+}
+
 static inline vec3 e3_body_corner(const e3_body *body, int triangle, int corner) {
     return vec3_widen(body->points[body->triangles[triangle][corner]]);
 }

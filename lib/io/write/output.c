@@ -7,16 +7,8 @@
 
 static const uint8_t grey[3] = {E3_GREY, E3_GREY, E3_GREY};
 
-void e3_output_point(const e3_output *output, size_t point, double *coordinates) {
+void e3_output_any_point(const e3_output *output, size_t point, double *coordinates) {
     int dimensions = output->shape.dimensions;
-    if (dimensions == 3) { /* in a third of the time */
-        vec3 p = e3_shape_point(&output->shape, point);
-        coordinates[0] = p.x, coordinates[1] = p.y, coordinates[2] = p.z;
-        const double *row = output->transform;
-        for (int axis = 0; row && axis < 3; axis++, row += 4)
-            coordinates[axis] = row[3] + row[0] * p.x + row[1] * p.y + row[2] * p.z;
-        return;
-    }
     double given[E3SYM_MAX_DIMENSIONS];
     coordinates[2] = 0;
     for (int axis = 0; axis < dimensions; axis++)

@@ -5,6 +5,7 @@
 #include "base/vec3.h"
 #include "io/file.h"
 #include "io/vectors.h"
+#include "shape/shape.h"
 
 #include <stdio.h>
 
@@ -83,7 +84,21 @@ e3_isometry e3_output_copy(const e3_output *output, size_t copy);
 e3_isometry e3_output_motion(const e3_output *output, size_t point);
 
 /* Fills as many numbers as the shape has dimensions, and at least three. */
-void e3_output_point(const e3_output *output, size_t point, double *coordinates);
+void e3_output_any_point(const e3_output *output, size_t point, double *coordinates);
+
+/* The same, and quicker for three dimensions. */
+static inline void e3_output_point(const e3_output *output, size_t point, double *coordinates) {
+    if (output->shape.dimensions != 3) {
+        e3_output_any_point(output, point, coordinates);
+        return;
+    }
+    vec3 p = e3_shape_point(&output->shape, point);
+    coordinates[0] = p.x, coordinates[1] = p.y, coordinates[2] = p.z;
+    const double *row = output->transform;
+    for (int axis = 0; row && axis < 3; axis++, row += 4)
+        coordinates[axis] = row[3] + row[0] * p.x + row[1] * p.y + row[2] * p.z;
+}
+
 const uint8_t *e3_output_color(const e3_output *output, size_t point);
 vec3f e3_output_normal(const e3_output *output, size_t index);
 const float *e3_output_texture(const e3_output *output, size_t index);

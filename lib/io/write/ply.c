@@ -206,11 +206,8 @@ static void put_vertex(e3_writer *writer, const ply_contents *has, size_t point)
     const e3_output *output = writer->output;
     double place[3];
     e3_output_point(output, point, place);
-    if (output->is_single)
-        e3_put(writer, (float[]){(float)place[0], (float)place[1], (float)place[2]},
-               3 * sizeof(float));
-    else
-        e3_put(writer, place, sizeof place);
+    for (int axis = 0; axis < 3; axis++)
+        e3_put_value(writer, place[axis], output->is_single ? E3_FLOAT32 : E3_FLOAT64);
     if (has->normals) {
         vec3f normal = e3_output_normal(output, output->normals.by_point[point]);
         e3_put(writer, &normal, sizeof normal);
