@@ -49,3 +49,19 @@ e3_eigen3 e3_eigen3_of(mat3 symmetric) {
     return (e3_eigen3){{a[first][first], a[second][second], a[third][third]},
                        {{x, y, vec3_cross(x, y)}}};
 }
+
+/* The last eigenvector of a covariance is the first of its adjugate, which a few squarings bring
+ * out at a tenth of the cost of all three. */
+vec3 e3_thinnest_direction(mat3 c) {
+    mat3 m = {{vec3_cross(c.row[1], c.row[2]), vec3_cross(c.row[2], c.row[0]),
+               vec3_cross(c.row[0], c.row[1])}};
+    double trace = m.row[0].x + m.row[1].y + m.row[2].z;
+    if (!(trace > 1e-9 * e3_square(c.row[0].x + c.row[1].y + c.row[2].z)))
+        return e3_eigen3_of(c).vectors.row[2];
+    m = mat3_scale(m, 1 / trace);
+    for (int squaring = 0; squaring < 4; squaring++)
+        m = mat3_multiply(m, m);
+    return vec3_unit(m.row[m.row[0].x > e3_max(m.row[1].y, m.row[2].z) ? 0
+                           : m.row[1].y > m.row[2].z                   ? 1
+                                                                       : 2]);
+}

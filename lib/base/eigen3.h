@@ -9,3 +9,6 @@ typedef struct {
 } e3_eigen3;
 
 e3_eigen3 e3_eigen3_of(mat3 symmetric);
+
+/* The last of those, of a covariance whose least eigenvalue lies apart. */
+vec3 e3_thinnest_direction(mat3 c);
