@@ -59,17 +59,28 @@ static void mark_usable(const void *context, int first, int count) {
 }
 
 /* Keeps the triangles whose corners are all usable, and marks those corners as used. */
-static void choose_triangles(e3_body *body, bool all_usable) {
+static void choose_triangles(e3_body *body) {
     int32_t *marks = body->site_of, kept = 0;
     const uint32_t *corners = body->shape.triangles;
     for (size_t i = 0, count = body->shape.triangle_count; i < count; i++, corners += 3) {
         uint32_t a = corners[0], b = corners[1], c = corners[2];
-        if (!all_usable && (marks[a] == UNUSED || marks[b] == UNUSED || marks[c] == UNUSED))
+        if (marks[a] == UNUSED || marks[b] == UNUSED || marks[c] == UNUSED)
             continue;
         marks[a] = marks[b] = marks[c] = USED;
         body->triangle_sources[kept++] = (uint32_t)i;
     }
     body->triangle_count = kept;
+}
+
+/* The same where all points are usable. Threads may mark one corner at once. */
+static void keep_triangles(const void *context, int first, int count) {
+    const e3_body body = *(const e3_body *)context;
+    for (size_t i = (size_t)first; count--; i++) {
+        for (size_t k = 0; k < 3; k++)
+            __atomic_store_n(&body.site_of[body.shape.triangles[3 * i + k]], USED,
+                             __ATOMIC_RELAXED);
+        body.triangle_sources[i] = (uint32_t)i;
+    }
 }
 
 static void renumber_corners(e3_body *body) {
@@ -115,8 +126,11 @@ static e3sym_status choose_sites(e3_body *body, e3_task *task) {
         box = (extent){vec3_least(box.low, b->low), vec3_greatest(box.high, b->high),
                        box.count + b->count};
     bool mesh = body->kind == E3_BODY_MESH, all = box.count == count;
-    if (mesh)
-        choose_triangles(body, all);
+    if (mesh && all)
+        e3_parallel(keep_triangles, body, body->triangle_count = (int)body->shape.triangle_count,
+                    E3_LONG_BLOCK, task->threads);
+    else if (mesh)
+        choose_triangles(body);
     for (int i = 0; mesh && i < count; i++)
         all &= body->site_of[i] == USED;
     if (!all)
