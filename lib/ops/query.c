@@ -88,15 +88,19 @@ bool e3_next_interiors(e3_interiors *walk, e3_batch *batch) {
 
 /* ---- Landing ---- */
 
-static e3_contact mesh_contact(const e3_query *query, vec3f point, e3_foot foot) {
-    if (foot.triangle < 0)
-        return (e3_contact){.index = -1};
-    vec3 offset = vec3_sub(vec3_widen(point), vec3_widen(foot.point));
-    return (e3_contact){.offset = offset,
-                        .normal = vec3_unit(e3_body_area_vector(query->body, foot.triangle)),
-                        .distance = vec3_length(offset),
-                        .index = foot.triangle,
-                        .facing = true};
+/* It fills the contact in place: a copy of a struct would wait for each of its stores. */
+static inline void touch_triangle(const e3_query *query, vec3f point, const e3_foot *foot,
+                                  e3_contact *contact) {
+    if (foot->triangle < 0) {
+        *contact = (e3_contact){.index = -1};
+        return;
+    }
+    vec3 offset = contact->offset = vec3_sub(vec3_widen(point), vec3_widen(foot->point));
+    contact->normal = vec3_unit(e3_body_area_vector(query->body, foot->triangle));
+    contact->distance = vec3_length(offset);
+    contact->index = foot->triangle;
+    contact->facing = true;
+    contact->unknown = false;
 }
 
 static bool is_from_edge(const e3_contact *contact) {
@@ -136,7 +140,7 @@ static void keep_to_side(const e3_query *query, const e3_batch *batch, e3_sidedn
                             (float)e3_min(cap, E3_UNEVENNESS), feet);
     for (int k = 0; k < again.count; k++)
         if (feet[k].triangle >= 0)
-            contacts[again.owners[k]] = mesh_contact(query, again.points[k], feet[k]);
+            touch_triangle(query, again.points[k], &feet[k], &contacts[again.owners[k]]);
 }
 
 /* Whether the way from an open edge to a point leads out of its triangle, by at least this sine. */
@@ -209,14 +213,13 @@ static vec3 site_point(const e3_query *query, int site) {
 }
 
 static void touch_site(const e3_query *query, vec3f point, int site, e3_contact *contact) {
-    contact->index = site;
-    contact->facing = site >= 0;
-    contact->unknown = false;
     if (site < 0) {
-        contact->distance = 0;
-        contact->offset = contact->normal = (vec3){0, 0, 0};
+        *contact = (e3_contact){.index = -1};
         return;
     }
+    contact->index = site;
+    contact->facing = true;
+    contact->unknown = false;
     vec3 offset = vec3_sub(vec3_widen(point), site_point(query, site));
     vec3 normal = contact->normal = e3_query_normal(query, site);
     double height = vec3_dot(offset, normal);
@@ -244,7 +247,7 @@ void e3_query_land(const e3_query *query, const e3_batch *batch, e3_sidedness si
     e3_foot feet[E3_BLOCK_SIZE];
     e3_triangle_tree_nearest(query->triangles, batch->points, batch->count, cap, 0, feet);
     for (int i = 0; i < batch->count; i++)
-        contacts[i] = mesh_contact(query, batch->points[i], feet[i]);
+        touch_triangle(query, batch->points[i], &feet[i], &contacts[i]);
     if (side != E3_ANY_SIDE && query->sided)
         keep_to_side(query, batch, side, cap, contacts);
     if (query->rim) {
@@ -252,9 +255,13 @@ void e3_query_land(const e3_query *query, const e3_batch *batch, e3_sidedness si
         mark_deep_in_holes(query, batch, true, contacts);
         mark_deep_in_holes(query, batch, false, contacts);
     }
-    for (int i = 0; i < batch->count; i++)
-        if (is_from_edge(&contacts[i]))
-            contacts[i].normal = smooth_normal(query, batch->points[i], &contacts[i]);
+    int at_edges[E3_BLOCK_SIZE], count = 0;
+    for (int i = 0; i < batch->count; i++) {
+        at_edges[count] = i;
+        count += is_from_edge(&contacts[i]);
+    }
+    for (const int *i = at_edges; i < at_edges + count; i++)
+        contacts[*i].normal = smooth_normal(query, batch->points[*i], &contacts[*i]);
 }
 
 e3_contact e3_query_land_one(const e3_query *query, vec3 point, vec3 normal, e3_sidedness side,
