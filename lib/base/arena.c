@@ -14,9 +14,11 @@ enum {
 /* With a block for each request, the sanitizers see each array's bounds, and a test can fail each
  * request in turn. */
 #ifdef E3_SEPARATE_BLOCKS
-static const size_t least_block = 0;
+static const size_t least_block = 0, least_apart = 1;
 #else
 static const size_t least_block = (size_t)96 * 1024;
+/* Headers that lay apart from smaller arrays would fragment the heap. */
+static const size_t least_apart = (size_t)4 << 20;
 #endif
 
 struct e3_block {
@@ -27,8 +29,9 @@ struct e3_block {
 };
 
 static e3_block *new_block(e3_block *older, size_t bytes) {
-    bool alone = bytes > least_block;
-    size_t capacity = alone ? bytes : least_block, padded = ALIGNMENT + capacity + READ_AHEAD;
+    bool alone = bytes >= least_apart;
+    size_t capacity = bytes > least_block ? bytes : least_block;
+    size_t padded = ALIGNMENT + capacity + READ_AHEAD;
     e3_block *block = malloc(sizeof *block + (alone ? 0 : padded));
     unsigned char *memory = !block ? NULL : alone ? malloc(padded) : (unsigned char *)(block + 1);
     if (!memory) {
