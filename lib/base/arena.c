@@ -17,8 +17,8 @@ enum {
 static const size_t least_block = 0, least_apart = 1;
 #else
 static const size_t least_block = (size_t)96 * 1024;
-/* Headers that lay apart from smaller arrays would fragment the heap. */
-static const size_t least_apart = (size_t)4 << 20;
+/* A smaller array is not worth a second malloc. */
+static const size_t least_apart = (size_t)8 << 20;
 #endif
 
 struct e3_block {
