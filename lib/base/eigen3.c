@@ -1,6 +1,8 @@
 /* Cyclic Jacobi rotations, which stay accurate where eigenvalues are equal or nearly so. */
 #include "base/eigen3.h"
 
+#include "base/affine.h"
+
 enum {
     MOST_SWEEPS = 16
 };
@@ -53,8 +55,7 @@ e3_eigen3 e3_eigen3_of(mat3 symmetric) {
 /* The last eigenvector of a covariance is the first of its adjugate, which a few squarings bring
  * out at a tenth of the cost of all three. */
 vec3 e3_thinnest_direction(mat3 c) {
-    mat3 m = {{vec3_cross(c.row[1], c.row[2]), vec3_cross(c.row[2], c.row[0]),
-               vec3_cross(c.row[0], c.row[1])}};
+    mat3 m = e3_cofactors(c);
     double trace = m.row[0].x + m.row[1].y + m.row[2].z;
     if (!(trace > 1e-9 * e3_square(c.row[0].x + c.row[1].y + c.row[2].z)))
         return e3_eigen3_of(c).vectors.row[2];

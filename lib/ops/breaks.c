@@ -132,7 +132,7 @@ static e3sym_status choose_element(search *s) {
 static void match_triangles(const void *context, int first, int count) {
     const search *s = context;
     const e3_query *query = &s->job->query;
-    e3_isometry back = e3_undoing(s->move);
+    e3_isometry back = e3_isometry_inverse(s->move);
     e3_batch batch, moved;
     e3_contact contacts[E3_BLOCK_SIZE], sames[E3_BLOCK_SIZE];
     batch.count = 0;

@@ -304,16 +304,6 @@ static size_t put_triangles(assembly *job) {
     return removed;
 }
 
-/* The attribute of each point's source, or NULL if there is no such attribute. */
-static const void *gather(const void *values, size_t size, const assembly *job, e3_arena *arena,
-                          bool *failed) {
-    char *gathered = values ? e3_arena_alloc(arena, job->point_count, size) : NULL;
-    *failed |= values && !gathered;
-    for (size_t i = 0; gathered && i < job->point_count; i++)
-        memcpy(gathered + i * size, (const char *)values + job->sources[i] * size, size);
-    return gathered;
-}
-
 static bool describe_group(const e3_outcome *outcome, e3sym_repair *repair, e3_arena *arena) {
     const e3_body *body = outcome->body;
     int dimensions = body->shape.dimensions, numbers = (dimensions + 1) * (dimensions + 1);
@@ -354,17 +344,13 @@ static bool assemble(assembly *job, e3sym_repair *repair, e3_arena *arena, int t
     e3_parallel(repeat_points, job, (int)job->built.repeated, E3_LONG_BLOCK, threads);
     job->point_count = job->kept_points + repeated;
     size_t filled = add_points(job), removed = put_triangles(job);
-    bool failed = false;
     *repair = (e3sym_repair){
         .shape = {.size = sizeof repair->shape,
                   .dimensions = input->dimensions,
                   .points = job->points,
                   .point_count = job->point_count,
                   .triangles = job->triangle_count ? job->corners : NULL,
-                  .triangle_count = job->triangle_count,
-                  .labels = gather(input->labels, sizeof(int32_t), job, arena, &failed),
-                  .weights = gather(input->weights, sizeof(float), job, arena, &failed),
-                  .colors = gather(input->colors, 3, job, arena, &failed)},
+                  .triangle_count = job->triangle_count},
         .sources = job->sources,
         .triangle_sources = job->triangle_count ? job->triangle_sources : NULL,
         .only_moved = outcome->keeps_input && new_points == filled && !new_triangles && !removed,
@@ -376,7 +362,8 @@ static bool assemble(assembly *job, e3sym_repair *repair, e3_arena *arena, int t
         .removed_triangles = removed,
         .filled_points = filled,
         .open_edges = outcome->open_edges};
-    return !failed && describe_group(outcome, repair, arena);
+    return e3_gather_attributes(input, job->sources, &repair->shape, arena) &&
+           describe_group(outcome, repair, arena);
 }
 
 e3sym_status e3_repair_create(const e3_outcome *outcome, e3sym_repair **repair, e3_task *task) {

@@ -44,10 +44,6 @@ static inline vec3 e3_move_back(const e3_isometry *move, vec3 point) {
     return mat3_apply_transposed(move->linear, vec3_sub(point, move->shift));
 }
 
-static inline e3_isometry e3_undoing(const e3_isometry *move) {
-    return (e3_isometry){mat3_transposed(move->linear), e3_move_back(move, (vec3){0, 0, 0})};
-}
-
 /* Whether two elements of one group are the same. */
 static inline bool e3_same_turn(mat3 a, mat3 b) {
     return vec3_dot(a.row[0], b.row[0]) + vec3_dot(a.row[1], b.row[1]) +

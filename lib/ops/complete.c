@@ -42,14 +42,10 @@ typedef struct {
     float *depths;           /* from their images to the data */
 } point_search;
 
-static double reach_of(const e3_query *query, int site) {
-    return query->reaches[site >> query->shift];
-}
-
 /* A discrete point claims half the way to its nearest neighbour. */
 static double hole_width(const e3_query *query, int site) {
     if (query->reaches)
-        return e3_max(query->tolerance, E3_WIDEST_CHANCE_GAP * reach_of(query, site));
+        return e3_max(query->tolerance, E3_WIDEST_CHANCE_GAP * e3_query_reach(query, site));
     e3_neighbour found[2];
     int count = e3_kdtree_k_nearest(&query->points, query->body->points[site], 2, 2, found);
     return sqrtf(found[count - 1].squared_distance) / 2;
@@ -60,7 +56,7 @@ static landing landing_near(const e3_query *query, const e3_batch *batch, int i,
     if (vec3_length(offset) > hole_width(query, batch->owners[i]))
         return PAST;
     return query->reaches && vec3_length(vec3_across(offset, vec3_widen(batch->normals[i]))) >
-                                 NARROWEST_GAP * reach_of(query, batch->owners[i])
+                                 NARROWEST_GAP * e3_query_reach(query, batch->owners[i])
                ? BESIDE
                : COVERED;
 }
@@ -176,7 +172,7 @@ static void link_listed(const void *context, int first, int count) {
     for (int i = first; i < first + count; i++) {
         e3_neighbour found[LINKS];
         int links = e3_kdtree_k_nearest(&s->holes, query->body->points[s->listed[i]], LINKS,
-                                        (float)(2 * reach_of(query, s->listed[i])), found);
+                                        (float)(2 * e3_query_reach(query, s->listed[i])), found);
         for (int k = 0; k < LINKS; k++)
             s->links[i][k] = k < links ? found[k].index : i;
         s->depths[i] = (float)contacts[i - first].distance;
@@ -186,15 +182,15 @@ static void link_listed(const void *context, int first, int count) {
 /* Past some depth a cluster is no fringe, and is measured no further. */
 static void measure_fringe(const point_search *s, int site, float depth, tally *own) {
     const e3_query *query = &s->job->query;
-    own->area += (float)(E3_PI * e3_square(reach_of(query, site)) / LINKS);
+    own->area += (float)(E3_PI * e3_square(e3_query_reach(query, site)) / LINKS);
     if (depth <= own->depth || !e3_is_fringe(s->job, own->depth, INFINITY))
         return;
     vec3 image = e3_move(s->move, vec3_widen(query->body->points[site]));
     vec3 normal = mat3_apply(s->move->linear, e3_query_normal(query, site));
     e3_contact at = e3_query_land_one(query, image, normal, E3_ANY_SIDE, 1e7F);
     own->depth = depth;
-    vec3 beyond =
-        vec3_step(image, 3 * reach_of(query, site), vec3_unit(vec3_across(at.offset, normal)));
+    vec3 beyond = vec3_step(image, 3 * e3_query_reach(query, site),
+                            vec3_unit(vec3_across(at.offset, normal)));
     own->ends =
         e3_query_land_one(query, e3_move_back(s->move, beyond), normal, E3_ANY_SIDE, 1e7F).unknown;
 }

@@ -22,10 +22,8 @@ typedef struct {
 } hierarchy;
 
 static box joined(box a, box b) {
-    return (box){
-        {e3_min(a.low.x, b.low.x), e3_min(a.low.y, b.low.y), e3_min(a.low.z, b.low.z)},
-        {e3_max(a.high.x, b.high.x), e3_max(a.high.y, b.high.y), e3_max(a.high.z, b.high.z)},
-        e3_max(a.squared_radius, b.squared_radius)};
+    return (box){vec3_least(a.low, b.low), vec3_greatest(a.high, b.high),
+                 e3_max(a.squared_radius, b.squared_radius)};
 }
 
 static e3sym_status build(hierarchy *tree, const e3_body *body, e3_task *task) {
@@ -50,16 +48,13 @@ static e3sym_status build(hierarchy *tree, const e3_body *body, e3_task *task) {
     return E3SYM_OK;
 }
 
-static vec3 larger(vec3 a, vec3 b) {
-    return (vec3){e3_max(a.x, b.x), e3_max(a.y, b.y), e3_max(a.z, b.z)};
-}
-
 /* Of the squared distance. The boxes' corners bound it, and so does the parallelogram law,
  * |a - b|^2 = 2 |a|^2 + 2 |b|^2 - |a + b|^2, which is far tighter on a ball. */
 static double upper_bound(const box *a, const box *b) {
-    vec3 span = larger(vec3_sub(a->high, b->low), vec3_sub(b->high, a->low));
-    vec3 sum = larger(larger(vec3_add(a->low, b->low), vec3_scale(vec3_add(a->high, b->high), -1)),
-                      (vec3){0, 0, 0});
+    vec3 span = vec3_greatest(vec3_sub(a->high, b->low), vec3_sub(b->high, a->low));
+    vec3 sum = vec3_greatest(
+        vec3_greatest(vec3_add(a->low, b->low), vec3_scale(vec3_add(a->high, b->high), -1)),
+        (vec3){0, 0, 0});
     return e3_min(vec3_dot(span, span),
                   2 * (a->squared_radius + b->squared_radius) - vec3_dot(sum, sum));
 }

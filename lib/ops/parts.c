@@ -3,6 +3,7 @@
  * Copies are found first, so that each design is searched once. Only parts of about the same area
  * and moments are compared. Most copies have the same vertices in the same order, which three of
  * them place and the rest confirm; the others go to detect/compare.c. */
+#include "base/affine.h"
 #include "base/matrix.h"
 #include "base/parallel.h"
 #include "detect/compare.h"
@@ -56,16 +57,6 @@ typedef struct {
 
 /* ---- Each part's own arrays ---- */
 
-/* Items of `size` bytes, or NULL where `from` is. *failed says if memory ran out. */
-static void *gather(const void *from, size_t size, const uint32_t *sources, size_t count,
-                    e3_arena *arena, bool *failed) {
-    char *to = from ? e3_arena_alloc(arena, count, size) : NULL;
-    *failed |= from && !to;
-    for (size_t i = 0; to && i < count; i++)
-        memcpy(to + i * size, (const char *)from + sources[i] * size, size);
-    return to;
-}
-
 static void measure(part *p) {
     const e3sym_shape *shape = &p->public.shape;
     vec3 origin = e3_shape_point(shape, 0);
@@ -95,7 +86,8 @@ static bool copy_out(scene *s, part *p, uint32_t *items, size_t count, int32_t *
     e3_arena *arena = &s->made->arena;
     bool mesh = s->pieces.body.kind == E3_BODY_MESH, failed = false;
     uint32_t *corners =
-        mesh ? gather(whole->triangles, 3 * sizeof *corners, items, count, arena, &failed) : NULL;
+        mesh ? e3_gather(whole->triangles, 3 * sizeof *corners, items, count, arena, &failed)
+             : NULL;
     size_t point_count = mesh ? 0 : count;
     for (size_t i = 0; corners && i < 3 * count; i++)
         if (numbers[corners[i]] < 0)
@@ -120,20 +112,16 @@ static bool copy_out(scene *s, part *p, uint32_t *items, size_t count, int32_t *
                                     .dimensions = 3,
                                     .triangles = corners,
                                     .triangle_count = mesh ? count : 0};
-    p->public.shape.labels =
-        gather(whole->labels, sizeof(int32_t), sources, point_count, arena, &failed);
-    p->public.shape.weights =
-        gather(whole->weights, sizeof(float), sources, point_count, arena, &failed);
-    p->public.shape.colors = gather(whole->colors, 3, sources, point_count, arena, &failed);
+    failed |= !e3_gather_attributes(whole, sources, &p->public.shape, arena);
     if (mesh && s->options.use_colors) {
         p->paint = s->colors.paint;
         p->paint.size = sizeof p->paint;
         p->paint.triangle_colors =
-            gather(p->paint.triangle_colors, 3, items, count, arena, &failed);
+            e3_gather(p->paint.triangle_colors, 3, items, count, arena, &failed);
         p->paint.triangle_uvs =
-            gather(p->paint.triangle_uvs, 6 * sizeof(float), items, count, arena, &failed);
+            e3_gather(p->paint.triangle_uvs, 6 * sizeof(float), items, count, arena, &failed);
         p->paint.triangle_textures =
-            gather(p->paint.triangle_textures, sizeof(int32_t), items, count, arena, &failed);
+            e3_gather(p->paint.triangle_textures, sizeof(int32_t), items, count, arena, &failed);
     }
     measure(p);
     return !failed;
@@ -333,11 +321,6 @@ static e3sym_status find_design(scene *s, int index, const sized *designs, int c
     return compare_with(s, p, rivals, rival_count);
 }
 
-static e3_isometry after(const e3_isometry *second, const e3_isometry *first) {
-    return (e3_isometry){mat3_multiply(second->linear, first->linear),
-                         e3_move(second, first->shift)};
-}
-
 static e3sym_status find_copies(scene *s) {
     part *parts = s->made->parts;
     int count = s->pieces.count, design_count = 0;
@@ -479,7 +462,7 @@ static e3_isometry made_proper(e3_isometry move, const e3sym_result *result) {
     for (int i = 1; i < e3_group_parts(&group) && mat3_determinant(move.linear) < 0; i++) {
         e3_isometry element = e3_group_element(&group, i);
         if (mat3_determinant(element.linear) < 0)
-            move = after(&move, &element);
+            move = e3_affine_then(&element, &move);
     }
     return move;
 }
@@ -499,7 +482,7 @@ static e3sym_status publish_parts(scene *s) {
         const part *first = of_hand[0] ? &parts[of_hand[0] - 1] : p;
         e3_isometry back = e3_isometry_inverse(&first->move);
         e3_isometry move = first == p ? (e3_isometry){mat3_identity(), {0, 0, 0}}
-                                      : made_proper(after(&p->move, &back), first->result);
+                                      : made_proper(e3_affine_then(&back, &p->move), first->result);
         p->public.result = p->result;
         p->public.design = first == p ? s->made->info.design_count++ : first->public.design;
         p->public.mirrored = mat3_determinant(move.linear) < 0;
@@ -559,7 +542,7 @@ static e3sym_status publish_patterns(scene *s) {
             e3sym_pattern *pattern = &all[count];
             *pattern = p->patterns->items[k];
             pattern->part = (size_t)(p - made->parts);
-            pattern->members = gather(
+            pattern->members = e3_gather(
                 p->public.triangle_sources ? p->public.triangle_sources : p->public.sources,
                 sizeof(uint32_t), pattern->members, pattern->member_count, &made->arena, &failed);
             order[count] = (sized){-pattern->share * e3_square(p->sizes[3]), (int)count};

@@ -223,7 +223,7 @@ static void touch_site(const e3_query *query, vec3f point, int site, e3_contact 
     vec3 offset = vec3_sub(vec3_widen(point), site_point(query, site));
     vec3 normal = contact->normal = e3_query_normal(query, site);
     double height = vec3_dot(offset, normal);
-    double reach = query->reaches ? query->reaches[site >> query->shift] : 0;
+    double reach = e3_query_reach(query, site);
     vec3 along = vec3_step(offset, -height, normal);
     contact->offset = vec3_scale(normal, height);
     contact->distance = fabs(height);

@@ -77,6 +77,10 @@ static inline vec3 e3_query_normal(const e3_query *query, int site) {
     return query->normals ? vec3_widen(query->normals[site >> query->shift]) : (vec3){0, 0, 0};
 }
 
+static inline double e3_query_reach(const e3_query *query, int site) {
+    return query->reaches ? query->reaches[site >> query->shift] : 0;
+}
+
 /* A batch of points, each with the normal that its counterpart should have, or zero for any. */
 typedef struct {
     int count;

@@ -228,3 +228,23 @@ e3sym_status e3_body_weld(e3_body *body, e3_task *task) {
     e3_arena_rewind(&task->scratch, mark);
     return E3SYM_OK;
 }
+
+void *e3_gather(const void *from, size_t size, const uint32_t *sources, size_t count,
+                e3_arena *arena, bool *failed) {
+    char *to = from ? e3_arena_alloc(arena, count, size) : NULL;
+    *failed |= from && !to;
+    for (size_t i = 0; to && i < count; i++)
+        memcpy(to + i * size, (const char *)from + sources[i] * size, size);
+    return to;
+}
+
+bool e3_gather_attributes(const e3sym_shape *from, const uint32_t *sources, e3sym_shape *to,
+                          e3_arena *arena) {
+    bool failed = false;
+    to->labels =
+        e3_gather(from->labels, sizeof *to->labels, sources, to->point_count, arena, &failed);
+    to->weights =
+        e3_gather(from->weights, sizeof *to->weights, sources, to->point_count, arena, &failed);
+    to->colors = e3_gather(from->colors, 3, sources, to->point_count, arena, &failed);
+    return !failed;
+}

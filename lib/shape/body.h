@@ -43,6 +43,14 @@ e3sym_status e3_body_create(e3_body *body, const e3sym_shape *shape, const e3sym
 /* Makes one site of equal points with equal labels, as along a texture's seam. */
 e3sym_status e3_body_weld(e3_body *body, e3_task *task);
 
+/* Items of `size` bytes, or NULL where `from` is. *failed says if memory ran out. */
+void *e3_gather(const void *from, size_t size, const uint32_t *sources, size_t count,
+                e3_arena *arena, bool *failed);
+
+/* Gives a new shape the labels, weights and colours of its points' sources. */
+bool e3_gather_attributes(const e3sym_shape *from, const uint32_t *sources, e3sym_shape *to,
+                          e3_arena *arena);
+
 static inline vec3 e3_body_inward(const e3_body *body, vec3 input) {
     return vec3_scale(vec3_sub(input, body->center), 1 / body->size);
 }
