@@ -17,8 +17,10 @@ static const double least_uneven = 0.002;
 static bool may_have_more(const e3_search *search, const e3_findings *findings) {
     const e3_surface *surface = search->cloud->surface;
     const e3_group *group = &findings->group;
+    /* Every turn would seem to fit what is narrower than the tolerance. */
     if (e3_group_size(group) == 1)
-        return e3_group_size(&findings->overall) == 1;
+        return e3_group_size(&findings->overall) == 1 &&
+               4 * surface->moments.values[1] > e3_square(search->cloud->tolerance);
     if (search->exact || surface->crowded_gap > 0 || group->family == E3_OH ||
         group->family == E3_IH)
         return false;

@@ -184,6 +184,20 @@ static e3sym_status search_shortened(const e3_search *search, e3_group *group) {
     return status;
 }
 
+/* Whether it has samples all along its length, as two things that lie far apart have not. */
+static bool is_unbroken(const e3_surface *surface) {
+    enum {
+        STRETCHES = 16
+    };
+    unsigned reached = 0;
+    for (int i = 0; i < surface->probe_count; i++) {
+        double along = (surface->points[surface->probes[i]].x - surface->low.x) /
+                       (surface->high.x - surface->low.x);
+        reached |= 1U << e3_min_int((int)(along * STRETCHES), STRETCHES - 1);
+    }
+    return reached == (1U << STRETCHES) - 1;
+}
+
 e3sym_status e3_search_whole(e3_search *search, e3_findings *findings) {
     E3_TRY(search_as_it_is(search, findings));
     /* Candidates that are left as they came are never exact. */
@@ -196,7 +210,7 @@ e3sym_status e3_search_whole(e3_search *search, e3_findings *findings) {
     /* A rod that is a little bent has nothing exactly, and is still a rod. A thread that showed at
      * its own pitch may not, once it is squeezed. */
     if (e3_group_size(&findings->group) == 1)
-        findings->overall = rough;
+        findings->overall = is_unbroken(search->cloud->surface) ? rough : findings->group;
     else if (e3_group_contains(&findings->group, &rough, 0.035) &&
              !e3_group_contains(&rough, &findings->group, 0.035))
         findings->group = rough;
