@@ -62,6 +62,15 @@ static e3_solid make_part(const char *name) {
     } else if (!strcmp(name, "marked ball")) {
         part = make_shape("sphere", 1);
         add_rod(&part, (vec3){0, 0, 0.5}, 0.01, 0.06, 31, 0);
+    } else if (!strcmp(name, "pin grid")) {
+        e3_add_box(&part, (vec3){-100, -100, -1}, (vec3){100, 100, 0});
+        for (int i = 0; i < 100; i++)
+            if (i != 26)
+                add_rod(&part, (vec3){20 * (i % 10) - 90, 20 * (i - i % 10) / 10.0 - 90, 1}, 2, 2,
+                        24, 0);
+    } else if (!strcmp(name, "tipped rod")) {
+        add_rod(&part, origin, 2, 100, 32, 0);
+        add_rod(&part, (vec3){0, 0, 50.25}, 0.5, 0.5, 32, 0);
     } else if (!strncmp(name, "bar", 3)) {
         add_rod(&part, origin, 10, 5000, name[3] - '0', 0.3);
     } else if (!strcmp(name, "prism")) {
@@ -85,6 +94,7 @@ static const struct {
     {"pinned disc", "Cs", "Dinfh", {30, 0, 3}},  {"flange", "C5v", "C5v", {0, 0, 0}},
     {"pinned flange", "Cs", "C5v", {30, 0, 3}},  {"bar4", "D4h", "D4h", {0, 0, 0}},
     {"bar7", "D7h", "D7h", {0, 0, 0}},           {"prism", "D17h", "D17h", {0, 0, 0}},
+    {"pin grid", "C1", "C4v", {30, -50, 1}},     {"tipped rod", "Cinfv", "Dinfh", {0, 0, 50.25}},
 };
 
 enum {
@@ -112,6 +122,11 @@ START_TEST(every_feature_counts_in_any_pose) {
             feature->radius);
         ck_assert_double_lt(feature->radius, 0.06 * e3sym_result_summary(result)->cloud.diameter);
     }
+    const e3sym_plane *plane;
+    for (size_t i = 0; (plane = e3sym_result_plane(result, i)); i++)
+        ck_assert(plane->fit.holds ||
+                  plane->fit.largest * e3sym_result_summary(result)->cloud.diameter >
+                      0.9 * feature->depth);
     e3sym_result_free(result);
     e3_solid_free(&part);
 }
@@ -138,6 +153,19 @@ START_TEST(check_finds_the_largest_distance) {
         e3sym_result_free(result);
     }
     e3sym_cloud_free(cloud);
+    e3_solid_free(&plate);
+}
+END_TEST
+
+/* However thin the plate, the search goes on from its wall to the middle of the hole. */
+START_TEST(the_largest_distance_in_a_thin_plate_is_the_radius_of_its_hole) {
+    e3_solid plate = plate_with_hole(0.1 * (1 + _i));
+    e3sym_result *result = detect_solid(&plate, NULL);
+    for (size_t i = 1; i < 3; i++)
+        ck_assert_double_eq_tol(e3sym_result_plane(result, i)->fit.largest *
+                                    e3sym_result_summary(result)->cloud.diameter,
+                                2, 0.1);
+    e3sym_result_free(result);
     e3_solid_free(&plate);
 }
 END_TEST
@@ -237,6 +265,20 @@ START_TEST(a_speck_a_few_sizes_away_changes_nothing) {
 END_TEST
 
 /* The rim of this lid is 0.3% of its diameter high. A disc as thin has both its sides alike. */
+START_TEST(two_scans_far_apart_are_no_rod) {
+    e3_random random = {(uint64_t)_i};
+    e3_solid pair = {0}, blob = make_shape("blob", 1);
+    for (int k = 0; k < 2; k++)
+        e3_solid_append(&pair, &blob, e3_random_rotation(&random), (vec3){300 * k, 0, 0});
+    sample_surface(&pair, 20000, &random);
+    e3sym_result *result = detect_solid(&pair, NULL);
+    ck_assert_str_eq(e3sym_result_overall(result)->group, "C1");
+    e3sym_result_free(result);
+    e3_solid_free(&pair);
+    e3_solid_free(&blob);
+}
+END_TEST
+
 START_TEST(a_scan_thinner_than_the_tolerance_shows_its_rim) {
     const e3_corner lid[] = {{0, 0}, {50, 0}, {50, 0.6}, {47, 0.6}, {47, 0.3}, {0, 0.3}},
                     disc[] = {{0, 0}, {50, 0}, {50, 0.6}, {0, 0.6}};
@@ -326,6 +368,8 @@ END_TEST
 Suite *test_suite(void) {
     Suite *suite = suite_create("designed");
     TCase *answers = tcase_create("answers");
+    tcase_add_loop_test(answers, the_largest_distance_in_a_thin_plate_is_the_radius_of_its_hole, 0,
+                        3);
     tcase_add_loop_test(answers, every_feature_counts_in_any_pose, 0, POSES * E3_COUNT_OF(parts));
     tcase_add_test(answers, check_finds_the_largest_distance);
     tcase_add_loop_test(answers, bent_quads_mirror_exactly, 0, 3);
@@ -333,6 +377,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(answers, an_uneven_round_face_gets_no_order, 0, 5);
     tcase_add_test(answers, teeth_past_the_highest_order_make_up_none);
     tcase_add_loop_test(answers, a_speck_a_few_sizes_away_changes_nothing, 0, 4);
+    tcase_add_loop_test(answers, two_scans_far_apart_are_no_rod, 0, 2);
     tcase_add_loop_test(answers, a_scan_thinner_than_the_tolerance_shows_its_rim, 0, 4);
     tcase_add_loop_test(answers, a_gear_scanned_unevenly_keeps_its_teeth, 0, 4);
     tcase_add_loop_test(answers, a_feature_counts_in_the_check_of_a_partial_mesh, 0, 2);

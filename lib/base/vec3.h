@@ -192,6 +192,10 @@ static inline e3_isometry e3_isometry_inverse(const e3_isometry *move) {
                          vec3_scale(mat3_apply_transposed(move->linear, move->shift), -1)};
 }
 
+static inline e3_isometry e3_isometry_after(e3_isometry second, e3_isometry first) {
+    return (e3_isometry){mat3_multiply(second.linear, first.linear), e3_move(&second, first.shift)};
+}
+
 static inline e3_isometry e3_isometry_about(mat3 linear, vec3 fixed_point) {
     return (e3_isometry){linear, vec3_sub(fixed_point, mat3_apply(linear, fixed_point))};
 }

@@ -20,6 +20,9 @@ enum {
 /* What features may take up where the probes do not accept a symmetry. */
 static const double raising_share = E3_FEATURE_SHARE / 2;
 
+/* A feature that reaches this far runs round the whole part. */
+static const double wide_radius = 0.45;
+
 static const double pose_slack = 0.035;
 
 typedef enum {
@@ -100,9 +103,20 @@ static bool probes_accept(const growth *g, const e3_isometry *move, const e3_gro
 
 static bool features_repeat(e3_exact *exact, const e3_isometry *move) {
     e3_miss places[E3_LANDING_BATCH];
+    /* By area, since a pass lists all of one feature, and only a sample of many. */
+    const e3_miss *next = exact->misses.items, *last = next + exact->misses.count - 1;
+    const double least_share = 1e-9; /* for a corner, which has none */
+    double total = 0, passed = 0;
     int missed = 0;
-    for (size_t i = 0; i < E3_LANDING_BATCH; i++)
-        places[i] = exact->misses.items[i * exact->misses.count / E3_LANDING_BATCH];
+    for (const e3_miss *miss = next; miss <= last; miss++)
+        total += miss->share + least_share;
+    for (int i = 0; i < E3_LANDING_BATCH; i++) {
+        for (; next < last &&
+               passed + next->share + least_share < (i + 0.5) * total / E3_LANDING_BATCH;
+             next++)
+            passed += next->share + least_share;
+        places[i] = *next;
+    }
     e3_exact_land(exact, move, places, E3_LANDING_BATCH);
     for (int i = 0; i < E3_LANDING_BATCH; i++)
         missed += e3_is_miss(exact, &places[i]);
@@ -358,13 +372,16 @@ static e3sym_status find_features(growth *g, e3_findings *findings) {
     return e3_exact_status(exact);
 }
 
-/* A ring of bolt holes is a part of the design, and no exception to a round flange. */
+/* A ring of bolt holes is a part of the design, and no exception to a round flange. Many that lie
+ * close are listed as one that is wide. */
 static e3sym_status take_pattern(growth *g, e3_findings *findings) {
-    if (findings->exception_count < 3 || !g->exact->misses.count)
+    int anchors = e3_min_int(findings->exception_count, 3);
+    if (!anchors || (anchors < 3 && findings->exceptions->radius < wide_radius) ||
+        !g->exact->misses.count)
         return E3SYM_OK;
     g->rule = PATTERN;
     g->group = findings->group;
-    for (g->anchor = 0; g->anchor < 3 && g->group.order && g->group.order < 3; g->anchor++)
+    for (g->anchor = 0; g->anchor < anchors && g->group.order && g->group.order < 3; g->anchor++)
         E3_TRY(offer_parts_of(g, &findings->overall));
     if ((g->group.order && g->group.order < 3) ||
         e3_group_contains(&g->group, &findings->overall, pose_slack))
@@ -429,7 +446,7 @@ static e3sym_status judge(growth *g, e3_findings *findings) {
     E3_TRY(take_pattern(g, findings));
     /* What runs round the whole part, as a tray's rim does, is its design too. */
     const e3_exception *largest = findings->exceptions;
-    if (findings->exception_count && findings->asymmetry == 0 && largest->radius > 0.45 &&
+    if (findings->exception_count && findings->asymmetry == 0 && largest->radius > wide_radius &&
         largest->kind == E3SYM_EXCEPTION_FEATURE && e3_group_has_mirror(&findings->group)) {
         findings->overall = findings->group;
         findings->exception_count = 0;

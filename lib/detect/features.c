@@ -2,7 +2,8 @@
  *
  * A hole misses twice: its wall lands in a plain face, and that face lands in the hole. The wall
  * misses under nearly every element, and the face under one alone, which tells them apart. Where
- * there is only one such element, the feature is the side with more triangles. */
+ * there is only one such element, the feature is the side with more triangles. A hole that is
+ * absent from a pattern has no triangles, and lies where its fellows land. */
 #include "base/sets.h"
 #include "detect/designed.h"
 
@@ -10,6 +11,7 @@
 
 enum {
     VOTERS = 5,
+    HIGHEST_GRID_ORDER = 6,
     MOST_CLUSTERS = 256
 };
 
@@ -49,45 +51,59 @@ static void merge(cluster *c, const cluster *other) {
 
 static bool has_one_coset(const e3_findings *findings) {
     int size = e3_group_size(&findings->overall);
-    return size && size <= 2 * e3_group_size(&findings->group);
+    if (!size)
+        return findings->overall.family == E3_DINFH && findings->group.family == E3_CINFV;
+    return size <= 2 * e3_group_size(&findings->group);
 }
 
-/* Elements of the overall group that the exact one lacks. Returns how many. */
+static bool is_element(const e3_group *group, const e3_isometry *move) {
+    e3_group cyclic;
+    if (e3_group_of_isometry(move, 1e-6, &cyclic))
+        return e3_group_contains(group, &cyclic, 0.01);
+    /* A turn by any angle is in a round group, if it keeps the axis. */
+    vec3 axis = group->frame.row[2];
+    return !e3_group_size(group) && vec3_dot(axis, mat3_apply(move->linear, axis)) > 1 - 1e-6;
+}
+
+/* Elements of the overall group, each from another coset of the exact one. Returns how many. */
 static int choose_voters(const e3_findings *findings, e3_isometry voters[VOTERS]) {
     e3_isometry moves[4 * VOTERS];
     int total = e3_group_witnesses(&findings->overall, 4 * VOTERS, moves), count = 0;
     for (int i = 0; i < total && count < VOTERS; i++) {
-        e3_group cyclic;
-        if (!e3_group_of_isometry(&moves[i], 1e-6, &cyclic) ||
-            !e3_group_contains(&findings->group, &cyclic, 0.01))
+        bool known = is_element(&findings->group, &moves[i]);
+        for (int k = 0; k < count && !known; k++) {
+            e3_isometry between = e3_isometry_after(e3_isometry_inverse(&voters[k]), moves[i]);
+            known = is_element(&findings->group, &between);
+        }
+        if (!known)
             voters[count++] = moves[i];
     }
     return count;
 }
 
-/* Each generator has listed a feature's places anew, and the pass lists a triangle's together. */
-static void keep_own_misses(e3_exact *exact, const e3_findings *findings, double least_depth,
-                            bool *seen) {
+/* Keeps the misses that `needed` of the voters bear out. If there are none, it changes nothing and
+ * says so. Each generator has listed a feature's places anew, and a triangle is kept once. */
+static bool keep_misses(e3_exact *exact, const e3_isometry *voters, int voter_count, int needed,
+                        double least_depth, bool *seen) {
     e3_misses *misses = &exact->misses;
-    e3_isometry voters[VOTERS];
-    int voter_count = has_one_coset(findings) ? 0 : choose_voters(findings, voters);
     size_t kept = 0;
     for (size_t i = 0; i < misses->count; i++) {
         e3_miss miss = misses->items[i];
         if (miss.excess < least_depth || (miss.share > 0 && seen[miss.triangle]))
             continue;
-        int missed = 0, landed = 0;
-        for (int k = 0; k < voter_count && missed < 4 && landed < 2; k++) {
+        int missed = 0;
+        for (int k = 0; missed < needed && missed + voter_count - k >= needed; k++) {
             e3_miss again = miss;
             e3_exact_land(exact, &voters[k], &again, 1);
-            *(e3_is_miss(exact, &again) ? &missed : &landed) += 1;
+            missed += e3_is_miss(exact, &again);
         }
-        if (landed >= 2 || landed > missed)
+        if (missed < needed)
             continue;
         seen[miss.triangle] |= miss.share > 0;
         misses->items[kept++] = miss;
     }
-    misses->count = kept;
+    misses->count = kept ? kept : misses->count;
+    return kept > 0;
 }
 
 /* Triangles whose middles miss are joined at their vertices. */
@@ -187,8 +203,10 @@ static int thin_out(cluster *clusters, int count, const e3_findings *findings) {
 e3sym_status e3_list_features(e3_exact *exact, e3_findings *findings) {
     findings->exception_count = 0;
     findings->asymmetry = 0;
+    exact->absent = false;
     e3_isometry voters[VOTERS];
-    if (!exact->misses.count || !choose_voters(findings, voters)) {
+    int voter_count = exact->misses.count ? choose_voters(findings, voters) : 0;
+    if (!voter_count) {
         exact->misses.count = 0;
         return E3SYM_OK;
     }
@@ -210,7 +228,18 @@ e3sym_status e3_list_features(e3_exact *exact, e3_findings *findings) {
     bool *seen = E3_ZEROED(&exact->task->scratch, bool, exact->surface->mesh->count);
     if (!seen)
         return e3_out_of_memory(exact->task->error);
-    keep_own_misses(exact, findings, uneven ? usual : 0, seen);
+    double least_depth = uneven ? usual : 0;
+    /* One of a grid lands on its fellows under half of the elements. But a keyway is wider than a
+     * tooth, so under a high order the face may land in it more than once. */
+    bool low = findings->overall.order && findings->overall.order <= HIGHEST_GRID_ORDER;
+    int needed = has_one_coset(findings) ? 0 : e3_min_int(low ? 2 : VOTERS - 1, voter_count);
+    bool kept = keep_misses(exact, voters, voter_count, needed, least_depth, seen);
+    e3_isometry generators[3];
+    for (int i = e3_group_generating_moves(&findings->overall, generators); !kept && i-- > 0;) {
+        exact->to_absent = generators[i];
+        kept = exact->absent = keep_misses(exact, &generators[i], 1, 1, least_depth, seen);
+    }
+    exact->misses.count *= kept;
     E3_TRY(gather(exact, &clusters));
     int count = 0;
     for (size_t i = 0; i < exact->misses.count; i++)
@@ -227,9 +256,10 @@ e3sym_status e3_list_features(e3_exact *exact, e3_findings *findings) {
             continue;
         /* What lands past a rim is whole itself. The part that it should have met is gone. */
         bool missing = 2 * c->past_rim > c->count;
+        const e3_isometry *to_place = exact->absent ? &exact->to_absent : missing ? voters : NULL;
         e3_findings_add_exception(
             findings, (e3_exception){missing ? E3SYM_EXCEPTION_MISSING : E3SYM_EXCEPTION_FEATURE,
-                                     missing ? e3_move(&voters[0], center_of(c)) : center_of(c),
+                                     to_place ? e3_move(to_place, center_of(c)) : center_of(c),
                                      radius_of(c), c->share, c->depth});
     }
     return E3SYM_OK;

@@ -140,9 +140,11 @@ static int count_paired(const e3_exact *exact, const e3_isometry *move, int firs
     return drawn_vertices_under(exact, move, first, FITTED_VERTICES, reach, vertices, partners);
 }
 
-/* Whether the triangle is half of a bent quad whose image is split the other way. */
-static bool is_split_otherwise(e3_exact *exact, const e3_isometry *move, int triangle) {
+/* Whether the place is on half of a quad whose image is split the other way, and which is bent
+ * enough to explain its miss. */
+static bool is_split_otherwise(e3_exact *exact, const e3_isometry *move, const e3_miss *place) {
     const e3_mesh *mesh = exact->surface->mesh;
+    int triangle = place->triangle;
     const uint32_t *corners = e3_mesh_corners(mesh, triangle);
     int64_t partners[2];
     if (!vertices_under(exact, move, corners, 1, exact->floor, partners) ||
@@ -151,14 +153,17 @@ static bool is_split_otherwise(e3_exact *exact, const e3_isometry *move, int tri
     const e3_adjacency *adjacency = e3_faceting_adjacency(&exact->faceting);
     for (int corner = 0; adjacency && corner < 3; corner++) {
         e3_across next = e3_across_edge(adjacency, triangle, corner);
-        if (next.cosine < 0.1 ||
-            !vertices_under(exact, move, &next.apex, 1, exact->floor, partners))
+        if (next.cosine < 0.1)
             continue;
-        /* Off its middle, where a flat quad's two diagonals cross. */
         vec3 own = e3_mesh_corner(mesh, triangle, (corner + 2) % 3),
              apex = vec3_widen(mesh->vertices[next.apex]);
         vec3 ends[] = {e3_mesh_corner(mesh, triangle, corner),
                        e3_mesh_corner(mesh, triangle, (corner + 1) % 3)};
+        double bend = vec3_distance(own, apex) * sqrt(e3_max(1 - e3_square(next.cosine), 0));
+        if (bend < place->excess ||
+            !vertices_under(exact, move, &next.apex, 1, exact->floor, partners))
+            continue;
+        /* Off its middle, where a flat quad's two diagonals cross. */
         e3_miss middles[2];
         e3_foot feet[2];
         for (int k = 0; k < 2; k++)
@@ -250,7 +255,7 @@ static void judge(e3_exact *exact, const e3_isometry *move, e3_miss *place, e3_f
         !has_partner(exact, move, place, exact->floor + sag_margin * sag))
         place->excess = nextafterf((float)exact->floor, 1);
     if (place->excess > e3_min(exact->floor, exact->tolerance) &&
-        is_split_otherwise(exact, move, place->triangle))
+        is_split_otherwise(exact, move, place))
         place->excess = 0;
     place->past_rim = place->excess > 0 && !over_face && is_on_rim(exact->onto, foot);
 }
@@ -311,13 +316,13 @@ bool e3_exact_glance(e3_exact *exact, const e3_isometry *move, double slack, dou
 static e3_miss climb(e3_exact *exact, const e3_isometry *move, vec3 start, double step) {
     enum {
         WAYS = 6,
-        ROUNDS = 8
+        ROUNDS = 16
     };
     const e3_triangle_tree *own = exact->surface->mesh->tree;
     double best = 0;
     e3_miss top = {0};
     mat3 ways = mat3_identity();
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < ROUNDS && step > best / 100; round++) {
         vec3f near[WAYS];
         e3_miss places[WAYS];
         e3_foot feet[WAYS];
@@ -334,7 +339,8 @@ static e3_miss climb(e3_exact *exact, const e3_isometry *move, vec3 start, doubl
                 top = places[k];
                 start = vec3_widen(places[k].point);
             }
-        step *= best > 1.2 * before ? 1 : 0.5;
+        /* It gains nearly a whole step on the way into a wide hole. */
+        step *= round && best - before > 0.6 * step ? 1.5 : best > 1.2 * before ? 1 : 0.5;
         ways = mat3_multiply(ways, mat3_rotation((vec3){0.6, 0.48, 0.64}, 1)); /* off any ridge */
     }
     if (best > 0)
@@ -350,7 +356,12 @@ static e3_miss worst_about(e3_exact *exact, const e3_isometry *move, e3_miss pla
     double step = place.depth;
     for (int k = 0; k < (exact->onto == exact ? 2 : 1); k++) {
         e3_miss top = climb(exact, move, k ? e3_move(&back, point) : point, step);
-        place = top.excess > place.excess && !(top.past_rim && exact->rims_unknown) ? top : place;
+        if (top.excess == 0 || (top.past_rim && exact->rims_unknown))
+            continue;
+        /* A low wall that has no partner counts for more than its depth. */
+        float depth = top.depth > place.depth ? top.depth : place.depth;
+        place = top.excess > place.excess ? top : place;
+        place.depth = depth;
     }
     return place;
 }
@@ -931,6 +942,19 @@ bool e3_exact_pair_vertices(e3_exact *exact, e3_group *group) {
 
 /* ---- How far a move misses ---- */
 
+/* Gives each of the misses up for the fellow that this move takes to the same absent feature. */
+static void aim_at_absent(const e3_exact *exact, const e3_isometry *move, e3_miss *places,
+                          int count) {
+    e3_isometry across = e3_isometry_after(e3_isometry_inverse(move), exact->to_absent);
+    e3_foot feet[E3_LANDING_BATCH];
+    find_feet(exact, &across, places, count, exact->floor + E3_MOST_SAG, 0, feet);
+    for (int i = 0; i < count; i++)
+        if (feet[i].triangle >= 0 && !places[i].outside) {
+            places[i].point = feet[i].point;
+            places[i].triangle = feet[i].triangle;
+        }
+}
+
 /* The deepest of some of the misses, under another move. It adds up the share that misses. */
 static e3_miss deepest_of(e3_exact *exact, const e3_isometry *move, size_t most, double *share) {
     const e3_misses *misses = &exact->misses;
@@ -942,6 +966,8 @@ static e3_miss deepest_of(e3_exact *exact, const e3_isometry *move, size_t most,
         int count = 0;
         for (; count < E3_LANDING_BATCH / 2 && next < misses->count; next += stride)
             places[count++] = misses->items[next];
+        if (exact->absent)
+            aim_at_absent(exact, move, places, count);
         for (; samples < E3_LANDING_BATCH / 2; samples++)
             places[count++] = e3_sample_place(exact, (int)samples);
         e3_exact_land(exact, move, places, count);

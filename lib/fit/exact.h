@@ -51,6 +51,10 @@ typedef struct e3_exact {
     e3_faceting faceting;
 
     e3_misses misses; /* the features, once they are known */
+    /* Where those are absent from a pattern, the misses are their fellows, which this takes there.
+     */
+    bool absent;
+    e3_isometry to_absent;
 
     e3_miss deepest_allowed; /* the worst of those that the caller's tolerance let pass */
 

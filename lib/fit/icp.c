@@ -179,9 +179,7 @@ void e3_icp_between(const e3_icp_plan *plan, e3_isometry *move, int threads) {
         e3_group pose = e3_group_trivial();
         it.moves[0] = *move;
         moving = iterate(&it, &pose, threads);
-        e3_isometry step = {mat3_transposed(pose.frame), pose.center};
-        *move =
-            (e3_isometry){mat3_multiply(step.linear, move->linear), e3_move(&step, move->shift)};
+        *move = e3_isometry_after((e3_isometry){mat3_transposed(pose.frame), pose.center}, *move);
     }
 }
 
