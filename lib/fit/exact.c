@@ -16,7 +16,8 @@ enum {
     CHUNK = 2048, /* places that are searched for at once */
     LONGEST_RUN = 64,
     FITTED_VERTICES = 16,
-    UNTILED = 8192, /* the most triangles that are each searched for */
+    UNTILED = 8192,       /* the most triangles that are each searched for */
+    ALWAYS_NAMED = 32768, /* triangles, which are long enough to hide a step at one corner */
     GLANCED = 32
 };
 
@@ -644,7 +645,7 @@ static void add_tile(pass *p, int triangle) {
  * vertices, or the mesh has a rim, which only that finds. */
 static bool needs_names(const e3_exact *exact, const e3_isometry *move) {
     const e3_mesh *mesh = exact->surface->mesh;
-    return mesh->count <= UNTILED || mesh->openness > 1e-6 ||
+    return mesh->count <= ALWAYS_NAMED || mesh->openness > 1e-6 ||
            4 * count_paired(exact, move, 0, negligible(exact)) > 3 * FITTED_VERTICES;
 }
 
