@@ -440,6 +440,22 @@ START_TEST(five_objects_on_a_table_are_five_parts) {
 }
 END_TEST
 
+START_TEST(the_rail_of_a_scanned_ladder_is_no_ground) {
+    e3_random random = {1};
+    e3_solid ladder = {0};
+    for (int side = -20; side <= 20; side += 40)
+        e3_add_box(&ladder, (vec3){-150, side - 1.5, -3}, (vec3){150, side + 1.5, 3});
+    for (int x = -126; x <= 126; x += 28)
+        e3_add_box(&ladder, (vec3){x - 1, -19, -1}, (vec3){x + 1, 19, 1});
+    sample_surface(&ladder, 20000, &random);
+    e3sym_parts *parts = parts_of(&ladder, NULL);
+    ck_assert(!e3sym_parts_get_info(parts)->has_ground);
+    ck_assert_str_eq(e3sym_result_summary(e3sym_parts_body(parts, 0)->result)->group, "D2h");
+    e3sym_parts_free(parts);
+    e3_solid_free(&ladder);
+}
+END_TEST
+
 START_TEST(molecules_are_split_at_their_contacts) {
     e3_solid atoms = {0};
     for (int i = 0; i < 3; i++)
@@ -490,6 +506,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(quick, subunits_make_a_screw_a_ring_or_a_row, 0, 6);
     tcase_add_loop_test(quick, atoms_compare_in_any_order_and_pose, 0, 4);
     tcase_add_test(slow, a_scan_of_uneven_pins_has_no_pattern);
+    tcase_add_test(slow, the_rail_of_a_scanned_ladder_is_no_ground);
     tcase_add_test(slow, a_scanned_nut_has_its_thread);
     tcase_add_test(slow, worms_compare_by_their_hands);
     tcase_add_loop_test(slow, one_more_small_feature_is_another_design, 0, 2);

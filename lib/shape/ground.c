@@ -24,6 +24,8 @@ static const double band_per_median = 5;
 /* The lowest fifth of |height| reaches 0.38 of the median on a rough sheet, and nearly all of it
  * between the two faces of a board. */
 static const double two_layers = 0.75;
+/* In bands. A rail, or a small thing far from the rest, lies within the band of many planes. */
+static const double least_width = 4;
 /* Of the rest, this share may lie beneath it: flying pixels, or a foot that has sunk in. */
 static const double most_beneath = 0.08;
 /* An edge of the ground is free if nothing else comes this near, and most of its edges must be. */
@@ -53,13 +55,16 @@ static void refit(const e3_surface *surface, int count, e3_ground *ground) {
     ground->share = (double)inliers / count;
     if (ground->share < least_share / 2 || inliers < 4)
         return;
-    ground->up = e3_eigen3_of(e3_moments_covariance(&moments)).vectors.row[2];
+    e3_eigen3 spread = e3_eigen3_of(e3_moments_covariance(&moments));
+    ground->up = spread.vectors.row[2];
     ground->center = e3_moments_mean(&moments);
     ground->level = vec3_dot(ground->up, ground->center);
     double median = e3_quantile(heights, inliers, 0.5);
     ground->band = e3_clamp(band_per_median * median, narrowest_band, widest_band);
     if (ground->band > narrowest_band && count > SEED_PROBES &&
         e3_quantile(heights, inliers, 0.2) > two_layers * median)
+        ground->share = 0;
+    if (count > SEED_PROBES && sqrt(12 * spread.values[1]) < least_width * ground->band)
         ground->share = 0;
 }
 
