@@ -147,8 +147,8 @@ e3sym_status read_subject(subject_file *subject, batch_job *job, int skip) {
     TRY(is_raster ? read_raster(subject, &reading, job)
                   : e3sym_file_read(job->path, &reading, &subject->file, &job->error));
     subject->read_seconds = omp_get_wtime() - start;
-    if (subject->raster_file) /* a picture's regions have a z too */
-        return set_regions(subject, 3, job);
+    if (subject->raster_file)
+        return set_regions(subject, subject->raster.dimensions, job);
     if (settings.options.use_colors)
         TRY(e3sym_file_paint(subject->file, &subject->paint, &job->error));
     subject->options.paint = subject->paint;

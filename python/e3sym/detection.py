@@ -49,7 +49,8 @@ def check(shape: ShapeLike, symmetry: SymmetryLike, **options: Unpack[Options]) 
     given = matrix_of(symmetry, arrays.dimensions)
     matrix = given.copy()
     with Callbacks() as callbacks:
-        struct = c_options(options, callbacks, arrays if isinstance(arrays, Shape) else None)
+        surface = arrays if isinstance(arrays, Shape) else None
+        struct = c_options(options, callbacks, surface, arrays.dimensions)
         refined = address(matrix) if options.get("refine") else None
         core.check(make_cloud(arrays, struct), address(given), struct, refined, fit)
     return Check(*fit_values(fit), matrix)

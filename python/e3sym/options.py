@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 
 # A ball (x, y, z, radius), a box between two corners (x, y, z, x, y, z), or a list of those.
+# In 2D they have no z.
 Regions = Union[Sequence[float], Sequence[Sequence[float]]]
 
 
@@ -91,8 +92,10 @@ def _regions(options: Options, dimensions: int) -> list[Any]:
     return made
 
 
-def c_options(options: Options, callbacks: Callbacks, shape: Shape | None = None) -> Any:
-    """The shape adds its paint if colours are used, and its sensor."""
+def c_options(
+    options: Options, callbacks: Callbacks, shape: Shape | None = None, dimensions: int = 3
+) -> Any:
+    """The shape adds its sensor, and its paint if colours are used. A raster gives dimensions."""
     check_names(options)
     struct = initialized(c.options, core.options_init)
     if options.get("sensor") is not None:
@@ -101,7 +104,7 @@ def c_options(options: Options, callbacks: Callbacks, shape: Shape | None = None
         struct.sensor = _field("sensor", shape.sensor)
     if shape and options.get("use_colors") and (paint := shape._c_paint()):
         struct.paint = pointer(paint)
-    if regions := _regions(options, shape.dimensions if shape else 3):
+    if regions := _regions(options, shape.dimensions if shape else dimensions):
         struct.regions, struct.region_count = (c.region * len(regions))(*regions), len(regions)
     for name, value in options.items():
         if value is not None and name in _FIELDS:

@@ -57,7 +57,7 @@ class _Job(Callbacks):
         if symmetry is None or isinstance(symmetry, Result):
             self._choice = Choice(symmetry._search if symmetry else Search(options), "best", 0)
         self._options = options
-        self.options = c_options(options, self)
+        self.options = c_options(options, self, dimensions=raster.dimensions)
 
     def result(self) -> Handle | None:
         return self._choice.search.run(self._raster, self._options) if self._choice else None

@@ -81,7 +81,8 @@ class Search:
             found = Handle(core.result_free)
             with Callbacks() as callbacks:
                 wanted: Options = {**self.options, "progress": options.get("progress")}
-                struct = c_options(wanted, callbacks, shape if isinstance(shape, Shape) else None)
+                surface = shape if isinstance(shape, Shape) else None
+                struct = c_options(wanted, callbacks, surface, shape.dimensions)
                 model = as_model(wanted.get("model"))
                 core.detect(make_cloud(shape, struct), model, struct, found.out)
             self._handle = found

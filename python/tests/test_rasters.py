@@ -74,6 +74,13 @@ def test_the_operations(head):
     assert np.allclose([*upright.normal, upright.offset], [1, 0, 0, 0], atol=0.1)
 
 
+@pytest.mark.parametrize("region", [(90, 70, 62), (25, 5, 155, 135)])
+def test_a_region_of_a_picture_has_no_z(pinwheel, region):
+    both = np.hstack([pinwheel, pinwheel[::-1, ::-1]])
+    axis = e3sym.detect(both, only=region).axes[0]
+    assert axis.order == 5 and np.allclose(axis.point, [90, 70], atol=0.5)
+
+
 def test_a_depth_picture(tmp_path):
     e3sym.write(tmp_path / "d.png", e3sym.picture(np.array([[0, 1000], [2000, 500]], np.uint16)))
     scan = e3sym.read_depth(tmp_path / "d.png", [500, 250, 0, 0], 0.001)
