@@ -334,7 +334,8 @@ END_TEST
 /* An open hole, a mask of zero weight, and a break whose face was scanned. */
 START_TEST(places_a_missing_part) {
     static float weights[6000];
-    e3_random random = {2};
+    int form = _i % 3;
+    e3_random random = {(uint64_t)_i / 3};
     e3_solid scan = creature(6, &random), gone = {0};
     double size = diagonal_of(&scan), limit = 0;
     for (size_t i = 0; i < scan.point_count; i++)
@@ -345,12 +346,12 @@ START_TEST(places_a_missing_part) {
         weights[i] = p.x < limit;
         if (p.x >= limit)
             e3_solid_add_point(&gone, p);
-        if (p.x < limit || _i == 1 || (_i == 2 && i % 2))
-            scan.points[kept++] = (vec3){_i == 2 ? e3_min(p.x, limit) : p.x, p.y, p.z};
+        if (p.x < limit || form == 1 || (form == 2 && i % 2))
+            scan.points[kept++] = (vec3){form == 2 ? e3_min(p.x, limit) : p.x, p.y, p.z};
     }
     scan.point_count = kept;
     e3sym_shape shape = e3_solid_shape(&scan);
-    shape.weights = _i == 1 ? weights : NULL;
+    shape.weights = form == 1 ? weights : NULL;
     e3sym_result *result = detect_shape(&shape, NULL);
     ck_assert_str_eq(e3sym_result_overall(result)->group, "Cs");
     ck_assert(is_true_mirror(&scan, e3sym_result_plane(result, 0), 0.02));
@@ -427,7 +428,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(objects, names_an_uneven_object, 0, 3);
     tcase_add_loop_test(objects, places_a_prop, 0, 2);
     tcase_add_loop_test(objects, sets_the_ground_aside, 0, 3);
-    tcase_add_loop_test(objects, places_a_missing_part, 0, 3);
+    tcase_add_loop_test(objects, places_a_missing_part, 0, 18);
     tcase_add_loop_test(objects, finds_a_round_thing_in_a_depth_cameras_picture, 0, 4);
     tcase_add_loop_test(objects, leaves_a_shape_with_no_symmetry_alone, 0, 4);
     suite_add_tcase(suite, objects);
