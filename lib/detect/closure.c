@@ -33,13 +33,27 @@ static bool is_same(const e3_group *a, const e3_group *b, double slack) {
            e3_group_contains(a, b, e3_min(slack, 0.5 / e3_max_int(a->order, 1)));
 }
 
+/* A shape that is a little oval nearly has every turn, and the few that a finite group tries may
+ * pass by luck. An order is the shape's own only if half its step fits worse. */
+static bool has_made_up_order(const e3_search *search, const e3_finding *found) {
+    const e3_group *group = &found->group;
+    if (group->family >= E3_T || group->order <= 2 || found->fit.need > e3_near_reach(search) ||
+        found->fit.need < search->cloud->tolerance / 2)
+        return false;
+    e3_isometry half_step =
+        e3_isometry_about(mat3_rotation(group->frame.row[2], E3_PI / group->order), group->center);
+    return search->metric->verify(search, &half_step, 1, 0.5).need < found->fit.need;
+}
+
 static e3_finding fit_in_full(const e3_search *search, e3_findings *findings,
                               const e3_group *group) {
     for (int i = 0; i < e3_min_int(findings->join_count, E3_REMEMBERED_JOINS); i++)
         if (is_same(&findings->joins[i].group, group, same_slack))
             return findings->joins[i];
-    return findings->joins[findings->join_count++ % E3_REMEMBERED_JOINS] =
-               fit_to_shape(search, *group, 1);
+    e3_finding found = fit_to_shape(search, *group, 1);
+    if (has_made_up_order(search, &found))
+        found.fit.need = INFINITY;
+    return findings->joins[findings->join_count++ % E3_REMEMBERED_JOINS] = found;
 }
 
 /* The need is infinite where no group holds both. */
