@@ -243,6 +243,46 @@ START_TEST(an_uneven_round_face_gets_no_order) {
 }
 END_TEST
 
+/* From well within the tolerance to well beyond it. */
+START_TEST(a_scan_that_is_a_little_oval_gets_no_order) {
+    e3_random random = {(uint64_t)_i};
+    e3_solid tube = {0};
+    add_rod(&tube, (vec3){0, 0, 0}, 10, 20, 96, 0);
+    for (size_t i = 0; i < tube.point_count; i++)
+        tube.points[i].y *= 1.04 + 0.0025 * _i;
+    sample_surface(&tube, 5000, &random);
+    e3sym_result *result = detect_solid(&tube, NULL);
+    const char *group = e3sym_result_summary(result)->group;
+    ck_assert_msg(!strcmp(group, "Dinfh") || !strcmp(group, "D2h"), "it is %s", group);
+    e3sym_result_free(result);
+    e3_solid_free(&tube);
+}
+END_TEST
+
+START_TEST(half_a_scanned_ring_keeps_its_own_mirrors) {
+    e3_random random = {(uint64_t)_i};
+    e3_corner section[25];
+    for (int i = 0; i < 25; i++)
+        section[i] = (e3_corner){20 + 3 * cos(i * E3_PI / 12), 3 * sin(i * E3_PI / 12)};
+    e3_solid ring = {0};
+    e3_add_lathe(&ring, section, 25, 96);
+    sample_surface(&ring, 10000, &random);
+    size_t count = ring.point_count;
+    ring.point_count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (ring.points[i].x < 0)
+            ring.points[ring.point_count++] = ring.points[i];
+    for (int i = 0; i < 240; i++) { /* its two ends, as densely */
+        vec3 at = e3_polar(3 * sqrt(e3_random_uniform(&random)), i * 2.4, 0);
+        e3_solid_add_point(&ring, (vec3){0, at.x + (i % 2 ? 20 : -20), at.y});
+    }
+    e3sym_result *result = detect_solid(&ring, NULL);
+    ck_assert_str_eq(e3sym_result_summary(result)->group, "C2v");
+    e3sym_result_free(result);
+    e3_solid_free(&ring);
+}
+END_TEST
+
 START_TEST(teeth_past_the_highest_order_make_up_none) {
     e3_corner outline[4 * 257];
     for (int i = 0; i < E3_COUNT_OF(outline); i++) {
@@ -377,6 +417,8 @@ Suite *test_suite(void) {
     tcase_add_loop_test(answers, an_uneven_round_face_gets_no_order, 0, 5);
     tcase_add_test(answers, teeth_past_the_highest_order_make_up_none);
     tcase_add_loop_test(answers, a_speck_a_few_sizes_away_changes_nothing, 0, 4);
+    tcase_add_loop_test(answers, a_scan_that_is_a_little_oval_gets_no_order, 0, 12);
+    tcase_add_loop_test(answers, half_a_scanned_ring_keeps_its_own_mirrors, 0, 4);
     tcase_add_loop_test(answers, two_scans_far_apart_are_no_rod, 0, 2);
     tcase_add_loop_test(answers, a_scan_thinner_than_the_tolerance_shows_its_rim, 0, 4);
     tcase_add_loop_test(answers, a_gear_scanned_unevenly_keeps_its_teeth, 0, 4);

@@ -726,6 +726,13 @@ e3sym_status e3_find_object(e3_search *search, e3_findings *findings) {
     if (raised || (is_trivial(&known) && guess)) {
         search->metric = &joining_metric;
         search->metric_data = object;
+        /* What holds of all the data holds of the object, unless it is the outline of a view. */
+        e3_group joined;
+        if (raised && !is_view(object) &&
+            !e3_group_contains(&v.group, &findings->group, 2 * slack) &&
+            e3_group_join(&v.group, &findings->group, slack, &joined) &&
+            joined.order == v.group.order)
+            v.group = joined;
         if (raised)
             accept(search, object, &v, grounded ? &ground : NULL, findings);
         list_planes(search, object, asked || !raised, findings);
