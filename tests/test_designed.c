@@ -170,6 +170,29 @@ START_TEST(the_largest_distance_in_a_thin_plate_is_the_radius_of_its_hole) {
 }
 END_TEST
 
+/* It is nearly square, and two thin pins that no probe meets set the tolerance of that. */
+START_TEST(a_near_miss_names_the_tolerance_of_its_worst_feature) {
+    e3_solid part = {0};
+    e3_add_box(&part, (vec3){-50, -52, 0}, (vec3){50, 52, 20});
+    e3_add_box(&part, (vec3){-20, -20, 20}, (vec3){20, 20, 50});
+    for (int x = -30; x <= 30; x += 60)
+        add_rod(&part, (vec3){x, 0, 21.7}, 0.5, 3.4, 24, 0);
+    e3sym_result *result = detect_solid(&part, NULL);
+    const e3sym_near *near;
+    size_t i = 0;
+    for (; (near = e3sym_result_near(result, i)); i++) {
+        e3sym_cloud *cloud = cloud_of(&part, NULL);
+        e3sym_fit fit;
+        REQUIRE_OK(e3sym_check(cloud, near->element.matrix, NULL, NULL, &fit, &error));
+        ck_assert_double_eq_tol(near->fit.largest / fit.largest, 1, 0.1);
+        e3sym_cloud_free(cloud);
+    }
+    ck_assert_uint_gt(i, 0);
+    e3sym_result_free(result);
+    e3_solid_free(&part);
+}
+END_TEST
+
 /* Every quad is split the same way, so no triangle has a mirror image. */
 START_TEST(bent_quads_mirror_exactly) {
     e3_solid sheet = {0};
@@ -410,6 +433,7 @@ Suite *test_suite(void) {
     TCase *answers = tcase_create("answers");
     tcase_add_loop_test(answers, the_largest_distance_in_a_thin_plate_is_the_radius_of_its_hole, 0,
                         3);
+    tcase_add_test(answers, a_near_miss_names_the_tolerance_of_its_worst_feature);
     tcase_add_loop_test(answers, every_feature_counts_in_any_pose, 0, POSES * E3_COUNT_OF(parts));
     tcase_add_test(answers, check_finds_the_largest_distance);
     tcase_add_loop_test(answers, bent_quads_mirror_exactly, 0, 3);

@@ -72,7 +72,7 @@ static int choose_voters(const e3_findings *findings, e3_isometry voters[VOTERS]
     for (int i = 0; i < total && count < VOTERS; i++) {
         bool known = is_element(&findings->group, &moves[i]);
         for (int k = 0; k < count && !known; k++) {
-            e3_isometry between = e3_isometry_after(e3_isometry_inverse(&voters[k]), moves[i]);
+            e3_isometry between = e3_isometry_after(moves[i], e3_isometry_inverse(&voters[k]));
             known = is_element(&findings->group, &between);
         }
         if (!known)

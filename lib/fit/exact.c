@@ -981,10 +981,36 @@ static e3_miss deepest_of(e3_exact *exact, const e3_isometry *move, size_t most,
     return deepest;
 }
 
+/* The farthest off of some batches of places all over the mesh. The known features are those of
+ * other moves, and need not be the worst of this one. */
+static e3_miss deepest_anywhere(e3_exact *exact, const e3_isometry *move, int batches) {
+    e3_miss deepest = {0};
+    float most = 0;
+    for (int first = 0; first < batches * E3_LANDING_BATCH; first += E3_LANDING_BATCH) {
+        e3_miss places[E3_LANDING_BATCH];
+        e3_foot feet[E3_LANDING_BATCH];
+        for (int i = 0; i < E3_LANDING_BATCH; i++)
+            places[i] = telling_place(exact, kept_counterexamples(exact) + first + i);
+        find_feet(exact, move, places, E3_LANDING_BATCH, farthest,
+                  e3_max(sqrtf(most), negligible(exact)), feet);
+        for (int i = 0; i < E3_LANDING_BATCH; i++)
+            if (feet[i].squared_distance > most) {
+                most = feet[i].squared_distance;
+                deepest = places[i];
+            }
+    }
+    if (most > 0)
+        e3_exact_land(exact, move, &deepest, 1);
+    return deepest;
+}
+
 void e3_exact_describe(e3_exact *exact, const e3_isometry *move, double effort, e3_fit *fit) {
     size_t most = effort < 1 ? (size_t)(128 * effort) + 16 : exact->misses.count + 1;
     double share = 0;
     e3_miss deepest = deepest_of(exact, move, most, &share);
+    e3_miss other = deepest_anywhere(exact, move, effort == 0 ? 4 : (int)(2 * effort + 0.5));
+    if (other.excess > deepest.excess && !exact->rims_unknown)
+        deepest = other;
     if (deepest.excess > negligible(exact))
         deepest = worst_about(exact, move, deepest);
     fit->matched = e3_clamp(1 - share, 0, fit->matched);

@@ -122,5 +122,6 @@ bool e3_exact_pair_vertices(e3_exact *exact, e3_group *group);
 bool e3_exact_is_short_of_vertices(const e3_exact *exact, const e3_group *group);
 
 /* Raises a sampled fit to what exact->misses show under this move: its need, its matched share, and
- * its largest distance, which is the top of a climb from the deepest of them. */
+ * its largest distance, which is the top of a climb from the deepest of them. An `effort` of 0 is
+ * for a move outside the overall group, whose misses must be looked for. */
 void e3_exact_describe(e3_exact *exact, const e3_isometry *move, double effort, e3_fit *fit);
