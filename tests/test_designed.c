@@ -132,6 +132,22 @@ START_TEST(every_feature_counts_in_any_pose) {
 }
 END_TEST
 
+/* The studs take from 1% to 3% of the surface, which is about what the probes overlook. */
+START_TEST(a_few_studs_give_a_disc_their_own_order) {
+    int order = 4 + _i % 2;
+    e3_solid part = {0};
+    add_rod(&part, (vec3){0, 0, 0}, 50, 4, 90, 0);
+    for (int k = 0; k < order; k++)
+        add_rod(&part, e3_polar(40, 2 * E3_PI * k / order, 0), 1.2 + 0.08 * _i, 7, 28, 0);
+    add_rod(&part, e3_polar(20, 0.3, 2.5), 0.5, 1, 25, 0);
+    e3sym_result *result = detect_solid(&part, NULL);
+    ck_assert_str_eq(e3sym_result_overall(result)->group, _i % 2 ? "D5h" : "D4h");
+    ck_assert_uint_eq(e3sym_result_overall(result)->exception_count, 1);
+    e3sym_result_free(result);
+    e3_solid_free(&part);
+}
+END_TEST
+
 /* The face lands in the middle of the hole, 2 from its wall, though no wall lands deeper than 1.5.
  */
 START_TEST(check_finds_the_largest_distance) {
@@ -434,6 +450,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(answers, the_largest_distance_in_a_thin_plate_is_the_radius_of_its_hole, 0,
                         3);
     tcase_add_test(answers, a_near_miss_names_the_tolerance_of_its_worst_feature);
+    tcase_add_loop_test(answers, a_few_studs_give_a_disc_their_own_order, 0, 12);
     tcase_add_loop_test(answers, every_feature_counts_in_any_pose, 0, POSES * E3_COUNT_OF(parts));
     tcase_add_test(answers, check_finds_the_largest_distance);
     tcase_add_loop_test(answers, bent_quads_mirror_exactly, 0, 3);

@@ -372,23 +372,49 @@ static e3sym_status find_features(growth *g, e3_findings *findings) {
     return e3_exact_status(exact);
 }
 
-/* A ring of bolt holes is a part of the design, and no exception to a round flange. Many that lie
- * close are listed as one that is wide. */
-static e3sym_status take_pattern(growth *g, e3_findings *findings) {
+/* The part of the overall group under which most of its features repeat, or C1 if that has no order
+ * of 3 or more. Many features that lie close are listed as one that is wide. */
+static e3sym_status grow_pattern(growth *g, const e3_findings *findings) {
     int anchors = e3_min_int(findings->exception_count, 3);
-    if (!anchors || (anchors < 3 && findings->exceptions->radius < wide_radius) ||
-        !g->exact->misses.count)
-        return E3SYM_OK;
+    bool many = anchors == 3 || (anchors && findings->exceptions->radius > wide_radius);
     g->rule = PATTERN;
     g->group = findings->group;
-    for (g->anchor = 0; g->anchor < anchors && g->group.order && g->group.order < 3; g->anchor++)
+    many &= g->exact->misses.count > 0;
+    for (g->anchor = 0; many && g->anchor < anchors && g->group.order && g->group.order < 3;
+         g->anchor++)
         E3_TRY(offer_parts_of(g, &findings->overall));
-    if ((g->group.order && g->group.order < 3) ||
+    if (!many || (g->group.order && g->group.order < 3))
+        g->group = e3_group_trivial();
+    return E3SYM_OK;
+}
+
+/* A ring of bolt holes is a part of the design, and no exception to a round flange. */
+static e3sym_status take_pattern(growth *g, e3_findings *findings) {
+    E3_TRY(grow_pattern(g, findings));
+    if (e3_group_size(&g->group) == 1 ||
         e3_group_contains(&g->group, &findings->overall, pose_slack))
         return E3SYM_OK;
     findings->overall = g->group;
     E3_TRY(find_features(g, findings));
     return e3_list_features(g->exact, findings);
+}
+
+/* Such holes may be at the edge of what the probes overlook, and those then accept some turns and
+ * mirrors by luck. So a part that is round but for them is asked for their pattern first. */
+static e3sym_status grow_round_pattern(growth *g, e3_findings *findings) {
+    g->group = findings->group = e3_group_trivial();
+    if (!g->survey->nearly_round || g->survey->isotropic || g->survey->teeth ||
+        g->probed.family >= E3_T)
+        return E3SYM_OK;
+    e3_isometry turn;
+    findings->overall = g->survey->round;
+    e3_exact_refine(g->exact, &findings->overall);
+    e3_group_witnesses(&findings->overall, 1, &turn);
+    if (!few_miss(g->exact, &turn, 2 * E3_FEATURE_SHARE, false))
+        return E3SYM_OK;
+    E3_TRY(find_features(g, findings));
+    E3_TRY(e3_list_features(g->exact, findings));
+    return grow_pattern(g, findings);
 }
 
 /* A near miss names the tolerance that its deepest feature needs, or is none. */
@@ -417,7 +443,9 @@ static void describe_near_misses(e3_exact *exact, const e3_search *search, e3_fi
 }
 
 static e3sym_status judge(growth *g, e3_findings *findings) {
-    E3_TRY(grow_overall(g));
+    E3_TRY(grow_round_pattern(g, findings));
+    if (e3_group_size(&g->group) == 1)
+        E3_TRY(grow_overall(g));
     findings->overall = g->group;
     findings->group = e3_group_trivial();
     E3_TRY(find_features(g, findings));
