@@ -199,7 +199,7 @@ static void measure_gaps(const reading *r, double tolerance, bool fragment, e3_m
     }
     mismatch->matched = (double)matched / r->count;
     mismatch->rms = sqrt(squares / e3_max_int(known, 1));
-    bool tells = known > (fragment ? least_checked * r->count : 0);
+    bool tells = known > (fragment && !r->partial->camera ? least_checked * r->count : 0);
     mismatch->need = tells ? e3_quantile(gaps, known, landing_share) : 0;
 }
 
