@@ -19,7 +19,7 @@ void e3_parallel(e3_block_fn *run, const void *context, int count, int size, int
         const void *context, int first, int count) {                                               \
         name(context, first, count);                                                               \
     }
-#define E3_WIDEST(level, name) ((level) == E3_SIMD_REFERENCE ? name : name##_wide)
+#define E3_WIDEST(level, name) ((level) == E3_SIMD_REFERENCE ? (name) : name##_wide)
 #else
 #define E3_WIDEN(name)
 #define E3_WIDEST(level, name) ((void)(level), name)

@@ -848,7 +848,7 @@ static void land_on_vertices(const void *shape, const e3_isometry *move, int fir
                              double cap, e3_landing *landings) {
     const e3_exact *exact = shape;
     const e3_mesh *mesh = exact->surface->mesh, *onto = exact->onto->surface->mesh;
-    uint32_t vertices[E3_LANDING_BATCH];
+    uint32_t vertices[E3_LANDING_BATCH] = {0};
     int64_t partners[E3_LANDING_BATCH];
     drawn_vertices_under(exact, move, first, count, cap, vertices, partners);
     for (int i = 0; i < count; i++) {
