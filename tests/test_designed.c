@@ -125,8 +125,8 @@ START_TEST(every_feature_counts_in_any_pose) {
     const e3sym_plane *plane;
     for (size_t i = 0; (plane = e3sym_result_plane(result, i)); i++)
         ck_assert(plane->fit.holds ||
-                  plane->fit.largest * e3sym_result_summary(result)->cloud.diameter >
-                      0.9 * feature->depth);
+                  (feature && plane->fit.largest * e3sym_result_summary(result)->cloud.diameter >
+                                  0.9 * feature->depth));
     e3sym_result_free(result);
     e3_solid_free(&part);
 }

@@ -54,11 +54,11 @@ static inline void merge_least(vfloat least[RANKS], vfloat more[RANKS]) {
 static inline void rank_distances(vpoint p, const e3_columns *near, int first, int end,
                                   vfloat least[RANKS], vfloat *kept) {
     for (int j = first; j < end; j += RANKS) {
-        vfloat more[RANKS];
+        vfloat more[RANKS], *group = kept + (unsigned)j % CHUNK;
 #pragma GCC unroll 8
         for (int k = 0; k < RANKS; k++) {
             vpoint offset = offset_to(near, j + k, p);
-            vfloat squared = kept[(j + k) % CHUNK] = vdot(offset, offset);
+            vfloat squared = group[k] = vdot(offset, offset);
             /* The point's own 0 wraps round to the largest number. */
             more[k] = (vfloat)(((vint)squared - 1) & INT32_MAX);
         }
@@ -112,14 +112,14 @@ static int gather_nearby(const e3_patch_job *job, int leaf, float inner, float r
     return (count + RANKS - 1) / RANKS * RANKS;
 }
 
-/* Lists those of some neighbours that count for any lane. */
-static inline int list_within(const vfloat *squares, int count, vfloat limit, uint8_t *listed) {
-    int kept = 0;
-    for (int j = 0; j < count; j++) {
-        listed[kept] = (uint8_t)j;
-        kept += vless_bits(squares[j], limit) != 0;
-    }
-    return kept;
+/* A bit for each of up to 64 neighbours that counts for any lane. They come in groups of eight. */
+static inline uint64_t any_within(const vfloat *squares, int count, vfloat limit) {
+    uint64_t bits = 0;
+    for (int j = count - RANKS; j >= 0; j -= RANKS)
+#pragma GCC unroll 8
+        for (int k = RANKS - 1; k >= 0; k--)
+            bits += bits + (vless_bits(squares[j + k], limit) != 0);
+    return bits;
 }
 
 /* The first `close` of the nearby points lie within `range`. As a rule they hold the nearest. */
@@ -145,16 +145,18 @@ static void fit_lanes(const e3_patch_job *job, int count, int close, float range
             vpoint d = offset_to(&near, start + j, p);
             squares[j] = vdot(d, d);
         }
-        uint8_t listed[CHUNK + 1];
-        for (int i = 0, kept = list_within(squares, size, radius * radius, listed); i < kept; i++) {
-            vpoint d = offset_to(&near, start + listed[i], p);
-            vfloat root = vmax(1 - squares[listed[i]] * falloff, vsplat(0));
-            vfloat weight = root * root, wx = weight * d.x, wy = weight * d.y, wz = weight * d.z;
-            w += weight;
-            x += wx, y += wy, z += wz;
-            xx += wx * d.x, yy += wy * d.y, zz += wz * d.z;
-            yz += wy * d.z, xz += wx * d.z, xy += wx * d.y;
-        }
+        for (int word = 0; word < size; word += 64)
+            for (uint64_t bits =
+                     any_within(squares + word, e3_min_int(size - word, 64), radius * radius);
+                 bits; bits &= bits - 1) {
+                int j = word + __builtin_ctzll(bits);
+                vfloat root = vmax(1 - squares[j] * falloff, vsplat(0));
+                vpoint d = vscaled(offset_to(&near, start + j, p), root);
+                w += root * root;
+                x += root * d.x, y += root * d.y, z += root * d.z;
+                xx += d.x * d.x, yy += d.y * d.y, zz += d.z * d.z;
+                yz += d.y * d.z, xz += d.x * d.z, xy += d.x * d.y;
+            }
     }
     vfloat share = 1 / w, unit = share * falloff;
     vfloat mx = x * share, my = y * share, mz = z * share;
