@@ -31,8 +31,9 @@ static const double need_per_unevenness = 4;
 static const double least_broken = 0.03;
 /* A sherd has nothing extra. What must give up this much to be one only has a round part. */
 static const double most_extra = 0.1;
-/* An RMS, as a share of the tolerance. */
-static const double nearly_holding = 0.5;
+/* An RMS, as a share of the tolerance. A designed mesh is seldom damaged, and may be further off.
+ */
+static const double nearly_holding = 0.5, nearly_as_designed = 1.2;
 /* Two RMS misses of a few hundred probes differ by this factor by chance. */
 static const double as_close = 1.1;
 /* The report lists a mirror that misses the whole surface by less than this RMS. */
@@ -257,7 +258,8 @@ static bool is_nearly_whole(const e3_search *search, const e3_findings *whole) {
     if (!whole || search->task->options.partial || whole->toothed || !is_trivial(&whole->group) ||
         (!surface->mesh && e3_is_flat(surface)))
         return false;
-    return least_miss(whole) < nearly_holding * search->cloud->tolerance;
+    return least_miss(whole) <
+           (search->exact ? nearly_as_designed : nearly_holding) * search->cloud->tolerance;
 }
 
 static e3sym_status add_own_mirrors(e3_object *object, const e3_findings *whole, e3_task *task) {

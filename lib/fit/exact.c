@@ -369,38 +369,6 @@ static e3_miss worst_about(e3_exact *exact, const e3_isometry *move, e3_miss pla
 
 /* ---- Designed or measured ---- */
 
-/* Cells are offset so that no round number lies between two. */
-static uint64_t cell_name(vec3 point, double per_cell) {
-    uint64_t x = (uint64_t)(int64_t)(point.x * per_cell + 0x1p40 + 0.37),
-             y = (uint64_t)(int64_t)(point.y * per_cell + 0x1p40 + 0.37),
-             z = (uint64_t)(int64_t)(point.z * per_cell + 0x1p40 + 0.37);
-    return e3_hash(x + (y << 21) + (z << 42));
-}
-
-/* The share of the surface whose normal another triangle has too, to 0.02 degrees. Scans have under
- * 0.05, and parts mostly over 0.6. */
-static double flat_share(const e3_surface *surface) {
-    enum {
-        LOOKED = 512
-    };
-    uint64_t names[LOOKED];
-    uint32_t slots[2 * LOOKED] = {0}, firsts[LOOKED];
-    bool shared[LOOKED] = {false};
-    e3_table table = {slots, 2 * LOOKED - 1};
-    const int32_t *triangles = surface->mesh->sample_triangles;
-    for (uint32_t i = 0; i < LOOKED; i++) {
-        vec3 normal = vec3_widen(surface->surfels[i].normal);
-        names[i] = cell_name(
-            vec3_scale(normal, copysign(1, vec3_dot(normal, (vec3){1, 0.71, 0.43}))), 3000);
-        firsts[i] = e3_table_intern_name(&table, names, i);
-        shared[firsts[i]] |= triangles[firsts[i]] != triangles[i];
-    }
-    int count = 0;
-    for (int i = 0; i < LOOKED; i++)
-        count += shared[firsts[i]];
-    return (double)count / LOOKED;
-}
-
 /* A scan's own scatter bends its triangles, and that explains about two thirds of its misses. Those
  * that are far off for their size spare the look at the faceting. */
 static bool nearly_all_matches(e3_exact *exact, const e3_isometry *move) {
@@ -430,7 +398,7 @@ static bool nearly_all_matches(e3_exact *exact, const e3_isometry *move) {
 /* An exact mirror is a principal plane, even where a near one has drawn the probes off it. */
 bool e3_is_designed(e3_exact *exact, const e3_isometry *move) {
     const e3_surface *surface = exact->surface;
-    bool designed = flat_share(surface) > 0.25 || (move && nearly_all_matches(exact, move));
+    bool designed = surface->mesh->flat_faced || (move && nearly_all_matches(exact, move));
     for (int k = 0; k < exact->cloud->info.dimensions && !designed; k++) {
         e3_isometry mirror =
             e3_isometry_about(mat3_mirror(surface->moments.vectors.row[k]), surface->centroid);
@@ -453,7 +421,7 @@ static void name_block(const void *context, int first, int count) {
     const vec3f *vertices = job.exact->surface->mesh->vertices;
     double per_cell = 2 / e3_min(job.exact->onto->floor, job.exact->onto->tolerance);
     for (int v = first; v < first + count; v++)
-        job.names[v] = cell_name(e3_move(&job.move, vec3_widen(vertices[v])), per_cell);
+        job.names[v] = e3_cell_name(e3_move(&job.move, vec3_widen(vertices[v])), per_cell);
 }
 
 static int threads_for(const e3_exact *exact) {

@@ -43,6 +43,13 @@ struct e3_search {
 /* A search of this cloud at the options' tolerance, or the cloud's own, with no metric yet. */
 e3sym_status e3_search_begin(e3_search *search, const e3sym_cloud *cloud, e3_task *task);
 
+/* Whether the exact pass will have the last word, so that probes need only say what is likely. */
+static inline bool e3_will_be_exact(const e3_search *search) {
+    const e3_surface *surface = search->cloud->surface;
+    return surface->mesh && surface->mesh->flat_faced && !surface->marks &&
+           search->task->options.refine;
+}
+
 #define E3_LEAST_NEAR_REACH 0.03
 
 /* The largest need of a near miss. */

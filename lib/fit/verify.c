@@ -208,6 +208,7 @@ static double need_across_sheet(const e3_search *search, const e3_isometry *move
 
 e3_fit e3_verify_surface(const e3_search *search, const e3_teeth *teeth, const e3_isometry *moves,
                          int count, double effort) {
+    effort = e3_will_be_exact(search) ? e3_min(effort, 0.5) : effort;
     int most = e3_min_int(search->cloud->surface->probe_count,
                           (int)e3_max(effort * effort * E3_MAX_PROBES, FIRST_PROBES));
     e3_fit worst = {.matched = 1};

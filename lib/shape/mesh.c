@@ -417,6 +417,30 @@ static e3sym_status sample_by_area(preparation *p) {
     return E3SYM_OK;
 }
 
+/* The share of the surface whose normal another triangle has too, to 0.02 degrees. Scans have under
+ * 0.05, and parts mostly over 0.6. */
+static double flat_share(const e3_surface *surface) {
+    enum {
+        LOOKED = 512
+    };
+    uint64_t names[LOOKED];
+    uint32_t slots[2 * LOOKED] = {0}, firsts[LOOKED];
+    bool shared[LOOKED] = {false};
+    e3_table table = {slots, 2 * LOOKED - 1};
+    const int32_t *triangles = surface->mesh->sample_triangles;
+    for (uint32_t i = 0; i < LOOKED; i++) {
+        vec3 normal = vec3_widen(surface->surfels[i].normal);
+        names[i] = e3_cell_name(
+            vec3_scale(normal, copysign(1, vec3_dot(normal, (vec3){1, 0.71, 0.43}))), 3000);
+        firsts[i] = e3_table_intern_name(&table, names, i);
+        shared[firsts[i]] |= triangles[firsts[i]] != triangles[i];
+    }
+    int count = 0;
+    for (int i = 0; i < LOOKED; i++)
+        count += shared[firsts[i]];
+    return (double)count / LOOKED;
+}
+
 static e3sym_status reserve_mesh(const e3sym_shape *shape, e3_mesh *mesh, e3_arena *arena,
                                  e3sym_error *error) {
     size_t packed = (size_t)shape->dimensions *
@@ -452,6 +476,7 @@ e3sym_status e3_mesh_prepare(e3sym_cloud *cloud, const e3sym_shape *shape, e3_ta
     E3_TRY(move_to_own_frame(&p));
     E3_TRY(e3_task_progress(task, "prepare", 0.4));
     E3_TRY(sample_by_area(&p));
+    mesh->flat_faced = flat_share(surface) > 0.25;
     if (surface->marks) {
         e3_moments tinted = e3_surface_moments(surface, task);
         e3_surface_set_moments(surface, &tinted);

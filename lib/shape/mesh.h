@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/moments.h"
+#include "base/random.h"
 #include "e3sym.h"
 #include "index/triangle_tree.h"
 
@@ -18,7 +19,16 @@ typedef struct {
     int32_t *sample_triangles; /* where each of the surface's samples lies */
     double openness; /* the net area of its faces in any direction, which is 0 if it is closed */
     double rounding; /* how far the input's number type may have moved a vertex */
+    bool flat_faced; /* a good part of it is flat faces, so it was drawn and not measured */
 } e3_mesh;
+
+/* Cells are offset so that no round number lies between two. */
+static inline uint64_t e3_cell_name(vec3 point, double per_cell) {
+    uint64_t x = (uint64_t)(int64_t)(point.x * per_cell + 0x1p40 + 0.37),
+             y = (uint64_t)(int64_t)(point.y * per_cell + 0x1p40 + 0.37),
+             z = (uint64_t)(int64_t)(point.z * per_cell + 0x1p40 + 0.37);
+    return e3_hash(x + (y << 21) + (z << 42));
+}
 
 static inline const uint32_t *e3_mesh_corners(const e3_mesh *mesh, int triangle) {
     return mesh->corners + 3 * (size_t)triangle;

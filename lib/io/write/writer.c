@@ -98,7 +98,7 @@ void e3_print_number(e3_writer *writer, const char *before, double value, bool i
 
 void e3_print_point(e3_writer *writer, const char *before, const char *between, size_t point,
                     int dimensions) {
-    double coordinates[E3SYM_MAX_DIMENSIONS];
+    double coordinates[E3SYM_MAX_DIMENSIONS] = {0};
     e3_output_point(writer->output, point, coordinates);
     for (int axis = 0; axis < dimensions; axis++)
         e3_print_number(writer, axis ? between : before, coordinates[axis],
