@@ -68,6 +68,15 @@ static e3_solid make_part(const char *name) {
             if (i != 26)
                 add_rod(&part, (vec3){20 * (i % 10) - 90, 20 * (i - i % 10) / 10.0 - 90, 1}, 2, 2,
                         24, 0);
+    } else if (!strcmp(name, "pin rows")) {
+        e3_add_box(&part, (vec3){-70, -50, -3}, (vec3){70, 50, 0});
+        for (int i = 0; i < 24; i++)
+            if (i != 7)
+                add_rod(&part, (vec3){20 * (i % 6) - 50, 20 * (i - i % 6) / 6.0 - 30, 1}, 2, 2, 24,
+                        0);
+    } else if (!strcmp(name, "pinned foil")) {
+        e3_add_box(&part, (vec3){-50, -30, -0.05}, (vec3){50, 30, 0.05});
+        add_rod(&part, (vec3){30, 15, 0}, 2, 0.3, 24, 0);
     } else if (!strcmp(name, "tipped rod")) {
         add_rod(&part, origin, 2, 100, 32, 0);
         add_rod(&part, (vec3){0, 0, 50.25}, 0.5, 0.5, 32, 0);
@@ -95,10 +104,11 @@ static const struct {
     {"pinned flange", "Cs", "C5v", {30, 0, 3}},  {"bar4", "D4h", "D4h", {0, 0, 0}},
     {"bar7", "D7h", "D7h", {0, 0, 0}},           {"prism", "D17h", "D17h", {0, 0, 0}},
     {"pin grid", "C1", "C4v", {30, -50, 1}},     {"tipped rod", "Cinfv", "Dinfh", {0, 0, 50.25}},
+    {"pin rows", "C1", "C2v", {-30, -10, 1}},    {"pinned foil", "Cs", "D2h", {30, 15, 0}},
 };
 
 enum {
-    POSES = 3
+    POSES = 8
 };
 
 START_TEST(every_feature_counts_in_any_pose) {

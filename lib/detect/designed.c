@@ -12,6 +12,7 @@
 enum {
     MOST_REFUTATIONS = 12,
     LISTED_MISSES = 64, /* by each generator: a drilled hole has so many triangles */
+    FEWEST_IN_GRID = 6,
     SHARE_SAMPLES = 4 * E3_LANDING_BATCH,
     /* Legs and arms may be a little uneven up to this order. Beyond it any round shape would do. */
     HIGHEST_UNEVEN_ORDER = 6
@@ -20,8 +21,8 @@ enum {
 /* What features may take up where the probes do not accept a symmetry. */
 static const double raising_share = E3_FEATURE_SHARE / 2;
 
-/* A feature that reaches this far runs round the whole part. */
-static const double wide_radius = 0.45;
+/* A feature that reaches this far runs round the whole part, or is a crowd of them. */
+static const double wide_radius = 0.45, crowd_radius = 0.3;
 
 static const double pose_slack = 0.035;
 
@@ -366,24 +367,31 @@ static e3sym_status find_features(growth *g, e3_findings *findings) {
     e3_exact *exact = g->exact;
     exact->misses.count = 0;
     findings->exception_count = 0;
+    /* A join may hold of the large faces while its pose is still rough. */
+    if (!e3_group_contains(&g->probed, &findings->overall, pose_slack) ||
+        !e3_group_contains(&findings->overall, &g->probed, pose_slack))
+        e3_exact_refine(exact, &findings->overall);
     e3_exact_polish(exact, &findings->overall);
     if (pass_generators(exact, &findings->overall, &exact->misses))
         findings->group = findings->overall;
     return e3_exact_status(exact);
 }
 
-/* The part of the overall group under which most of its features repeat, or C1 if that has no order
- * of 3 or more. Many features that lie close are listed as one that is wide. */
+/* The part of the overall group under which most of its features repeat, or C1 if that is neither a
+ * ring of 3 or more nor a grid. Many features that lie close are listed as one that is wide. */
 static e3sym_status grow_pattern(growth *g, const e3_findings *findings) {
     int anchors = e3_min_int(findings->exception_count, 3);
-    bool many = anchors == 3 || (anchors && findings->exceptions->radius > wide_radius);
+    bool crowded = anchors && findings->exceptions->radius > crowd_radius;
+    bool many = anchors == 3 || crowded;
     g->rule = PATTERN;
     g->group = findings->group;
     many &= g->exact->misses.count > 0;
     for (g->anchor = 0; many && g->anchor < anchors && g->group.order && g->group.order < 3;
          g->anchor++)
         E3_TRY(offer_parts_of(g, &findings->overall));
-    if (!many || (g->group.order && g->group.order < 3))
+    bool grid =
+        (crowded || findings->exception_count >= FEWEST_IN_GRID) && e3_group_size(&g->group) >= 4;
+    if (!many || (g->group.order && g->group.order < 3 && !grid))
         g->group = e3_group_trivial();
     return E3SYM_OK;
 }

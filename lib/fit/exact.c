@@ -283,10 +283,11 @@ static e3_miss telling_place(const e3_exact *exact, int index) {
     if (other % (sheet ? 4 : 2) == 0)
         return e3_sample_place(exact, other / 2);
     const e3_mesh *mesh = exact->surface->mesh;
-    int triangle = (int)(e3_hash((uint64_t)other) % (uint64_t)mesh->count);
-    if (other % 8 != 3 && !sheet)
+    int triangle = other % 8 == 7 ? mesh->sample_triangles[other / 2]
+                                  : (int)(e3_hash((uint64_t)other) % (uint64_t)mesh->count);
+    if (other % 4 != 3 && !sheet)
         return e3_triangle_place(exact, triangle);
-    /* Only its corners hold a sheet in its plane. */
+    /* Only its corners hold a sheet or a thin plate in its plane. */
     return (e3_miss){.point = mesh->vertices[e3_mesh_corners(mesh, triangle)[other % 3]],
                      .triangle = triangle};
 }
