@@ -231,7 +231,7 @@ e3sym_status e3_list_features(e3_exact *exact, e3_findings *findings) {
     double least_depth = uneven ? usual : 0;
     /* One of a grid lands on its fellows under half of the elements. But a keyway is wider than a
      * tooth, so under a high order the face may land in it more than once. */
-    bool low = findings->overall.order && findings->overall.order <= HIGHEST_GRID_ORDER;
+    bool low = e3_group_size(&findings->overall) && findings->overall.order <= HIGHEST_GRID_ORDER;
     int needed = has_one_coset(findings) ? 0 : e3_min_int(low ? 2 : VOTERS - 1, voter_count);
     bool kept = keep_misses(exact, voters, voter_count, needed, least_depth, seen);
     e3_isometry generators[3];

@@ -92,8 +92,9 @@ static e3sym_status fit_kept(const e3_surface *surface, int dimensions, double w
     double kept =
         surface->count * smoothed_weight / e3_patch_quantile(patches, *count, weight_of, 0.5);
     *count = (int)e3_min(e3_max(kept, LEAST_KEPT), surface->count);
-    e3_kdtree centers;
-    E3_TRY(e3_kdtree_build(&centers, surface->points, *count, &task->scratch, task));
+    e3_kdtree centers = surface->tree;
+    if (*count < surface->count)
+        E3_TRY(e3_kdtree_build(&centers, surface->points, *count, &task->scratch, task));
     return e3_fit_some_patches(&surface->tree, &centers, dimensions, (float)window, patches, task);
 }
 
@@ -107,11 +108,12 @@ e3sym_status e3_remove_noise(e3_surface *surface, int dimensions, e3_patch *patc
     *smoothed = window > narrowest && noise_of(patches, count) >= 0.8 * least_smoothed_noise;
     if (*smoothed)
         E3_TRY(fit_kept(surface, dimensions, window, patches, &count, task));
+    bool all_fitted = *smoothed && count == surface->count;
     surface->noise = noise_of(patches, count);
     *smoothed &= surface->noise >= least_smoothed_noise;
     bool crowded = *smoothed && has_sharp_faces(surface, surface->noise);
     *smoothed &= !crowded;
-    if (!*smoothed && window > narrowest) {
+    if (crowded || (!*smoothed && window > narrowest && !all_fitted)) {
         E3_TRY(
             e3_fit_patches(&surface->tree, dimensions, crowded ? 0 : (float)window, patches, task));
         surface->noise = noise_of(patches, surface->count);
