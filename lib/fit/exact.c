@@ -568,6 +568,28 @@ static void flush(pass *p) {
 
 /* In a fine mesh, triangles within 2% of each other that lie in one plane, to 7 degrees and twice
  * the floor, make a tile. A feature has tiles of its own. */
+static void name_tiles(const void *context, int first, int count) {
+    const naming job = *(const naming *)context;
+    const e3_mesh mesh = *job.exact->surface->mesh;
+    const float cells = (float)(1 / E3_TILE),
+                per_height = (float)(1 / (cells * 2 * job.exact->floor));
+    vec3f corners[E3_BLOCK_SIZE];
+    for (int t = 0; t < count; t++)
+        corners[t] = mesh.vertices[e3_mesh_corners(&mesh, first + t)[0]];
+    for (int t = 0; t < count; t++) {
+        vec3f p = corners[t], n = mesh.normals[first + t];
+        /* Offsets keep every number positive, so that a cast rounds down. */
+        float u = cells * p.x + 64, v = cells * p.y + 64, w = cells * p.z + 64;
+        int i = (int)u, j = (int)v, k = (int)w;
+        float height =
+            (u - (float)i - 0.5F) * n.x + (v - (float)j - 0.5F) * n.y + (w - (float)k - 0.5F) * n.z;
+        int way = (int)(8 * n.x + 8.5F) | (int)(8 * n.y + 8.5F) << 5 | (int)(8 * n.z + 8.5F) << 10;
+        job.names[first + t] = e3_hash((uint64_t)(i | j << 7 | k << 14) | (uint64_t)way << 21 |
+                                       (uint64_t)(int)(height * per_height + 65536.37F) << 36);
+    }
+}
+E3_WIDEN(name_tiles)
+
 static bool make_tiles(e3_exact *exact) {
     const e3_mesh mesh = *exact->surface->mesh;
     e3_arena *arena = &exact->task->scratch;
@@ -575,28 +597,15 @@ static bool make_tiles(e3_exact *exact) {
         return !exact->faceting.failed;
     float *shares = exact->tile_shares = E3_ZEROED(arena, float, mesh.count);
     e3_arena mark = *arena;
-    uint64_t *names = E3_NEW(arena, uint64_t, mesh.count), previous = 0;
+    uint64_t *names = E3_NEW(arena, uint64_t, mesh.count);
     e3_table table;
     exact->faceting.failed = !shares || !names || !e3_table_new(&table, (size_t)mesh.count, arena);
     if (exact->faceting.failed)
         return false;
-    const float cells = (float)(1 / E3_TILE), per_height = (float)(1 / (cells * 2 * exact->floor));
-    for (uint32_t t = 0, first = 0; t < (uint32_t)mesh.count; t++) {
-        vec3f p = mesh.vertices[mesh.corners[3 * (size_t)t]], n = mesh.normals[t];
-        /* Offsets keep every number positive, so that a cast rounds down. */
-        float u = cells * p.x + 64, v = cells * p.y + 64, w = cells * p.z + 64;
-        int i = (int)u, j = (int)v, k = (int)w;
-        float height =
-            (u - (float)i - 0.5F) * n.x + (v - (float)j - 0.5F) * n.y + (w - (float)k - 0.5F) * n.z;
-        int way = (int)(8 * n.x + 8.5F) | (int)(8 * n.y + 8.5F) << 5 | (int)(8 * n.z + 8.5F) << 10;
-        uint64_t name = (uint64_t)(i | j << 7 | k << 14) | (uint64_t)way << 21 |
-                        (uint64_t)(int)(height * per_height + 65536.37F) << 36;
-        if (name != previous) {
-            names[t] = e3_hash(previous = name);
-            first = e3_table_intern_name(&table, names, t);
-        }
-        shares[first] += mesh.shares[t];
-    }
+    e3_parallel(E3_WIDEST(exact->task->simd, name_tiles), &(naming){exact, .names = names},
+                mesh.count, E3_BLOCK_SIZE, threads_for(exact));
+    for (uint32_t t = 0; t < (uint32_t)mesh.count; t++)
+        shares[e3_table_intern_name(&table, names, t)] += mesh.shares[t];
     e3_arena_rewind(arena, mark);
     return true;
 }

@@ -118,7 +118,7 @@ static int facet_of(e3_faceting *faceting, int seed) {
                         << k;
         }
     }
-    faceting->facets.items[number] = (e3_facet){first, faceting->member_count - first, -1};
+    faceting->facets.items[number] = (e3_facet){first, faceting->member_count - first, -1, number};
     return number;
 }
 
@@ -135,16 +135,16 @@ static double width_from(const e3_faceting *faceting, int number, vec3 start, ve
     return sqrt(widest);
 }
 
-/* Some of a facet's bends: how many, the latest neighbour, and how sharp. */
+/* Some of a facet's bends: how many, and how sharp. */
 typedef struct {
-    int count, neighbour;
+    int count;
     double sag, least_cosine, most_cosine;
 } bends;
 
 /* A single gentle bend is the ridge of a roof, and no curve. */
 static float measure_facet(e3_faceting *faceting, int number) {
     e3_facet facet = faceting->facets.items[number];
-    bends slight = {0, -1, 0, 1, 0}, steep = slight;
+    bends slight = {0, 0, 1, 0}, steep = slight;
     vec3 ruling = {0, 0, 0};
     bool ruled = true; /* as on a cylinder; a coarse sculpt bends steeply every way */
     for (int i = facet.first; i < facet.first + facet.count; i++)
@@ -154,8 +154,9 @@ static float measure_facet(e3_faceting *faceting, int number) {
             e3_across next = e3_across_edge(&faceting->adjacency, triangle, corner);
             bends *kind = next.cosine < gentle ? &steep : &slight;
             int other = facet_of(faceting, next.triangle);
-            if (other < 0 || other == number || other == kind->neighbour)
+            if (other < 0 || other == number || faceting->facets.items[other].met_by == number)
                 continue;
+            faceting->facets.items[other].met_by = number;
             vec3 start = e3_mesh_corner(faceting->mesh, triangle, corner);
             vec3 along = vec3_unit(
                 vec3_sub(e3_mesh_corner(faceting->mesh, triangle, (corner + 1) % 3), start));
@@ -163,7 +164,7 @@ static float measure_facet(e3_faceting *faceting, int number) {
                                   most_unevenness * width_from(faceting, other, start, along));
             ruled &= vec3_length(vec3_cross(ruling, along)) < 0.1;
             ruling = along;
-            *kind = (bends){kind->count + 1, other,
+            *kind = (bends){kind->count + 1,
                             e3_max(kind->sag, width * sqrt(2 - 2 * e3_min(next.cosine, 1)) / 8),
                             e3_min(kind->least_cosine, next.cosine),
                             e3_max(kind->most_cosine, next.cosine)};

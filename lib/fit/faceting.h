@@ -16,6 +16,7 @@
 typedef struct {
     int first, count; /* in `members` */
     float sag;        /* negative until it is measured */
+    int met_by;       /* the latest neighbour that has counted its bend to this one */
 } e3_facet;
 
 /* It starts as zero, with its mesh and arena. */

@@ -27,25 +27,25 @@ uint32_t e3_first_at_place(const e3_table *table, const vec3f *vertices, uint32_
                            &(vertex_query){vertices, vertices[vertex]}, vertex);
 }
 
-/* Lists each corner's number over `divisor` by its vertex. It is a counting sort, whose places move
- * up by one as it fills them. `starts` is zeroed, with two to spare. */
+/* Lists each corner's number over `divisor` by its vertex, in a counting sort. `starts` is zeroed.
+ * Keeping the ranks spares the second pass a wait for each of its own stores. */
 static inline void list_by_vertex(const uint32_t *corners, int count, int vertex_count, int divisor,
-                                  uint32_t *starts, int32_t *list) {
+                                  uint32_t *ranks, uint32_t *starts, int32_t *list) {
     for (int i = 0; i < count; i++)
-        starts[corners[i] + 2]++;
+        ranks[i] = starts[corners[i] + 1]++;
     for (int v = 0; v < vertex_count; v++)
-        starts[v + 2] += starts[v + 1];
+        starts[v + 1] += starts[v];
     for (int i = 0; i < count; i++)
-        list[starts[corners[i] + 1]++] = i / divisor;
+        list[starts[corners[i]] + ranks[i]] = i / divisor;
 }
 
 bool e3_adjacency_build(e3_adjacency *adjacency, const vec3f *vertices, int vertex_count,
                         const uint32_t *corners, int count, e3_arena *arena) {
     e3_adjacency a = {vertices, E3_NEW(arena, uint32_t, 3 * count),
-                      E3_ZEROED(arena, uint32_t, vertex_count + 2),
+                      E3_ZEROED(arena, uint32_t, vertex_count + 1),
                       E3_NEW(arena, int32_t, 3 * count)};
     e3_arena mark = *arena;
-    uint32_t *welded = E3_NEW(arena, uint32_t, vertex_count);
+    uint32_t *welded = E3_NEW(arena, uint32_t, e3_max_int(vertex_count, 3 * count));
     e3_table table;
     if (!a.corners || !a.starts || !a.triangles || !welded ||
         !e3_table_new(&table, (size_t)vertex_count, arena))
@@ -54,8 +54,8 @@ bool e3_adjacency_build(e3_adjacency *adjacency, const vec3f *vertices, int vert
         welded[v] = e3_first_at_place(&table, vertices, v);
     for (int i = 0; i < 3 * count; i++)
         a.corners[i] = welded[corners[i]];
+    list_by_vertex(a.corners, 3 * count, vertex_count, 3, welded, a.starts, a.triangles);
     e3_arena_rewind(arena, mark);
-    list_by_vertex(a.corners, 3 * count, vertex_count, 3, a.starts, a.triangles);
     *adjacency = a;
     return true;
 }
@@ -180,13 +180,14 @@ e3sym_status e3_edges_create(e3_edges *edges, const uint32_t *corners, int trian
     int count = 3 * triangle_count;
     *edges = (e3_edges){.corners = corners,
                         .count = count,
-                        .firsts = E3_ZEROED(&task->scratch, int32_t, vertex_count + 2),
+                        .firsts = E3_ZEROED(&task->scratch, int32_t, vertex_count + 1),
                         .outgoing = E3_NEW(&task->scratch, int32_t, count),
                         .targets = E3_NEW(&task->scratch, uint32_t, count),
                         .twins = E3_NEW(&task->scratch, int32_t, count)};
     if (!edges->firsts || !edges->outgoing || !edges->targets || !edges->twins)
         return e3_out_of_memory(task->error);
-    list_by_vertex(corners, count, vertex_count, 1, (uint32_t *)edges->firsts, edges->outgoing);
+    list_by_vertex(corners, count, vertex_count, 1, edges->targets, (uint32_t *)edges->firsts,
+                   edges->outgoing);
     for (int i = 0; i < count; i++)
         edges->targets[i] = e3_edge_to(edges, edges->outgoing[i]);
     e3_parallel(find_twins, edges, vertex_count, 1 << 14, task->threads);

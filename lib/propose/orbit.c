@@ -59,19 +59,20 @@ e3sym_status e3_find_crossings(const e3_mesh *mesh, const e3_group *round, vec3 
     vec3f axis = vec3_narrow(round->frame.row[2]);
     crossings->count = 0;
     float level = (float)(point.z + vec3_dot(round->frame.row[2], round->center));
+    uint8_t *sides = E3_NEW(&task->scratch, uint8_t, mesh->vertex_count);
+    if (!sides)
+        return e3_out_of_memory(task->error);
+    const vec3f *vertices = mesh->vertices;
+    for (int v = 0, count = mesh->vertex_count; v < count; v++) {
+        float height = vertices[v].x * axis.x + vertices[v].y * axis.y + vertices[v].z * axis.z;
+        sides[v] = (uint8_t)((height - level > 1e-5F) | (height - level < -1e-5F) << 1);
+    }
     for (int t = 0; t < mesh->count; t++) {
         /* Few triangles lean as they must and reach the circle's height, which is quick to tell. */
         vec3f n = mesh->normals[t];
-        if (fabs(fabsf(n.x * axis.x + n.y * axis.y + n.z * axis.z) - fabs(facing.z)) > 0.32)
-            continue;
-        int above = 0, below = 0;
-        for (int k = 0; k < 3; k++) {
-            vec3f p = mesh->vertices[e3_mesh_corners(mesh, t)[k]];
-            float height = p.x * axis.x + p.y * axis.y + p.z * axis.z - level;
-            above += height > 1e-5F;
-            below += height < -1e-5F;
-        }
-        if ((above == 3) | (below == 3))
+        const uint32_t *c = e3_mesh_corners(mesh, t);
+        if (sides[c[0]] & sides[c[1]] & sides[c[2]] ||
+            fabs(fabsf(n.x * axis.x + n.y * axis.y + n.z * axis.z) - fabs(facing.z)) > 0.32)
             continue;
         vec3 corners[3], ends[2];
         for (int k = 0; k < 3; k++)
@@ -97,6 +98,7 @@ e3sym_status e3_find_crossings(const e3_mesh *mesh, const e3_group *round, vec3 
                 return e3_out_of_memory(task->error);
         }
     }
+    e3_arena_release(&task->scratch, sides);
     merge_repeats(crossings);
     return E3SYM_OK;
 }
