@@ -1,5 +1,7 @@
 #include "base/select.h"
 
+#include <stdlib.h>
+
 /* Moves the values below the pivot, or with `equal` those not above it, to the front. Without a
  * branch, because each comparison is a coin toss. */
 static inline int partition(float *values, int count, float pivot, int equal) {
@@ -36,4 +38,14 @@ float e3_quantile(float *values, int count, double share) {
         count -= settled;
         rank -= settled;
     }
+}
+
+static int by_key(const void *a, const void *b) {
+    const e3_ranked *first = a, *second = b;
+    return first->key != second->key ? (first->key > second->key ? 1 : -1)
+                                     : first->index - second->index;
+}
+
+void e3_sort_ranked(e3_ranked *items, int count) {
+    qsort(items, (size_t)count, sizeof *items, by_key);
 }

@@ -9,6 +9,7 @@
 #include "detect/compare.h"
 
 #include "base/matrix.h"
+#include "base/select.h"
 #include "fit/exact.h"
 #include "fit/pair.h"
 #include "propose/congruence.h"
@@ -121,12 +122,8 @@ static mat3 frame_about(const e3_surface *surface, int axis, int sign) {
 }
 
 static void keep_pose(pose *best, pose next) {
-    int at = FITTED;
-    for (; at > 0 && best[at - 1].cost > next.cost; at--)
-        if (at < FITTED)
-            best[at] = best[at - 1];
-    if (at < FITTED)
-        best[at] = next;
+    int count = FITTED;
+    E3_INSERT_SORTED(best, count, FITTED, next, .cost, <);
 }
 
 static void fit_hand(matching *m, int mirrored) {
@@ -173,26 +170,6 @@ static bool fits_exactly(const matching *m, e3_isometry *move) {
     return holds_exactly(m, move);
 }
 
-/* The place that faces most round the axis. A counterexample goes before any other. */
-static e3_miss anchor_about(const e3_exact *exact, vec3 axis) {
-    int known = e3_min_int(exact->counterexample_count, E3_MOST_COUNTEREXAMPLES);
-    e3_miss best = {0};
-    double most = -1;
-    for (int i = -known; i < 4 * E3_LANDING_BATCH; i++) {
-        e3_miss place = i < 0 ? exact->counterexamples[known + i] : e3_sample_place(exact, i);
-        vec3 round = vec3_unit(
-            vec3_cross(axis, vec3_sub(vec3_widen(place.point), exact->surface->centroid)));
-        double facing =
-            fabs(vec3_dot(round, vec3_widen(exact->surface->mesh->normals[place.triangle])));
-        facing += i < 0 && facing > 0.2 && place.share > 0 ? 1 : 0;
-        if (facing > most && !place.outside) {
-            most = facing;
-            best = place;
-        }
-    }
-    return best;
-}
-
 /* Tries the turns about the z of `to` at which the anchor lands on a wall like its own. */
 static e3sym_status try_about(const matching *m, mat3 from, mat3 to, e3_isometry *move,
                               bool *found) {
@@ -205,7 +182,9 @@ static e3sym_status try_about(const matching *m, mat3 from, mat3 to, e3_isometry
          !*found && trial < MOST_REFUTATIONS && known < m->exact[0]->counterexample_count;
          trial++) {
         known = m->exact[0]->counterexample_count;
-        e3_miss anchor = anchor_about(m->exact[0], from.row[2]);
+        e3_miss anchor = e3_exact_anchor(
+            m->exact[0], &(e3_group){E3_CINFV, 0, from, first->centroid},
+            m->exact[0]->counterexamples, (size_t)e3_counterexample_count(m->exact[0]), NULL);
         vec3 point = vec3_scale(
             mat3_apply(from, vec3_sub(vec3_widen(anchor.point), first->centroid)), m->ratio);
         if (hypot(point.x, point.y) < 1e-9)

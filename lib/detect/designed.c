@@ -194,45 +194,6 @@ static void offer_elements(growth *g, const e3_group *whole) {
     }
 }
 
-static double facing_round(const e3_exact *exact, const e3_group *round, e3_miss place) {
-    vec3 along = vec3_unit(
-        vec3_cross(round->frame.row[2], vec3_sub(vec3_widen(place.point), round->center)));
-    return fabs(vec3_dot(along, vec3_widen(exact->surface->mesh->normals[place.triangle])));
-}
-
-/* A wall that faces round the axis tells where the shape repeats, and one on a feature has the
- * fewest look-alikes. On a prism the very best is at an edge, which its circle would only graze. */
-static e3_miss anchor_about(const growth *g, const e3_group *round) {
-    const e3_exact *exact = g->exact;
-    e3_miss best = {0};
-    double most = 0.2, least = INFINITY;
-    const e3_miss *places = g->rule == PATTERN ? exact->misses.items : exact->counterexamples;
-    size_t count = g->rule == PATTERN
-                       ? exact->misses.count
-                       : (size_t)e3_min_int(exact->counterexample_count, E3_MOST_COUNTEREXAMPLES);
-    const e3_exception *feature = &g->findings->exceptions[g->anchor];
-    for (const e3_miss *place = places; g->rule != OVERALL && place < places + count; place++)
-        if (place->share > 0 && facing_round(exact, round, *place) > most &&
-            (g->rule != PATTERN ||
-             vec3_distance(vec3_widen(place->point), feature->center) <= feature->radius)) {
-            best = *place;
-            most = facing_round(exact, round, best);
-        }
-    if (best.share > 0)
-        return best;
-    double facings[SHARE_SAMPLES];
-    for (int i = 0; i < SHARE_SAMPLES; i++) {
-        facings[i] = facing_round(exact, round, e3_sample_place(exact, i));
-        most = i ? e3_max(most, facings[i]) : facings[i];
-    }
-    for (int i = 0; i < SHARE_SAMPLES; i++)
-        if (fabs(facings[i] - 0.7 * most) < least) {
-            least = fabs(facings[i] - 0.7 * most);
-            best = e3_sample_place(exact, i);
-        }
-    return best;
-}
-
 static e3sym_status offer_about(growth *g, vec3 axis, vec3 center) {
     e3_group round = e3_group_of_rotation(axis, center, 0),
              across = e3_group_of_mirror(axis, center);
@@ -242,7 +203,13 @@ static e3sym_status offer_about(growth *g, vec3 axis, vec3 center) {
         offer(g, &across, false);
     if (e3_group_contains(&g->group, &round, pose_slack))
         return E3SYM_OK;
-    e3_miss anchor = anchor_about(g, &round);
+    const e3_exact *exact = g->exact;
+    e3_miss anchor =
+        g->rule == PATTERN
+            ? e3_exact_anchor(exact, &round, exact->misses.items, exact->misses.count,
+                              &g->findings->exceptions[g->anchor])
+            : e3_exact_anchor(exact, &round, exact->counterexamples,
+                              g->rule == EXACT ? (size_t)e3_counterexample_count(exact) : 0, NULL);
     e3_groups found = {0};
     E3_TRY(e3_propose_by_orbit(g->exact->surface->mesh, &round, vec3_widen(anchor.point),
                                anchor.triangle, !planar, &found, g->search.task));

@@ -9,6 +9,7 @@
 #include "base/sets.h"
 #include "fit/pair.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -43,6 +44,38 @@ e3_repeat e3_repeat_through(const vec3 *places, int count, bool ring) {
     r.direction = vec3_unit(sum);
     r.step = ring ? 2 * E3_PI / count : vec3_length(sum);
     return r;
+}
+
+/* The flanks and the tips of teeth are one ring, and the fins and the gaps between them one row. A
+ * scan places them several times less surely than a mesh. */
+static bool is_same_pattern(const e3_repeat *a, const e3_repeat *b) {
+    double slack = a->of_faces ? 0.005 : 0.02;
+    if (a->kind != b->kind || fabs(vec3_dot(a->direction, b->direction)) < 1 - 4 * slack * slack)
+        return false;
+    vec3 apart = vec3_sub(a->point, b->point);
+    if (a->kind == E3SYM_PATTERN_RING)
+        return a->count == b->count &&
+               vec3_length(vec3_across(apart, a->direction)) < 4 * slack * a->radius;
+    return abs(a->count - b->count) <= 1 && fabs(a->step / b->step - 1) < slack &&
+           fabs(vec3_dot(apart, a->direction)) < 1.5 * fabs(a->step);
+}
+
+e3_repeat *e3_merge_repeat(e3_repeats *found, const e3_repeat *next) {
+    e3_repeat *into = found->items, *end = into + found->count;
+    while (into < end && !is_same_pattern(into, next))
+        into++;
+    if (into == end && found->count >= E3_MOST_PATTERNS_FOUND)
+        return NULL;
+    if (into == end) {
+        found->items[found->count++] = *next;
+        return into;
+    }
+    double part = next->share / (into->share + next->share);
+    into->point = vec3_step(into->point, part, vec3_sub(next->point, into->point));
+    into->radius += part * (next->radius - into->radius);
+    into->share += next->share;
+    into->count = e3_max_int(into->count, next->count);
+    return into;
 }
 
 typedef struct {

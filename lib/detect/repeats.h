@@ -1,12 +1,16 @@
-/* Patterns where there are no faces to repeat: in a scan, and in a point set. */
+/* Patterns as they are found: among the faces of a mesh, in a scan, and in a point set. */
 #pragma once
 
 #include "base/array.h"
 #include "shape/cloud.h"
+#include "shape/faces.h"
 
 enum {
-    E3_MOST_REPEATS = 1024 /* in one ring or row of a surface */
+    E3_MOST_REPEATS = 1024, /* in one ring or row of a surface */
+    E3_MOST_PATTERNS_FOUND = 256
 };
+
+#define E3_LEAST_PATTERN_SHARE 5e-4
 
 /* As e3sym_pattern, in the cloud's frame. */
 typedef struct {
@@ -36,6 +40,14 @@ static inline vec3 e3_screw_point(const e3_isometry *move, vec3 direction, doubl
 
 /* The ring or the row that has its repeats at these places, in order. */
 e3_repeat e3_repeat_through(const vec3 *places, int count, bool ring);
+
+/* The pattern that `next` is now part of, to which the caller adds its members; or NULL. The list
+ * has room for E3_MOST_PATTERNS_FOUND. */
+e3_repeat *e3_merge_repeat(e3_repeats *found, const e3_repeat *next);
+
+/* Merges its patterns into `found`. It passes over a face whose first triangle is `taken`. */
+e3sym_status e3_find_repeated_faces(const e3_mesh *mesh, const e3_faces *faces,
+                                    const uint8_t *taken, e3_repeats *found, e3_task *task);
 
 /* Each appends to `found`, in the task's scratch. The members are the scan's samples, or the set's
  * points, and the share is left at 0. */

@@ -268,14 +268,10 @@ void e3_exact_land(e3_exact *exact, const e3_isometry *move, e3_miss *places, in
         judge(exact, move, &places[i], feet[i]);
 }
 
-static int kept_counterexamples(const e3_exact *exact) {
-    return e3_min_int(exact->counterexample_count, E3_MOST_COUNTEREXAMPLES);
-}
-
 /* The counterexamples, then in turn samples by area and triangles by number, which favours detail.
  */
 static e3_miss telling_place(const e3_exact *exact, int index) {
-    int other = index - kept_counterexamples(exact);
+    int other = index - e3_counterexample_count(exact);
     if (other < 0)
         return exact
             ->counterexamples[(exact->counterexample_count - 1 - index) % E3_MOST_COUNTEREXAMPLES];
@@ -293,7 +289,7 @@ static e3_miss telling_place(const e3_exact *exact, int index) {
 }
 
 bool e3_exact_glance(e3_exact *exact, const e3_isometry *move, double slack, double share) {
-    int total = kept_counterexamples(exact) + GLANCED;
+    int total = e3_counterexample_count(exact) + GLANCED;
     for (int first = 0, count = 2; first < total; first += count, count = 16) {
         e3_miss places[16];
         e3_foot feet[16];
@@ -312,6 +308,40 @@ bool e3_exact_glance(e3_exact *exact, const e3_isometry *move, double slack, dou
         }
     }
     return true;
+}
+
+static double facing_round(const e3_exact *exact, const e3_group *round, e3_miss place) {
+    vec3 along = vec3_unit(
+        vec3_cross(round->frame.row[2], vec3_sub(vec3_widen(place.point), round->center)));
+    return fabs(vec3_dot(along, vec3_widen(exact->surface->mesh->normals[place.triangle])));
+}
+
+/* A wall that faces round the axis tells where the shape repeats, and one on a feature has the
+ * fewest look-alikes. On a prism the very best is at an edge, which its circle would only graze. */
+e3_miss e3_exact_anchor(const e3_exact *exact, const e3_group *round, const e3_miss *places,
+                        size_t count, const e3_exception *feature) {
+    e3_miss best = {0};
+    double most = 0.2, least = INFINITY;
+    for (const e3_miss *place = places; place < places + count; place++)
+        if (place->share > 0 && facing_round(exact, round, *place) > most &&
+            (!feature ||
+             vec3_distance(vec3_widen(place->point), feature->center) <= feature->radius)) {
+            best = *place;
+            most = facing_round(exact, round, best);
+        }
+    if (best.share > 0)
+        return best;
+    double facings[E3_BLOCK_SIZE];
+    for (int i = 0; i < E3_BLOCK_SIZE; i++) {
+        facings[i] = facing_round(exact, round, e3_sample_place(exact, i));
+        most = i ? e3_max(most, facings[i]) : facings[i];
+    }
+    for (int i = 0; i < E3_BLOCK_SIZE; i++)
+        if (fabs(facings[i] - 0.7 * most) < least) {
+            least = fabs(facings[i] - 0.7 * most);
+            best = e3_sample_place(exact, i);
+        }
+    return best;
 }
 
 /* A pattern search over the surface for the place that lands farthest off. */
@@ -852,7 +882,7 @@ static double pose_error(const e3_exact *exact, const e3_group *group) {
         e3_miss places[GLANCED];
         e3_foot feet[GLANCED];
         for (int i = 0; i < GLANCED; i++)
-            places[i] = telling_place(exact, kept_counterexamples(exact) + i);
+            places[i] = telling_place(exact, e3_counterexample_count(exact) + i);
         find_feet(exact, &moves[k], places, GLANCED, E3_POSE_REACH, negligible(exact) / 4, feet);
         for (int i = 0; i < GLANCED; i++)
             largest = e3_max(largest, feet[i].triangle < 0 ? 0 : sqrtf(feet[i].squared_distance));
@@ -968,7 +998,7 @@ static e3_miss deepest_anywhere(e3_exact *exact, const e3_isometry *move, int ba
         e3_miss places[E3_LANDING_BATCH];
         e3_foot feet[E3_LANDING_BATCH];
         for (int i = 0; i < E3_LANDING_BATCH; i++)
-            places[i] = telling_place(exact, kept_counterexamples(exact) + first + i);
+            places[i] = telling_place(exact, e3_counterexample_count(exact) + first + i);
         find_feet(exact, move, places, E3_LANDING_BATCH, farthest,
                   e3_max(sqrtf(most), negligible(exact)), feet);
         for (int i = 0; i < E3_LANDING_BATCH; i++)

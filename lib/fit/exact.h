@@ -101,6 +101,15 @@ static inline bool e3_is_miss(const e3_exact *exact, const e3_miss *place) {
 e3_miss e3_sample_place(const e3_exact *exact, int index);
 e3_miss e3_triangle_place(const e3_exact *exact, int triangle);
 
+static inline int e3_counterexample_count(const e3_exact *exact) {
+    return e3_min_int(exact->counterexample_count, E3_MOST_COUNTEREXAMPLES);
+}
+
+/* A place whose circle about the axis of `round` shows where the shape repeats: one of these that
+ * lies on `feature`, which may be NULL, or else one of the samples. */
+e3_miss e3_exact_anchor(const e3_exact *exact, const e3_group *round, const e3_miss *places,
+                        size_t count, const e3_exception *feature);
+
 /* Whether the counterexamples, and a few dozen other places, land within `slack` of where they
  * must. A counterexample gets at most `share` of its own depth. */
 bool e3_exact_glance(e3_exact *exact, const e3_isometry *move, double slack, double share);

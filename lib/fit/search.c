@@ -1,6 +1,7 @@
 #include "fit/search.h"
 
 #include "base/error.h"
+#include "base/select.h"
 
 enum {
     MOST_WITNESSES = 6
@@ -36,11 +37,6 @@ e3_fit e3_measure(const e3_search *search, const e3_group *group, double effort)
 }
 
 void e3_findings_add_exception(e3_findings *findings, e3_exception exception) {
-    int at = findings->exception_count;
-    for (; at > 0 && findings->exceptions[at - 1].share < exception.share; at--)
-        if (at < E3_MAX_EXCEPTIONS)
-            findings->exceptions[at] = findings->exceptions[at - 1];
-    if (at < E3_MAX_EXCEPTIONS)
-        findings->exceptions[at] = exception;
-    findings->exception_count = e3_min_int(findings->exception_count + 1, E3_MAX_EXCEPTIONS);
+    E3_INSERT_SORTED(findings->exceptions, findings->exception_count, E3_MAX_EXCEPTIONS, exception,
+                     .share, >);
 }

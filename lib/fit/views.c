@@ -15,6 +15,7 @@
 #include "base/parallel.h"
 #include "base/random.h"
 #include "base/table.h"
+#include "index/adjacency.h"
 #include "index/depth_buffer.h"
 #include "shape/marks.h"
 
@@ -388,17 +389,6 @@ e3_moments e3_views_moments(const e3_views *views) {
 
 /* ---- Setting up ---- */
 
-typedef struct {
-    const vec3f *cells;
-    vec3f cell;
-} cell_query;
-
-static bool is_in_cell(const void *wanted, uint32_t number) {
-    const cell_query *q = wanted;
-    vec3f cell = q->cells[number];
-    return cell.x == q->cell.x && cell.y == q->cell.y && cell.z == q->cell.z;
-}
-
 /* Vertex clustering (Rossignac and Borrel, 1993). Each cube keeps its first vertex. */
 static e3sym_status merge_triangles(e3_views *views, int point_count, double side, e3_task *task) {
     uint32_t(*triangles)[3] =
@@ -414,8 +404,7 @@ static e3sym_status merge_triangles(e3_views *views, int point_count, double sid
     for (int i = 0; i < point_count; i++) {
         vec3 p = vec3_scale(vec3_widen(views->points[i]), 1 / side);
         cells[i] = vec3_narrow((vec3){floor(p.x), floor(p.y), floor(p.z)});
-        kept[i] = e3_table_intern(&table, e3_hash_point(cells[i]), is_in_cell,
-                                  &(cell_query){cells, cells[i]}, (uint32_t)i);
+        kept[i] = e3_first_at_place(&table, cells, (uint32_t)i);
     }
     int count = 0;
     for (int t = 0; t < views->triangle_count; t++) {

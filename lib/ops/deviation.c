@@ -72,10 +72,7 @@ static void measure_batch(const deviation_job *job, const e3_batch *batch, float
             double distance = job->partners[copy]
                                   ? discrete_distance(job, copy, batch->owners[i], at->index)
                                   : e3_contact_height(query, at);
-            int place = counts[i]++;
-            for (; place > 0 && sorted[i][place - 1] > distance; place--)
-                sorted[i][place] = sorted[i][place - 1];
-            sorted[i][place] = (float)distance;
+            E3_INSERT_SORTED(sorted[i], counts[i], MOST_COPIES, (float)distance, , <);
         }
     }
     for (int i = 0; i < batch->count; i++)

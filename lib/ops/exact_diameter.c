@@ -1,4 +1,5 @@
 /* Branch and bound over pairs of boxes, in a binary tree over the kd-tree's order of the points. */
+#include "base/select.h"
 #include "e3sym.h"
 #include "index/kdtree.h"
 #include "shape/body.h"
@@ -82,10 +83,7 @@ static int push_children(const hierarchy *tree, node_pair parents, node_pair *st
     for (int a = 2 * parents.a; a <= 2 * parents.a + 1; a++)
         for (int b = e3_max_int(a, 2 * parents.b); b <= 2 * parents.b + 1; b++) {
             node_pair next = {a, b, upper_bound(&tree->boxes[a], &tree->boxes[b])};
-            int place = count++;
-            for (; place > 0 && stack[place - 1].bound > next.bound; place--)
-                stack[place] = stack[place - 1];
-            stack[place] = next;
+            E3_INSERT_SORTED(stack, count, 4, next, .bound, <);
         }
     return count;
 }

@@ -6,6 +6,7 @@
 #include "base/affine.h"
 #include "base/matrix.h"
 #include "base/parallel.h"
+#include "base/select.h"
 #include "detect/compare.h"
 #include "detect/kinds.h"
 #include "detect/patterns.h"
@@ -284,38 +285,27 @@ static e3sym_status compare_with(scene *s, part *p, const int *rivals, int count
     return status;
 }
 
-typedef struct {
-    double size;
-    int part;
-} sized;
-
-static int by_size(const void *a, const void *b) {
-    const sized *first = a, *second = b;
-    return first->size != second->size ? (first->size > second->size ? 1 : -1)
-                                       : first->part - second->part;
-}
-
 /* `designs` are in order of size, and this part is no smaller than the last. */
-static e3sym_status find_design(scene *s, int index, const sized *designs, int count) {
+static e3sym_status find_design(scene *s, int index, const e3_ranked *designs, int count) {
     part *parts = s->made->parts, *p = &parts[index];
     e3_body_kind kind = s->pieces.body.kind;
     double slack =
         kind == E3_BODY_SCAN ? measured_slack : designed_slack + 4 * s->options.tolerance;
     int rivals[MOST_RIVALS + 1], rival_count = 0;
     p->first = -1;
-    for (int i = count; i-- > 0 && designs[i].size * (1 + slack) >= p->sizes[0];) {
-        const part *other = &parts[designs[i].part];
+    for (int i = count; i-- > 0 && designs[i].key * (1 + slack) >= p->sizes[0];) {
+        const part *other = &parts[designs[i].index];
         if (unlikeness(other, p) > slack)
             continue;
         if (is_plain_copy(other, p, &p->move)) {
-            p->first = designs[i].part;
+            p->first = designs[i].index;
             p->exact = !s->options.use_colors && !s->options.sensor;
             return E3SYM_OK;
         }
         int at = rival_count;
         for (; at > 0 && unlikeness(&parts[rivals[at - 1]], p) > unlikeness(other, p); at--)
             rivals[at] = rivals[at - 1];
-        rivals[at] = designs[i].part;
+        rivals[at] = designs[i].index;
         rival_count += rival_count < MOST_RIVALS;
     }
     return compare_with(s, p, rivals, rival_count);
@@ -324,19 +314,19 @@ static e3sym_status find_design(scene *s, int index, const sized *designs, int c
 static e3sym_status find_copies(scene *s) {
     part *parts = s->made->parts;
     int count = s->pieces.count, design_count = 0;
-    sized *order = E3_NEW(&s->task->scratch, sized, count);
+    e3_ranked *order = E3_NEW(&s->task->scratch, e3_ranked, count);
     if (!order)
         return e3_out_of_memory(s->task->error);
     for (int i = 0; i < count; i++)
-        order[i] = (sized){parts[i].sizes[0], i};
-    qsort(order, (size_t)count, sizeof *order, by_size);
+        order[i] = (e3_ranked){parts[i].sizes[0], i};
+    e3_sort_ranked(order, count);
     for (int i = 0; i < count; i++) {
-        part *p = &parts[order[i].part];
+        part *p = &parts[order[i].index];
         E3_TRY(e3_task_progress(s->task, "compare", 0.1 + 0.2 * i / count));
-        E3_TRY(find_design(s, order[i].part, order, design_count));
+        E3_TRY(find_design(s, order[i].index, order, design_count));
         if (p->first >= 0)
             continue;
-        p->first = order[i].part;
+        p->first = order[i].index;
         p->move = (e3_isometry){mat3_identity(), {0, 0, 0}};
         p->exact = false;
         order[design_count++] = order[i];
@@ -528,13 +518,13 @@ static e3sym_status publish_patterns(scene *s) {
                     ? (size_t)made->parts[i].patterns->count
                     : 0;
     e3sym_pattern *all = E3_NEW(&s->task->scratch, e3sym_pattern, room);
-    sized *order = E3_NEW(&s->task->scratch, sized, room);
+    e3_ranked *order = E3_NEW(&s->task->scratch, e3_ranked, room);
     made->patterns = E3_NEW(&made->arena, e3sym_pattern, room);
     if (!all || !order || !made->patterns)
         return e3_out_of_memory(s->task->error);
     for (; count < (size_t)across.count; count++) {
         all[count] = across.items[count];
-        order[count] = (sized){-INFINITY, (int)count};
+        order[count] = (e3_ranked){-INFINITY, (int)count};
     }
     bool failed = false;
     for (const part *p = made->parts; p < made->parts + s->pieces.count; p++)
@@ -545,11 +535,11 @@ static e3sym_status publish_patterns(scene *s) {
             pattern->members = e3_gather(
                 p->public.triangle_sources ? p->public.triangle_sources : p->public.sources,
                 sizeof(uint32_t), pattern->members, pattern->member_count, &made->arena, &failed);
-            order[count] = (sized){-pattern->share * e3_square(p->sizes[3]), (int)count};
+            order[count] = (e3_ranked){-pattern->share * e3_square(p->sizes[3]), (int)count};
         }
-    qsort(order, count, sizeof *order, by_size);
+    e3_sort_ranked(order, (int)count);
     for (size_t i = 0; i < count; i++)
-        made->patterns[i] = all[order[i].part];
+        made->patterns[i] = all[order[i].index];
     made->info.pattern_count = count;
     return failed ? e3_out_of_memory(s->task->error) : E3SYM_OK;
 }

@@ -260,10 +260,8 @@ static void deviation_value(const resampling *job, vec3 index, double *deviation
         if (!compared_at(job, copy, index, values))
             continue;
         for (int k = 0; k < channels; k++) {
-            int at = known;
-            for (; at > 0 && sorted[k][at - 1] > values[k]; at--)
-                sorted[k][at] = sorted[k][at - 1];
-            sorted[k][at] = values[k];
+            int count = known;
+            E3_INSERT_SORTED(sorted[k], count, MOST_COMPARED, values[k], , <);
         }
         known++;
     }

@@ -3,10 +3,10 @@
  * An isometry about the centroid is fixed by the images of points that span the set. An image has
  * its anchor's mark and radius, and its distances to the other images, so anchors that few points
  * resemble leave few choices to try. */
+#include "base/select.h"
 #include "propose/point_guesses.h"
 #include "shape/marks.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -21,37 +21,32 @@ enum {
 };
 
 typedef struct {
-    int index;
-    double unlikeness;
-} image;
-
-typedef struct {
     const e3_search *search;
     const e3_point_set *set;
     e3_guesses *guesses;
     double reach;
     int depth, anchors[MOST], image_counts[MOST], chosen[MOST];
-    image *images[MOST];
+    e3_ranked *images[MOST];  /* by unlikeness */
     double basis[MOST][MOST]; /* orthonormal, from the anchors in turn */
     double leverage;          /* by how much an anchor's error may grow at the farthest point */
     int steps_left;
-} hunt;
+} backtracking;
 
 /* The peers of a point whose radii are within reach of its own. */
-static e3_peer_range shell_of(const hunt *h, int index) {
+static e3_peer_range shell_of(const backtracking *h, int index) {
     e3_peer_range all = h->set->peer_ranges[index];
     double radius = h->set->radii[index], reach = h->reach + 1e-6;
     int first = e3_peers_within(h->set, all, radius + reach);
     return (e3_peer_range){all.first + first, e3_peers_within(h->set, all, radius - reach) - first};
 }
 
-static double height_of(hunt *h, int index, int level, double *direction) {
+static double height_of(backtracking *h, int index, int level, double *direction) {
     memcpy(direction, e3_point_at(h->set, index), (size_t)h->set->dimensions * sizeof *direction);
     return e3_orthonormalize(direction, h->set->dimensions, h->basis, level);
 }
 
 /* Prefers a point far from the span of the earlier anchors, in a thinly peopled shell. */
-static void choose_anchor(hunt *h, int level) {
+static void choose_anchor(backtracking *h, int level) {
     const e3_point_set *set = h->set;
     double best = -1, best_height = 0, direction[MOST];
     for (int i = 0, step = 1 + set->count / ANCHOR_TRIALS; i < set->count; i++) {
@@ -84,38 +79,32 @@ static double fingerprint(const e3_point_set *set, int index) {
     return sum;
 }
 
-static int by_likeness(const void *a, const void *b) {
-    const image *first = a, *second = b;
-    if (first->unlikeness != second->unlikeness)
-        return first->unlikeness < second->unlikeness ? -1 : 1;
-    return first->index - second->index;
-}
-
 /* The anchor itself comes first. Where a shell holds too many, its neighbourhood picks among them.
  */
-static e3sym_status list_images(hunt *h, int level, int most) {
+static e3sym_status list_images(backtracking *h, int level, int most) {
     const e3_point_set *set = h->set;
     int anchor = h->anchors[level], count = 0;
     double radius = set->radii[anchor];
     e3_peer_range shell = shell_of(h, anchor);
-    image *images = h->images[level] = E3_NEW(&h->search->task->scratch, image, shell.count + 1);
+    e3_ranked *images = h->images[level] =
+        E3_NEW(&h->search->task->scratch, e3_ranked, shell.count + 1);
     if (!images)
         return e3_out_of_memory(h->search->task->error);
     bool crowded = shell.count > most;
     double own = crowded ? fingerprint(set, anchor) : 0;
-    images[count++] = (image){anchor, -1};
+    images[count++] = (e3_ranked){-1, anchor};
     for (int k = shell.first; k < shell.first + shell.count; k++) {
         int i = set->peers[k];
         if (i != anchor && e3_marks_match(set->marks[i], set->marks[anchor]))
-            images[count++] = (image){i, fabs(set->radii[i] - radius) +
-                                             (crowded ? fabs(fingerprint(set, i) - own) : 0)};
+            images[count++] = (e3_ranked){
+                fabs(set->radii[i] - radius) + (crowded ? fabs(fingerprint(set, i) - own) : 0), i};
     }
-    qsort(images, (size_t)count, sizeof *images, by_likeness);
+    e3_sort_ranked(images, count);
     h->image_counts[level] = e3_min_int(count, most);
     return E3SYM_OK;
 }
 
-static bool keeps_distances(hunt *h, int level, int index) {
+static bool keeps_distances(backtracking *h, int level, int index) {
     const e3_point_set *set = h->set;
     int n = set->dimensions;
     for (int k = 0; k < level; k++, h->steps_left--) {
@@ -138,7 +127,7 @@ static void complete_basis(const e3_point_set *set, double (*basis)[MOST], int c
 }
 
 /* With one direction left over, both of its signs are tried. */
-static e3sym_status try_images(hunt *h, bool *found) {
+static e3sym_status try_images(backtracking *h, bool *found) {
     const e3_point_set *set = h->set;
     int n = set->dimensions;
     double target[MOST][MOST];
@@ -171,7 +160,7 @@ static e3sym_status try_images(hunt *h, bool *found) {
 
 /* Above three dimensions a group can be vast. There, once an anchor has moved, one way of placing
  * the later ones is enough: these are the coset representatives of a chain of stabilisers. */
-static e3sym_status place(hunt *h, int level, bool moved, bool *found) {
+static e3sym_status place(backtracking *h, int level, bool moved, bool *found) {
     if (level == h->depth)
         return try_images(h, found);
     for (int i = 0; i < h->image_counts[level] && h->steps_left > 0; i++) {
@@ -192,12 +181,12 @@ static e3sym_status place(hunt *h, int level, bool moved, bool *found) {
 e3sym_status e3_guess_by_anchors(const e3_search *search, double reach, e3_guesses *guesses) {
     const e3_point_set *set = search->cloud->points;
     bool loose = reach > 2 * search->cloud->tolerance, found = false;
-    hunt h = {.search = search,
-              .set = set,
-              .guesses = guesses,
-              .reach = reach,
-              .depth = e3_min_int(set->rank, set->dimensions - 1),
-              .steps_left = loose ? MOST_STEPS / 16 : MOST_STEPS};
+    backtracking h = {.search = search,
+                      .set = set,
+                      .guesses = guesses,
+                      .reach = reach,
+                      .depth = e3_min_int(set->rank, set->dimensions - 1),
+                      .steps_left = loose ? MOST_STEPS / 16 : MOST_STEPS};
     for (int level = 0; level < h.depth; level++) {
         choose_anchor(&h, level);
         E3_TRY(list_images(&h, level, loose ? MOST_LOOSE_IMAGES : MOST_IMAGES));

@@ -6,6 +6,7 @@
  * a few probes, and given up as soon as it falls behind. */
 #include "propose/congruence.h"
 
+#include "base/select.h"
 #include "propose/point_guesses.h"
 #include "shape/marks.h"
 
@@ -37,16 +38,6 @@ typedef struct {
     double normal[MOST], cost;
 } mirror;
 
-/* Keeps the `most` cheapest, cheapest first. */
-static void keep_pair(pair *list, int *count, int most, pair next) {
-    if (*count == most && next.cost >= list[most - 1].cost)
-        return;
-    int place = *count < most ? (*count)++ : most - 1;
-    for (; place > 0 && list[place - 1].cost > next.cost; place--)
-        list[place] = list[place - 1];
-    list[place] = next;
-}
-
 /* Far apart, which fixes the normal well, and equally far from the centroid. */
 static int likely_pairs(const e3_point_set *set, int most, pair *pairs) {
     int count = 0, points = e3_min_int(set->count, PAIRED_POINTS);
@@ -56,7 +47,7 @@ static int likely_pairs(const e3_point_set *set, int most, pair *pairs) {
                 e3_squared_distance(e3_point_at(set, a), e3_point_at(set, b), set->dimensions);
             double cost = (fabs(set->radii[a] - set->radii[b]) + 0.02) / sqrt(squared);
             if (squared > 0 && e3_marks_match(set->marks[a], set->marks[b]))
-                keep_pair(pairs, &count, most, (pair){a, b, cost});
+                E3_INSERT_SORTED(pairs, count, most, ((pair){a, b, cost}), .cost, <);
         }
     return count;
 }

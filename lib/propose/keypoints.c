@@ -8,6 +8,7 @@
  * A match also gives an isometry alone (Loy and Eklundh, 2006). The turns of a rosette are many
  * weak alignments about one centre, so their centres are counted as well. */
 
+#include "base/select.h"
 #include "propose/picture_sources.h"
 #include "propose/spectral/alignment.h"
 
@@ -159,18 +160,17 @@ static void match_scale(matching *m, int count, double step) {
     for (int hand = 0; hand < 2; hand++)
         for (int i = 0; i < count; i++) {
             match best[MATCHES] = {0};
+            int kept = 0;
             m->picture->dots(m->descriptors[hand][i], m->descriptors[0][0], DESCRIPTOR, DESCRIPTOR,
                              i, likeness);
             for (int j = 0; j < i; j++) {
                 if (likeness[j] <= e3_max(best[MATCHES - 1].likeness, 0.4) ||
                     !is_plausible(&keys[i], &keys[j], hand, step))
                     continue;
-                int at = MATCHES - 1;
-                for (; at > 0 && best[at - 1].likeness < likeness[j]; at--)
-                    best[at] = best[at - 1];
-                best[at] = (match){{m->count + i, m->count + j}, likeness[j]};
+                match next = {{m->count + i, m->count + j}, likeness[j]};
+                E3_INSERT_SORTED(best, kept, MATCHES, next, .likeness, >);
             }
-            for (int k = 0; k < MATCHES && best[k].likeness > 0; k++)
+            for (int k = 0; k < kept; k++)
                 m->matches[hand][m->match_counts[hand]++] = best[k];
         }
     m->count += count;

@@ -11,6 +11,7 @@
 #include "base/solve.h"
 #include "fit/evidence.h"
 #include "fit/overlap.h"
+#include "propose/linear_complex.h"
 
 #include <string.h>
 
@@ -97,29 +98,16 @@ static int guess_round_axes(const e3_partial *partial, e3_group guesses[ROUND_GU
     return count;
 }
 
-/* The axis is that of the linear complex which fits the normal lines best (Pottmann and Randrup,
- * 1998): the least sum of (a . p x n + b . n)^2 with |a| = 1. */
 bool e3_looks_round(const e3_surface *surface, bool as_piece) {
     static const double angle = 0.4, reach = 0.012, least_landing = 0.7, least_turned = 0.2;
-    mat3 moments = {0}, mixed = {0}, normals = mat3_scale(mat3_identity(), 0.01);
+    e3_normal_lines lines = {0};
     for (int i = 0; i < e3_min_int(surface->probe_count, 2 * PROBES); i++) {
         const e3_surfel *disc = &surface->surfels[surface->probes[i]];
-        vec3 normal = vec3_scale(vec3_widen(disc->normal), 1 - disc->roughness);
-        vec3 moment = vec3_cross(vec3_widen(disc->point), normal);
-        moments = mat3_add_outer(moments, moment, moment);
-        mixed = mat3_add_outer(mixed, moment, normal);
-        normals = mat3_add_outer(normals, normal, normal);
+        e3_normal_lines_add(&lines, vec3_widen(disc->point), vec3_widen(disc->normal),
+                            e3_square(1 - disc->roughness));
     }
-    mat3 solved; /* b = -solved^T a */
-    for (int k = 0; k < 3; k++) {
-        double lhs[3][3], rhs[3] = {mixed.row[k].x, mixed.row[k].y, mixed.row[k].z};
-        memcpy(lhs, &normals, sizeof lhs);
-        e3_solve_definite(3, &lhs[0][0], rhs);
-        solved.row[k] = (vec3){rhs[0], rhs[1], rhs[2]};
-        moments.row[k] = vec3_sub(moments.row[k], mat3_apply(mixed, solved.row[k]));
-    }
-    vec3 axis = e3_eigen3_of(moments).vectors.row[2];
-    vec3 point = vec3_cross(mat3_apply_transposed(solved, axis), axis);
+    e3_linear_complex motion = e3_fit_linear_complex(lines, 0.01);
+    vec3 axis = motion.turn, point = vec3_cross(axis, motion.shift);
     e3_isometry turn = e3_isometry_about(mat3_rotation(axis, angle), point);
     e3_landing landings[E3_LANDING_BATCH];
     int count = e3_min_int(surface->probe_count, E3_LANDING_BATCH), landed = 0, turned = 0;

@@ -1,6 +1,7 @@
 #include "propose/sweep.h"
 
 #include "base/parallel.h"
+#include "base/select.h"
 
 enum {
     RING_DIRECTIONS = 90,     /* 2 degrees apart */
@@ -46,12 +47,7 @@ static double miss_toward(const sweep *s, vec3 d, int probes) {
 }
 
 static void shortlist(sweep *s, trial next) {
-    if (s->count == SHORTLIST && next.miss >= s->best[SHORTLIST - 1].miss)
-        return;
-    int at = s->count < SHORTLIST ? s->count++ : SHORTLIST - 1;
-    for (; at > 0 && s->best[at - 1].miss > next.miss; at--)
-        s->best[at] = s->best[at - 1];
-    s->best[at] = next;
+    E3_INSERT_SORTED(s->best, s->count, SHORTLIST, next, .miss, <);
 }
 
 static void take_lows(const e3_search *search, const sweep *s, e3_group kind, int most,

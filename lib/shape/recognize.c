@@ -30,25 +30,15 @@ typedef struct {
     int32_t label;
 } neighbour;
 
-/* Keeps the `most` nearest, nearest first. */
-static void keep_nearest(neighbour *list, int *count, int most, neighbour next) {
-    int place = *count < most ? (*count)++ : most;
-    for (; place > 0 && list[place - 1].squared > next.squared; place--)
-        if (place < most)
-            list[place] = list[place - 1];
-    if (place < most)
-        list[place] = next;
-}
-
 /* The `most` nearest others of one of a patch's points. False if it has fewer. */
 static bool find_neighbours(const neighbour *patch, int count, int index, int most,
                             neighbour *near) {
     int found = 0;
     for (int j = 0; j < count && index < count; j++) {
         vec3 offset = vec3_sub(patch[j].offset, patch[index].offset);
-        double squared = vec3_dot(offset, offset);
-        if (squared > 0 && (found < most || squared < near[found - 1].squared))
-            keep_nearest(near, &found, most, (neighbour){offset, squared, patch[j].label});
+        neighbour next = {offset, vec3_dot(offset, offset), patch[j].label};
+        if (next.squared > 0)
+            E3_INSERT_SORTED(near, found, most, next, .squared, <);
     }
     return found == most;
 }

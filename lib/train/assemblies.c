@@ -15,7 +15,7 @@ static double log_between(double low, double high, e3_random *random) {
 
 /* The parts fill about -1 to 1 on each axis. */
 static void add_tapered_box(e3_solid *part, e3_random *random) {
-    double taper = e3_chance(0.6, random) ? 1 : e3_between(0.3, 1, random);
+    double taper = e3_happens(0.6, random) ? 1 : e3_between(0.3, 1, random);
     e3_add_box(part, (vec3){-1, -1, -1}, (vec3){1, 1, 1});
     for (size_t i = 0; i < part->point_count; i++)
         part->points[i].x *= part->points[i].z > 0 ? taper : 1;
@@ -33,7 +33,7 @@ static void add_turned_part(e3_solid *part, e3_random *random) {
     }
     profile[RINGS + 1] = (e3_corner){0, 1};
     /* Some are open at the top, as a bowl is. */
-    e3_add_lathe(part, profile, e3_chance(0.3, random) ? RINGS - 1 : RINGS + 2, SIDES);
+    e3_add_lathe(part, profile, e3_happens(0.3, random) ? RINGS - 1 : RINGS + 2, SIDES);
 }
 
 static void add_bent_tube(e3_solid *part, e3_random *random) {
@@ -66,8 +66,8 @@ static mat3 random_placement(vec3 extents, e3_random *random) {
     mat3 stretch = {{{extents.x, 0, 0}, {0, extents.y, 0}, {0, 0, extents.z}}};
     mat3 axes =
         mat3_rotation(vec3_unit((vec3){1, 1, 1}), 2 * E3_PI / 3 * e3_random_below(random, 3));
-    vec3 pivot = e3_chance(0.6, random) ? (vec3){1, 0, 0} : e3_random_direction(random);
-    double tilt = e3_chance(0.35, random) ? e3_between(-0.8, 0.8, random) : 0;
+    vec3 pivot = e3_happens(0.6, random) ? (vec3){1, 0, 0} : e3_random_direction(random);
+    double tilt = e3_happens(0.35, random) ? e3_between(-0.8, 0.8, random) : 0;
     return mat3_multiply(mat3_rotation(pivot, tilt), mat3_multiply(axes, stretch));
 }
 
@@ -86,7 +86,7 @@ static void add_part(e3_solid *solid, e3_random *random) {
     if (solid->point_count && !part.failed) {
         vec3 joint = vec3_scale(random_vertex(solid, random), e3_between(0.5, 1, random));
         shift = vec3_step(joint, -0.9, mat3_apply(placement, random_vertex(&part, random)));
-        shift.x *= e3_chance(0.4, random) ? 0 : 1;
+        shift.x *= e3_happens(0.4, random) ? 0 : 1;
     }
     e3_solid_append(solid, &part, placement, shift);
     e3_solid_free(&part);
@@ -125,11 +125,11 @@ static void draw_points(const e3_solid *solid, e3_training_shape *shape, e3_rand
 
 /* Sends each point to one of its images under the shape's group. */
 static void symmetrize(e3_training_shape *shape, e3_random *random) {
-    bool across_x = e3_chance(0.8, random), across_y = across_x && e3_chance(0.2, random);
-    uint32_t order = e3_chance(0.05, random) ? 3 + e3_random_below(random, 4) : 1;
+    bool across_x = e3_happens(0.8, random), across_y = across_x && e3_happens(0.2, random);
+    uint32_t order = e3_happens(0.05, random) ? 3 + e3_random_below(random, 4) : 1;
     for (vec3f *point = shape->points; point < shape->points + shape->count; point++) {
-        point->x *= across_x && e3_chance(0.5, random) ? -1 : 1;
-        point->y *= across_y && e3_chance(0.5, random) ? -1 : 1;
+        point->x *= across_x && e3_happens(0.5, random) ? -1 : 1;
+        point->y *= across_y && e3_happens(0.5, random) ? -1 : 1;
         if (order > 1) {
             double angle = 2 * E3_PI * e3_random_below(random, order) / order;
             *point =

@@ -11,7 +11,7 @@ enum {
     E3_TRAINING_POINTS = 4096
 };
 
-static inline bool e3_chance(double probability, e3_random *random) {
+static inline bool e3_happens(double probability, e3_random *random) {
     return e3_random_uniform(random) < probability;
 }
 

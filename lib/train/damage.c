@@ -135,11 +135,11 @@ static void add_bodies(vec3f *points, int count, bool is_prop, e3_random *random
 
 /* `points` has room for the extra ones. Returns how many there then are. */
 static int add_and_remove(vec3f *points, int count, vec3 camera, e3_random *random) {
-    if (e3_chance(missing_share, random))
+    if (e3_happens(missing_share, random))
         count = remove_part(points, count, random);
-    if (count >= FEWEST_POINTS && e3_chance(view_share, random))
+    if (count >= FEWEST_POINTS && e3_happens(view_share, random))
         count = keep_visible(points, count, camera);
-    if (count < FEWEST_POINTS || !e3_chance(extra_share, random))
+    if (count < FEWEST_POINTS || !e3_happens(extra_share, random))
         return count;
     uint32_t kind = e3_random_below(random, 3);
     if (kind == 0)
@@ -152,7 +152,7 @@ static int add_and_remove(vec3f *points, int count, vec3 camera, e3_random *rand
 /* A depth camera's error is along its rays, and smooth over a few pixels. A warp is wider, and goes
  * any way. */
 static void warp(vec3f *points, int count, vec3 camera, e3_random *random) {
-    bool is_depth = e3_chance(0.5, random);
+    bool is_depth = e3_happens(0.5, random);
     vec3 way = is_depth ? camera : e3_random_direction(random);
     way = vec3_scale(way, e3_between(0, is_depth ? most_warp / 2 : most_warp, random));
     field f = random_field(is_depth ? 0.08 : 0.8, random);
@@ -175,7 +175,7 @@ static e3sym_status damaged_copy(const e3_training_shape *shape, damage how, e3_
         kept = count;
         memcpy(points, shape->points, (size_t)count * sizeof *points);
     }
-    if (!how.whole && e3_chance(warped_share, random))
+    if (!how.whole && e3_happens(warped_share, random))
         warp(points, kept, how.camera, random);
     for (int i = 0; i < kept; i++) {
         vec3 point = mat3_apply(how.turn, vec3_widen(points[i]));
@@ -196,7 +196,7 @@ e3sym_status e3_damaged_pair(const e3_training_shape *shape, e3_random *random, 
                              e3_task *task) {
     damage how = {.camera = e3_random_direction(random)};
     how.unit = e3_between(0.85, 1.1, random);
-    if (e3_chance(noisy_share, random))
+    if (e3_happens(noisy_share, random))
         how.noise = e3_between(0, most_noise, random);
     for (int copy = 0; copy < 2; copy++) {
         how.turn = pair->turns[copy] = mat3_scale(e3_random_rotation(random), copy ? -1 : 1);

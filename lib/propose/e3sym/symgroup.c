@@ -4,6 +4,7 @@
 #include "propose/e3sym/symgroup.h"
 #include "base/parallel.h"
 #include "base/radix_sort.h"
+#include "base/select.h"
 #include <string.h>
 
 /* ---- Votes ---- */
@@ -124,13 +125,7 @@ e3_plane e3_cluster_center(const e3_vote_graph *graph, int vote, e3_simd simd, e
 }
 
 void e3_clusters_add(e3_clusters *clusters, e3_cluster cluster) {
-    int place = clusters->count;
-    for (; place > 0 && clusters->items[place - 1].size < cluster.size; place--)
-        if (place < E3_MAX_CLUSTERS)
-            clusters->items[place] = clusters->items[place - 1];
-    if (place < E3_MAX_CLUSTERS)
-        clusters->items[place] = cluster;
-    clusters->count = e3_min_int(clusters->count + 1, E3_MAX_CLUSTERS);
+    E3_INSERT_SORTED(clusters->items, clusters->count, E3_MAX_CLUSTERS, cluster, .size, >);
 }
 
 /* Breadth-first search. */

@@ -2,6 +2,7 @@
  * between itself and the sample with the nearest feature. The votes then either propose mirrors to
  * the common search, or are clustered and validated as in the paper. */
 #include "propose/e3sym/votes.h"
+#include "base/select.h"
 #include "fit/landing.h"
 #include "propose/e3sym/samples.h"
 #include "propose/e3sym/symgroup.h"
@@ -95,12 +96,9 @@ static verdict assess(const e3_surface *surface, double unit, const e3sym_option
 static int validate_planes(const e3_surface *surface, double unit, const e3sym_options *options,
                            e3_plane *planes, const int *supports, int count) {
     verdict verdicts[E3_MAX_CLUSTERS];
-    for (int i = 0; i < count; i++) {
+    for (int i = 0, sorted = 0; i < count; i++) {
         verdict next = assess(surface, unit, options, planes[i], supports[i]);
-        int place = i;
-        for (; place > 0 && verdicts[place - 1].shortfall > next.shortfall; place--)
-            verdicts[place] = verdicts[place - 1];
-        verdicts[place] = next;
+        E3_INSERT_SORTED(verdicts, sorted, count, next, .shortfall, <);
     }
     int kept = 0;
     for (int i = 0; i < count; i++) {
