@@ -1,4 +1,5 @@
 /* Whole shapes as scanners give them: noisy, cluttered, uneven, sparse or in the plane. */
+#include "samples/parts.h"
 #include "support/detect.h"
 #include "support/forms.h"
 #include "support/require.h"
@@ -136,10 +137,40 @@ START_TEST(an_outline_or_a_region_in_the_plane_has_its_group) {
 }
 END_TEST
 
+/* Of the 57 mirrors of its teeth, one suits its four studs too. */
+START_TEST(a_scanned_gear_keeps_the_mirror_that_its_studs_share) {
+    enum {
+        TEETH = 57
+    };
+    e3_random random = {(uint64_t)_i};
+    e3_solid gear = {0}, stud = {0};
+    e3_corner outline[4 * TEETH];
+    for (int i = 0; i < 4 * TEETH; i++) {
+        vec3 at = e3_polar(i % 4 < 2 ? 19.5 : 18, 2 * E3_PI * (i - 0.5) / (4 * TEETH), 0);
+        outline[i] = (e3_corner){at.x, at.y};
+    }
+    e3_add_prism(&gear, outline, 4 * TEETH, 0, 3.5);
+    e3_add_lathe(&stud, (e3_corner[]){{2, 3.5}, {2, 6}, {0, 6}}, 3, 24);
+    for (int i = 0; i < 4; i++)
+        e3_solid_append(&gear, &stud, mat3_identity(), e3_polar(14, E3_PI * i / 2, 0));
+    gear.group = e3_group_of_mirror((vec3){0, 1, 0}, (vec3){0, 0, 0});
+    sample_surface(&gear, 40000, &random);
+    pose_randomly(&gear, &random);
+    e3sym_result *result = detect_solid(&gear, NULL);
+    ck_assert_str_eq(e3sym_result_summary(result)->group, "Cs");
+    ck_assert(is_true_mirror(&gear, e3sym_result_plane(result, 0), 0.01));
+    ck_assert_str_ne(e3sym_result_overall(result)->group, "Cinfv");
+    e3sym_result_free(result);
+    e3_solid_free(&stud);
+    e3_solid_free(&gear);
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("scans");
     TCase *cases = tcase_create("groups");
     tcase_add_loop_test(cases, a_scan_has_the_group_of_its_shape, 0, COUNT_OF(scans));
+    tcase_add_loop_test(cases, a_scanned_gear_keeps_the_mirror_that_its_studs_share, 0, 10);
     tcase_add_loop_test(cases, noise_and_strays_are_measured, 0, 4);
     tcase_add_loop_test(cases, an_outline_or_a_region_in_the_plane_has_its_group, 0, 10);
     suite_add_tcase(suite, cases);

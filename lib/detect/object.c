@@ -274,12 +274,13 @@ static e3sym_status add_own_mirrors(e3_object *object, const e3_findings *whole,
     return E3SYM_OK;
 }
 
-static e3sym_status add_wheels(e3_object *object, e3_task *task) {
+static e3sym_status add_wheels(e3_object *object, bool fluted, e3_task *task) {
     e3_wheels found;
     E3_TRY(e3_partial_fill_grid(&object->partial, task));
     E3_TRY(e3_propose_wheels(&object->partial, &found, task));
     for (int i = 0; i < found.count; i++)
-        add_claim(object, found.wheels[i].group, found.wheels[i].rim);
+        if (!fluted || e3_group_size(&found.wheels[i].group))
+            add_claim(object, found.wheels[i].group, found.wheels[i].rim);
     return E3SYM_OK;
 }
 
@@ -384,7 +385,7 @@ e3sym_status e3_weigh_object(const e3_search *search, const e3_ground *ground,
          (!object->nearly_whole &&
           (best_odds(object) < sure || search->cloud->surface->noise > least_sensor_noise)) ||
          e3_looks_round(search->cloud->surface, false)))
-        E3_TRY(add_wheels(object, task));
+        E3_TRY(add_wheels(object, whole && whole->fluted, task));
     weigh_new_claims(object, hopeless, task->threads);
     return E3SYM_OK;
 }

@@ -51,6 +51,20 @@ static e3sym_status explore_main_axis(progress *p) {
     return e3_grow(p->search, &p->candidates, p->findings);
 }
 
+/* A gear with holes has only some of the mirrors of its teeth. On a mesh the exact pass finds
+ * those. */
+static e3sym_status explore_teeth(progress *p) {
+    const e3_survey *survey = p->search->metric_data;
+    if (!survey->teeth)
+        return E3SYM_OK;
+    p->candidates.count = 0;
+    e3_propose_spokes(p->search,
+                      e3_will_be_exact(p->search) ||
+                          p->findings->group.order == e3_teeth_count(survey->teeth),
+                      &p->candidates);
+    return e3_grow(p->search, &p->candidates, p->findings);
+}
+
 /* Once a continuous axis or all the teeth hold, the round source has left nothing to find. */
 static bool is_round_or_gear(const progress *p) {
     const e3_survey *survey = p->search->metric_data;
@@ -61,6 +75,7 @@ static bool is_round_or_gear(const progress *p) {
 
 static e3sym_status search_every_source(progress *p) {
     E3_TRY(grow_from(p, e3_propose_round));
+    E3_TRY(explore_teeth(p));
     if (is_round_or_gear(p))
         return E3SYM_OK;
     E3_TRY(grow_from(p, e3_propose_principal));
@@ -106,6 +121,7 @@ static e3sym_status search_as_it_is(e3_search *search, e3_findings *findings) {
     p->findings = findings;
     e3_findings_init(findings);
     E3_TRY(e3_whole_metric(search));
+    findings->fluted = ((const e3_survey *)search->metric_data)->teeth != NULL;
     if (options->method == E3SYM_METHOD_AUTO)
         E3_TRY(search_every_source(p));
     else if (options->method == E3SYM_METHOD_SPECTRAL)

@@ -25,7 +25,7 @@ void e3_findings_init(e3_findings *findings) {
     findings->asymmetry = 0;
     findings->miss_count = findings->plane_count = findings->join_count = 0;
     findings->exception_count = 0;
-    findings->incomplete = findings->toothed = false;
+    findings->incomplete = findings->toothed = findings->fluted = false;
 }
 
 e3_fit e3_measure(const e3_search *search, const e3_group *group, double effort) {

@@ -108,6 +108,7 @@ typedef struct {
     e3_finding planes[E3_MAX_FINDINGS];
     bool incomplete;
     bool toothed; /* it may be a piece of a gear */
+    bool fluted;  /* it is nearly round, but for waves that are too steep for any round thing */
     /* The latest joins that were fitted, in a ring: several candidates often lead to the same. */
     int join_count;
     e3_finding joins[E3_REMEMBERED_JOINS];

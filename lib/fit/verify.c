@@ -53,6 +53,18 @@ static void gather(const e3_search *search, const e3_isometry *move, int end, ev
     seen->count = end;
 }
 
+double e3_sum_squared_misses(const e3_search *search, const e3_isometry *move, double enough) {
+    evidence seen;
+    seen.count = 0;
+    double sum = 0;
+    for (int i = 0, all = search->cloud->surface->probe_count; i < all && sum < enough; i++) {
+        if (i == seen.count)
+            gather(search, move, e3_min_int(i + E3_LANDING_BATCH, all), &seen);
+        sum += e3_square(seen.distances[i]);
+    }
+    return sum;
+}
+
 /* A carved or scanned object is a little off everywhere, and its worst 1% only continues that. So
  * they count from three times the median on, unless a noisy scan's discs already allow for as much.
  */

@@ -1,5 +1,6 @@
 #include "propose/geometric.h"
 
+#include "fit/verify.h"
 #include "propose/survey.h"
 #include "propose/sweep.h"
 
@@ -89,15 +90,36 @@ e3sym_status e3_propose_round(const e3_search *search, e3_candidates *candidates
             e3_candidates_add(candidates, rotoreflection(axis, center, orders[0]));
         e3_screen_candidates(search, &survey->field, candidates, first, false);
     }
-    if (survey->teeth) {
-        e3_candidates_add(
-            candidates,
-            e3_group_of_mirror(vec3_cross(axis, e3_teeth_spoke(survey->teeth, false)), center));
-        if (!is_planar(search))
-            e3_candidates_add(candidates,
-                              e3_group_of_rotation(e3_teeth_spoke(survey->teeth, true), center, 2));
-    }
     return E3SYM_OK;
+}
+
+/* The spokes lie too close for the field to tell them apart, so the probes do. */
+static void propose_spoke(const e3_search *search, bool flipped, bool any,
+                          e3_candidates *candidates) {
+    const e3_survey *survey = survey_of(search);
+    vec3 axis = survey->round.frame.row[2], spoke = e3_teeth_spoke(survey->teeth, flipped);
+    int count = e3_teeth_count(survey->teeth);
+    mat3 step = mat3_rotation(axis, E3_PI / count);
+    e3_group best = {0};
+    double least = INFINITY;
+    for (int i = 0; i < (any ? 1 : count); i++, spoke = mat3_apply(step, spoke)) {
+        e3_group group = flipped
+                             ? e3_group_of_rotation(spoke, survey->round.center, 2)
+                             : e3_group_of_mirror(vec3_cross(axis, spoke), survey->round.center);
+        e3_isometry move = e3_group_element(&group, 1);
+        double squares = !any && e3_screen(&survey->field, &group) < e3_screen_limit(search)
+                             ? e3_sum_squared_misses(search, &move, least)
+                             : INFINITY;
+        best = !i || squares < least ? group : best;
+        least = e3_min(least, squares);
+    }
+    e3_candidates_add(candidates, best);
+}
+
+void e3_propose_spokes(const e3_search *search, bool any, e3_candidates *candidates) {
+    propose_spoke(search, false, any, candidates);
+    if (!is_planar(search))
+        propose_spoke(search, true, any, candidates);
 }
 
 e3sym_status e3_propose_principal(const e3_search *search, e3_candidates *candidates) {

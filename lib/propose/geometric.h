@@ -5,7 +5,7 @@
 
 #include "fit/search.h"
 
-/* Round shapes and gears: the continuous axis, the strongest harmonics and the teeth's phase. */
+/* Round shapes and gears: the continuous axis and the strongest harmonics. */
 e3_source e3_propose_round;
 
 /* The symmetries of the principal axes, and where two moments are equal, those about the third. */
@@ -19,3 +19,7 @@ e3_source e3_propose_any_mirror;
 
 /* Rotations and rotoreflections about an axis, and mirrors and half turns across it. */
 void e3_propose_about(const e3_search *search, vec3 axis, vec3 center, e3_candidates *candidates);
+
+/* A mirror through the axis of a survey's teeth and a half turn across it, which keep them in step:
+ * the best of each, unless `any` will do. */
+void e3_propose_spokes(const e3_search *search, bool any, e3_candidates *candidates);
