@@ -1,4 +1,5 @@
 #include "base/matrix.h"
+#include "base/select.h"
 #include "e3sym.h"
 #include "index/depth_buffer.h"
 #include "samples/parts.h"
@@ -183,6 +184,36 @@ START_TEST(scans_give_their_best_fit_and_its_error) {
     e3_solid_free(&mesh);
     e3_solid_free(&other);
     e3_solid_free(&image);
+}
+END_TEST
+
+/* A whole scan is the same as its model, though a mirror image fits as well. One that lacks a side
+ * differs, but lands on the model. */
+START_TEST(a_scan_is_fitted_to_its_model_whole_or_not) {
+    e3_random random = {(uint64_t)_i};
+    bool whole = _i % 2, scan_first = _i % 4 < 2;
+    e3_solid model = make_shape(_i < 8 ? "chair" : "aeroplane", 1), scan = {0};
+    add_copy(&scan, &model, (vec3){1, 2, 3}, 1, false, &random);
+    sample_surface(&scan, 20000, &random);
+    vec3 way = e3_random_direction(&random);
+    float heights[256];
+    for (int i = 0; i < 256; i++)
+        heights[i] = (float)vec3_dot(scan.points[i], way);
+    double level = whole ? -INFINITY : e3_quantile(heights, 256, 0.3);
+    size_t kept = 0;
+    for (size_t i = 0; i < scan.point_count; i++)
+        if (vec3_dot(scan.points[i], way) > level)
+            scan.points[kept++] = scan.points[i];
+    scan.point_count = kept;
+    e3sym_comparison found = scan_first ? compared(&scan, &model) : compared(&model, &scan);
+    ck_assert_int_eq(found.likeness, whole ? E3SYM_SAME : E3SYM_DIFFERENT);
+    e3_isometry move = e3_matrix_load(found.transform, 3);
+    move = scan_first ? move : e3_isometry_inverse(&move);
+    e3_solid_place(&scan, move.linear, 1, move.shift);
+    scan.point_count = 100;
+    ck_assert_double_lt(farthest_from(&scan, &model), 0.01);
+    e3_solid_free(&model);
+    e3_solid_free(&scan);
 }
 END_TEST
 
@@ -510,6 +541,7 @@ Suite *test_suite(void) {
     tcase_add_test(slow, a_scanned_nut_has_its_thread);
     tcase_add_test(slow, worms_compare_by_their_hands);
     tcase_add_loop_test(slow, one_more_small_feature_is_another_design, 0, 2);
+    tcase_add_loop_test(slow, a_scan_is_fitted_to_its_model_whole_or_not, 0, 16);
     tcase_add_test(slow, scans_give_their_best_fit_and_its_error);
     tcase_add_loop_test(slow, a_pattern_has_its_count_step_and_hand, 0, 9);
     tcase_add_loop_test(slow, five_objects_on_a_table_are_five_parts, 0, 2);

@@ -1,5 +1,6 @@
 /* Congruent shapes have the same centroid and principal axes, so the poses to try are the flips of
- * those axes; and where two moments are equal, the turns about the third. ICP fits the best.
+ * those axes; and where two moments are equal, the turns about the third. ICP fits the best. Where
+ * none fits, one shape may lack a part, and pairs of its points give poses that need no moments.
  *
  * Two designed meshes then get the exact pass, both ways, as a symmetry does. A pose that fails it
  * leaves counterexamples, and the circle that one of those sweeps gives the next poses to try: so a
@@ -14,11 +15,14 @@
 #include "fit/pair.h"
 #include "propose/congruence.h"
 #include "propose/orbit.h"
+#include "propose/oriented_pairs.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     AZIMUTHS = 24,
+    FINE_AZIMUTHS = 360,
     DIRECTIONS = 32, /* tried where all three moments are equal */
     ROUGH_PROBES = 64,
     FITTED = 6, /* of each hand */
@@ -33,6 +37,8 @@ enum {
 /* Moments this close do not fix their axes: those of a mesh, and those of a scan or a sculpt. */
 static const double exact_gap = 0.04, measured_gap = 0.2;
 static const double farthest = 0.25;
+/* Of the tolerance: by this much the mean misses of two equally good poses of a scan may differ. */
+static const double negligible_share = 0.02;
 
 typedef struct {
     e3_isometry move; /* from the first cloud's frame, at the second's scale, to the second's */
@@ -45,6 +51,7 @@ typedef struct {
     double ratio;             /* of the first's diameter to the second's */
     double tolerance;         /* for measured shapes */
     e3_surface_pair pairs[2]; /* the first on the second, and back; each in its host's units */
+    int smaller;              /* the side with less area, which may be a part of the other */
     e3_exact *exact[2];
     pose fitted[2][FITTED]; /* proper, then mirrored; best first */
 
@@ -81,14 +88,28 @@ static e3sym_status visit(matching *m, int side) {
 
 /* ---- The best fit ---- */
 
+/* The mean miss of the smaller shape. */
 static double cost_of(const matching *m, const e3_isometry *move, int probes) {
     float distances[E3_MAX_PROBES];
-    int count = e3_min_int(probes, m->pairs[0].surface.probe_count);
-    e3_pair_land(&m->pairs[0], move, count, 0.1, distances);
+    int count = e3_min_int(probes, m->pairs[m->smaller].surface.probe_count);
+    e3_isometry there = m->smaller ? reversed(m, move) : *move;
+    e3_pair_land(&m->pairs[m->smaller], &there, count, 0.1, distances);
     double sum = 0;
     for (int i = 0; i < count; i++)
         sum += distances[i];
     return sum / count;
+}
+
+static e3_isometry to_first(const matching *m, e3_isometry there) {
+    there.shift = vec3_scale(there.shift, m->smaller ? m->ratio : 1);
+    return m->smaller ? e3_isometry_inverse(&there) : there;
+}
+
+static pose fitted(const matching *m, const e3_isometry *move, int probes, double from, double to) {
+    e3_isometry there = m->smaller ? reversed(m, move) : *move;
+    e3_pair_fit(&m->pairs[m->smaller], &there, probes, from, to);
+    there = to_first(m, there);
+    return (pose){there, cost_of(m, &there, 2 * probes)};
 }
 
 /* Takes the first shape's frame `from` to the second's frame `to`, and centroid to centroid. */
@@ -126,13 +147,42 @@ static void keep_pose(pose *best, pose next) {
     E3_INSERT_SORTED(best, count, FITTED, next, .cost, <);
 }
 
+static pose polished(const matching *m, const pose *p) {
+    return fitted(m, &p->move, E3_MAX_PROBES, 0.02, 0.005);
+}
+
+static void fit_and_keep(const matching *m, const pose *rough, pose *best) {
+    for (int i = 0; i < FITTED && isfinite(rough[i].cost); i++)
+        keep_pose(best, fitted(m, &rough[i].move, 256, 0.05, 0.002));
+}
+
+static void clear_poses(pose *poses) {
+    for (int i = 0; i < FITTED; i++)
+        poses[i] = (pose){{mat3_identity(), {0, 0, 0}}, INFINITY};
+}
+
+/* A gear has a good fit at every tooth, and its holes agree at one. */
+static void sweep_finely(const matching *m, vec3 axis, pose *best) {
+    pose rough[FITTED];
+    clear_poses(rough);
+    for (int i = 1; i < FINE_AZIMUTHS; i++) {
+        e3_isometry move =
+            e3_isometry_after(e3_isometry_about(mat3_rotation(axis, 2 * E3_PI * i / FINE_AZIMUTHS),
+                                                m->clouds[1]->surface->centroid),
+                              best->move);
+        if (cost_of(m, &move, ROUGH_PROBES) < 1.5 * rough[FITTED - 1].cost)
+            keep_pose(rough, (pose){move, cost_of(m, &move, 256)});
+    }
+    fit_and_keep(m, rough, best);
+}
+
 static void fit_hand(matching *m, int mirrored) {
     const e3_surface *first = m->clouds[0]->surface, *second = m->clouds[1]->surface;
     int equal, axis = lone_axis(first, measured_gap, &equal), azimuths = equal ? AZIMUTHS : 2;
     mat3 from = with_hand(frame_about(first, axis, 1), mirrored);
     pose rough[FITTED], *best = m->fitted[mirrored];
-    for (int i = 0; i < FITTED; i++)
-        rough[i] = best[i] = (pose){{mat3_identity(), {0, 0, 0}}, INFINITY};
+    clear_poses(rough);
+    clear_poses(best);
     for (int way = 0; way < (equal == 2 ? 6 + DIRECTIONS : 2); way++) {
         mat3 to = way < 6
                       ? frame_about(second, (axis + way / 2) % 3, way % 2 ? -1 : 1)
@@ -143,9 +193,54 @@ static void fit_hand(matching *m, int mirrored) {
             keep_pose(rough, (pose){move, cost_of(m, &move, ROUGH_PROBES)});
         }
     }
+    fit_and_keep(m, rough, best);
+    if (equal == 1 && best->cost > negligible_share * m->tolerance && best->cost < m->tolerance)
+        sweep_finely(m, second->moments.vectors.row[axis], best);
+    *best = polished(m, best);
+}
+
+typedef struct {
+    const matching *m;
+    pose rough[2][FITTED];
+} shortlist;
+
+/* Many pairs give much the same pose, of which the best stays. */
+static void consider(void *context, const e3_isometry *there) {
+    shortlist *list = context;
+    pose next = {to_first(list->m, *there), 0},
+         *rough = list->rough[mat3_determinant(there->linear) < 0];
+    if (cost_of(list->m, &next.move, 16) > 1.5 * rough[FITTED - 1].cost)
+        return;
+    next.cost = cost_of(list->m, &next.move, 128);
     for (pose *p = rough; p < rough + FITTED && isfinite(p->cost); p++) {
-        e3_pair_fit(&m->pairs[0], &p->move, 256, 0.05, 0.002);
-        keep_pose(best, (pose){p->move, cost_of(m, &p->move, 512)});
+        double apart = vec3_distance(p->move.shift, next.move.shift);
+        for (int row = 0; row < 3; row++)
+            apart += vec3_distance(p->move.linear.row[row], next.move.linear.row[row]) / 4;
+        if (apart > 0.08)
+            continue;
+        if (p->cost <= next.cost)
+            return;
+        memmove(p, p + 1, sizeof *p * (size_t)(rough + FITTED - 1 - p));
+        rough[FITTED - 1].cost = INFINITY;
+        break;
+    }
+    keep_pose(rough, next);
+}
+
+/* Where neither is a part of the other, the fit that keeps their centroids together says more. */
+static void fit_as_part(matching *m) {
+    shortlist list = {.m = m};
+    clear_poses(list.rough[0]);
+    clear_poses(list.rough[1]);
+    const e3_surface_pair *pair = &m->pairs[m->smaller];
+    e3_match_oriented_pairs(e3_pair_visitors(pair), pair->surface.probe_count,
+                            m->clouds[!m->smaller]->surface, consider, &list);
+    for (int hand = 0; hand < 2; hand++) {
+        pose best[FITTED];
+        clear_poses(best);
+        fit_and_keep(m, list.rough[hand], best);
+        if (best->cost < m->tolerance / 2)
+            keep_pose(m->fitted[hand], polished(m, best));
     }
 }
 
@@ -341,7 +436,8 @@ static bool measure(const matching *m, const e3_isometry *move, e3sym_comparison
  * plainly better. */
 static e3sym_status choose_pose(matching *m, bool exact, e3_isometry *move) {
     double lowest = e3_min(m->fitted[0][0].cost, m->fitted[1][0].cost), least = INFINITY;
-    *move = m->fitted[1.25 * m->fitted[1][0].cost + 1e-5 < m->fitted[0][0].cost][0].move;
+    double margin = negligible_share * m->tolerance;
+    *move = m->fitted[1.25 * m->fitted[1][0].cost + margin < m->fitted[0][0].cost][0].move;
     e3_misses misses = {0};
     for (int i = 0; exact && i < 2 * FITTED; i++) {
         pose *p = &m->fitted[i / FITTED][i % FITTED];
@@ -357,8 +453,6 @@ static e3sym_status choose_pose(matching *m, bool exact, e3_isometry *move) {
         *move = share < 0.9 * least ? p->move : *move;
         least = e3_min(least, share);
     }
-    if (!exact)
-        e3_pair_fit(&m->pairs[0], move, E3_MAX_PROBES, 0.02, 0.005);
     return E3SYM_OK;
 }
 
@@ -389,6 +483,9 @@ static e3sym_status match_surfaces(matching *m, bool explain, e3sym_comparison *
     bool meshes = m->clouds[0]->surface->mesh && m->clouds[1]->surface->mesh, found = false;
     E3_TRY(visit(m, 0));
     E3_TRY(visit(m, 1));
+    const e3_surface *first = m->clouds[0]->surface, *second = m->clouds[1]->surface;
+    m->smaller = second->count * e3_square(second->spacing) <
+                 0.9 * first->count * e3_square(first->spacing * m->ratio);
     if (meshes)
         E3_TRY(begin_exact(m));
     for (int hand = 0; meshes && hand < 2 && !found && fabs(m->ratio - 1) < 0.05; hand++)
@@ -398,6 +495,9 @@ static e3sym_status match_surfaces(matching *m, bool explain, e3sym_comparison *
     if (!found && (explain || !exact)) {
         fit_hand(m, 0);
         fit_hand(m, 1);
+        if (explain && !measure(m, &m->fitted[0]->move, comparison) &&
+            !measure(m, &m->fitted[1]->move, comparison))
+            fit_as_part(m);
         E3_TRY(choose_pose(m, false, &move));
         e3_isometry there = scaled(move, m->ratio);
         exact |= meshes && e3_is_designed(m->exact[0], &there) && e3_is_designed(m->exact[1], NULL);
@@ -524,8 +624,8 @@ static e3sym_status match_points(matching *m, bool explain, e3sym_comparison *co
     E3_TRY(pair_sets(m, 0));
     E3_TRY(pair_sets(m, 1));
     const e3_isometry still = {mat3_identity(), {0, 0, 0}};
-    for (int i = 0; i < 2 * FITTED; i++)
-        m->fitted[i / FITTED][i % FITTED] = (pose){still, INFINITY};
+    clear_poses(m->fitted[0]);
+    clear_poses(m->fitted[1]);
     m->trials = MOST_TRIALS;
     try_pose(m, &still);
     /* Congruent sets have one centroid, so the images of the first corners lie in thin shells. */
