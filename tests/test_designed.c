@@ -1,4 +1,6 @@
 /* On a designed mesh every feature counts in the group, and the overall group lists it. */
+#include "base/matrix.h"
+#include "base/motion.h"
 #include "samples/parts.h"
 #include "support/detect.h"
 #include "support/forms.h"
@@ -180,6 +182,37 @@ START_TEST(check_finds_the_largest_distance) {
     }
     e3sym_cloud_free(cloud);
     e3_solid_free(&plate);
+}
+END_TEST
+
+/* The studs differ by up to twice the tolerance, so that two mirrors may hold and their product
+ * miss. */
+START_TEST(check_accepts_all_that_detect_says_holds) {
+    e3_solid part = {0};
+    e3_add_box(&part, (vec3){-50, -30, -10}, (vec3){50, 30, 0});
+    add_rod(&part, (vec3){0, 0, 0}, 10, 6, 2000, 0); /* among which a glance meets no stud */
+    for (int i = 0; i < 4; i++) {
+        double x = i % 2 ? 1 : -1, y = i / 2 ? 1 : -1;
+        double levels[] = {x + y, x + x * y, y + x * y};
+        add_rod(&part, (vec3){40 * x, 20 * y, 2 + 0.016 * levels[_i]}, 2, 6, 4, 0);
+    }
+    e3sym_result *result = detect_solid(&part, NULL);
+    e3sym_cloud *cloud = cloud_of(&part, NULL);
+    const e3sym_plane *plane;
+    for (size_t i = 0; (plane = e3sym_result_plane(result, i)); i++) {
+        vec3 normal = vec3_load(plane->normal, 3);
+        e3_isometry mirror =
+            e3_isometry_about(mat3_mirror(normal), vec3_scale(normal, -plane->offset));
+        double matrix[16];
+        e3sym_fit fit;
+        e3_matrix_store(&mirror, 3, matrix);
+        REQUIRE_OK(e3sym_check(cloud, matrix, NULL, NULL, &fit, &error));
+        ck_assert(fit.holds || !plane->fit.holds);
+    }
+    ck_assert_str_ne(e3sym_result_summary(result)->group, "C1");
+    e3sym_cloud_free(cloud);
+    e3sym_result_free(result);
+    e3_solid_free(&part);
 }
 END_TEST
 
@@ -457,6 +490,7 @@ END_TEST
 Suite *test_suite(void) {
     Suite *suite = suite_create("designed");
     TCase *answers = tcase_create("answers");
+    tcase_add_loop_test(answers, check_accepts_all_that_detect_says_holds, 0, 3);
     tcase_add_loop_test(answers, the_largest_distance_in_a_thin_plate_is_the_radius_of_its_hole, 0,
                         3);
     tcase_add_test(answers, a_near_miss_names_the_tolerance_of_its_worst_feature);

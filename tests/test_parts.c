@@ -217,7 +217,22 @@ START_TEST(a_scan_is_fitted_to_its_model_whole_or_not) {
 }
 END_TEST
 
+/* Nine teeth with no edge between them. */
+static e3_solid make_rack(void) {
+    enum {
+        STEPS = 9 * 24
+    };
+    e3_corner outline[STEPS + 3] = {{0, -0.2}, {1.8, -0.2}};
+    for (int i = 0; i <= STEPS; i++)
+        outline[2 + i] = (e3_corner){1.8 * (STEPS - i) / STEPS, -0.04 * cos(2 * E3_PI * i / 24)};
+    e3_solid rack = {0};
+    e3_add_prism(&rack, outline, STEPS + 3, 0, 0.2);
+    return rack;
+}
+
 static e3_solid make_patterned(int which) {
+    if (which == 5)
+        return make_rack();
     e3_solid solid = which == 0  ? make_shape("gear:23", 1)
                      : which > 2 ? make_worm(which == 3 ? 1 : -1)
                                  : (e3_solid){0};
@@ -236,15 +251,16 @@ START_TEST(a_pattern_has_its_count_step_and_hand) {
         {E3SYM_PATTERN_RING, .count = 7, .step = 2 * E3_PI / 7},
         {E3SYM_PATTERN_ROW, .count = 11, .step = 0.15},
         {E3SYM_PATTERN_SCREW, .count = 6, .step = 0.2, .hand = 1},
-        {E3SYM_PATTERN_SCREW, .count = 6, .step = 0.2, .hand = -1}};
-    static const int cases[] = {0, 1, 2, 3, 4, 0, 4, 1, 2}; /* the last four as scans */
+        {E3SYM_PATTERN_SCREW, .count = 6, .step = 0.2, .hand = -1},
+        {E3SYM_PATTERN_ROW, .count = 9, .step = 0.2}};
+    static const int cases[] = {0, 1, 2, 3, 4, 5, 0, 4, 1, 2}; /* the last four as scans */
     const e3sym_pattern *want = &wanted[cases[_i]];
     e3_random random = {(uint64_t)_i};
     e3_solid upright = make_patterned(cases[_i]), solid = {0};
     mat3 turn = e3_random_rotation(&random);
     e3_solid_append(&solid, &upright, turn, (vec3){3, 2, 1});
-    if (_i > 4)
-        sample_surface(&solid, 12000, &random);
+    if (_i > 5)
+        sample_surface(&solid, 30000, &random);
     e3sym_parts *parts = parts_of(&solid, NULL);
     const e3sym_pattern *found = e3sym_parts_pattern(parts, 0);
     ck_assert(found && !e3sym_parts_pattern(parts, 1));
@@ -543,7 +559,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(slow, one_more_small_feature_is_another_design, 0, 2);
     tcase_add_loop_test(slow, a_scan_is_fitted_to_its_model_whole_or_not, 0, 16);
     tcase_add_test(slow, scans_give_their_best_fit_and_its_error);
-    tcase_add_loop_test(slow, a_pattern_has_its_count_step_and_hand, 0, 9);
+    tcase_add_loop_test(slow, a_pattern_has_its_count_step_and_hand, 0, 10);
     tcase_add_loop_test(slow, five_objects_on_a_table_are_five_parts, 0, 2);
     tcase_set_tags(slow, "slow");
     suite_add_tcase(suite, quick);

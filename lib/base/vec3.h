@@ -196,6 +196,14 @@ static inline e3_isometry e3_isometry_after(e3_isometry second, e3_isometry firs
     return (e3_isometry){mat3_multiply(second.linear, first.linear), e3_move(&second, first.shift)};
 }
 
+/* No point within 1/2 of the origin has images that lie farther apart. */
+static inline double e3_isometry_distance(const e3_isometry *a, const e3_isometry *b) {
+    double squares = 0;
+    for (int row = 0; row < 3; row++)
+        squares += e3_square(vec3_distance(a->linear.row[row], b->linear.row[row]));
+    return vec3_distance(a->shift, b->shift) + sqrt(squares) / 2;
+}
+
 static inline e3_isometry e3_isometry_about(mat3 linear, vec3 fixed_point) {
     return (e3_isometry){linear, vec3_sub(fixed_point, mat3_apply(linear, fixed_point))};
 }

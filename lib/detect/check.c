@@ -3,6 +3,7 @@
 #include "detect/kinds.h"
 #include "detect/points.h"
 #include "detect/report.h"
+#include "detect/whole.h"
 #include "fit/exact.h"
 
 static e3_isometry to_own_frame(const e3_frame *frame, const e3_isometry *given) {
@@ -70,6 +71,26 @@ static e3sym_status check_exactly(e3_search *search, const e3_isometry *move, e3
     return e3_exact_status(exact);
 }
 
+/* Detection passes only a group's generators, and their product may miss by the sum of what they
+ * do. */
+static e3sym_status accept_as_product(const e3_search *search, const e3_isometry *move,
+                                      e3_fit *fit) {
+    double tolerance = search->exact->tolerance;
+    if (fit->need <= tolerance || fit->need > 3 * tolerance)
+        return E3SYM_OK;
+    e3_search whole = *search;
+    e3_findings *findings = E3_NEW(&search->task->scratch, e3_findings, 1);
+    if (!findings)
+        return e3_out_of_memory(search->task->error);
+    whole.exact = NULL;
+    E3_TRY(e3_search_whole(&whole, findings));
+    if (e3_group_size(&findings->group) == 1)
+        return E3SYM_OK;
+    e3_isometry element = e3_group_nearest_element(&findings->group, move);
+    fit->need = e3_isometry_distance(&element, move) < tolerance / 4 ? tolerance : fit->need;
+    return E3SYM_OK;
+}
+
 static e3sym_status check(e3_search *search, const double *matrix, double *refined,
                           e3sym_fit *fit) {
     const e3sym_cloud *cloud = search->cloud;
@@ -95,6 +116,8 @@ static e3sym_status check(e3_search *search, const double *matrix, double *refin
     e3_fit found = search->metric->verify(search, &move, 1, 1);
     if (search->exact)
         E3_TRY(check_exactly(search, &move, &found));
+    if (search->exact)
+        E3_TRY(accept_as_product(search, &move, &found));
     *fit = e3_report_fit(search, found);
     return E3SYM_OK;
 }

@@ -213,10 +213,7 @@ static void consider(void *context, const e3_isometry *there) {
         return;
     next.cost = cost_of(list->m, &next.move, 128);
     for (pose *p = rough; p < rough + FITTED && isfinite(p->cost); p++) {
-        double apart = vec3_distance(p->move.shift, next.move.shift);
-        for (int row = 0; row < 3; row++)
-            apart += vec3_distance(p->move.linear.row[row], next.move.linear.row[row]) / 4;
-        if (apart > 0.08)
+        if (e3_isometry_distance(&p->move, &next.move) > 0.1)
             continue;
         if (p->cost <= next.cost)
             return;

@@ -425,7 +425,7 @@ static bool shares_an_axis(const e3_repeat *f, const e3_repeat *const *listed, i
 }
 
 /* The facets of a coarse thread, and the crests of one that is cut away, repeat along its axis; and
- * in a scan, scraps of a row's repeats make short rows beside it. */
+ * in a scan, a row's repeats make short rows beside it, and a ring's along its rim. */
 static bool is_echo(const pattern_search *h, const e3_repeat *f) {
     bool echo = false;
     for (const e3_repeat *g = h->found.items; g < h->found.items + h->found.count; g++) {
@@ -434,6 +434,15 @@ static bool is_echo(const pattern_search *h, const e3_repeat *f) {
                        fabs(vec3_dot(f->direction, g->direction)) > 0.99;
         vec3 apart = vec3_across(vec3_sub(f->point, g->point), g->direction);
         echo |= in_step && g->kind == E3SYM_PATTERN_SCREW && vec3_length(apart) < 1.5 * g->radius;
+        echo |= !f->of_faces && g->kind == E3SYM_PATTERN_RING && g->count > 3 * f->count &&
+                fabs(vec3_dot(f->direction, g->direction)) < 0.2 &&
+                fabs(f->step / (g->radius * g->step) - 1) < 0.1;
+        /* A step from fin to fin may also slide along them. */
+        double cosine = fabs(vec3_dot(f->direction, g->direction));
+        echo |= !f->of_faces && g->kind == E3SYM_PATTERN_ROW && cosine > 0.9 &&
+                fabs(f->step * cosine / g->step - 1) < 0.03 &&
+                (f->count != g->count ? f->count < g->count : f->share < g->share) &&
+                vec3_distance(f->point, g->point) < g->count * g->step / 2;
         echo |= !f->of_faces && (in_step ? 4 : 20) * f->share < g->share;
     }
     return echo && f->kind == E3SYM_PATTERN_ROW;

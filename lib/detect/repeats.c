@@ -315,15 +315,19 @@ static int find_rivals(const survey *s, const feature *f, vec3 near[RIVALS + 1])
 static bool try_feature(survey *s, const feature *f) {
     vec3 near[RIVALS + 1], places[E3_MOST_REPEATS];
     int count = find_rivals(s, f, near), row = count < 2 ? SPENT : mark_about(s, f);
-    for (int trial = 0; trial < 2 * count * count && row != SPENT; trial++) {
-        int before = trial / 2 % count, after = trial / 2 / count, own;
-        bool ring = trial % 2;
+    /* A few teeth of a large ring pass for a row, and four or six of a grid for a ring. So rings
+     * that bend gently go first, then rows, and then the other rings. */
+    for (int trial = 0; trial < 3 * count * count && row != SPENT; trial++) {
+        int before = trial % count, after = trial / count % count, round = trial / (count * count),
+            own;
+        bool ring = round != 1;
         vec3 in = vec3_sub(f->center, near[before]), out = vec3_sub(near[after], f->center);
         double chord = vec3_length(in), slack = s->scan->spacing + f->size / 2,
                bend = vec3_distance(in, out);
         if (before >= after || chord < 3 * s->scan->spacing ||
             fabs(vec3_length(out) - chord) > e3_min(slack, 0.2 * chord) ||
-            (ring ? bend < 0.03 * chord || bend > 1.8 * chord
+            (ring ? bend < 0.03 * chord || bend > 1.8 * chord ||
+                        (bend < 0.8 * chord ? round : !round || row != FREE)
                   : bend > e3_min(2 * slack, 0.4 * chord)) ||
             (row != FREE && !ring &&
              fabs(vec3_dot(in, s->found->items[row].direction)) > 0.2 * chord))

@@ -744,13 +744,9 @@ static void find_unpaired(const void *context, int first, int count) {
 
 /* The generators of a group are often those of a subgroup too. */
 static bool has_passed(const e3_exact *exact, const e3_isometry *move) {
-    for (int i = 0; i < e3_min_int(exact->passed_count, E3_REMEMBERED_PASSES); i++) {
-        double apart = vec3_distance(exact->passed[i].shift, move->shift);
-        for (int row = 0; row < 3; row++)
-            apart += vec3_distance(exact->passed[i].linear.row[row], move->linear.row[row]);
-        if (apart < negligible(exact) / 10)
+    for (int i = 0; i < e3_min_int(exact->passed_count, E3_REMEMBERED_PASSES); i++)
+        if (e3_isometry_distance(&exact->passed[i], move) < negligible(exact) / 10)
             return true;
-    }
     return false;
 }
 
