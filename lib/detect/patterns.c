@@ -424,28 +424,41 @@ static bool shares_an_axis(const e3_repeat *f, const e3_repeat *const *listed, i
     return rings == 1 && others == 1;
 }
 
-/* The facets of a coarse thread, and the crests of one that is cut away, repeat along its axis; and
- * in a scan, a row's repeats make short rows beside it, and a ring's along its rim. */
+/* The facets of a coarse thread, and the crests of one that is cut away, repeat along its axis. A
+ * scan's repeats make more: short rows beside a row, or slanted along its fins; rows along the rim
+ * of a large ring; and squares in a grid. */
+static bool is_echo_of(const e3_repeat *f, const e3_repeat *g) {
+    double cosine = fabs(vec3_dot(f->direction, g->direction));
+    if (f->kind == E3SYM_PATTERN_RING)
+        return !f->of_faces && f->count == 4 && g->kind == E3SYM_PATTERN_ROW && cosine < 0.1 &&
+               fabs(sqrt(2) * f->radius / g->step - 1) < 0.1 && f->share < g->share;
+    if (f->kind != E3SYM_PATTERN_ROW)
+        return false;
+    double ratio = e3_max(f->step / fabs(g->step), fabs(g->step) / f->step);
+    bool in_step =
+        g->kind != E3SYM_PATTERN_RING && fabs(remainder(ratio, 1)) < 0.05 && cosine > 0.99;
+    vec3 apart = vec3_sub(f->point, g->point);
+    if (in_step && g->kind == E3SYM_PATTERN_SCREW &&
+        vec3_length(vec3_across(apart, g->direction)) < 1.5 * g->radius)
+        return true;
+    if (f->of_faces)
+        return false;
+    if ((in_step ? 4 : 20) * f->share < g->share)
+        return true;
+    if (g->kind == E3SYM_PATTERN_RING)
+        return g->count > 6 * f->count && cosine < 0.2 &&
+               fabs(f->step / (g->radius * g->step) - 1) < 0.1;
+    return g->kind == E3SYM_PATTERN_ROW && cosine > 0.9 &&
+           fabs(f->step * cosine / g->step - 1) < 0.03 &&
+           (f->count != g->count ? f->count < g->count : f->share < g->share) &&
+           vec3_length(apart) < g->count * g->step / 2;
+}
+
 static bool is_echo(const pattern_search *h, const e3_repeat *f) {
     bool echo = false;
-    for (const e3_repeat *g = h->found.items; g < h->found.items + h->found.count; g++) {
-        double ratio = e3_max(f->step / fabs(g->step), fabs(g->step) / f->step);
-        bool in_step = g->kind != E3SYM_PATTERN_RING && fabs(remainder(ratio, 1)) < 0.05 &&
-                       fabs(vec3_dot(f->direction, g->direction)) > 0.99;
-        vec3 apart = vec3_across(vec3_sub(f->point, g->point), g->direction);
-        echo |= in_step && g->kind == E3SYM_PATTERN_SCREW && vec3_length(apart) < 1.5 * g->radius;
-        echo |= !f->of_faces && g->kind == E3SYM_PATTERN_RING && g->count > 3 * f->count &&
-                fabs(vec3_dot(f->direction, g->direction)) < 0.2 &&
-                fabs(f->step / (g->radius * g->step) - 1) < 0.1;
-        /* A step from fin to fin may also slide along them. */
-        double cosine = fabs(vec3_dot(f->direction, g->direction));
-        echo |= !f->of_faces && g->kind == E3SYM_PATTERN_ROW && cosine > 0.9 &&
-                fabs(f->step * cosine / g->step - 1) < 0.03 &&
-                (f->count != g->count ? f->count < g->count : f->share < g->share) &&
-                vec3_distance(f->point, g->point) < g->count * g->step / 2;
-        echo |= !f->of_faces && (in_step ? 4 : 20) * f->share < g->share;
-    }
-    return echo && f->kind == E3SYM_PATTERN_ROW;
+    for (size_t i = 0; i < h->found.count; i++)
+        echo |= is_echo_of(f, &h->found.items[i]);
+    return echo;
 }
 
 static bool publish(const pattern_search *h, const e3_repeat *f, const uint8_t *inside,
