@@ -1,3 +1,4 @@
+#include "detect/result.h"
 #include "support/detect.h"
 #include "support/forms.h"
 #include "support/operations.h"
@@ -29,6 +30,30 @@ static double middle_of(const e3_solid *solid) {
         sum += solid->points[i].z;
     return sum / (double)solid->point_count - 0.03;
 }
+
+START_TEST(much_is_made_up_only_by_a_symmetry_that_is_sure_or_chosen) {
+    e3_solid vase = make_shape("vase", 1), piece = {0};
+    e3sym_result *result = detect_solid(&vase, NULL);
+    e3_group group = e3_result_group(result, true);
+    e3_result_set_overall(result, &group, 0.6, 0);
+    sample_surface(&vase, 6000, &(e3_random){1});
+    for (size_t i = 0; i < vase.point_count; i++)
+        if (vase.points[i].x > 0.03)
+            e3_solid_add_point(&piece, vase.points[i]);
+    e3sym_shape shape = e3_solid_shape(&piece);
+    e3sym_symmetry symmetry = symmetry_of(result);
+    e3sym_repair *repair;
+    ck_assert_int_eq(e3sym_complete(&shape, &symmetry, NULL, &repair, NULL),
+                     E3SYM_ERROR_NO_SYMMETRY);
+    symmetry.choice = E3SYM_CHOOSE_OVERALL;
+    REQUIRE_OK(e3sym_complete(&shape, &symmetry, NULL, &repair, &error));
+    ck_assert_uint_gt(repair->added_points, piece.point_count / 2);
+    e3sym_repair_free(repair);
+    e3sym_result_free(result);
+    e3_solid_free(&piece);
+    e3_solid_free(&vase);
+}
+END_TEST
 
 START_TEST(a_cut_scan_comes_within_a_hundredth_of_the_whole) {
     e3_solid mesh = make_shape(shapes[_i], 1), whole = copy_of(&mesh), cut = {0};
@@ -339,6 +364,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(quick, a_lost_piece_comes_back_if_its_copies_agree, 0, 2);
     tcase_add_test(quick, an_uneven_scan_gets_no_second_skin);
     tcase_add_test(quick, lost_landmarks_go_in_their_own_rows);
+    tcase_add_test(slow, much_is_made_up_only_by_a_symmetry_that_is_sure_or_chosen);
     tcase_add_loop_test(slow, a_cut_scan_comes_within_a_hundredth_of_the_whole, 0, count);
     tcase_set_tags(slow, "slow");
     suite_add_tcase(suite, quick);

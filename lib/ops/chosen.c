@@ -82,14 +82,19 @@ static e3_group group_of_result(const e3_body *body, const e3sym_result *result,
     return group;
 }
 
+/* A plane that has odds is a fragment's, whose RMS is only that of what lands. */
+static bool is_usable(const e3sym_fit *fit) {
+    return fit->confidence >= 0.5 ||
+           (fit->rms <= ROUGHEST_MIRROR && (fit->confidence == 0 || fit->confidence >= 0.25));
+}
+
 static void choose_whole(e3_chosen *chosen, bool overall, bool or_nearest) {
     const e3sym_plane *plane = e3sym_result_plane(chosen->result, 0);
     const e3sym_near *miss = e3sym_result_near(chosen->result, 0);
     choose_group(chosen, group_of_result(&chosen->body, chosen->result, overall));
     bool trivial = e3_group_size(&chosen->group) == 1;
     if (trivial && or_nearest && plane &&
-        (plane->fit.rms <= ROUGHEST_MIRROR || plane->fit.confidence >= 0.5 ||
-         chosen->body.kind == E3_BODY_DISCRETE))
+        (is_usable(&plane->fit) || chosen->body.kind == E3_BODY_DISCRETE))
         choose_group(chosen, group_of_plane(&chosen->body, plane));
     else if (trivial && or_nearest && miss)
         choose_element(chosen, &miss->element);
@@ -274,6 +279,7 @@ static e3sym_status choose(e3_chosen *chosen, const e3sym_shape *shape,
         return choose_named(chosen, asked.name, task);
     case E3SYM_CHOOSE_BEST:
         choose_whole(chosen, !exact || !prefers_what_holds(asked.result), true);
+        chosen->doubt = 1 - e3sym_result_overall(asked.result)->confidence;
         return E3SYM_OK;
     case E3SYM_CHOOSE_GROUP:
     case E3SYM_CHOOSE_OVERALL:

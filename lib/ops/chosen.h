@@ -12,6 +12,7 @@ typedef struct {
     e3_isometry main; /* the one isometry that stands for the choice */
     bool closed;      /* false for a matrix that generates no point group; the group is then C1 */
     double tolerance; /* the options', the result's, or 1% */
+    double doubt;     /* the chance that the object lacks it; 0 where the caller chose it */
     const e3sym_result *result; /* may be NULL */
 } e3_chosen;
 

@@ -392,6 +392,16 @@ static e3sym_status find_rows(const point_search *s, int32_t **rows) {
     return E3SYM_OK;
 }
 
+/* The more that is made up, the more a wrong symmetry ruins. */
+static e3sym_status require_sure(const e3_completion *job, size_t added, int had) {
+    if (job->chosen.doubt <= 0.25 || 2 * added <= (size_t)had)
+        return E3SYM_OK;
+    return e3_fail(job->task->error, E3SYM_ERROR_NO_SYMMETRY,
+                   "it would add %.0f%% to the shape, by a symmetry whose confidence is only %.2f: "
+                   "choose that one, or another, to go on",
+                   100.0 * (double)added / had, 1 - job->chosen.doubt);
+}
+
 static e3sym_status complete_points(const e3_completion *job, e3_outcome outcome,
                                     e3sym_repair **repair) {
     const e3_body *body = &job->chosen.body;
@@ -408,6 +418,7 @@ static e3sym_status complete_points(const e3_completion *job, e3_outcome outcome
         E3_TRY(add_images(&s, i * step % job->size,
                           (e3_stage){"fill", 0.3 + 0.7 * (i - 1) / (job->size - 1),
                                      0.3 + 0.7 * i / (job->size - 1)}));
+    E3_TRY(require_sure(job, s.added.vertices.count, body->count));
     int32_t *rows = NULL;
     if (body->kind == E3_BODY_DISCRETE && outcome.keeps_input && !body->shape.triangle_count)
         E3_TRY(find_rows(&s, &rows));
@@ -484,6 +495,7 @@ static e3sym_status complete_mesh(const e3_completion *job, e3_outcome outcome,
                     !gains_volume(job, removed, outcome.first_triangle, &mesh)))
         return e3_fail(job->task->error, E3SYM_ERROR_NO_SYMMETRY,
                        "the break cannot be mended, since its copy is broken too");
+    E3_TRY(require_sure(job, mesh.triangles.count - outcome.first_triangle, body->triangle_count));
     outcome.built = &mesh;
     outcome.removed = removed;
     if (!outcome.keeps_input) {
