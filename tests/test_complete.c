@@ -1,4 +1,3 @@
-#include "detect/result.h"
 #include "support/detect.h"
 #include "support/forms.h"
 #include "support/operations.h"
@@ -34,8 +33,7 @@ static double middle_of(const e3_solid *solid) {
 START_TEST(much_is_made_up_only_by_a_symmetry_that_is_sure_or_chosen) {
     e3_solid vase = make_shape("vase", 1), piece = {0};
     e3sym_result *result = detect_solid(&vase, NULL);
-    e3_group group = e3_result_group(result, true);
-    e3_result_set_overall(result, &group, 0.6, 0);
+    ((e3sym_overall *)e3sym_result_overall(result))->confidence = 0.6;
     sample_surface(&vase, 6000, &(e3_random){1});
     for (size_t i = 0; i < vase.point_count; i++)
         if (vase.points[i].x > 0.03)
