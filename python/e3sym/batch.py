@@ -152,7 +152,8 @@ def detect_many(
     if options.pop("progress", None) is not None:
         raise TypeError("detect_many takes no progress callback: see `bar` and `out`")
     options["model"] = as_model(options.get("model"))
-    core.options_check(c_options(options, Callbacks()))
+    # A region is checked with each file, whose dimensions it must have.
+    core.options_check(c_options({**options, "only": None, "exclude": None}, Callbacks()))
     settings = _settings(options)
     given: dict[str, str] = {}
     for path in with_folders_opened(paths):

@@ -189,3 +189,9 @@ def test_dask_records_a_file_that_kills_its_workers(make_files, tmp_path, monkey
             e3sym.detect_many(["bug.ply"], client=client)
     assert_complete(records, groups)
     assert "died" in records[-1]["error"]
+
+
+def test_a_disc_is_a_region_of_flat_shapes(tmp_path):
+    square = tmp_path / "square.csv"
+    square.write_text("x,y\n1,1\n-1,1\n-1,-1\n1,-1\n9,2\n")
+    assert e3sym.detect_many([square], only=(0, 0, 2))[0]["group"] == "D4"
