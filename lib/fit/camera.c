@@ -116,13 +116,13 @@ enum {
     DIRECTIONS = 120,
     STARTS = 2,
     DESCENTS = 14,
-    SPOKES = 4
+    SPOKES = 4,
+    PICTURE_DEPTHS = 1 << 20 /* 16 diameters; a search takes under 500 pictures */
 };
 
 static const float cell_spacings = 0.6F;
 /* Two samples in one cell are two layers when this many cells apart, across the surface. */
 static const float layer_gap = 1.5F;
-static const float empty = 9;
 static const double unevenness_weight = 2;
 /* A near camera must earn its extra freedom. */
 static const double most_nearness = 0.8, nearness_price = 0.01;
@@ -141,7 +141,7 @@ typedef struct {
     int count;
     e3_view_samples samples;
     e3_picture picture;
-    float depths[SIDE * SIDE];
+    int32_t pictures, depths[SIDE * SIDE];
 } view_search;
 
 typedef struct {
@@ -192,16 +192,21 @@ static void set_sample(view_search *s, int i) {
     s->samples.weight[i] = 1.001F - e3_unit_clamp(e3_patch_roughness(patch));
 }
 
+/* Each picture's depths lie far beyond those of the last, which spares clearing the cells. */
 static double share_hidden(view_search *s, int count, float gap) {
+    static const float steps_per_unit = 0x1p16F;
     const e3_picture *picture = &s->picture;
-    int hidden = 0;
+    int32_t depths[E3_VIEW_SAMPLES], steps[E3_VIEW_SAMPLES], base = ++s->pictures * PICTURE_DEPTHS,
+                                                             hidden = 0;
+    for (int i = 0; i < count; i++)
+        depths[i] = base + (int32_t)(picture->depth[i] * steps_per_unit);
     for (int i = 0; i < count; i++) {
-        float other = s->depths[picture->cell[i]];
-        hidden += (other < empty) & (fabsf(other - picture->depth[i]) * picture->facing[i] > gap);
-        s->depths[picture->cell[i]] = picture->depth[i];
+        steps[i] = depths[i] - s->depths[picture->cell[i]];
+        s->depths[picture->cell[i]] = depths[i];
     }
     for (int i = 0; i < count; i++)
-        s->depths[picture->cell[i]] = empty;
+        hidden += (steps[i] < PICTURE_DEPTHS / 2) &
+                  (fabsf((float)steps[i]) * picture->facing[i] > gap * steps_per_unit);
     return (double)hidden / count;
 }
 
@@ -321,8 +326,8 @@ static e3_viewpoint seen_from(vec3 sensor) {
 static bool find_viewpoint(view_search *s, vec3 origin, e3_viewpoint *viewpoint) {
     for (int i = 0; i < s->count; i++)
         set_sample(s, i);
-    for (int i = 0; i < SIDE * SIDE; i++)
-        s->depths[i] = empty;
+    memset(s->depths, 0, sizeof s->depths);
+    s->pictures = 0;
     trial best = search_directions(s);
     double gain = unevenness_on_surface(s) - best.unevenness;
     bool from_origin = false;

@@ -13,7 +13,8 @@ void SIMD_NAME(e3_take_picture)(const e3_view_samples *samples, int count, e3_pi
     const float nearness = picture->nearness;
     float axes[3][3];
     memcpy(axes, picture->axes, sizeof axes);
-    vfloat areas = {0}, log_areas = {0};
+    float shrinks[E3_VIEW_SAMPLES];
+    /* In three loops, since the rounds of one would be too long to overlap. */
     for (int i = 0; i < count; i += LANES) {
         vpoint point = vload_point(&samples->point[0][i], E3_VIEW_SAMPLES);
         vpoint normal = vload_point(&samples->normal[0][i], E3_VIEW_SAMPLES);
@@ -25,8 +26,17 @@ void SIMD_NAME(e3_take_picture)(const e3_view_samples *samples, int count, e3_pi
         vstore_int(picture->cell + i, row << E3_VIEW_BITS | column);
         vstore(picture->depth + i, depth);
         vstore(picture->facing + i, vabs(facing));
-        vfloat area = vsqrt(vload(samples->flat + i) * facing * facing + vload(samples->bulk + i)) *
-                      shrink * shrink;
+        vstore(shrinks + i, shrink * shrink);
+    }
+    for (int i = 0; i < count; i += LANES) {
+        vfloat facing = vload(picture->facing + i);
+        vstore(shrinks + i,
+               vsqrt(vload(samples->flat + i) * facing * facing + vload(samples->bulk + i)) *
+                   vload(shrinks + i));
+    }
+    vfloat areas = {0}, log_areas = {0};
+    for (int i = 0; i < count; i += LANES) {
+        vfloat area = vload(shrinks + i);
         areas += vload(samples->weight + i) * area;
         log_areas += vload(samples->weight + i) * logarithm(area);
     }

@@ -9,6 +9,7 @@
 #include "fit/mismatch.h"
 
 #include "base/moments.h"
+#include "base/parallel.h"
 #include "base/select.h"
 #include "base/sets.h"
 
@@ -63,7 +64,9 @@ static double unevenness_of(const reading *r) {
     return count ? e3_quantile(gaps, count, 0.75) : 0;
 }
 
-static void link_strays(reading *r) {
+static void link_strays(const void *context, int first, int count) {
+    reading *r = *(reading *const *)context;
+    (void)first, (void)count;
     const e3_partial *partial = r->partial;
     float x[E3_WEIGHED_SAMPLES], y[E3_WEIGHED_SAMPLES], z[E3_WEIGHED_SAMPLES],
         squares[E3_WEIGHED_SAMPLES];
@@ -86,10 +89,16 @@ static void link_strays(reading *r) {
             squares[k] = (x[k] - x[i]) * (x[k] - x[i]) + (y[k] - y[i]) * (y[k] - y[i]) +
                          (z[k] - z[i]) * (z[k] - z[i]);
         bool hidden = r->images[order[i]].sight == E3_SIGHT_HIDDEN;
-        for (int k = i + 1; k < strays; k++)
-            if (squares[k] < link * link &&
-                hidden == (r->images[order[k]].sight == E3_SIGHT_HIDDEN))
-                e3_unite(r->parents, order[i], order[k]);
+        for (int start = i + 1; start < strays; start += 32) {
+            uint32_t near = 0;
+            for (int k = 0, size = e3_min_int(32, strays - start); k < size; k++)
+                near |= (uint32_t)(squares[start + k] < link * link) << k;
+            for (; near; near &= near - 1) {
+                int other = order[start + __builtin_ctz(near)];
+                if (hidden == (r->images[other].sight == E3_SIGHT_HIDDEN))
+                    e3_unite(r->parents, order[i], other);
+            }
+        }
         int touching = 0;
 #pragma omp simd reduction(+ : touching)
         for (int k = strays; k < r->count; k++)
@@ -97,6 +106,7 @@ static void link_strays(reading *r) {
         r->touches[order[i]] = touching > 0;
     }
 }
+E3_WIDEN(link_strays)
 
 static void gather_regions(reading *r) {
     r->region_count = 0;
@@ -212,7 +222,7 @@ void e3_find_mismatch(const e3_partial *partial, const e3_isometry *move, double
     float limit = e3_maxf(least_gap, gap_per_unevenness * (float)mismatch->unevenness);
     for (int i = 0; i < r.count; i++)
         r.strays[i] = r.images[i].gap > e3_minf(limit, E3_FARTHEST_IMAGE / 2);
-    link_strays(&r);
+    E3_WIDEST(partial->simd, link_strays)(&(reading *){&r}, 0, 1);
     gather_regions(&r);
     for (region *g = r.regions; g < r.regions + r.region_count; g++)
         classify(&r, fragment, g);

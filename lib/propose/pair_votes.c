@@ -64,36 +64,68 @@ int e3_mirror_pairs_reference(const e3_probes *probes, int probe, int first, int
     return count;
 }
 
-static void cast_vote(accumulator *box, const e3_probes *probes, int a, int b, float weight) {
-    float chord[5], squared = 0, offset = 0;
-    for (int k = 0; k < 3; k++) {
-        chord[k] = probes->point[k][b] - probes->point[k][a];
-        squared += chord[k] * chord[k];
-        offset += chord[k] * (probes->point[k][b] + probes->point[k][a]) / 2;
+/* The votes of one probe with its partners. */
+typedef struct {
+    const e3_probes *probes;
+    const int32_t *partners;
+    const float *weights;
+    accumulator *box;
+} voter;
+
+/* Which bin a vote goes to cannot be predicted, so no branch asks. */
+static void cast_votes(const void *context, int probe, int count) {
+    const voter *v = context;
+    const float(*points)[E3_PARTIAL_PROBES] = v->probes->point;
+    float chords[3][VOTERS], offsets[VOTERS], weights[VOTERS];
+    int32_t numbers[VOTERS];
+    const float own[3] = {points[0][probe], points[1][probe], points[2][probe]};
+    for (int i = 0; i < count; i++)
+        for (int k = 0; k < 3; k++)
+            chords[k][i] = points[k][v->partners[i]] - own[k];
+    for (int i = 0; i < count; i++) {
+        float x = chords[0][i], y = chords[1][i], z = chords[2][i], squared = x * x + y * y + z * z;
+        int by_y = fabsf(y) > fabsf(x), by_z = fabsf(z) > e3_maxf(fabsf(x), fabsf(y));
+        float main = by_z   ? z
+                     : by_y ? y
+                            : x,
+              next = by_z   ? x
+                     : by_y ? z
+                            : y,
+              last = by_z   ? y
+                     : by_y ? x
+                            : z;
+        float scale = copysignf(1 / sqrtf(squared), main), slope = (FACE_BINS - 1) / 2.0F / main;
+        float offset = (x * own[0] + y * own[1] + z * own[2] + squared / 2) * scale;
+        int row = (int)(next * slope + FACE_BINS / 2.0F),
+            column = (int)(last * slope + FACE_BINS / 2.0F);
+        int number =
+            ((e3_max_int(by_y, 2 * by_z) * FACE_BINS + row) * FACE_BINS + column) * OFFSET_BINS +
+            (int)((offset + 0.5F) * OFFSET_BINS);
+        int inside = fabsf(offset) < 0.499F;
+        float weight = weights[i] = v->weights[i] * (float)inside;
+        numbers[i] = number * inside;
+        offsets[i] = weight * offset;
+        chords[0][i] = weight * scale * x, chords[1][i] = weight * scale * y,
+        chords[2][i] = weight * scale * z;
     }
-    chord[3] = chord[0];
-    chord[4] = chord[1];
-    int face = fabsf(chord[1]) > fabsf(chord[0]);
-    face += (2 - face) * (fabsf(chord[2]) > fabsf(chord[face]));
-    float scale = copysignf(1 / sqrtf(squared), chord[face]);
-    offset *= scale;
-    if (!(fabsf(offset) < 0.499F))
-        return;
-    float slope = (FACE_BINS - 1) / 2.0F / chord[face];
-    int row = (int)(chord[face + 1] * slope + FACE_BINS / 2.0F);
-    int column = (int)(chord[face + 2] * slope + FACE_BINS / 2.0F);
-    uint16_t *slot = &box->slots[((face * FACE_BINS + row) * FACE_BINS + column) * OFFSET_BINS +
-                                 (int)((offset + 0.5F) * OFFSET_BINS)];
-    if (!*slot) {
-        box->bins[box->count++] = (bin){0};
-        *slot = (uint16_t)box->count;
+    accumulator *box = v->box;
+    int used = box->count;
+    for (int i = 0; i < count; i++) {
+        int slot = box->slots[numbers[i]];
+        box->bins[used] = (bin){0};
+        used += !slot;
+        numbers[i] = box->slots[numbers[i]] = (uint16_t)(slot | (used & -!slot));
     }
-    bin *sums = &box->bins[*slot - 1];
-    for (int k = 0; k < 3; k++)
-        sums->normal[k] += weight * scale * chord[k];
-    sums->offset += weight * offset;
-    sums->weight += weight;
+    box->count = used;
+    for (int i = 0; i < count; i++) {
+        bin *sums = &box->bins[numbers[i] - 1];
+        for (int k = 0; k < 3; k++)
+            sums->normal[k] += chords[k][i];
+        sums->offset += offsets[i];
+        sums->weight += weights[i];
+    }
 }
+E3_WIDEN(cast_votes)
 
 static int count_votes(const accumulator *box, float *weights, int most, plane_guess *guesses) {
     for (int i = 0; i < box->count; i++)
@@ -102,7 +134,7 @@ static int count_votes(const accumulator *box, float *weights, int most, plane_g
         box->count > most ? e3_quantile(weights, box->count, 1 - (double)most / box->count) : 0;
     int count = 0;
     for (const bin *b = box->bins; b < box->bins + box->count && count < most; b++)
-        if (b->weight >= least)
+        if (b->weight >= least && b->weight > 0)
             guesses[count++] =
                 (plane_guess){vec3_unit((vec3){b->normal[0], b->normal[1], b->normal[2]}),
                               b->offset / b->weight, 0};
@@ -114,7 +146,7 @@ static e3sym_status vote_for_mirrors(const e3_partial *partial, int most, plane_
     e3_arena mark = task->scratch;
     accumulator *box = E3_ZEROED(&task->scratch, accumulator, 1);
     float *weights = E3_NEW(&task->scratch, float, BINS);
-    bin *bins = E3_NEW(&task->scratch, bin, BINS);
+    bin *bins = E3_NEW(&task->scratch, bin, BINS + 1);
     if (!box || !weights || !bins)
         return e3_out_of_memory(task->error);
     box->bins = bins;
@@ -123,8 +155,8 @@ static e3sym_status vote_for_mirrors(const e3_partial *partial, int most, plane_
     for (int probe = 0; probe < voters; probe++) {
         int32_t partners[VOTERS + 16];
         int pairs = find_pairs(partial->probes, probe, probe / 16 * 16, voters, partners, weights);
-        for (int i = 0; i < pairs; i++)
-            cast_vote(box, partial->probes, probe, partners[i], weights[i]);
+        E3_WIDEST(partial->simd, cast_votes)
+        (&(voter){partial->probes, partners, weights, box}, probe, pairs);
     }
     *count = count_votes(box, weights, most, guesses);
     e3_arena_rewind(&task->scratch, mark);
