@@ -130,6 +130,25 @@ START_TEST(finds_the_axis_of_a_sherd) {
 }
 END_TEST
 
+/* A tub chair's back and seat are half of a pot, as far as a few points can show. */
+START_TEST(reads_a_sparse_scan_as_a_piece_only_when_asked) {
+    e3_random random = {(uint64_t)_i};
+    e3_solid tub = {0};
+    for (int i = 0; i < 2000; i++) {
+        double angle = 3 * e3_random_uniform(&random), along = e3_random_uniform(&random);
+        double inner = i % 2 * 0.15, radius = 1 - inner; /* a wall has two sides, unlike a view */
+        e3_solid_add_point(&tub, i % 3 ? e3_polar(radius, angle, inner + along * radius)
+                                       : e3_polar(radius * sqrt(along), angle, inner));
+    }
+    e3sym_result *result = detect_solid(&tub, NULL);
+    ck_assert_str_eq(e3sym_result_overall(result)->group, "Cs");
+    e3sym_result_free(result);
+    result = detect_partial(&tub);
+    ck_assert_str_eq(e3sym_result_overall(result)->group, "Cinfv");
+    release(&tub, result);
+}
+END_TEST
+
 static const struct {
     const char *name, *group;
     double kept;
@@ -421,6 +440,7 @@ Suite *test_suite(void) {
     tcase_add_test(mirrors, checks_a_move_that_the_caller_gives);
     tcase_add_test(mirrors, says_when_a_scan_looks_incomplete);
     tcase_add_loop_test(groups, finds_the_axis_of_a_sherd, 0, 4);
+    tcase_add_loop_test(groups, reads_a_sparse_scan_as_a_piece_only_when_asked, 0, 3);
     tcase_add_loop_test(groups, names_the_group_of_a_broken_wheel, 0, E3_COUNT_OF(pieces));
     tcase_add_loop_test(groups, half_a_gear_keeps_the_mirror_across_its_axis, 0, 4);
     tcase_add_loop_test(groups, keeps_the_group_of_a_whole_shape, 0, E3_COUNT_OF(wholes));
