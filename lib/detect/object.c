@@ -18,7 +18,7 @@ enum {
     GLANCE_SAMPLES = 256,
     MOST_GIVEN = 6, /* of another search's candidates, besides those that are narrowed */
     LEAST_OBJECT_SAMPLES = 400,
-    /* On 512 to 2,048 samples, one whole chair or table in a hundred passed for a piece of something
+    /* On 512 to 2,048 samples, one whole ShapeNet shape in a hundred passed for a piece of something
      * round, and on 4,096 none did. */
     LEAST_PIECE_SAMPLES = 3000,
     FEWEST_SCANNED_TRIANGLES = 256,
@@ -601,8 +601,8 @@ static bool improves(const e3_search *search, const e3_object *object, const ver
     if (is_view(object) && v->group.order > 2 && v->extra > least_broken / 2 && !object->fragment)
         return false;
     const e3_surface *surface = search->cloud->surface;
-    if (broken && e3_is_wheel(&v->group) && !is_view(object) && !object->fragment &&
-        !surface->mesh && surface->count < LEAST_PIECE_SAMPLES)
+    if (!surface->mesh && surface->count < LEAST_PIECE_SAMPLES && !is_view(object) &&
+        !object->fragment && (broken || e3_measure(search, &v->group, 1).rms > search->tolerance))
         return false;
     if (is_view(object) || (broken && e3_is_wheel(&v->group) && !e3_is_wheel(known)))
         return true;
