@@ -8,7 +8,8 @@ static const double budget_seconds = 1.0 / 3;
 
 double seconds_for(timed_fn *run, void *context) {
     double least = INFINITY, start = omp_get_wtime(), now = start;
-    while (now - start < budget_seconds) {
+    /* The first run also pays for memory that the process has never touched. */
+    for (int runs = 0; runs < 2 || now - start < budget_seconds; runs++) {
         double before = now;
         run(context);
         now = omp_get_wtime();
