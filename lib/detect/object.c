@@ -18,8 +18,8 @@ enum {
     GLANCE_SAMPLES = 256,
     MOST_GIVEN = 6, /* of another search's candidates, besides those that are narrowed */
     LEAST_OBJECT_SAMPLES = 400,
-    /* On 512 to 2,048 samples, one whole ShapeNet shape in a hundred passed for a piece of something
-     * round, and on 4,096 none did. */
+    /* On 512 to 2,048 samples, one whole ShapeNet shape in a hundred passed for a piece of
+     * something round, and on 4,096 none did. */
     LEAST_PIECE_SAMPLES = 3000,
     FEWEST_SCANNED_TRIANGLES = 256,
     WITNESSES = 3

@@ -46,8 +46,8 @@ e3_repeat e3_repeat_through(const vec3 *places, int count, bool ring);
 e3_repeat *e3_merge_repeat(e3_repeats *found, const e3_repeat *next);
 
 /* Merges its patterns into `found`. It passes over a face whose first triangle is `taken`. */
-e3sym_status e3_find_repeated_faces(const e3_mesh *mesh, const e3_faces *faces,
-                                    const uint8_t *taken, e3_repeats *found, e3_task *task);
+e3sym_status e3_find_repeated_faces(const e3_mesh *mesh, const e3_faces *all, const uint8_t *taken,
+                                    e3_repeats *found, e3_task *task);
 
 /* Each appends to `found`, in the task's scratch. The members are the scan's samples, or the set's
  * points, and the share is left at 0. */
