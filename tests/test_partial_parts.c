@@ -85,15 +85,16 @@ START_TEST(a_camera_sees_empty_space_before_the_surface_and_none_behind) {
     begin(&f, 1, true);
     set_true_camera(&f);
     int clear_before = 0, clear_behind = 0;
-    for (int i = 0; i < f.partial.count; i++) {
-        vec3 point = vec3_widen(f.partial.points[i]), ray = vec3_unit(vec3_sub(point, f.sensor));
+    for (int i = 0; i < f.partial.surface->count; i++) {
+        vec3 point = vec3_widen(f.partial.surface->points[i]),
+             ray = vec3_unit(vec3_sub(point, f.sensor));
         float clearance[2];
         e3_camera_clearance(f.partial.camera, vec3_narrow(vec3_step(point, -0.1, ray)), clearance);
         clear_before += clearance[0] > 0;
         e3_camera_clearance(f.partial.camera, vec3_narrow(vec3_step(point, 0.1, ray)), clearance);
         clear_behind += clearance[0] > 0;
     }
-    ck_assert_int_gt(clear_before, 0.85 * f.partial.count);
+    ck_assert_int_gt(clear_before, 0.85 * f.partial.surface->count);
     ck_assert_int_eq(clear_behind, 0);
     end(&f);
 }

@@ -204,18 +204,19 @@ START_TEST(landings_and_their_pull_agree_with_the_reference) {
     e3_isometry move = e3_isometry_about(
         mat3_rotation(e3_random_direction(&random), 0.1 * (1 + _i)), (vec3){0.02, 0, 0});
     float distances[2][E3_LANDING_BATCH], tilts[2][E3_LANDING_BATCH];
-    e3_surface_misses_reference(surface, &move, 5, COUNT, 0.05, distances[0], tilts[0]);
-    e3_pull plain = e3_surface_pull_reference(surface, &move, 5, COUNT, 0.02);
+    e3_surface_pair pair = e3_surface_on_itself(surface);
+    e3_surface_misses_reference(&pair, &move, 5, COUNT, 0.05, distances[0], tilts[0]);
+    e3_pull plain = e3_surface_pull_reference(&pair, &move, 5, COUNT, 0.02);
     ck_assert_double_gt(plain.weight, 1);
     for (e3_simd level = E3_SIMD_NARROW; level <= e3_simd_best(); level++) {
-        E3_KERNEL(level, e3_surface_misses)(surface, &move, 5, COUNT, 0.05, distances[1], tilts[1]);
+        E3_KERNEL(level, e3_surface_misses)(&pair, &move, 5, COUNT, 0.05, distances[1], tilts[1]);
         int other_face = 0; /* a foot on an edge may be on either of its triangles */
         for (int i = 0; i < COUNT; i++) {
             ck_assert_float_eq_tol(distances[1][i], distances[0][i], 1e-6F);
             other_face += fabsf(tilts[1][i] - tilts[0][i]) > 1e-3F;
         }
         ck_assert_int_le(other_face, surface->mesh ? COUNT / 8 : 0);
-        e3_pull tuned = E3_KERNEL(level, e3_surface_pull)(surface, &move, 5, COUNT, 0.02);
+        e3_pull tuned = E3_KERNEL(level, e3_surface_pull)(&pair, &move, 5, COUNT, 0.02);
         double slack = other_face ? 0.1 : 1e-3;
         ck_assert_double_eq_tol(tuned.weight / plain.weight, 1, slack);
         ck_assert_double_eq_tol(tuned.squares / plain.squares, 1, slack);

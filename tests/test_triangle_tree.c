@@ -80,7 +80,7 @@ static void make_queries(const soup *s, e3_random *random, vec3f *queries) {
 
 static void check_foot(const soup *s, vec3 query, e3_foot foot, double truth, float cap,
                        float enough) {
-    if (foot.triangle < 0) {
+    if (foot.index < 0) {
         ck_assert_double_gt(truth, cap - rounding);
         ck_assert_float_eq(foot.squared_distance, cap * cap);
         return;
@@ -88,7 +88,7 @@ static void check_foot(const soup *s, vec3 query, e3_foot foot, double truth, fl
     double distance = sqrt((double)foot.squared_distance);
     ck_assert_double_le(distance, fmin(fmax(truth, enough), cap) + rounding);
     ck_assert_double_eq_tol(distance, vec3_distance(query, vec3_widen(foot.point)), rounding);
-    ck_assert_double_le(distance_to_triangle(s, foot.triangle, vec3_widen(foot.point)), rounding);
+    ck_assert_double_le(distance_to_triangle(s, foot.index, vec3_widen(foot.point)), rounding);
 }
 
 /* Adds a far grid of so many plain triangles that the tree is searched by packets. */

@@ -41,14 +41,11 @@ typedef union {
 static float nearly_holds(const e3sym_cloud *clean, vec3 normal, vec3 point) {
     e3_isometry move = e3_isometry_about(mat3_mirror(mat3_apply(clean->frame.turn, normal)),
                                          e3_frame_inward(&clean->frame, point));
-    double squares = 0, most = 2 * E3_LANDING_BATCH * e3_square(false_rms);
-    for (int batch = 0; batch < 2 && squares < most; batch++) {
-        e3_landing landings[E3_LANDING_BATCH];
-        e3_land_on_surface(clean->surface, &move, batch * E3_LANDING_BATCH, E3_LANDING_BATCH, 0.05,
-                           landings);
-        for (int i = 0; i < E3_LANDING_BATCH; i++)
-            squares += e3_square(landings[i].distance);
-    }
+    e3_surface_pair pair = e3_surface_on_itself(clean->surface);
+    e3_landing landings[2 * E3_LANDING_BATCH];
+    double squares = 0;
+    for (int i = e3_land(&pair, &move, 2 * E3_LANDING_BATCH, 0.05, landings); i-- > 0;)
+        squares += e3_square(landings[i].distance);
     return e3_ramp((float)sqrt(squares / (2 * E3_LANDING_BATCH)), false_rms, true_rms);
 }
 

@@ -12,7 +12,7 @@
 #include "base/matrix.h"
 #include "base/select.h"
 #include "fit/exact.h"
-#include "fit/pair.h"
+#include "fit/icp.h"
 #include "propose/congruence.h"
 #include "propose/orbit.h"
 #include "propose/oriented_pairs.h"
@@ -91,9 +91,8 @@ static e3sym_status visit(matching *m, int side) {
 /* The mean miss of the smaller shape. */
 static double cost_of(const matching *m, const e3_isometry *move, int probes) {
     float distances[E3_MAX_PROBES];
-    int count = e3_min_int(probes, m->pairs[m->smaller].surface.probe_count);
     e3_isometry there = m->smaller ? reversed(m, move) : *move;
-    e3_pair_land(&m->pairs[m->smaller], &there, count, 0.1, distances);
+    int count = e3_land_distances(&m->pairs[m->smaller], &there, probes, 0.1, distances, m->task);
     double sum = 0;
     for (int i = 0; i < count; i++)
         sum += distances[i];
@@ -230,8 +229,8 @@ static void fit_as_part(matching *m) {
     clear_poses(list.rough[0]);
     clear_poses(list.rough[1]);
     const e3_surface_pair *pair = &m->pairs[m->smaller];
-    e3_match_oriented_pairs(e3_pair_visitors(pair), pair->surface.probe_count,
-                            m->clouds[!m->smaller]->surface, consider, &list);
+    e3_match_oriented_pairs(pair->from, pair->count, m->clouds[!m->smaller]->surface, consider,
+                            &list);
     for (int hand = 0; hand < 2; hand++) {
         pose best[FITTED];
         clear_poses(best);
@@ -359,7 +358,7 @@ static e3sym_status list_misses(const matching *m, const e3_isometry *move, int 
     } else {
         const e3_surface *own = m->clouds[side]->surface;
         float distances[E3_MAX_PROBES];
-        e3_pair_land(&m->pairs[side], &there, own->probe_count, farthest, distances);
+        e3_land_distances(&m->pairs[side], &there, own->probe_count, farthest, distances, m->task);
         for (int i = 0; i < own->probe_count; i++)
             if (distances[i] > 2 * m->tolerance &&
                 !E3_PUSH(misses, &m->task->scratch,
@@ -414,8 +413,8 @@ static bool measure(const matching *m, const e3_isometry *move, e3sym_comparison
     for (int side = 0; side < 2; side++) {
         float distances[E3_MAX_PROBES];
         e3_isometry there = side ? reversed(m, move) : *move;
-        int probes = m->pairs[side].surface.probe_count;
-        e3_pair_land(&m->pairs[side], &there, probes, 1, distances);
+        int probes =
+            e3_land_distances(&m->pairs[side], &there, E3_MAX_PROBES, 1, distances, m->task);
         for (int i = 0; i < probes; i++) {
             double distance = distances[i] * (side ? m->ratio : 1);
             squares += distance * distance;

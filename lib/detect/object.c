@@ -54,12 +54,12 @@ static bool is_view(const e3_object *object) {
 }
 
 static e3_group inward(const e3_partial *partial, e3_group group) {
-    group.center = e3_partial_inward(partial, group.center);
+    group.center = e3_frame_inward(&partial->frame, group.center);
     return group;
 }
 
 static e3_group outward(const e3_partial *partial, e3_group group) {
-    group.center = e3_partial_outward(partial, group.center);
+    group.center = e3_frame_outward(&partial->frame, group.center);
     return group;
 }
 
@@ -82,9 +82,10 @@ static double odds_of(const e3_partial *partial, const e3_group *group, int samp
 static void find_mismatch(const e3_search *search, const e3_object *object, e3_isometry move,
                           int samples, e3_mismatch *mismatch) {
     const e3_partial *partial = &object->partial;
-    move.shift = e3_partial_inward(partial, e3_move(&move, partial->origin));
-    e3_find_mismatch(partial, &move, search->tolerance / partial->size, samples, object->fragment,
-                     mismatch);
+    move.shift = e3_frame_inward(
+        &partial->frame, e3_move(&move, e3_frame_outward(&partial->frame, (vec3){0, 0, 0})));
+    e3_find_mismatch(partial, &move, search->tolerance / partial->frame.diameter, samples,
+                     object->fragment, mismatch);
 }
 
 /* A turn that carries a fragment clear of itself has no evidence of its own, but holds if every
@@ -107,7 +108,7 @@ static double odds_of_move(const e3_partial *partial, const e3_isometry *move, i
 static e3_fit contradict(const e3_search *search, const e3_isometry *moves, int count,
                          double effort) {
     const e3_object *object = search->metric_data;
-    double size = object->partial.size;
+    double size = object->partial.frame.diameter;
     e3_fit worst = {.matched = 1};
     for (int i = 0; i < e3_min_int(count, WITNESSES); i++) {
         e3_mismatch m;
@@ -139,8 +140,9 @@ static void refine(const e3_search *search, e3_group *group, double effort) {
     const e3_partial *partial = &((const e3_object *)search->metric_data)->partial;
     *group = inward(partial, *group);
     e3_overlap_refine(partial, group,
-                      effort < 1 ? GLANCE_SAMPLES
-                                 : e3_min_int(partial->count / 64 * 16 + 16, E3_WEIGHED_SAMPLES),
+                      effort < 1
+                          ? GLANCE_SAMPLES
+                          : e3_min_int(partial->surface->count / 64 * 16 + 16, E3_WEIGHED_SAMPLES),
                       effort < 1 ? 0.04 : 0.012);
     *group = outward(partial, *group);
 }
@@ -173,7 +175,7 @@ static e3sym_status prepare(const e3_search *search, const e3_ground *ground, bo
                               ground ? ground->up : given_up(search), search->task));
     vec3 place =
         given && partial->dimensions == 3 ? (vec3){given[0], given[1], given[2]} : (vec3){0, 0, 0};
-    place = e3_partial_inward(partial, e3_frame_inward(frame, place));
+    place = e3_frame_inward(&partial->frame, e3_frame_inward(frame, place));
     if (!nearly_whole || !search->cloud->surface->mesh)
         E3_TRY(e3_find_camera(partial, place, given != NULL, search->task));
     object->nearly_whole = nearly_whole && !partial->camera;
@@ -299,8 +301,8 @@ static double exactness_of(const e3_surface *surface, const e3_group *group) {
     e3_isometry move;
     e3_landing landings[E3_LANDING_BATCH];
     e3_group_witnesses(group, 1, &move);
-    int count = e3_min_int(surface->probe_count, E3_LANDING_BATCH), landed = 1, exact = 0;
-    e3_land_on_surface(surface, &move, 0, count, near, landings);
+    e3_surface_pair pair = e3_surface_on_itself(surface);
+    int count = e3_land(&pair, &move, E3_LANDING_BATCH, near, landings), landed = 1, exact = 0;
     for (int i = 0; i < count; i++) {
         landed += landings[i].distance < near;
         exact += landings[i].distance < on;
@@ -318,8 +320,8 @@ static void weigh_block(const void *context, int first, int count) {
             claim->odds = e3_max(
                 claim->odds, odds_if_no_view(&job->object->partial, &claim->group, job->samples));
             const e3_partial *partial = &job->object->partial;
-            bool rivals = claim->odds > likely && !partial->camera && partial->surface->probe_count;
-            claim->exactness = rivals ? exactness_of(partial->surface, &claim->group) : 0;
+            bool rivals = claim->odds > likely && !partial->camera && partial->whole->probe_count;
+            claim->exactness = rivals ? exactness_of(partial->whole, &claim->group) : 0;
         }
 }
 
@@ -471,7 +473,8 @@ static verdict close_group(const e3_search *search, const e3_object *object,
         v.extra +=
             mismatch.exceptions[i].kind == E3SYM_EXCEPTION_EXTRA ? mismatch.exceptions[i].share : 0;
     v.tolerance = joining.tolerance =
-        partial->size * e3_max(search->tolerance, need_per_unevenness * mismatch.unevenness);
+        partial->frame.diameter *
+        e3_max(search->tolerance, need_per_unevenness * mismatch.unevenness);
     join_others(&joining, first, &v.group);
     if (search->task->options.refine)
         refine_join(&joining, &v.group, 1);
@@ -514,9 +517,9 @@ static void list_exceptions(const e3_search *search, const e3_object *object,
         find_mismatch(search, object, moves[k], E3_WEIGHED_SAMPLES / (k ? 2 : 1), &mismatch);
         for (int i = 0; i < mismatch.exception_count; i++) {
             e3_exception found = mismatch.exceptions[i];
-            found.center = e3_partial_outward(partial, found.center);
-            found.radius *= partial->size;
-            found.depth *= partial->size;
+            found.center = e3_frame_outward(&partial->frame, found.center);
+            found.radius *= partial->frame.diameter;
+            found.depth *= partial->frame.diameter;
             found.share *= ground ? 1 - ground->share : 1;
             bool has_orbits = e3_group_size(&findings->overall);
             if (!k || ((has_orbits || found.kind == E3SYM_EXCEPTION_MISSING) &&
@@ -534,11 +537,12 @@ static double asymmetry_of(const e3_surface *surface, const verdict *v, const e3
     e3_isometry moves[WITNESSES];
     int witnesses = e3_group_witnesses(&v->group, WITNESSES, moves), landed = 0;
     double squares = 0, reach = 2 * v->tolerance;
+    e3_surface_pair pair = e3_surface_on_itself(surface);
     for (int batch = 0; batch < 4 && batch * E3_LANDING_BATCH < surface->probe_count; batch++) {
         e3_landing landings[E3_LANDING_BATCH];
         int first = batch * E3_LANDING_BATCH;
         int count = e3_min_int(surface->probe_count - first, E3_LANDING_BATCH);
-        e3_land_on_surface(surface, &moves[batch % witnesses], first, count, reach, landings);
+        e3_land_on_surface(&pair, &moves[batch % witnesses], first, count, reach, landings);
         for (const e3_landing *l = landings; l < landings + count; l++)
             if (l->distance < reach && vec3_length(l->slip) <= l->distance / 2 &&
                 !(ground && e3_is_on_ground(ground, l->from))) {

@@ -9,7 +9,7 @@
 #include "detect/repeats.h"
 #include "detect/result.h"
 #include "detect/whole.h"
-#include "fit/pair.h"
+#include "fit/icp.h"
 #include "propose/screw.h"
 #include "propose/survey.h"
 #include "shape/shape.h"
@@ -66,10 +66,10 @@ typedef struct {
 
 static int test_visitors(const pattern_search *h, const repeat_test *test, bool *repeats) {
     float landed[4][E3_MAX_PROBES];
-    int count = h->pair.surface.probe_count, passed = 0;
+    int count = h->pair.count, passed = 0;
     for (int k = 0; k < 4; k++)
-        e3_pair_land(&h->pair, k < 2 ? &test->steps[k] : &test->parts[k - 2], count,
-                     1.01 * test->reach, landed[k]);
+        e3_land_distances(&h->pair, k < 2 ? &test->steps[k] : &test->parts[k - 2], count,
+                          1.01 * test->reach, landed[k], h->task);
     for (int i = 0; i < count; i++)
         passed += repeats[i] = e3_min(landed[0][i], landed[1][i]) <= test->reach &&
                                e3_max(landed[2][i], landed[3][i]) > test->reach;
@@ -82,7 +82,7 @@ static void add_by_landing(pattern_search *h, e3_repeat next, const repeat_test 
     next.radius = 0;
     for (int first = 0; first < h->item_count; first += E3_MAX_PROBES) {
         bool repeats[E3_MAX_PROBES] = {false};
-        h->pair.surface.probe_count = 0;
+        h->pair.count = 0;
         int count = e3_min_int(E3_MAX_PROBES, h->item_count - first);
         for (int i = 0; i < count; i++)
             e3_pair_add(&h->pair, item_as_visitor(h, first + i));
@@ -91,7 +91,7 @@ static void add_by_landing(pattern_search *h, e3_repeat next, const repeat_test 
             if (!repeats[i] || h->taken[first + i] ||
                 (next.kind == E3SYM_PATTERN_SCREW && is_plain(h, first + i)))
                 continue;
-            vec3 out = vec3_sub(vec3_widen(e3_pair_visitors(&h->pair)[i].point), next.point);
+            vec3 out = vec3_sub(vec3_widen(h->pair.from[i].point), next.point);
             low = e3_min(low, vec3_dot(out, next.direction));
             high = e3_max(high, vec3_dot(out, next.direction));
             next.share += share_of(h, first + i);
@@ -115,20 +115,19 @@ static void add_by_landing(pattern_search *h, e3_repeat next, const repeat_test 
  * large flat faces. */
 static int visit_samples(pattern_search *h, int only) {
     const e3_surface *surface = h->cloud->surface;
-    h->pair.surface.probe_count = 0;
+    h->pair.count = 0;
     for (int i = 0; i < surface->count; i++) {
         int item = h->mesh ? h->mesh->sample_triangles[i] : (int)surface->sources[i];
         if (!h->taken[item] && (only < 0 ? !is_plain(h, item) : h->faces.face_of[item] == only))
             e3_pair_add(&h->pair, surface->surfels[i]);
     }
-    return h->pair.surface.probe_count;
+    return h->pair.count;
 }
 
 /* A third of the depth of the relief that a move takes off the surface, or 0 if it has none. */
 static double reach_for(const pattern_search *h, const e3_isometry *move, double quantile) {
     float landed[E3_MAX_PROBES];
-    int count = e3_min_int(h->pair.surface.probe_count, 512);
-    e3_pair_land(&h->pair, move, count, 0.1, landed);
+    int count = e3_land_distances(&h->pair, move, 512, 0.1, landed, h->task);
     double reach = e3_quantile(landed, count, quantile) / 3;
     return reach > 1e-4 ? reach : 0;
 }
@@ -159,11 +158,11 @@ static void fit_screw(const pattern_search *h, e3_repeat *screw, int starts, dou
 
 /* About an axis, for the visitors, of which a share of `fewest` must repeat. */
 static void try_axis(pattern_search *h, e3_repeat screw, double fewest) {
-    const e3_surfel *visitors = e3_pair_visitors(&h->pair);
+    const e3_surfel *visitors = h->pair.from;
     e3_thread thread;
-    h->failed |= !e3_find_thread(visitors, h->pair.surface.probe_count, screw.direction,
-                                 screw.point, &thread, &h->task->scratch);
-    int count = h->pair.surface.probe_count, starts = thread.starts;
+    h->failed |= !e3_find_thread(visitors, h->pair.count, screw.direction, screw.point, &thread,
+                                 &h->task->scratch);
+    int count = h->pair.count, starts = thread.starts;
     screw.step = thread.advance;
     if (screw.step == 0)
         return;
@@ -204,13 +203,13 @@ static void try_axis(pattern_search *h, e3_repeat screw, double fewest) {
 /* Leaves the third of the visitors that are nearest the axis. */
 static void keep_bore(pattern_search *h, const e3_repeat *screw) {
     float radii[2][E3_MAX_PROBES];
-    const e3_surfel *visitors = e3_pair_visitors(&h->pair);
-    int count = h->pair.surface.probe_count;
+    const e3_surfel *visitors = h->pair.from;
+    int count = h->pair.count;
     for (int i = 0; i < count; i++)
         radii[0][i] = radii[1][i] = (float)vec3_length(
             vec3_across(vec3_sub(vec3_widen(visitors[i].point), screw->point), screw->direction));
     float widest = e3_quantile(radii[1], count, 1.0 / 3);
-    h->pair.surface.probe_count = 0;
+    h->pair.count = 0;
     for (int i = 0; i < count; i++)
         if (radii[0][i] <= widest)
             e3_pair_add(&h->pair, visitors[i]);
@@ -221,7 +220,7 @@ static void try_screw(pattern_search *h, int only) {
     e3_repeat screw = {.kind = E3SYM_PATTERN_SCREW};
     int count = visit_samples(h, only);
     if (count < FEWEST_SAMPLES ||
-        !e3_find_screw_axis(e3_pair_visitors(&h->pair), count, &screw.direction, &screw.point))
+        !e3_find_screw_axis(h->pair.from, count, &screw.direction, &screw.point))
         return;
     try_axis(h, screw, only < 0 ? 0.3 : 0.6);
     if (only < 0 && !h->found.count && !h->faces.has_flats) {

@@ -7,7 +7,7 @@
 
 #include "base/radix_sort.h"
 #include "base/sets.h"
-#include "fit/pair.h"
+#include "fit/icp.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -111,10 +111,22 @@ static e3_isometry placed(mat3 turn, vec3 from, vec3 to) {
     return (e3_isometry){turn, vec3_sub(to, mat3_apply(turn, from))};
 }
 
-/* Of the first visitors; or of all, where it marks them in `landed`. */
+/* The share that land on surface that faces as they do, to 45 degrees: of the first visitors; or of
+ * all, where it marks them in `landed`. */
 static double share_landing(const survey *s, const e3_isometry *move, bool *landed) {
-    return e3_pair_share(&s->pair, move, landed ? MOST_VISITORS : FITTED,
-                         s->scan->spacing / 4 + s->scan->noise, landed);
+    e3_landing landings[MOST_VISITORS];
+    double reach = s->scan->spacing / 4 + s->scan->noise;
+    int sum = 0, count = e3_land(&s->pair, move, landed ? MOST_VISITORS : FITTED,
+                                 2 * s->scan->spacing + reach, landings);
+    for (int i = 0; i < count; i++) {
+        vec3 normal = mat3_apply(move->linear, vec3_widen(s->pair.from[i].normal));
+        bool lands =
+            landings[i].distance < reach && fabs(vec3_dot(normal, landings[i].normal)) > 0.7;
+        sum += lands;
+        if (landed)
+            landed[i] |= lands;
+    }
+    return (double)sum / count;
 }
 
 /* Moves `place` to where the feature, so turned, fits; and says whether it does. */
@@ -130,11 +142,11 @@ static bool settle(survey *s, const feature *f, mat3 turn, double chord, vec3 *p
 /* The visitors are the feature and what lies beside it, which tells a flank from the one that faces
  * it. */
 static int visit(survey *s) {
-    s->pair.surface.probe_count = 0;
+    s->pair.count = 0;
     for (int i = 0, seen = 0; i < s->scan->count && seen < MOST_VISITORS; i++)
         if (s->about[i] && s->steady[i] && !s->plain[seen++])
             e3_pair_add(&s->pair, s->scan->surfels[i]);
-    return s->pair.surface.probe_count;
+    return s->pair.count;
 }
 
 /* A plain wall lands after any step, and a pattern after a multiple of its own. So only what does
@@ -142,7 +154,7 @@ static int visit(survey *s) {
 static bool keep_relief(survey *s, const e3_isometry *step, bool ring) {
     vec3 axis;
     double angle = e3_rotation_angle(step->linear, &axis);
-    int all = s->pair.surface.probe_count;
+    int all = s->pair.count;
     for (int parts = 2; parts <= 3; parts++) {
         e3_isometry part =
             ring ? e3_screw_motion(axis, e3_screw_point(step, axis, angle), angle / parts, 0)

@@ -82,9 +82,9 @@ static void splat(e3_camera *camera, vec3f at, float radius) {
 
 /* It leaves no camera if some points are not in front of it. */
 static e3sym_status set_camera(e3_partial *partial, const e3_viewpoint *viewpoint, e3_task *task) {
-    const vec3f *points = partial->points;
-    const e3_patch *patches = partial->patches;
-    int count = partial->count;
+    const vec3f *points = partial->surface->points;
+    const e3_patch *patches = partial->surface->patches;
+    int count = partial->surface->count;
     e3_camera *made = E3_NEW(&task->scratch, e3_camera, 1);
     float *reaches = E3_NEW(&task->scratch, float, count);
     if (!made || !reaches)
@@ -176,13 +176,13 @@ void e3_take_picture_reference(const e3_view_samples *samples, int count, e3_pic
 /* The area is that of the shadow of the patch's ellipsoid, shared among its points. */
 static void set_sample(view_search *s, int i) {
     static const float flattening = 0.5F, least_facing = 0.1F;
-    const e3_patch *patch = &s->partial->patches[i];
-    float unit = 1 / (s->partial->spacing * sqrtf(patch->weight));
+    const e3_patch *patch = &s->partial->surface->patches[i];
+    float unit = 1 / ((float)s->partial->surface->spacing * sqrtf(patch->weight));
     float length = patch->length * unit, width = patch->width * unit;
     float thickness = flattening * patch->thickness * unit;
     float face = length * length * width * width;
     float side = thickness * thickness * (length * length + width * width) / 2;
-    const vec3f point = s->partial->points[i], normal = patch->normal;
+    const vec3f point = s->partial->surface->points[i], normal = patch->normal;
     for (int k = 0; k < 3; k++) {
         s->samples.point[k][i] = k == 0 ? point.x : k == 1 ? point.y : point.z;
         s->samples.normal[k][i] = k == 0 ? normal.x : k == 1 ? normal.y : normal.z;
@@ -219,7 +219,8 @@ static double unevenness(const view_search *s, int count, double areas, double l
 }
 
 static trial try_viewpoint(view_search *s, e3_viewpoint from, int count) {
-    double cell = cell_spacings * s->partial->spacing * sqrt((double)s->partial->count / count);
+    double cell = cell_spacings * s->partial->surface->spacing *
+                  sqrt((double)s->partial->surface->count / count);
     cell = e3_max(cell, 0.5 / SIDE);
     mat3 frame = mat3_frame(from.ahead, (vec3){1, 0.3, 0.2});
     for (int axis = 0; axis < 3; axis++) {
@@ -304,8 +305,8 @@ static trial search_directions(view_search *s) {
 /* A solid bulges toward the camera more than away from it, and the camera is not behind it. */
 static void choose_side(const e3_partial *partial, e3_viewpoint *viewpoint) {
     double sum = 0, squares = 1e-12;
-    for (int i = 0; i < partial->count; i++) {
-        const e3_patch *patch = &partial->patches[i];
+    for (int i = 0; i < partial->surface->count; i++) {
+        const e3_patch *patch = &partial->surface->patches[i];
         vec3 normal = vec3_widen(patch->normal);
         double bulge = vec3_dot(vec3_widen(patch->shift), normal) / patch->reach;
         sum += vec3_dot(normal, viewpoint->ahead) > 0 ? bulge : -bulge;
@@ -353,14 +354,14 @@ e3sym_status e3_find_camera(e3_partial *partial, vec3 sensor, bool believed, e3_
         return vec3_length(sensor) > E3_LEAST_DISTANCE ? set_camera(partial, &viewpoint, task)
                                                        : E3SYM_OK;
     }
-    if (partial->count < LEAST_SAMPLES)
+    if (partial->surface->count < LEAST_SAMPLES)
         return E3SYM_OK;
     e3_arena mark = task->scratch;
     view_search *s = E3_NEW(&task->scratch, view_search, 1);
     if (!s)
         return e3_out_of_memory(task->error);
     s->partial = partial;
-    s->count = e3_min_int(partial->count / 16 * 16, E3_VIEW_SAMPLES);
+    s->count = e3_min_int(partial->surface->count / 16 * 16, E3_VIEW_SAMPLES);
     bool found = find_viewpoint(s, sensor, &viewpoint);
     e3_arena_rewind(&task->scratch, mark);
     return found ? set_camera(partial, &viewpoint, task) : E3SYM_OK;

@@ -26,16 +26,18 @@ static const float least_reach = 0.004F, least_clearance = 0.005F;
 static const float least_turn = 0.01F; /* 1 less the cosine of 8 degrees */
 
 static vec3 normal_of(const e3_partial *partial, int sample) {
-    return vec3_widen(partial->patches[sample].normal);
+    return vec3_widen(partial->surface->patches[sample].normal);
 }
 
-static void compare(const e3_partial *partial, const e3_isometry *move, int sample, int target,
+static void compare(const e3_partial *partial, const e3_isometry *move, int sample, e3_foot foot,
                     vec3 normal, e3_image *image) {
-    const e3_patch *own = &partial->patches[sample], *there = &partial->patches[target];
+    int target = foot.index;
+    const e3_patch *own = &partial->surface->patches[sample],
+                   *there = &partial->surface->patches[target];
     const e3_mark *marks = partial->surface->marks;
     if (marks && !e3_marks_match(marks[sample], marks[target]))
         return;
-    vec3 offset = vec3_sub(vec3_widen(image->at), vec3_widen(partial->points[target]));
+    vec3 offset = vec3_sub(vec3_widen(image->at), vec3_widen(foot.point));
     vec3 facing = vec3_widen(there->normal), before = vec3_widen(own->normal);
     float height = (float)fabs(vec3_dot(offset, facing));
     float aside = image->nearest / (there->reach + least_reach);
@@ -69,23 +71,26 @@ static void compare(const e3_partial *partial, const e3_isometry *move, int samp
 /* Sets the image of each of `count` samples. */
 static void land_samples(const e3_partial *partial, const e3_isometry *move, const int16_t *samples,
                          int count, e3_image *images) {
-    vec3f moved[E3_WEIGHED_SAMPLES];
-    moved[0] = (vec3f){0}; /* for gcc, which takes no samples to mean no values */
-    e3_neighbour found[E3_WEIGHED_SAMPLES];
-    for (int i = 0; i < count; i++)
-        moved[i] = vec3_narrow(e3_move(move, vec3_widen(partial->points[samples[i]])));
-    e3_kdtree_nearest(&partial->tree, moved, count, E3_FARTHEST_IMAGE, found);
-    for (int i = 0; i < count; i++) {
-        vec3 before = normal_of(partial, samples[i]), after = mat3_apply(move->linear, before);
-        e3_image *image = &images[samples[i]];
-        *image = (e3_image){.at = moved[i],
-                            .nearest = E3_FARTHEST_IMAGE,
-                            .gap = E3_FARTHEST_IMAGE,
-                            .turn = (1 - (float)vec3_dot(before, after)) / 2,
-                            .stray = 1};
-        if (found[i].index >= 0) {
-            image->nearest = sqrtf(found[i].squared_distance);
-            compare(partial, move, samples[i], found[i].index, after, image);
+    for (; count > 0; samples += E3_LANDING_BATCH, count -= E3_LANDING_BATCH) {
+        vec3f places[E3_LANDING_BATCH], moved[E3_LANDING_BATCH];
+        e3_foot feet[E3_LANDING_BATCH];
+        int size = e3_min_int(count, E3_LANDING_BATCH);
+        for (int i = 0; i < size; i++)
+            places[i] = partial->surface->points[samples[i]];
+        e3_find_feet(partial->surface, move, places, sizeof *places, size, E3_FARTHEST_IMAGE, 0,
+                     moved, feet);
+        for (int i = 0; i < size; i++) {
+            vec3 before = normal_of(partial, samples[i]), after = mat3_apply(move->linear, before);
+            e3_image *image = &images[samples[i]];
+            *image = (e3_image){.at = moved[i],
+                                .nearest = E3_FARTHEST_IMAGE,
+                                .gap = E3_FARTHEST_IMAGE,
+                                .turn = (1 - (float)vec3_dot(before, after)) / 2,
+                                .stray = 1};
+            if (feet[i].index >= 0) {
+                image->nearest = sqrtf(feet[i].squared_distance);
+                compare(partial, move, samples[i], feet[i], after, image);
+            }
         }
     }
 }
@@ -121,11 +126,12 @@ static void set_conflicts(const e3_partial *partial, e3_image *images, int count
     int strays = 0;
     for (int i = 0; i < count; i++)
         if (is_plain_stray(&images[i])) {
-            x[strays] = partial->points[i].x;
-            y[strays] = partial->points[i].y;
-            z[strays++] = partial->points[i].z;
+            x[strays] = partial->surface->points[i].x;
+            y[strays] = partial->surface->points[i].y;
+            z[strays++] = partial->surface->points[i].z;
         }
-    float spacing = partial->spacing * sqrtf((float)partial->count / (float)count);
+    float spacing =
+        (float)partial->surface->spacing * sqrtf((float)partial->surface->count / (float)count);
     for (e3_image *image = images; image < images + count; image++) {
         if (!is_plain_stray(image))
             continue;
@@ -140,7 +146,8 @@ static void set_conflicts(const e3_partial *partial, e3_image *images, int count
 }
 
 static int allowed_count(const e3_partial *partial, int wanted) {
-    return e3_min_int(partial->count, (int)e3_clamp(wanted, LEAST_SAMPLES, E3_WEIGHED_SAMPLES));
+    return e3_min_int(partial->surface->count,
+                      (int)e3_clamp(wanted, LEAST_SAMPLES, E3_WEIGHED_SAMPLES));
 }
 
 int e3_land_images(const e3_partial *partial, const e3_isometry *move, int wanted,
@@ -219,10 +226,10 @@ static void add_matches(weighing *w) {
     mat3 normals = {0};
     for (int i = 0; i < w->count; i++) {
         const e3_image *image = &w->images[i];
-        vec3 way = vec3_sub(vec3_widen(image->at), vec3_widen(partial->points[i]));
+        vec3 way = vec3_sub(vec3_widen(image->at), vec3_widen(partial->surface->points[i]));
         vec3 normal = normal_of(partial, i);
         float travel = (float)vec3_length(way), moved = e3_ramp(travel, E3_UNMOVED, E3_MOVED);
-        float plain = partial->plain[i], rough = e3_patch_roughness(&partial->patches[i]);
+        float plain = partial->plain[i], rough = e3_patch_roughness(&partial->surface->patches[i]);
         float worth = w->worth[i], telling = worth * (1 - plain / 2) *
                                              e3_match_worth(moved, image->turn, rough) *
                                              e3_sliding_discount(plain, image->turn);
@@ -270,7 +277,7 @@ static void add_strays(weighing *w) {
     for (int i = 0; i < w->count; i++) {
         const e3_image *image = &w->images[i];
         vec3 normal = normal_of(partial, i);
-        double from = vec3_dot(way, vec3_widen(partial->points[i]));
+        double from = vec3_dot(way, vec3_widen(partial->surface->points[i]));
         double to = vec3_dot(way, vec3_widen(image->at));
         before = e3_max(before, from);
         after = e3_max(after, to);
@@ -286,7 +293,7 @@ static void add_strays(weighing *w) {
         terms[far ? E3_TERM_FAR : E3_TERM_PEELED] += stray - worth * image->seam;
         terms[E3_TERM_CONFLICT] += worth * image->conflict;
         terms[E3_TERM_SHAPELESS] +=
-            stray * e3_ramp(e3_patch_roughness(&partial->patches[i]), 0.3F, 0.6F);
+            stray * e3_ramp(e3_patch_roughness(&partial->surface->patches[i]), 0.3F, 0.6F);
         terms[E3_TERM_EXPOSED] += image->sight == E3_SIGHT_EXPOSED ? miss : 0;
         terms[E3_TERM_DEEPLY_EXPOSED] += image->sight == E3_SIGHT_EXPOSED && far ? miss : 0;
         terms[E3_TERM_OUTSIDE] += image->sight == E3_SIGHT_OUTSIDE ? miss : 0;
@@ -308,13 +315,13 @@ static void describe_scan(weighing *w) {
     const double *moments = partial->surface->moments.values;
     float *terms = w->terms;
     for (int i = 0; i < w->count; i++) {
-        float inward = (float)vec3_length(e3_patch_inward(&partial->patches[i]));
+        float inward = (float)vec3_length(e3_patch_inward(&partial->surface->patches[i]));
         terms[E3_TERM_RIMS] += w->worth[i] * e3_ramp(inward, 0.2F, 0.35F);
         terms[E3_TERM_WALLS] += w->worth[i] * partial->plain[i];
     }
     terms[E3_TERM_WIDTH] = (float)sqrt(e3_max(moments[1], 0));
     terms[E3_TERM_DEPTH] = (float)sqrt(e3_max(moments[2], 0));
-    terms[E3_TERM_SPACING] = partial->spacing;
+    terms[E3_TERM_SPACING] = (float)partial->surface->spacing;
     terms[E3_TERM_NOISE] = 4 * (float)partial->surface->noise;
     terms[E3_TERM_SEEN] = partial->camera != NULL;
     terms[E3_TERM_CERTAIN] = partial->camera && partial->camera->viewpoint.certain;

@@ -86,11 +86,9 @@ e3_miss e3_triangle_place(const e3_exact *exact, int triangle) {
 
 static void find_feet(const e3_exact *exact, const e3_isometry *move, const e3_miss *places,
                       int count, double cap, double enough, e3_foot *feet) {
-    vec3f moved[E3_LANDING_BATCH] = {{0, 0, 0}};
-    for (int i = 0; i < count; i++)
-        moved[i] = vec3_narrow(e3_move(move, vec3_widen(places[i].point)));
-    e3_triangle_tree_nearest(exact->onto->surface->mesh->tree, moved, count, (float)cap,
-                             (float)enough, feet);
+    vec3f moved[E3_LANDING_BATCH];
+    e3_find_feet(exact->onto->surface, move, &places->point, sizeof *places, count, cap, enough,
+                 moved, feet);
 }
 
 static double negligible(const e3_exact *exact) {
@@ -113,10 +111,10 @@ static int vertices_under(const e3_exact *exact, const e3_isometry *move, const 
         vec3 moved = e3_move(move, vec3_widen(places[i].point));
         double least = reach;
         partners[i] = -1;
-        for (int corner = 0; corner < 3 && feet[i].triangle >= 0; corner++) {
-            double distance = vec3_distance(e3_mesh_corner(mesh, feet[i].triangle, corner), moved);
+        for (int corner = 0; corner < 3 && feet[i].index >= 0; corner++) {
+            double distance = vec3_distance(e3_mesh_corner(mesh, feet[i].index, corner), moved);
             if (distance < least) {
-                partners[i] = e3_mesh_corners(mesh, feet[i].triangle)[corner];
+                partners[i] = e3_mesh_corners(mesh, feet[i].index)[corner];
                 least = distance;
             }
         }
@@ -171,7 +169,7 @@ static bool is_split_otherwise(e3_exact *exact, const e3_isometry *move, const e
             middles[k].point =
                 vec3_narrow(vec3_scale(vec3_add(vec3_add(own, apex), ends[k]), 1.0 / 3));
         find_feet(exact, move, middles, 2, exact->floor, exact->floor, feet);
-        if (feet[0].triangle >= 0 && feet[1].triangle >= 0)
+        if (feet[0].index >= 0 && feet[1].index >= 0)
             return true;
     }
     return false;
@@ -185,12 +183,11 @@ static bool is_rim(e3_exact *exact, int triangle, int corner) {
 static bool is_on_rim(e3_exact *exact, e3_foot foot) {
     const e3_mesh *mesh = exact->surface->mesh;
     for (int corner = 0; corner < 3; corner++) {
-        vec3 start = e3_mesh_corner(mesh, foot.triangle, corner);
-        vec3 along =
-            vec3_unit(vec3_sub(e3_mesh_corner(mesh, foot.triangle, (corner + 1) % 3), start));
+        vec3 start = e3_mesh_corner(mesh, foot.index, corner);
+        vec3 along = vec3_unit(vec3_sub(e3_mesh_corner(mesh, foot.index, (corner + 1) % 3), start));
         if (vec3_length(vec3_across(vec3_sub(vec3_widen(foot.point), start), along)) <
                 exact->floor &&
-            is_rim(exact, foot.triangle, corner))
+            is_rim(exact, foot.index, corner))
             return true;
     }
     return false;
@@ -203,8 +200,8 @@ static e3_foot facing_foot(const e3_exact *exact, const e3_isometry *move, const
     vec3 normal =
         mat3_apply(move->linear, vec3_widen(exact->surface->mesh->normals[place->triangle]));
     vec3f moved = vec3_narrow(e3_move(move, vec3_widen(place->point)));
-    e3_foot foot = {.triangle = -1};
-    for (int sign = 1; sign >= -1 && foot.triangle < 0; sign -= 2) {
+    e3_foot foot = {.index = -1};
+    for (int sign = 1; sign >= -1 && foot.index < 0; sign -= 2) {
         vec3f way = vec3_narrow(vec3_scale(normal, sign));
         e3_triangle_tree_facing(exact->onto->surface->mesh->tree, &moved, &way, 1, (float)cap,
                                 &foot);
@@ -214,7 +211,7 @@ static e3_foot facing_foot(const e3_exact *exact, const e3_isometry *move, const
 
 static bool has_partner(const e3_exact *exact, const e3_isometry *move, const e3_miss *place,
                         double cap) {
-    return facing_foot(exact, move, place, cap).triangle >= 0;
+    return facing_foot(exact, move, place, cap).index >= 0;
 }
 
 static void judge_outside(e3_exact *exact, e3_miss *place, double landed) {
@@ -236,19 +233,19 @@ static void judge(e3_exact *exact, const e3_isometry *move, e3_miss *place, e3_f
     }
     if (place->depth <=
             (place->share > 0 ? negligible(exact) : e3_min(exact->floor, exact->tolerance)) ||
-        foot.triangle < 0)
+        foot.index < 0)
         return;
     vec3 offset = vec3_sub(e3_move(move, vec3_widen(place->point)), vec3_widen(foot.point));
-    vec3 normal = vec3_widen(exact->onto->surface->mesh->normals[foot.triangle]);
+    vec3 normal = vec3_widen(exact->onto->surface->mesh->normals[foot.index]);
     bool over_face = fabs(vec3_dot(offset, normal)) > 0.99 * place->depth;
     /* The facets about the two are measured only where they could change the verdict. */
     double sag = 0;
     if (place->depth < exact->tolerance + 2 * sag_margin * E3_MOST_SAG) {
-        double theirs = e3_sag_within(&exact->onto->faceting, foot.triangle);
+        double theirs = e3_sag_within(&exact->onto->faceting, foot.index);
         sag = theirs + e3_sag_within(&exact->faceting, place->triangle);
         if (place->depth - sag_margin * sag > negligible(exact))
             sag = e3_sag_around(&exact->faceting, place->triangle) +
-                  (over_face ? theirs : e3_sag_around(&exact->onto->faceting, foot.triangle));
+                  (over_face ? theirs : e3_sag_around(&exact->onto->faceting, foot.index));
     }
     place->excess = (float)e3_max(place->depth - sag_margin * sag, 0);
     if (place->share > 0 && place->excess > least_wall * exact->floor &&
@@ -362,7 +359,7 @@ static e3_miss climb(e3_exact *exact, const e3_isometry *move, vec3 start, doubl
             near[k] = vec3_narrow(vec3_step(start, k % 2 ? step : -step, ways.row[k / 2]));
         e3_triangle_tree_nearest(own, near, WAYS, 1, 0, feet);
         for (int k = 0; k < WAYS; k++)
-            places[k] = (e3_miss){.point = feet[k].point, .triangle = feet[k].triangle};
+            places[k] = (e3_miss){.point = feet[k].point, .triangle = feet[k].index};
         find_feet(exact, move, places, WAYS, farthest, 0, feet);
         double before = best;
         for (int k = 0; k < WAYS; k++)
@@ -417,11 +414,11 @@ static bool nearly_all_matches(e3_exact *exact, const e3_isometry *move) {
             size = e3_max(size, vec3_distance(e3_mesh_corner(mesh, places[i].triangle, k),
                                               vec3_widen(places[i].point)));
         find_feet(exact, move, &places[i], 1, exact->floor + 0.1 * size, exact->floor, &feet[i]);
-        missed += feet[i].triangle < 0;
+        missed += feet[i].index < 0;
     }
     for (int i = 0; i < E3_LANDING_BATCH && missed <= MOST_MISSED; i++) {
         judge(exact, move, &places[i], feet[i]);
-        missed += feet[i].triangle >= 0 && places[i].excess > exact->floor;
+        missed += feet[i].index >= 0 && places[i].excess > exact->floor;
     }
     return missed <= MOST_MISSED;
 }
@@ -826,18 +823,18 @@ static void land_on_faces(const void *shape, const e3_isometry *move, int first,
     vec3 length = mat3_apply(move->linear, exact->surface->moments.vectors.row[0]);
     for (int i = 0; i < count; i++) {
         landings[i] = (e3_landing){.distance = cap};
-        if (feet[i].triangle < 0 || places[i].outside)
+        if (feet[i].index < 0 || places[i].outside)
             continue;
         vec3 from = vec3_widen(places[i].point);
         vec3 normal =
             mat3_apply(move->linear, vec3_widen(exact->surface->mesh->normals[places[i].triangle]));
         /* The end of a thin bar lands nearer to the bar's side than to its other end. */
-        if (fabs(vec3_dot(normal,
-                          vec3_widen(exact->onto->surface->mesh->normals[feet[i].triangle]))) < 0.5)
+        if (fabs(vec3_dot(normal, vec3_widen(exact->onto->surface->mesh->normals[feet[i].index]))) <
+            0.5)
             feet[i] = fabs(vec3_dot(normal, length)) > 0.9 || retries-- > 0
                           ? facing_foot(exact, move, &places[i], cap)
-                          : (e3_foot){.triangle = -1};
-        if (feet[i].triangle < 0)
+                          : (e3_foot){.index = -1};
+        if (feet[i].index < 0)
             continue;
         landings[i] =
             e3_land_on_triangle(exact->onto->surface->mesh, e3_move(move, from), normal, feet[i]);
@@ -881,7 +878,7 @@ static double pose_error(const e3_exact *exact, const e3_group *group) {
             places[i] = telling_place(exact, e3_counterexample_count(exact) + i);
         find_feet(exact, &moves[k], places, GLANCED, E3_POSE_REACH, negligible(exact) / 4, feet);
         for (int i = 0; i < GLANCED; i++)
-            largest = e3_max(largest, feet[i].triangle < 0 ? 0 : sqrtf(feet[i].squared_distance));
+            largest = e3_max(largest, feet[i].index < 0 ? 0 : sqrtf(feet[i].squared_distance));
     }
     return largest;
 }
@@ -954,9 +951,9 @@ static void aim_at_absent(const e3_exact *exact, const e3_isometry *move, e3_mis
     e3_foot feet[E3_LANDING_BATCH];
     find_feet(exact, &across, places, count, exact->floor + E3_MOST_SAG, 0, feet);
     for (int i = 0; i < count; i++)
-        if (feet[i].triangle >= 0 && !places[i].outside) {
+        if (feet[i].index >= 0 && !places[i].outside) {
             places[i].point = feet[i].point;
-            places[i].triangle = feet[i].triangle;
+            places[i].triangle = feet[i].index;
         }
 }
 

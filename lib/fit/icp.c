@@ -183,6 +183,19 @@ void e3_icp_between(const e3_icp_plan *plan, e3_isometry *move, int threads) {
     }
 }
 
+void e3_pair_fit(const e3_surface_pair *pair, e3_isometry *move, int probes, double from,
+                 double to) {
+    e3_icp_plan plan = {.shape = pair,
+                        .land = e3_land_on_surface,
+                        .dimensions = 3,
+                        .probes = e3_min_int(probes, pair->count),
+                        .rounds = 16,
+                        .first_scale = from,
+                        .least_scale = to,
+                        .settled = to / 20};
+    e3_icp_between(&plan, move, 1);
+}
+
 /* A scan's matches are noisier than a mesh's: it needs more of them, and never settles as far. */
 void e3_refine_on_surface(const e3_search *search, e3_group *group, double effort) {
     static const double flat_depth = 0.008;
@@ -193,9 +206,10 @@ void e3_refine_on_surface(const e3_search *search, e3_group *group, double effor
         probes *= 4;
     double jitter = surface->mesh ? 0 : surface->spacing;
     bool rough = effort < 1;
+    e3_surface_pair pair = e3_surface_on_itself(surface);
     e3_icp_plan plan = {
-        .shape = surface,
-        .pull = E3_KERNEL(e3_landing_level(surface, search->task), e3_surface_pull),
+        .shape = &pair,
+        .pull = E3_KERNEL(e3_landing_level(&pair, search->task), e3_surface_pull),
         .dimensions = search->cloud->info.dimensions,
         .probes = e3_min_int(probes, surface->probe_count),
         .rounds = rough ? 8 : 6,

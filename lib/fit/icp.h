@@ -34,7 +34,7 @@ typedef struct {
 typedef e3_pull e3_pull_fn(const void *shape, const e3_isometry *move, int first, int count,
                            double scale);
 
-/* Of an e3_surface. */
+/* Of an e3_surface_pair. */
 E3_DECLARE_KERNEL(e3_pull_fn, e3_surface_pull);
 
 /* A match whose normals are square to each other loses this much of its weight. */
@@ -62,6 +62,10 @@ void e3_icp(const e3_icp_plan *plan, e3_group *group, int threads);
 
 /* Fits one shape to another, with the plan's `land`: T -> D T, so any part of `move` may change. */
 void e3_icp_between(const e3_icp_plan *plan, e3_isometry *move, int threads);
+
+/* The same with up to `probes` of a pair's, from misses of about `from` down to `to`. */
+void e3_pair_fit(const e3_surface_pair *pair, e3_isometry *move, int probes, double from,
+                 double to);
 
 /* The refine call of a surface's e3_metric. */
 void e3_refine_on_surface(const e3_search *search, e3_group *group, double effort);

@@ -11,7 +11,7 @@ static double sine_between(vec3 a, vec3 b) {
 }
 
 e3_landing e3_land_on_triangle(const e3_mesh *mesh, vec3 moved, vec3 moved_normal, e3_foot foot) {
-    vec3 target = vec3_widen(foot.point), facet = vec3_widen(mesh->normals[foot.triangle]);
+    vec3 target = vec3_widen(foot.point), facet = vec3_widen(mesh->normals[foot.index]);
     vec3 offset = vec3_sub(moved, target);
     double distance = vec3_length(offset);
     bool on_edge = distance > 10 * E3_TOUCHING && fabs(vec3_dot(offset, facet)) < 0.99 * distance;
@@ -66,51 +66,78 @@ static void require_mark(const e3_surface *surface, e3_mark mark, vec3f moved, d
     }
 }
 
-void e3_find_under(const e3_surface *surface, const vec3f *places, int count, double cap,
-                   e3_foot *feet, e3_neighbour *nearest) {
-    if (surface->mesh)
-        e3_triangle_tree_nearest(surface->mesh->tree, places, count, (float)cap, E3_TOUCHING, feet);
-    else
-        e3_kdtree_nearest(&surface->tree, places, count, (float)(cap + surface->spacing), nearest);
+void e3_find_feet(const e3_surface *onto, const e3_isometry *move, const vec3f *places,
+                  size_t stride, int count, double cap, double enough, vec3f *moved,
+                  e3_foot *feet) {
+    const e3_isometry own = *move;
+    if (count < 1)
+        return;
+    for (int i = 0; i < count; i++, places = (const vec3f *)((const char *)places + stride))
+        moved[i] = vec3_narrow(e3_move(&own, vec3_widen(*places)));
+    if (onto->mesh) {
+        e3_triangle_tree_nearest(onto->mesh->tree, moved, count, (float)cap, (float)enough, feet);
+        return;
+    }
+    e3_neighbour nearest[E3_LANDING_BATCH];
+    e3_kdtree_nearest(&onto->tree, moved, count, (float)cap, nearest);
+    for (int i = 0; i < count; i++)
+        feet[i] = (e3_foot){onto->surfels[e3_max_int(nearest[i].index, 0)].point,
+                            nearest[i].squared_distance, nearest[i].index};
 }
 
 void e3_land_on_surface(const void *shape, const e3_isometry *move, int first, int count,
                         double cap, e3_landing *landings) {
-    const e3_surface *surface = shape;
-    const int32_t *probes = surface->probes + first;
-
-    vec3f moved[E3_LANDING_BATCH] = {{0, 0, 0}};
-    for (int i = 0; i < count; i++)
-        moved[i] = vec3_narrow(e3_move(move, vec3_widen(surface->surfels[probes[i]].point)));
+    const e3_surface_pair *pair = shape;
+    const e3_surface *onto = pair->onto;
+    vec3f places[E3_LANDING_BATCH] = {{0, 0, 0}}, moved[E3_LANDING_BATCH];
     e3_foot feet[E3_LANDING_BATCH];
-    e3_neighbour nearest[E3_LANDING_BATCH];
-    e3_find_under(surface, moved, count, cap, feet, nearest);
-
+    for (int i = 0; i < count; i++)
+        places[i] = pair->from[e3_probe_number(pair, first + i)].point;
+    e3_find_feet(onto, move, places, sizeof *places, count, e3_search_cap(onto, cap), E3_TOUCHING,
+                 moved, feet);
     for (int i = 0; i < count; i++) {
-        const e3_surfel *from = &surface->surfels[probes[i]];
+        int number = e3_probe_number(pair, first + i);
+        const e3_surfel *from = &pair->from[number];
         vec3 at = vec3_widen(moved[i]), normal = mat3_apply(move->linear, vec3_widen(from->normal));
-        if (surface->mesh ? feet[i].triangle < 0 : nearest[i].index < 0) {
-            landings[i] = (e3_landing){
-                .from = vec3_widen(from->point), .distance = cap, .tilt = 1, .weight = 1};
-            continue;
-        }
-        landings[i] = surface->mesh
-                          ? e3_land_on_triangle(surface->mesh, at, normal, feet[i])
-                          : land_on_disc(from, at, normal, &surface->surfels[nearest[i].index],
-                                         surface->hole);
+        landings[i] = feet[i].index < 0 ? (e3_landing){.distance = cap, .tilt = 1}
+                      : onto->mesh      ? e3_land_on_triangle(onto->mesh, at, normal, feet[i])
+                                   : land_on_disc(from, at, normal, &onto->surfels[feet[i].index],
+                                                  onto->hole);
         landings[i].from = vec3_widen(from->point);
         landings[i].weight = 1;
-        if (surface->marks)
-            require_mark(surface, surface->marks[probes[i]], moved[i], cap, &landings[i]);
+        if (pair->marks && feet[i].index >= 0)
+            require_mark(onto, pair->marks[number], moved[i], cap, &landings[i]);
     }
 }
 
-void e3_surface_misses_reference(const e3_surface *surface, const e3_isometry *move, int first,
+int e3_land(const e3_surface_pair *pair, const e3_isometry *move, int most, double cap,
+            e3_landing *landings) {
+    int count = e3_min_int(most, pair->count);
+    for (int first = 0; first < count; first += E3_LANDING_BATCH)
+        e3_land_on_surface(pair, move, first, e3_min_int(E3_LANDING_BATCH, count - first), cap,
+                           landings + first);
+    return count;
+}
+
+void e3_surface_misses_reference(const e3_surface_pair *pair, const e3_isometry *move, int first,
                                  int count, double cap, float *distances, float *tilts) {
     e3_landing landings[E3_LANDING_BATCH];
-    e3_land_on_surface(surface, move, first, count, cap, landings);
+    e3_land_on_surface(pair, move, first, count, cap, landings);
     for (int i = 0; i < count; i++) {
         distances[i] = (float)landings[i].distance;
         tilts[i] = (float)landings[i].tilt;
     }
+}
+
+int e3_land_distances(const e3_surface_pair *pair, const e3_isometry *move, int most, double cap,
+                      float *distances, const e3_task *task) {
+    e3_surface_misses_fn *misses = E3_KERNEL(e3_landing_level(pair, task), e3_surface_misses);
+    int count = e3_min_int(most, pair->count);
+    float tilts[E3_LANDING_BATCH];
+    for (int first = 0; first < count; first += E3_LANDING_BATCH)
+        misses(pair, move, first, e3_min_int(E3_LANDING_BATCH, count - first), cap,
+               distances + first, tilts);
+    for (int i = 0; i < count; i++)
+        distances[i] = (float)e3_min(distances[i], cap);
+    return count;
 }

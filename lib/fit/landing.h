@@ -25,27 +25,75 @@ typedef struct {
 typedef void e3_land_fn(const void *shape, const e3_isometry *move, int first, int count,
                         double cap, e3_landing *landings);
 
-/* Of an e3_surface. */
-e3_land_fn e3_land_on_surface;
+/* ---- On a mesh or a scan ---- */
+
+/* Moves up to E3_LANDING_BATCH places, which lie `stride` bytes apart, and finds what each comes
+ * down on within `cap`: a triangle, or a scan's sample. A search on a mesh stops at the first point
+ * within `enough`. Every rule for a surface starts from these feet. */
+void e3_find_feet(const e3_surface *onto, const e3_isometry *move, const vec3f *places,
+                  size_t stride, int count, double cap, double enough, vec3f *moved, e3_foot *feet);
+
+/* Probes, and the surface that they land on: their own, or another. */
+typedef struct {
+    const e3_surface *onto;
+    e3_surfel *from;
+    int count;
+    const int32_t *numbers; /* of the probes in `from`, or NULL for each in turn */
+    const e3_mark *marks;   /* beside `from`, or NULL where marks need not match */
+} e3_surface_pair;
+
+static inline e3_surface_pair e3_surface_on_itself(const e3_surface *surface) {
+    return (e3_surface_pair){surface, surface->surfels, surface->probe_count, surface->probes,
+                             surface->marks};
+}
+
+/* With room for E3_MAX_PROBES probes, and none yet. It lives in `arena`. */
+static inline bool e3_pair_new(e3_surface_pair *pair, const e3_surface *onto, e3_arena *arena) {
+    *pair = (e3_surface_pair){.onto = onto, .from = E3_NEW(arena, e3_surfel, E3_MAX_PROBES)};
+    return pair->from != NULL;
+}
+
+/* A full pair takes no more. */
+static inline void e3_pair_add(e3_surface_pair *pair, e3_surfel probe) {
+    if (pair->count < E3_MAX_PROBES)
+        pair->from[pair->count++] = probe;
+}
+
+/* Of the first `most` probes, or all if they are fewer. Returns how many. */
+int e3_land(const e3_surface_pair *pair, const e3_isometry *move, int most, double cap,
+            e3_landing *landings);
+
+/* Their distances alone, up to `cap`, which is several times as fast. `distances` has room for a
+ * whole number of batches. */
+int e3_land_distances(const e3_surface_pair *pair, const e3_isometry *move, int most, double cap,
+                      float *distances, const e3_task *task);
 
 /* Of one point, with the normal that it brings, whose foot is known. */
 e3_landing e3_land_on_triangle(const e3_mesh *mesh, vec3 moved, vec3 moved_normal, e3_foot foot);
 
-/* The distances and tilts of those landings alone. Both arrays have room for a whole batch. */
-typedef void e3_surface_misses_fn(const e3_surface *surface, const e3_isometry *move, int first,
+/* ---- The kernels ---- */
+
+/* Of an e3_surface_pair. */
+e3_land_fn e3_land_on_surface;
+
+/* The distances and tilts of those landings. Both arrays have room for a whole batch. */
+typedef void e3_surface_misses_fn(const e3_surface_pair *pair, const e3_isometry *move, int first,
                                   int count, double cap, float *distances, float *tilts);
 E3_DECLARE_KERNEL(e3_surface_misses_fn, e3_surface_misses);
 
 /* Only the plain kernels see labels and colours. */
-static inline e3_simd e3_landing_level(const e3_surface *surface, const e3_task *task) {
-    return surface->marks ? E3_SIMD_REFERENCE : task->simd;
+static inline e3_simd e3_landing_level(const e3_surface_pair *pair, const e3_task *task) {
+    return pair->marks ? E3_SIMD_REFERENCE : task->simd;
 }
 
-/* ---- For both versions of the kernels ---- */
+static inline int e3_probe_number(const e3_surface_pair *pair, int probe) {
+    return pair->numbers ? pair->numbers[probe] : probe;
+}
 
-/* Sets the feet on a mesh, or the nearest samples of a scan. */
-void e3_find_under(const e3_surface *surface, const vec3f *places, int count, double cap,
-                   e3_foot *feet, e3_neighbour *nearest);
+/* A scan's disc may reach within the cap though its sample does not. */
+static inline double e3_search_cap(const e3_surface *onto, double cap) {
+    return onto->mesh ? cap : cap + onto->spacing;
+}
 
 /* Nearer than this, rounding decides the direction to a triangle. */
 #define E3_TOUCHING 2e-6F

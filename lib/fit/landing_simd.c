@@ -1,4 +1,4 @@
-/* The landings of e3_land_on_surface, a probe a lane, for a surface without marks. They are used
+/* The landings of e3_land_on_surface, a probe a lane, for probes without marks. They are used
  * where they are made, so that none is ever stored. */
 #include "fit/icp_lanes.h"
 
@@ -25,34 +25,31 @@ static inline void set_column(float columns[FIELDS][E3_LANDING_BATCH], int i,
         columns[k][i] = fields[k];
 }
 
-static void search(const e3_surface *surface, const e3_isometry *move, int first, int count,
+static void search(const e3_surface_pair *pair, const e3_isometry *move, int first, int count,
                    double cap, batch *b) {
+    const e3_surface *onto = pair->onto;
     int padded = (count + LANES - 1) / LANES * LANES;
-    for (int i = 0; i < padded; i++)
-        set_column(b->from, i, &surface->surfels[surface->probes[first + (i < count ? i : 0)]]);
-    const double shift[] = {move->shift.x, move->shift.y, move->shift.z};
+    vec3f places[E3_LANDING_BATCH] = {{0, 0, 0}}, moved[E3_LANDING_BATCH];
+    e3_foot feet[E3_LANDING_BATCH];
+    for (int i = 0; i < padded; i++) {
+        const e3_surfel *probe = &pair->from[e3_probe_number(pair, first + (i < count ? i : 0))];
+        set_column(b->from, i, probe);
+        places[i] = probe->point;
+    }
     for (int row = 0; row < 3; row++) {
         vec3f narrow = vec3_narrow(move->linear.row[row]);
         memcpy(b->linear[row], &narrow, sizeof narrow);
-        for (int i = 0; i < padded; i += LANES)
-            vstore(
-                b->moved[row] + i,
-                vproject(vload_point(FIELD(b->from, point) + i, E3_LANDING_BATCH), b->linear[row]) +
-                    (float)shift[row]);
     }
-    vec3f moved[E3_LANDING_BATCH] = {{0, 0, 0}};
-    for (int i = 0; i < count; i++)
-        moved[i] = (vec3f){b->moved[0][i], b->moved[1][i], b->moved[2][i]};
-    e3_foot feet[E3_LANDING_BATCH];
-    e3_neighbour nearest[E3_LANDING_BATCH];
-    e3_find_under(surface, moved, count, cap, feet, nearest);
+    e3_find_feet(onto, move, places, sizeof *places, count, e3_search_cap(onto, cap), E3_TOUCHING,
+                 moved, feet);
     for (int i = 0; i < padded; i++) {
-        b->found[i] = i >= count ? -1 : surface->mesh ? feet[i].triangle : nearest[i].index;
-        int found = e3_max_int(b->found[i], 0);
+        int own = i < count ? i : 0, found = e3_max_int(feet[own].index, 0);
+        b->found[i] = i < count ? feet[i].index : -1;
+        b->moved[0][i] = moved[own].x, b->moved[1][i] = moved[own].y, b->moved[2][i] = moved[own].z;
         set_column(b->to, i,
-                   surface->mesh ? &(e3_surfel){.point = feet[i < count ? i : 0].point,
-                                                .normal = surface->mesh->normals[found]}
-                                 : &surface->surfels[found]);
+                   onto->mesh ? &(e3_surfel){.point = feet[own].point,
+                                             .normal = onto->mesh->normals[found]}
+                              : &onto->surfels[found]);
     }
 }
 
@@ -103,12 +100,12 @@ static inline landing land(const e3_surface *surface, const batch *b, int i, flo
     return l;
 }
 
-void SIMD_NAME(e3_surface_misses)(const e3_surface *surface, const e3_isometry *move, int first,
+void SIMD_NAME(e3_surface_misses)(const e3_surface_pair *pair, const e3_isometry *move, int first,
                                   int count, double cap, float *distances, float *tilts) {
     batch b;
-    search(surface, move, first, count, cap, &b);
+    search(pair, move, first, count, cap, &b);
     for (int i = 0; i < count; i += LANES) {
-        landing l = land(surface, &b, i, (float)cap);
+        landing l = land(pair->onto, &b, i, (float)cap);
         vstore(distances + i, l.distance);
         vstore(tilts + i, l.tilt);
     }
@@ -116,10 +113,11 @@ void SIMD_NAME(e3_surface_misses)(const e3_surface *surface, const e3_isometry *
 
 e3_pull SIMD_NAME(e3_surface_pull)(const void *shape, const e3_isometry *move, int first, int count,
                                    double scale) {
-    const e3_surface *surface = shape;
+    const e3_surface_pair *pair = shape;
+    const e3_surface *surface = pair->onto;
     float cap = (float)e3_match_cap(scale), squared = (float)(scale * scale);
     batch b;
-    search(surface, move, first, count, cap, &b);
+    search(pair, move, first, count, cap, &b);
     const batch *found = &b;
     e3_lane_step step = {0};
     vfloat weights = {0}, squares = {0};

@@ -70,18 +70,18 @@ static void link_strays(const void *context, int first, int count) {
     const e3_partial *partial = r->partial;
     float x[E3_WEIGHED_SAMPLES], y[E3_WEIGHED_SAMPLES], z[E3_WEIGHED_SAMPLES],
         squares[E3_WEIGHED_SAMPLES];
-    float ratio = (float)partial->count / (float)r->count;
-    float link =
-        link_spacings * partial->spacing * (partial->dimensions == 2 ? ratio : sqrtf(ratio));
+    float ratio = (float)partial->surface->count / (float)r->count;
+    float link = link_spacings * (float)partial->surface->spacing *
+                 (partial->dimensions == 2 ? ratio : sqrtf(ratio));
     r->link = link;
     int32_t order[E3_WEIGHED_SAMPLES];
     int strays = 0;
     for (int i = 0, last = r->count; i < r->count; i++) {
         int at = r->strays[i] ? strays++ : --last;
         order[at] = r->parents[i] = i;
-        x[at] = partial->points[i].x;
-        y[at] = partial->points[i].y;
-        z[at] = partial->points[i].z;
+        x[at] = partial->surface->points[i].x;
+        y[at] = partial->surface->points[i].y;
+        z[at] = partial->surface->points[i].z;
     }
     for (int i = 0; i < strays; i++) {
 #pragma omp simd
@@ -122,7 +122,7 @@ static void gather_regions(reading *r) {
             continue;
         const e3_image *image = &r->images[i];
         region *g = &r->regions[r->numbers[i]];
-        e3_moments_add(&g->places, vec3_widen(r->partial->points[i]), 1);
+        e3_moments_add(&g->places, vec3_widen(r->partial->surface->points[i]), 1);
         e3_moments_add(&g->images, vec3_widen(image->at), 1);
         g->seam += image->seam;
         g->near += image->nearest < E3_FARTHEST_IMAGE;
@@ -135,8 +135,8 @@ static void gather_regions(reading *r) {
     for (int i = 0; i < r->count; i++)
         if (r->numbers[i] >= 0) {
             region *g = &r->regions[r->numbers[i]];
-            double distance =
-                vec3_distance(vec3_widen(r->partial->points[i]), e3_moments_mean(&g->places));
+            double distance = vec3_distance(vec3_widen(r->partial->surface->points[i]),
+                                            e3_moments_mean(&g->places));
             g->radius = e3_max(g->radius, distance + r->link / 2);
         }
 }

@@ -69,7 +69,7 @@ static void sum_probe(const e3_overlap_job *job, const e3_isometry *move, int i,
              partial->camera->viewpoint.sureness > E3_SURE_SIDE)) {
             weight = E3_PULL;
             normal = vec3_unit(offset);
-            height = e3_maxf(distance - partial->spacing, 0);
+            height = e3_maxf(distance - (float)partial->surface->spacing, 0);
         }
     }
     if (step && weight > 0)
@@ -91,25 +91,26 @@ static void find_nearest(const e3_partial *partial, const e3_isometry *move, int
                          float cap, int32_t *nearest) {
     const e3_probes *probes = partial->probes;
     for (int done = 0; done < count;) {
-        vec3f moved[E3_LANDING_BATCH];
-        e3_neighbour found[E3_LANDING_BATCH];
+        vec3f places[E3_LANDING_BATCH], moved[E3_LANDING_BATCH];
+        e3_foot feet[E3_LANDING_BATCH];
         int asked[E3_LANDING_BATCH] = {0}, size = 0;
         for (; done < count && size < E3_LANDING_BATCH; done++) {
-            vec3 at = e3_move(move, column_point(probes->point, first + done));
+            vec3 place = column_point(probes->point, first + done);
             nearest[asked[size] = done] = E3_NO_SAMPLE;
-            moved[size] = vec3_narrow(at);
-            size += !partial->grid.cells || read_grid(&partial->grid, at) != E3_NO_SAMPLE;
+            places[size] = vec3_narrow(place);
+            size += !partial->grid.cells ||
+                    read_grid(&partial->grid, e3_move(move, place)) != E3_NO_SAMPLE;
         }
-        e3_kdtree_nearest(&partial->tree, moved, size, cap, found);
+        e3_find_feet(partial->surface, move, places, sizeof *places, size, cap, 0, moved, feet);
         for (int i = 0; i < size; i++)
-            nearest[asked[i]] = found[i].index < 0 ? E3_NO_SAMPLE : found[i].index;
+            nearest[asked[i]] = feet[i].index < 0 ? E3_NO_SAMPLE : feet[i].index;
     }
 }
 
 static e3_overlap_sums sum_overlap(const e3_partial *partial, const e3_isometry *move, int first,
                                    e3_look look, e3_pose_step *step) {
     static const float least_grid_reach = 0.02F;
-    float reach = 1.5F * partial->spacing;
+    float reach = 1.5F * (float)partial->surface->spacing;
     reach = (look.exact || reach > least_grid_reach ? reach : least_grid_reach) + look.width;
     e3_overlap_job job = {.partial = partial, .first = first, .look = look, .reach = reach};
     for (int row = 0; row < 4; row++) {
@@ -164,11 +165,11 @@ enum {
 static const double widest_turn = 1.2; /* radians */
 
 static double mean_radius(const e3_partial *partial, const e3_group *group) {
-    int count = e3_min_int(partial->count, RADIUS_SAMPLES);
+    int count = e3_min_int(partial->surface->count, RADIUS_SAMPLES);
     double sum = 0;
     for (int i = 0; i < count; i++)
-        sum += vec3_length(vec3_across(vec3_sub(vec3_widen(partial->points[i]), group->center),
-                                       group->frame.row[2]));
+        sum += vec3_length(vec3_across(
+            vec3_sub(vec3_widen(partial->surface->points[i]), group->center), group->frame.row[2]));
     return sum / count;
 }
 

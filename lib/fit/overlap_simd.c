@@ -112,7 +112,7 @@ static inline void sum_lanes(const e3_overlap_job *job, const landing *found, in
         vpoint outward = vscaled(offset, 1 / (distance + 1e-9F));
         weight = vselect(pulled, vsplat(E3_PULL), weight);
         normal = vselect_point(pulled, outward, normal);
-        height = vselect(pulled, vmax(distance - partial->spacing, zero), height);
+        height = vselect(pulled, vmax(distance - (float)partial->surface->spacing, zero), height);
     }
     if (stepping)
         e3_lane_step_add(&sums->step, job->linear, point, moved, normal, height, weight);

@@ -6,7 +6,6 @@
 #include "base/radix_sort.h"
 #include "base/random.h"
 #include "base/select.h"
-#include "shape/prepare.h"
 
 /* ---- Probes ---- */
 
@@ -22,8 +21,8 @@ static const float large_wall = 0.03F;
 
 static void set_probe(e3_probes *probes, int i, const e3_partial *partial, int sample,
                       float plain) {
-    const e3_patch *patch = &partial->patches[sample];
-    vec3f point = partial->points[sample];
+    const e3_patch *patch = &partial->surface->patches[sample];
+    vec3f point = partial->surface->points[sample];
     probes->point[0][i] = point.x;
     probes->point[1][i] = point.y;
     probes->point[2][i] = point.z;
@@ -40,7 +39,8 @@ static void measure_walls(const void *context, int first, int count) {
     const e3_partial *partial = context;
     const e3_probes *probes = partial->probes;
     for (int sample = first; sample < first + count; sample++) {
-        vec3f point = partial->points[sample], normal = partial->patches[sample].normal;
+        vec3f point = partial->surface->points[sample],
+              normal = partial->surface->patches[sample].normal;
         float level = point.x * normal.x + point.y * normal.y + point.z * normal.z;
         int on_wall = 0;
         for (int i = 0; i < probes->count; i++) {
@@ -58,7 +58,7 @@ E3_WIDEN(measure_walls)
 /* A wall maps onto itself and onto any other wall, so its middle is drawn less often. The order is
  * a weighted shuffle (Efraimidis and Spirakis, 2006). */
 static e3sym_status choose_probes(e3_partial *partial, e3_task *task) {
-    int pool = e3_min_int(partial->count, E3_PARTIAL_PROBES);
+    int pool = e3_min_int(partial->surface->count, E3_PARTIAL_PROBES);
     e3_probes *probes = partial->probes = E3_NEW(&task->scratch, e3_probes, 1);
     e3_keyed *order = E3_NEW(&task->scratch, e3_keyed, 2 * pool);
     float *plain = partial->plain = E3_NEW(&task->scratch, float, 2 * pool);
@@ -71,7 +71,7 @@ static e3sym_status choose_probes(e3_partial *partial, e3_task *task) {
     e3_parallel(E3_WIDEST(task->simd, measure_walls), partial, pool, E3_BLOCK_SIZE, task->threads);
     e3_random random = {1};
     for (int i = 0; i < pool; i++) {
-        const e3_patch *patch = &partial->patches[i];
+        const e3_patch *patch = &partial->surface->patches[i];
         float wall = plain[i] / large_wall;
         float inside = e3_ramp((float)vec3_length(e3_patch_inward(patch)), 0.375F, 0.125F);
         plain[i] = inside * e3_unit_clamp(wall);
@@ -117,8 +117,9 @@ e3sym_status e3_partial_fill_grid(e3_partial *partial, e3_task *task) {
         return e3_out_of_memory(task->error);
     for (int i = 0; i < cells; i++)
         empty[i] = E3_NO_SAMPLE;
-    for (int i = 0; i < e3_min_int(partial->count, MOST_SPLATS); i++) {
-        float place[3] = {partial->points[i].x, partial->points[i].y, partial->points[i].z};
+    for (int i = 0; i < e3_min_int(partial->surface->count, MOST_SPLATS); i++) {
+        float place[3] = {partial->surface->points[i].x, partial->surface->points[i].y,
+                          partial->surface->points[i].z};
         for (int axis = 0; axis < 3; axis++)
             place[axis] = (place[axis] - grid->low[axis]) * E3_GRID_CELLS_PER_UNIT;
         E3_KERNEL(partial->simd, e3_grid_splat)(grid, place, i);
@@ -129,8 +130,9 @@ e3sym_status e3_partial_fill_grid(e3_partial *partial, e3_task *task) {
 static e3sym_status pack_samples(e3_partial *partial, e3_task *task) {
     e3_nearest_grid *grid = &partial->grid;
     float low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
-    for (int i = 0; i < partial->count; i++) {
-        const float point[3] = {partial->points[i].x, partial->points[i].y, partial->points[i].z};
+    for (int i = 0; i < partial->surface->count; i++) {
+        const float point[3] = {partial->surface->points[i].x, partial->surface->points[i].y,
+                                partial->surface->points[i].z};
         for (int axis = 0; axis < 3; axis++) {
             low[axis] = point[axis] < low[axis] ? point[axis] : low[axis];
             high[axis] = point[axis] > high[axis] ? point[axis] : high[axis];
@@ -142,13 +144,13 @@ static e3sym_status pack_samples(e3_partial *partial, e3_task *task) {
         grid->size[axis] = (int)(extent * E3_GRID_CELLS_PER_UNIT) + MARGIN + 1;
         grid->step[axis] = extent / FIELD_MAX;
     }
-    grid->points = E3_NEW(&task->scratch, int32_t, partial->count);
-    grid->normals = E3_NEW(&task->scratch, int32_t, partial->count);
+    grid->points = E3_NEW(&task->scratch, int32_t, partial->surface->count);
+    grid->normals = E3_NEW(&task->scratch, int32_t, partial->surface->count);
     if (!grid->points || !grid->normals)
         return e3_out_of_memory(task->error);
     const float per_step[3] = {1 / grid->step[0], 1 / grid->step[1], 1 / grid->step[2]};
-    for (int i = 0; i < partial->count; i++) {
-        vec3f p = partial->points[i], n = partial->patches[i].normal;
+    for (int i = 0; i < partial->surface->count; i++) {
+        vec3f p = partial->surface->points[i], n = partial->surface->patches[i].normal;
         float point[3] = {p.x, p.y, p.z}, normal[3] = {n.x, n.y, n.z};
         for (int axis = 0; axis < 3; axis++) {
             point[axis] = (point[axis] - grid->low[axis]) * per_step[axis];
@@ -221,12 +223,12 @@ static int add_direction(vec3 *directions, int count, vec3 direction) {
 
 static void find_directions(e3_partial *partial) {
     vec3 *directions = partial->directions;
-    normals all = {.count = e3_min_int(partial->count, NORMALS)};
+    normals all = {.count = e3_min_int(partial->surface->count, NORMALS)};
     for (int i = 0; i < all.count; i++) {
-        all.x[i] = partial->patches[i].normal.x;
-        all.y[i] = partial->patches[i].normal.y;
-        all.z[i] = partial->patches[i].normal.z;
-        all.weight[i] = e3_ramp(e3_patch_roughness(&partial->patches[i]), 0.5F, 0);
+        all.x[i] = partial->surface->patches[i].normal.x;
+        all.y[i] = partial->surface->patches[i].normal.y;
+        all.z[i] = partial->surface->patches[i].normal.z;
+        all.weight[i] = e3_ramp(e3_patch_roughness(&partial->surface->patches[i]), 0.5F, 0);
     }
     int modes = 0;
     while (modes < MODES && take_mode(&all, &directions[modes]))
@@ -249,71 +251,16 @@ static void find_directions(e3_partial *partial) {
 
 /* ---- The whole index ---- */
 
-/* The samples above the ground, as a surface in a frame of their own. */
-static e3sym_status lift_off_ground(e3_partial *partial, const e3_ground *ground, e3_task *task) {
-    const e3_surface *all = partial->surface;
-    e3_surface *rest = E3_NEW(&task->scratch, e3_surface, 1);
-    if (!rest)
-        return e3_out_of_memory(task->error);
-    *rest = (e3_surface){.points = E3_NEW(&task->scratch, vec3f, all->count),
-                         .surfels = E3_NEW(&task->scratch, e3_surfel, all->count),
-                         .shares = E3_NEW(&task->scratch, float, all->count),
-                         .marks = all->marks ? E3_NEW(&task->scratch, e3_mark, all->count) : NULL};
-    if (!rest->points || !rest->surfels || !rest->shares || (all->marks && !rest->marks))
-        return e3_out_of_memory(task->error);
-    for (int i = 0; i < all->count; i++) {
-        if (e3_is_on_ground(ground, vec3_widen(all->surfels[i].point)))
-            continue;
-        if (all->marks)
-            rest->marks[rest->count] = all->marks[i];
-        rest->points[rest->count] = all->points[i];
-        rest->surfels[rest->count] = all->surfels[i];
-        rest->shares[rest->count++] = all->shares[i];
-    }
-    e3_moments moments = e3_surface_moments(rest, task);
-    e3_frame frame = {.diameter = 1, .turn = mat3_identity()}, change;
-    E3_TRY(e3_frame_settle(&frame, rest->points, rest->count, &moments, 3, &change, task));
-    partial->origin = e3_moments_mean(&moments);
-    partial->size = change.diameter;
-    for (int i = 0; i < rest->count; i++) {
-        vec3f *smooth = &rest->surfels[i].point;
-        rest->points[i] = vec3_narrow(e3_partial_inward(partial, vec3_widen(rest->points[i])));
-        *smooth = vec3_narrow(e3_partial_inward(partial, vec3_widen(*smooth)));
-    }
-    moments = e3_surface_moments(rest, task);
-    e3_surface_set_moments(rest, &moments);
-    rest->noise = all->noise / partial->size;
-    partial->surface = rest;
-    return E3SYM_OK;
-}
-
 e3sym_status e3_partial_prepare(e3_partial *partial, const e3sym_cloud *cloud,
                                 const e3_ground *ground, vec3 up, e3_task *task) {
     *partial = (e3_partial){.dimensions = cloud->info.dimensions,
                             .simd = task->simd,
-                            .size = 1,
-                            .surface = cloud->surface,
+                            .frame = {.diameter = 1, .turn = mat3_identity()},
+                            .whole = cloud->surface,
                             .up = up};
     if (ground)
-        E3_TRY(lift_off_ground(partial, ground, task));
-    const e3_surface *surface = partial->surface;
-    int count = partial->count =
-        surface->patches ? surface->count : e3_min_int(surface->count, E3_PARTIAL_SAMPLES);
-    e3_patch *patches = surface->patches ? NULL : E3_NEW(&task->scratch, e3_patch, count);
-    partial->points = E3_NEW(&task->scratch, vec3f, count);
-    partial->patches = surface->patches ? surface->patches : patches;
-    if (!partial->points || !partial->patches)
-        return e3_out_of_memory(task->error);
-    for (int i = 0; i < count; i++)
-        partial->points[i] = surface->surfels[i].point;
-    if (count == surface->tree.count)
-        partial->tree = surface->tree;
-    else
-        E3_TRY(e3_kdtree_build(&partial->tree, partial->points, count, &task->scratch, task));
-    if (patches)
-        E3_TRY(e3_fit_patches(&partial->tree, partial->dimensions, 0, patches, task));
-    partial->spacing =
-        E3_SPACING_PER_REACH * e3_patch_quantile(partial->patches, count, e3_patch_reach, 0.5);
+        E3_TRY(e3_lift_off_ground(cloud->surface, ground, &partial->whole, &partial->frame, task));
+    E3_TRY(e3_surface_thin(partial->whole, partial->dimensions, &partial->surface, task));
     find_directions(partial);
     E3_TRY(choose_probes(partial, task));
     return pack_samples(partial, task);

@@ -5,7 +5,6 @@
 
 #include "fit/search.h"
 #include "shape/ground.h"
-#include "shape/patches.h"
 
 /* Unlike fminf and fmaxf these compile to one instruction. */
 static inline float e3_minf(float a, float b) {
@@ -33,7 +32,6 @@ static inline float e3_ramp(float x, float from, float to) {
 
 enum {
     E3_PARTIAL_BITS = 14, /* of a sample's number */
-    E3_PARTIAL_SAMPLES = 8192,
     E3_PARTIAL_PROBES = 2048,
     E3_PACKED_BITS = 10,
     E3_MAX_DIRECTIONS = 10
@@ -58,7 +56,6 @@ typedef struct {
     float step[3]; /* a packed point is low + step * its three fields */
 } e3_nearest_grid;
 
-#define E3_SPACING_PER_REACH 0.62F
 #define E3_GRID_CELLS_PER_UNIT 64.0F
 #define E3_NO_SAMPLE 0x7f000000
 #define E3_PACKED_NORMAL_SCALE 511.0F
@@ -104,19 +101,12 @@ typedef struct e3_camera e3_camera;
 typedef struct {
     int dimensions;
     e3_simd simd;
-    /* Lengths here are in the object's own frame, where a point is (cloud's - origin) / size. That
-     * is the cloud's frame, with the surface's own arrays, unless a ground was set aside. */
-    vec3 origin;
-    double size;
-    const e3_surface *surface;
-    vec3 up; /* of unit length, or zero where it is not known */
-
-    int count; /* the surface's first samples: all if it kept its patches, else at most
-                  E3_PARTIAL_SAMPLES */
-    vec3f *points;
-    const e3_patch *patches;
-    e3_kdtree tree;
-    float spacing;
+    /* Lengths here are in the object's own frame. That is the cloud's, unless a ground was set
+     * aside; `frame` leads from the one to the other, and does not turn. */
+    e3_frame frame;
+    const e3_surface *whole;   /* the cloud's, or what stands on its ground */
+    const e3_surface *surface; /* that one, thinned */
+    vec3 up;                   /* of unit length, or zero where it is not known */
 
     /* Of the first E3_PARTIAL_PROBES samples: as in e3_probes, and how much of the shape each
      * counts for. */
@@ -137,14 +127,6 @@ e3sym_status e3_partial_fill_grid(e3_partial *partial, e3_task *task);
  * as in the struct. It lives in the task's scratch. */
 e3sym_status e3_partial_prepare(e3_partial *partial, const e3sym_cloud *cloud,
                                 const e3_ground *ground, vec3 up, e3_task *task);
-
-static inline vec3 e3_partial_inward(const e3_partial *partial, vec3 point) {
-    return vec3_scale(vec3_sub(point, partial->origin), 1 / partial->size);
-}
-
-static inline vec3 e3_partial_outward(const e3_partial *partial, vec3 point) {
-    return vec3_step(partial->origin, partial->size, point);
-}
 
 /* A flat sheet looks the same whether one side of it was scanned or both. */
 static inline bool e3_is_flat(const e3_surface *surface) {

@@ -39,10 +39,10 @@ typedef struct {
 
 static void gather_batch(const void *context, int first, int count) {
     const gathering *job = context;
-    const e3_surface *surface = job->search->cloud->surface;
+    e3_surface_pair pair = e3_surface_on_itself(job->search->cloud->surface);
     first += job->seen->count;
-    E3_KERNEL(e3_landing_level(surface, job->search->task), e3_surface_misses)
-    (surface, job->move, first, count, cap_for(job->search), job->seen->distances + first,
+    E3_KERNEL(e3_landing_level(&pair, job->search->task), e3_surface_misses)
+    (&pair, job->move, first, count, cap_for(job->search), job->seen->distances + first,
      job->seen->tilts + first);
 }
 
@@ -129,14 +129,14 @@ static e3_fit verify_one(const e3_search *search, const e3_isometry *move, int m
 static double need_among_walls(const e3_search *search, const e3_isometry *move) {
     const e3_surface *surface = search->cloud->surface;
     double sum = 0;
-    vec3f moved[E3_MAX_PROBES];
-    e3_neighbour nearest[E3_MAX_PROBES];
-    for (int i = 0; i < E3_MAX_PROBES; i++)
-        moved[i] = vec3_narrow(e3_move(move, vec3_widen(surface->points[i])));
-    e3_kdtree_nearest(&surface->tree, moved, E3_MAX_PROBES, (float)(4 * surface->crowded_gap),
-                      nearest);
-    for (int i = 0; i < E3_MAX_PROBES; i++)
-        sum += sqrtf(nearest[i].squared_distance);
+    for (int first = 0; first < E3_MAX_PROBES; first += E3_LANDING_BATCH) {
+        vec3f moved[E3_LANDING_BATCH];
+        e3_foot feet[E3_LANDING_BATCH];
+        e3_find_feet(surface, move, surface->points + first, sizeof(vec3f), E3_LANDING_BATCH,
+                     4 * surface->crowded_gap, 0, moved, feet);
+        for (int i = 0; i < E3_LANDING_BATCH; i++)
+            sum += sqrtf(feet[i].squared_distance);
+    }
     double ratio = sum / (E3_MAX_PROBES * surface->crowded_gap);
     return ratio > 1.06 ? ratio * search->cloud->tolerance : 0;
 }

@@ -14,7 +14,7 @@ typedef struct e3_triangle_tree e3_triangle_tree;
 typedef struct {
     vec3f point;
     float squared_distance;
-    int32_t triangle; /* its index in the array that the tree was built from, or -1 for none */
+    int32_t index; /* of its triangle, in the array that the tree was built from; -1 for none */
 } e3_foot;
 
 /* The tree lives in `arena`, and borrows both arrays. `corners` has three indices a triangle, of

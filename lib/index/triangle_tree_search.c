@@ -53,7 +53,7 @@ static void search_node(const e3_triangle_tree *tree, int level, int number, vec
     double gaps[E3_FAN];
     for (int i = 0; i < E3_FAN; i++)
         gaps[i] = squared_gap(&tree->nodes[level][number], i, query);
-    while (best->triangle < 0 || best->squared_distance > enough * enough) {
+    while (best->index < 0 || best->squared_distance > enough * enough) {
         int next = 0;
         for (int i = 1; i < E3_FAN; i++)
             next = gaps[i] < gaps[next] ? i : next;

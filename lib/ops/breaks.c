@@ -78,7 +78,7 @@ static e3sym_status list_outliers(search *s, int stride, double *area) {
         int count = batch.count;
         batch.count = 0;
         for (int i = 0; i < count; i++)
-            if (feet[i].triangle < 0)
+            if (feet[i].index < 0)
                 e3_batch_add(&batch, vec3_widen(batch.points[i]), (vec3){0, 0, 0}, batch.owners[i]);
         e3_query_land(query, &batch, E3_ANY_SIDE, 2, contacts);
         for (int i = 0; i < batch.count; i++) {

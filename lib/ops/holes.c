@@ -116,7 +116,7 @@ static vec3 link_normal(const filling *f, const e3_link *link) {
 static float rim_distance(const filling *f, vec3 point, float cap) {
     e3_foot foot;
     e3_triangle_tree_nearest(f->query.rim, (vec3f[]){vec3_narrow(point)}, 1, cap, 0, &foot);
-    return foot.triangle < 0 ? cap : sqrtf(foot.squared_distance);
+    return foot.index < 0 ? cap : sqrtf(foot.squared_distance);
 }
 
 static bool is_near_rim(const filling *f, vec3 point, double reach) {
@@ -287,9 +287,7 @@ static void find_covers(const filling *f, const e3_batch *batch, uint8_t *covers
     e3_triangle_tree_nearest(f->query.rim, batch->points, batch->count, (float)SAME_VERTEX, 0,
                              feet);
     for (int i = 0; i < batch->count; i++)
-        covers[i] = feet[i].triangle >= 0           ? ON_RIM
-                    : is_uncovered(f, &contacts[i]) ? MISSING
-                                                    : COVERED;
+        covers[i] = feet[i].index >= 0 ? ON_RIM : is_uncovered(f, &contacts[i]) ? MISSING : COVERED;
 }
 
 /* Marks the sites that may lie in a hole once they are bent. */
@@ -306,10 +304,10 @@ static void screen_sites(const void *context, int first, int count) {
     batch.count = 0;
     for (int i = 0; i < count; i++) {
         vec3 normal = vec3_widen(batch.normals[i]);
-        f->covers[batch.owners[i]] = rims[i].triangle >= 0;
-        if (rims[i].triangle < 0 &&
-            (feet[i].triangle < 0 ||
-             vec3_dot(e3_body_area_vector(&f->body, feet[i].triangle), normal) < 0))
+        f->covers[batch.owners[i]] = rims[i].index >= 0;
+        if (rims[i].index < 0 &&
+            (feet[i].index < 0 ||
+             vec3_dot(e3_body_area_vector(&f->body, feet[i].index), normal) < 0))
             e3_batch_add(&batch, vec3_widen(batch.points[i]), normal, batch.owners[i]);
     }
     uint8_t covers[E3_BLOCK_SIZE];
@@ -488,13 +486,13 @@ static e3sym_status pick_triangles(filling *f, int32_t *pieces, patch *patches) 
     for (size_t i = 0; kept && i < f->rims.links.count; i++) {
         const e3_link *link = &f->rims.links.items[i];
         vec3f middle = vec3_narrow(link_middle(f, link));
-        e3_foot foot = {.triangle = NONE};
+        e3_foot foot = {.index = NONE};
         if (!link->open)
             e3_triangle_tree_nearest(tree, &middle, 1, E3_UNEVENNESS, 0, &foot);
-        if (foot.triangle < 0)
+        if (foot.index < 0)
             continue;
         patch *beside =
-            &patches[e3_set_of(pieces, (int32_t)donor->triangles.items[foot.triangle].of[0])];
+            &patches[e3_set_of(pieces, (int32_t)donor->triangles.items[foot.index].of[0])];
         beside->touches += !beside->is_fringe;
         f->fringed[link->from] |= beside->is_fringe;
     }
@@ -516,13 +514,13 @@ static uint32_t add_image(filling *f, uint32_t vertex) {
     vec3f places[2] = {vec3_narrow(f->images[vertex]), vec3_narrow(image.point)};
     e3_foot feet[2];
     e3_triangle_tree_nearest(f->query.rim, places, 2, (float)SAME_VERTEX, 0, feet);
-    for (int k = 0; feet[0].triangle >= 0 && k < 2; k++) {
-        int edge = f->query.rim_edges[feet[0].triangle];
+    for (int k = 0; feet[0].index >= 0 && k < 2; k++) {
+        int edge = f->query.rim_edges[feet[0].index];
         uint32_t end = f->mesh->triangles.items[edge / 3].of[(edge + k) % 3];
         if (vec3_distance(e3_builder_point(f->mesh, end), f->images[vertex]) < SAME_VERTEX)
             return end;
     }
-    if (!E3_PUSH(&f->borders, &f->job->task->scratch, feet[1].triangle >= 0))
+    if (!E3_PUSH(&f->borders, &f->job->task->scratch, feet[1].index >= 0))
         f->mesh->failure = E3SYM_ERROR_MEMORY;
     return e3_add_vertex(f->mesh,
                          (e3_vertex){f->images[vertex], image.source, product_with(f, image.copy)});

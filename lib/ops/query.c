@@ -91,14 +91,14 @@ bool e3_next_interiors(e3_interiors *walk, e3_batch *batch) {
 /* It fills the contact in place: a copy of a struct would wait for each of its stores. */
 static inline void touch_triangle(const e3_query *query, vec3f point, const e3_foot *foot,
                                   e3_contact *contact) {
-    if (foot->triangle < 0) {
+    if (foot->index < 0) {
         *contact = (e3_contact){.index = -1};
         return;
     }
     vec3 offset = contact->offset = vec3_sub(vec3_widen(point), vec3_widen(foot->point));
-    contact->normal = vec3_unit(e3_body_area_vector(query->body, foot->triangle));
+    contact->normal = vec3_unit(e3_body_area_vector(query->body, foot->index));
     contact->distance = vec3_length(offset);
-    contact->index = foot->triangle;
+    contact->index = foot->index;
     contact->facing = true;
     contact->unknown = false;
 }
@@ -139,16 +139,16 @@ static void keep_to_side(const e3_query *query, const e3_batch *batch, e3_sidedn
     e3_triangle_tree_facing(query->triangles, again.points, again.normals, again.count,
                             (float)e3_min(cap, E3_UNEVENNESS), feet);
     for (int k = 0; k < again.count; k++)
-        if (feet[k].triangle >= 0)
+        if (feet[k].index >= 0)
             touch_triangle(query, again.points[k], &feet[k], &contacts[again.owners[k]]);
 }
 
 /* Whether the way from an open edge to a point leads out of its triangle, by at least this sine. */
 static bool leads_out(const e3_query *query, vec3f point, e3_foot foot, double sine) {
-    if (foot.triangle < 0)
+    if (foot.index < 0)
         return false;
     const e3_body *body = query->body;
-    int edge = query->rim_edges[foot.triangle], triangle = edge / 3;
+    int edge = query->rim_edges[foot.index], triangle = edge / 3;
     vec3 offset = vec3_sub(vec3_widen(point), vec3_widen(foot.point));
     vec3 along = e3_body_edge(body, edge);
     return vec3_dot(offset, vec3_unit(vec3_cross(along, e3_body_area_vector(body, triangle)))) >
@@ -172,7 +172,7 @@ static void mark_beside_rim(const e3_query *query, const e3_batch *batch, e3_con
     e3_triangle_tree_nearest(query->rim, asked.points, asked.count, (float)E3_ROUNDING,
                              (float)E3_ROUNDING, feet);
     for (int k = 0; k < asked.count; k++)
-        contacts[asked.owners[k]].unknown = feet[k].triangle >= 0;
+        contacts[asked.owners[k]].unknown = feet[k].index >= 0;
 }
 
 /* Those that are off the surface, or over the far side of a wall that has lost its near one, while

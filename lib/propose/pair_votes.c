@@ -217,7 +217,7 @@ static void sweep_main_directions(funnel *f) {
         double low = INFINITY, high = -INFINITY, margin = f->partial->camera ? hidden_depth : 0;
         for (int i = 0; i < probes->count; i++) {
             double offset =
-                vec3_dot(directions[k], vec3_widen(f->partial->points[probes->sample[i]]));
+                vec3_dot(directions[k], vec3_widen(f->partial->surface->points[probes->sample[i]]));
             low = e3_min(low, offset - margin);
             high = e3_max(high, offset + margin);
         }

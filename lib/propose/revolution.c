@@ -55,15 +55,17 @@ static float meeting_share(const e3_probes *probes, vec3 direction, vec3 point) 
 static line best_along(const e3_partial *partial, vec3 direction, int pairs, e3_random *random) {
     line best = {direction, {0, 0, 0}, 0};
     for (int pair = 0, tries = 0; pair < pairs && tries < 8 * pairs; tries++) {
-        uint32_t i = e3_random_below(random, (uint32_t)partial->count);
-        uint32_t j = e3_random_below(random, (uint32_t)partial->count);
-        vec3 normal = vec3_widen(partial->patches[i].normal), from = vec3_widen(partial->points[i]);
-        vec3 across = vec3_cross(direction, vec3_widen(partial->patches[j].normal));
+        uint32_t i = e3_random_below(random, (uint32_t)partial->surface->count);
+        uint32_t j = e3_random_below(random, (uint32_t)partial->surface->count);
+        vec3 normal = vec3_widen(partial->surface->patches[i].normal),
+             from = vec3_widen(partial->surface->points[i]);
+        vec3 across = vec3_cross(direction, vec3_widen(partial->surface->patches[j].normal));
         double sine = vec3_dot(normal, across);
         if (fabs(sine) < 0.2)
             continue;
         pair++;
-        double radius = vec3_dot(vec3_sub(vec3_widen(partial->points[j]), from), across) / sine;
+        double radius =
+            vec3_dot(vec3_sub(vec3_widen(partial->surface->points[j]), from), across) / sine;
         vec3 point = vec3_across(vec3_step(from, radius, normal), direction);
         float share =
             fabs(radius) < widest_radius ? meeting_share(partial->probes, direction, point) : 0;
@@ -110,8 +112,9 @@ bool e3_looks_round(const e3_surface *surface, bool as_piece) {
     vec3 axis = motion.turn, point = vec3_cross(axis, motion.shift);
     e3_isometry turn = e3_isometry_about(mat3_rotation(axis, angle), point);
     e3_landing landings[E3_LANDING_BATCH];
-    int count = e3_min_int(surface->probe_count, E3_LANDING_BATCH), landed = 0, turned = 0;
-    e3_land_on_surface(surface, &turn, 0, count, 2 * reach, landings);
+    e3_surface_pair pair = e3_surface_on_itself(surface);
+    int count = e3_land(&pair, &turn, E3_LANDING_BATCH, 2 * reach, landings), landed = 0,
+        turned = 0;
     for (const e3_landing *l = landings; l < landings + count; l++) {
         landed += l->distance < reach;
         turned +=
@@ -121,7 +124,7 @@ bool e3_looks_round(const e3_surface *surface, bool as_piece) {
     if (!round || !as_piece)
         return round;
     turn = e3_isometry_about(mat3_rotation(axis, E3_PI), point);
-    e3_land_on_surface(surface, &turn, 0, count, 6 * reach, landings);
+    e3_land(&pair, &turn, count, 6 * reach, landings);
     int lost = 0;
     for (const e3_landing *l = landings; l < landings + count; l++)
         lost += l->distance > 5 * reach;
@@ -312,8 +315,8 @@ static void add_arc(profile *p, const parabola *arc) {
 /* Returns the profile's thickness. */
 static double set_equations(const e3_partial *partial, const e3_group *axis, profile *p) {
     for (int i = 0; i < p->count; i++) {
-        vec3f at = p->places[i] = vec3_narrow(mat3_apply(
-            axis->frame, vec3_sub(vec3_widen(partial->surface->points[i]), axis->center)));
+        vec3f at = p->places[i] = vec3_narrow(
+            mat3_apply(axis->frame, vec3_sub(vec3_widen(partial->whole->points[i]), axis->center)));
         p->points[i] = (arc_point){sqrtf(at.x * at.x + at.y * at.y + 1e-12F), at.z, i};
     }
     int arc_count;
@@ -351,7 +354,7 @@ static double take_step(const profile *p, e3_group *axis) {
 e3sym_status e3_fit_profile(const e3_partial *partial, const e3_group *axis, int count, int steps,
                             e3_profile_fit *fit, e3_task *task) {
     e3_arena mark = task->scratch;
-    count = e3_min_int(count, partial->surface->count);
+    count = e3_min_int(count, partial->whole->count);
     profile p = {.count = count,
                  .upright = partial->dimensions == 2 ||
                             fabs(vec3_dot(partial->up, axis->frame.row[2])) > 1 - 1e-12,
@@ -440,11 +443,11 @@ e3sym_status e3_fit_round(const e3_partial *partial, const e3_group *voted, int 
 /* On a sphere |p|^2 = 2 c . p + k, which is linear in c and k. */
 bool e3_fit_ball(const e3_partial *partial, const e3_profile_fit *fit, e3_group *ball) {
     static const double vague_axis = 0.02, thickness_ratio = 1.3;
-    int count = e3_min_int(partial->count, ROUGH_SAMPLES);
+    int count = e3_min_int(partial->surface->count, ROUGH_SAMPLES);
     double lhs[BALL_UNKNOWNS][BALL_UNKNOWNS] = {{1e-9}, {0, 1e-9}, {0, 0, 1e-9}},
            rhs[BALL_UNKNOWNS] = {0};
     for (int n = 0; n < count; n++) {
-        vec3 p = vec3_widen(partial->surface->points[n]);
+        vec3 p = vec3_widen(partial->whole->points[n]);
         const double row[BALL_UNKNOWNS] = {2 * p.x, 2 * p.y, 2 * p.z, 1};
         for (int i = 0; i < BALL_UNKNOWNS; i++) {
             rhs[i] += row[i] * vec3_dot(p, p);
@@ -456,8 +459,7 @@ bool e3_fit_ball(const e3_partial *partial, const e3_profile_fit *fit, e3_group 
     vec3 center = {rhs[0], rhs[1], rhs[2]};
     double radius = sqrt(rhs[3] + vec3_dot(center, center)), squares = 0;
     for (int n = 0; n < count; n++)
-        squares +=
-            e3_square(vec3_distance(vec3_widen(partial->surface->points[n]), center) - radius);
+        squares += e3_square(vec3_distance(vec3_widen(partial->whole->points[n]), center) - radius);
     double thickness = sqrt(squares / count);
     bool as_good = thickness < ball_thickness ||
                    (fit->uncertainty > vague_axis && thickness < thickness_ratio * fit->thickness);

@@ -70,9 +70,10 @@ static float vote_along(const e3_partial *partial, vec3 direction, e3_group *gue
     e3_keyed heights[2 * VOTERS];
     int count = 0;
     for (int i = 0; i < probes->count && count < VOTERS; i++) {
-        vec3f n =
-            vec3_narrow(mat3_apply(frame, vec3_widen(partial->patches[probes->sample[i]].normal)));
-        vec3f p = vec3_narrow(mat3_apply(frame, vec3_widen(partial->points[probes->sample[i]])));
+        vec3f n = vec3_narrow(
+            mat3_apply(frame, vec3_widen(partial->surface->patches[probes->sample[i]].normal)));
+        vec3f p =
+            vec3_narrow(mat3_apply(frame, vec3_widen(partial->surface->points[probes->sample[i]])));
         if (fabsf(n.z) > steepest_lean)
             continue;
         float scale = 1 / sqrtf(1 - n.z * n.z);
@@ -451,12 +452,12 @@ static e3_group best_divisor(const wheel_search *q, e3_group group) {
 static e3sym_status count_teeth(wheel_search *q, e3_group about) {
     e3_rim rim;
     for (int pass = 0; pass < COUNTING_PASSES; pass++) {
-        E3_TRY(read_rim(q->partial->surface, &about, &rim, q->task));
+        E3_TRY(read_rim(q->partial->whole, &about, &rim, q->task));
         if (!rim.teeth)
             break;
         if (rim.teeth == about.order) {
             e3_overlap_refine(q->partial, &about, FITTED_PROBES, 0);
-            E3_TRY(read_rim(q->partial->surface, &about, &rim, q->task));
+            E3_TRY(read_rim(q->partial->whole, &about, &rim, q->task));
             if (rim.teeth != about.order)
                 continue;
             if ((rim.teeth > MOST_OVERTONE || best_divisor(q, about).order == about.order) &&

@@ -7,6 +7,7 @@
 
 #include "base/moments.h"
 #include "base/select.h"
+#include "shape/prepare.h"
 
 enum {
     SEEDS = 32,
@@ -132,4 +133,41 @@ bool e3_find_ground(const e3_surface *surface, const vec3 *up, e3_ground *ground
     return ground->share > 0 && face_the_rest(surface, count, ground) &&
            (!up || vec3_dot(*up, ground->up) > up_cosine) &&
            has_free_outline(surface, count, ground);
+}
+
+e3sym_status e3_lift_off_ground(const e3_surface *all, const e3_ground *ground,
+                                const e3_surface **above, e3_frame *frame, e3_task *task) {
+    e3_surface *rest = E3_NEW(&task->scratch, e3_surface, 1);
+    if (!rest)
+        return e3_out_of_memory(task->error);
+    *rest = (e3_surface){.points = E3_NEW(&task->scratch, vec3f, all->count),
+                         .surfels = E3_NEW(&task->scratch, e3_surfel, all->count),
+                         .shares = E3_NEW(&task->scratch, float, all->count),
+                         .marks = all->marks ? E3_NEW(&task->scratch, e3_mark, all->count) : NULL};
+    if (!rest->points || !rest->surfels || !rest->shares || (all->marks && !rest->marks))
+        return e3_out_of_memory(task->error);
+    for (int i = 0; i < all->count; i++) {
+        if (e3_is_on_ground(ground, vec3_widen(all->surfels[i].point)))
+            continue;
+        if (all->marks)
+            rest->marks[rest->count] = all->marks[i];
+        rest->points[rest->count] = all->points[i];
+        rest->surfels[rest->count] = all->surfels[i];
+        rest->shares[rest->count++] = all->shares[i];
+    }
+    e3_moments moments = e3_surface_moments(rest, task);
+    e3_frame change;
+    *frame = (e3_frame){.diameter = 1, .turn = mat3_identity()};
+    E3_TRY(e3_frame_settle(frame, rest->points, rest->count, &moments, 3, &change, task));
+    frame->turn = mat3_identity();
+    for (int i = 0; i < rest->count; i++) {
+        vec3f *smooth = &rest->surfels[i].point;
+        rest->points[i] = vec3_narrow(e3_frame_inward(frame, vec3_widen(rest->points[i])));
+        *smooth = vec3_narrow(e3_frame_inward(frame, vec3_widen(*smooth)));
+    }
+    moments = e3_surface_moments(rest, task);
+    e3_surface_set_moments(rest, &moments);
+    rest->noise = all->noise / frame->diameter;
+    *above = rest;
+    return E3SYM_OK;
 }

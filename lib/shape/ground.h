@@ -1,6 +1,7 @@
 /* The ground, floor or table that a scan's objects stand on. */
 #pragma once
 
+#include "shape/frame.h"
 #include "shape/surface.h"
 
 /* The plane up . x = level, in the cloud's frame. */
@@ -21,3 +22,8 @@ bool e3_find_ground(const e3_surface *surface, const vec3 *up, e3_ground *ground
 static inline bool e3_is_on_ground(const e3_ground *ground, vec3 point) {
     return vec3_dot(ground->up, point) - ground->level < ground->band;
 }
+
+/* The samples above the ground, with no probes and no tree, in a `frame` of their own that is not
+ * turned. They live in the task's scratch. */
+e3sym_status e3_lift_off_ground(const e3_surface *all, const e3_ground *ground,
+                                const e3_surface **above, e3_frame *frame, e3_task *task);

@@ -8,6 +8,9 @@ enum {
     E3_PATCH_NEIGHBOURS = 8
 };
 
+/* Of samples that fell at random on a sheet. */
+#define E3_SPACING_PER_REACH 0.62F
+
 /* Neighbours count with the weight (1 - d^2 / R^2)^2, out to the patch's radius R. */
 typedef struct {
     vec3f shift; /* from the point to the patch's mean */

@@ -140,3 +140,30 @@ e3sym_status e3_scan_prepare(e3sym_cloud *cloud, const e3sym_shape *shape, e3_ta
     cloud->info.noise = surface->noise * cloud->frame.diameter;
     return E3SYM_OK;
 }
+
+e3sym_status e3_surface_thin(const e3_surface *surface, int dimensions, const e3_surface **thinned,
+                             e3_task *task) {
+    int count = surface->patches ? surface->count : e3_min_int(surface->count, E3_THINNED_SAMPLES);
+    e3_surface *thin = E3_NEW(&task->scratch, e3_surface, 1);
+    vec3f *points = E3_NEW(&task->scratch, vec3f, surface->patches ? 0 : count);
+    e3_patch *patches = E3_NEW(&task->scratch, e3_patch, surface->patches ? 0 : count);
+    if (!thin || !points || !patches)
+        return e3_out_of_memory(task->error);
+    *thin = *surface;
+    *thinned = thin;
+    thin->probe_count = 0;
+    if (!surface->patches) {
+        thin->count = count;
+        thin->mesh = NULL;
+        thin->points = points;
+        thin->patches = patches;
+        for (int i = 0; i < count; i++)
+            points[i] = surface->surfels[i].point;
+        if (count != surface->tree.count)
+            E3_TRY(e3_kdtree_build(&thin->tree, points, count, &task->scratch, task));
+        E3_TRY(e3_fit_patches(&thin->tree, dimensions, 0, patches, task));
+    }
+    thin->spacing =
+        E3_SPACING_PER_REACH * e3_patch_quantile(thin->patches, count, e3_patch_reach, 0.5);
+    return E3SYM_OK;
+}

@@ -23,8 +23,8 @@ typedef struct {
 
 enum {
     E3_MAX_PROBES = 2048,
-    /* The search for an object thins a surface to 8,192 samples. Up to half as many again, fitting
-     * those anew would cost more than it saves. */
+    E3_THINNED_SAMPLES = 8192,
+    /* Up to half as many again, fitting those anew would cost more than it saves. */
     E3_MOST_KEPT_PATCHES = 12288
 };
 
@@ -64,3 +64,8 @@ typedef struct {
  * *count. A surface with no more samples than that gives them all. */
 e3sym_status e3_surface_spread(const e3_surface *surface, int wanted, int32_t *chosen, int *count,
                                e3_task *task);
+
+/* The surface as a scan that has patches, to land on: all its samples if it kept theirs, and
+ * otherwise the first E3_THINNED_SAMPLES. It lives in the task's scratch. */
+e3sym_status e3_surface_thin(const e3_surface *surface, int dimensions, const e3_surface **thinned,
+                             e3_task *task);

@@ -1,6 +1,7 @@
 /* The F-score and the symmetry distance error of the paper's section 4.2. */
 #include "base/sized.h"
 #include "e3sym.h"
+#include "fit/landing.h"
 #include "propose/e3sym/planes.h"
 #include "propose/e3sym/samples.h"
 #include "shape/shape.h"
@@ -55,18 +56,16 @@ static double distance_error(const e3sym_cloud *cloud, e3_box box, e3_plane plan
     const e3_surface *surface = cloud->surface;
     vec3 point = vec3_step(e3_box_center(box), -plane.offset * e3_box_unit(box), plane.normal);
     vec3 normal = mat3_apply(cloud->frame.turn, plane.normal);
-    e3_plane own = {normal, -vec3_dot(normal, e3_frame_inward(&cloud->frame, point))};
+    e3_isometry mirror =
+        e3_isometry_about(mat3_mirror(normal), e3_frame_inward(&cloud->frame, point));
     int count = e3_min_int(PROBES, surface->count);
     double sum = 0;
     for (int i = 0; i < count; i++) {
-        vec3f image = vec3_narrow(e3_plane_reflect(own, vec3_widen(surface->surfels[i].point)));
+        vec3f moved;
         e3_foot foot;
-        e3_neighbour nearest;
-        if (surface->mesh)
-            e3_triangle_tree_nearest(surface->mesh->tree, &image, 1, anywhere, 0, &foot);
-        else
-            e3_kdtree_nearest(&surface->tree, &image, 1, anywhere, &nearest);
-        sum += surface->mesh ? foot.squared_distance : nearest.squared_distance;
+        e3_find_feet(surface, &mirror, &surface->surfels[i].point, 0, 1, anywhere, 0, &moved,
+                     &foot);
+        sum += foot.squared_distance;
     }
     return sum / count * e3_square(cloud->frame.diameter / e3_box_unit(box));
 }

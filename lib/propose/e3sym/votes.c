@@ -69,20 +69,18 @@ typedef struct {
     bool passes;
 } verdict;
 
-static verdict assess(const e3_surface *surface, double unit, const e3sym_options *options,
-                      e3_plane plane, int votes) {
+static verdict assess(const e3_surface *surface, double unit, e3_plane plane, int votes,
+                      const e3_task *task) {
+    const e3sym_options *options = &task->options;
     e3_isometry mirror =
         e3_isometry_about(mat3_mirror(plane.normal), vec3_scale(plane.normal, -plane.offset));
-    int probes = e3_min_int(PROBES, surface->probe_count);
+    e3_surface_pair pair = e3_surface_on_itself(surface);
+    float distances[PROBES];
+    int probes = e3_land_distances(&pair, &mirror, PROBES, farthest * unit, distances, task);
     double error = 0, inliers = 0;
-    for (int first = 0; first < probes; first += E3_LANDING_BATCH) {
-        e3_landing landings[E3_LANDING_BATCH];
-        int count = e3_min_int(E3_LANDING_BATCH, probes - first);
-        e3_land_on_surface(surface, &mirror, first, count, farthest * unit, landings);
-        for (int i = 0; i < count; i++) {
-            error += e3_square(landings[i].distance / unit) / probes;
-            inliers += landings[i].distance < inlier_distance * unit ? 1.0 / probes : 0;
-        }
+    for (int i = 0; i < probes; i++) {
+        error += e3_square(distances[i] / unit) / probes;
+        inliers += distances[i] < inlier_distance * unit ? 1.0 / probes : 0;
     }
     if (!options->partial)
         return (verdict){plane, error, error <= options->error_limit};
@@ -93,17 +91,17 @@ static verdict assess(const e3_surface *surface, double unit, const e3sym_option
 /* Puts the planes in order, and keeps the best and those others that pass: by their symmetry
  * distance error or, on a partial shape, their inlier ratio. It drops a plane within 30 degrees of
  * a better one. `unit` is the paper's, in the cloud's frame. Returns how many are left. */
-static int validate_planes(const e3_surface *surface, double unit, const e3sym_options *options,
-                           e3_plane *planes, const int *supports, int count) {
+static int validate_planes(const e3_surface *surface, double unit, e3_plane *planes,
+                           const int *supports, int count, const e3_task *task) {
     verdict verdicts[E3_MAX_CLUSTERS];
     for (int i = 0, sorted = 0; i < count; i++) {
-        verdict next = assess(surface, unit, options, planes[i], supports[i]);
+        verdict next = assess(surface, unit, planes[i], supports[i], task);
         E3_INSERT_SORTED(verdicts, sorted, count, next, .shortfall, <);
     }
     int kept = 0;
     for (int i = 0; i < count; i++) {
         bool rivals_best =
-            options->partial ||
+            task->options.partial ||
             verdicts[i].shortfall <= times_best * verdicts[0].shortfall + negligible_error;
         if (i == 0 || (verdicts[i].passes && rivals_best &&
                        !e3_plane_is_near_any(verdicts[i].plane, planes, kept)))
@@ -228,8 +226,8 @@ e3sym_status e3_paper_planes(const e3_search *search, e3_findings *findings) {
     e3_plane planes[E3_MAX_CLUSTERS];
     int supports[E3_MAX_CLUSTERS], count;
     E3_TRY(clustered_planes(&matching, planes, supports, &count, task));
-    findings->plane_count = validate_planes(search->cloud->surface, matching.samples.unit,
-                                            &task->options, planes, supports, count);
+    findings->plane_count = validate_planes(search->cloud->surface, matching.samples.unit, planes,
+                                            supports, count, task);
     e3_arena_rewind(&task->scratch, mark);
     for (int i = 0; i < findings->plane_count; i++) {
         e3_group mirror = mirror_of(planes[i]);
