@@ -163,7 +163,7 @@ static void refine(const e3_search *search, e3_group *group, double effort) {
     e3_exact_refine((*(growth *const *)search->metric_data)->exact, group);
 }
 
-static const e3_metric metric = {refine, verify};
+static const e3_metric metric = {.refine = refine, .verify = verify};
 
 /* ---- Growing ---- */
 

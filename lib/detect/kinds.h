@@ -8,6 +8,9 @@ typedef struct {
     e3sym_status (*set_metric)(e3_search *search);
     /* Fills empty findings, and leaves the search with the metric that describes them. */
     e3sym_status (*find)(e3_search *search, e3_findings *findings);
+    /* The last word on a given isometry, whose fit the metric has sampled. It may replace the
+     * search's tolerance. NULL where the metric has it. */
+    e3sym_status (*confirm)(e3_search *search, const e3_isometry *move, e3_fit *fit);
 } e3_kind;
 
 extern const e3_kind e3_surface_kind, e3_point_set_kind;

@@ -168,7 +168,7 @@ static e3sym_status find(e3_search *search, e3_findings *findings) {
     return e3_find_points_overall(search, findings);
 }
 
-const e3_kind e3_point_set_kind = {set_metric, find};
+const e3_kind e3_point_set_kind = {.set_metric = set_metric, .find = find};
 
 e3sym_status e3_detect_any_dimension(e3_search *search) {
     E3_TRY(set_metric(search));

@@ -2,19 +2,14 @@
 
 #include "base/parallel.h"
 #include "detect/result.h"
-#include "fit/exact.h"
 
 #include <stdlib.h>
 
 /* The paper's limit for a plane that is worth listing. */
 static const double best_mirror_rms = 0.02;
 
-static double tolerance_of(const e3_search *search) {
-    return search->exact ? search->exact->tolerance : search->tolerance;
-}
-
 e3sym_fit e3_report_fit(const e3_search *search, e3_fit fit) {
-    int holds = fit.need <= tolerance_of(search);
+    int holds = fit.need <= search->tolerance;
     double confidence = holds && !search->task->options.partial ? 1 : fit.confidence;
     return (e3sym_fit){fit.rms, fit.largest, fit.matched, fit.need, confidence, holds};
 }
@@ -42,39 +37,46 @@ static double member_slack(const e3_findings *findings) {
     return e3_min(0.035, 1.0 / e3_max_int(overall_of(findings)->order, 1));
 }
 
+static e3sym_status describe(const e3_search *search, e3_finding *found, double effort) {
+    e3_isometry move;
+    return search->metric->describe && e3_group_witnesses(&found->group, 1, &move)
+               ? search->metric->describe(search, &move, effort, &found->fit)
+               : E3SYM_OK;
+}
+
 typedef struct {
     const e3_search *search;
-    const e3_findings *findings;
     e3_finding *members;
     double effort;
 } member_job;
 
-static void measure_member(const void *context, int index, int count) {
+static void verify_member(const void *context, int index, int count) {
     const member_job *job = context;
-    const e3_search *search = job->search;
     for (e3_finding *member = job->members + index; count--; member++) {
         e3_isometry move;
         e3_group_witnesses(&member->group, 1, &move);
-        e3_fit *fit = &member->fit;
-        *fit = search->metric->verify(search, &move, 1, job->effort);
-        bool holds =
-            e3_group_contains(&job->findings->group, &member->group, member_slack(job->findings));
-        if (search->exact && !holds) {
-            fit->need = 0;
-            e3_exact_describe(search->exact, &move, job->effort, fit);
-        }
-        fit->need = holds ? e3_min(fit->need, tolerance_of(search))
-                          : e3_max(fit->need, nextafter(tolerance_of(search), INFINITY));
-        fit->confidence = job->findings->confidence;
+        member->fit = job->search->metric->verify(job->search, &move, 1, job->effort);
     }
 }
 
 /* The groups were verified as wholes, so these looks only describe their members. The more members,
  * the shorter each look. */
-static void measure_members(const e3_search *search, const e3_findings *findings,
-                            e3_finding *members, int count) {
-    member_job job = {search, findings, members, e3_min(0.35, 1.0 / e3_max_int(count, 1))};
-    e3_parallel(measure_member, &job, count, 1, search->exact ? 1 : search->task->threads);
+static e3sym_status measure_members(const e3_search *search, const e3_findings *findings,
+                                    e3_finding *members, int count) {
+    member_job job = {search, members, e3_min(0.35, 1.0 / e3_max_int(count, 1))};
+    e3_parallel(verify_member, &job, count, 1, search->task->threads);
+    for (e3_finding *member = members; member < members + count; member++) {
+        e3_fit *fit = &member->fit;
+        fit->confidence = findings->confidence;
+        if (e3_group_contains(&findings->group, &member->group, member_slack(findings))) {
+            fit->need = e3_min(fit->need, search->tolerance);
+            continue;
+        }
+        fit->need = search->metric->describe ? 0 : fit->need;
+        E3_TRY(describe(search, member, job.effort));
+        fit->need = e3_max(fit->need, nextafter(search->tolerance, INFINITY));
+    }
+    return E3SYM_OK;
 }
 
 static e3sym_status add_planes(const e3_search *search, const e3_finding *planes, int count) {
@@ -96,9 +98,11 @@ static e3sym_status add_best_mirror(const e3_search *search, const e3_findings *
         return E3SYM_OK;
     e3_finding listed = *best;
     /* No link of the chain takes it in, so it needs at least what it needs alone. */
-    if (isinf(listed.fit.need))
+    if (isinf(listed.fit.need)) {
         listed.fit.need = e3_max(e3_measure(search, &listed.group, 1).need,
                                  nextafter(search->tolerance, INFINITY));
+        E3_TRY(describe(search, &listed, 0));
+    }
     return add_planes(search, &listed, 1);
 }
 
@@ -106,10 +110,8 @@ static e3sym_status report_planes(const e3_search *search, const e3_findings *fi
                                   e3_finding *members) {
     for (int i = 0; i < findings->plane_count; i++) {
         members[i] = findings->planes[i];
-        e3_isometry move = e3_group_element(&members[i].group, 1);
-        if (search->exact && !search->task->options.partial &&
-            members[i].fit.need > tolerance_of(search))
-            e3_exact_describe(search->exact, &move, 0, &members[i].fit);
+        if (!search->task->options.partial && members[i].fit.need > search->tolerance)
+            E3_TRY(describe(search, &members[i], 0));
     }
     if (findings->plane_count)
         return add_planes(search, members, findings->plane_count);
@@ -124,7 +126,7 @@ static e3sym_status report_planes(const e3_search *search, const e3_findings *fi
     }
     if (!count)
         return add_best_mirror(search, findings);
-    measure_members(search, findings, members, count);
+    E3_TRY(measure_members(search, findings, members, count));
     qsort(members, (size_t)holding, sizeof *members, by_rank);
     qsort(members + holding, (size_t)(count - holding), sizeof *members, by_rank);
     return add_planes(search, members, count);
@@ -137,7 +139,7 @@ static e3sym_status report_axes(const e3_search *search, const e3_findings *find
     int count = e3_group_axes(group, axes);
     for (int i = 0; i < count; i++)
         members[i].group = e3_group_of_rotation(axes[i].direction, group->center, axes[i].order);
-    measure_members(search, findings, members, count);
+    E3_TRY(measure_members(search, findings, members, count));
     for (int i = 0; i < count; i++)
         E3_TRY(e3_result_add_axis(search->result, axes[i], e3_group_nearest_center(group),
                                   e3_report_fit(search, members[i].fit), search->task->error));
@@ -150,7 +152,7 @@ e3sym_status e3_report(const e3_search *search, const e3_findings *findings) {
     if (!members)
         return e3_out_of_memory(error);
     e3sym_summary *summary = e3_result_edit_summary(search->result);
-    summary->tolerance = tolerance_of(search);
+    summary->tolerance = search->tolerance;
     summary->incomplete = findings->incomplete;
     E3_TRY(e3_result_set_group(search->result, &findings->group, error));
     e3_result_set_overall(search->result, overall_of(findings), findings->confidence,
@@ -164,5 +166,5 @@ e3sym_status e3_report(const e3_search *search, const e3_findings *findings) {
         if (isfinite(miss->fit.need))
             E3_TRY(e3_result_add_near_group(search->result, &miss->group,
                                             e3_report_fit(search, miss->fit), error));
-    return search->exact ? e3_exact_status(search->exact) : E3SYM_OK;
+    return E3SYM_OK;
 }

@@ -15,7 +15,7 @@ static e3_fit verify(const e3_search *search, const e3_isometry *moves, int coun
     return e3_verify_surface(search, survey->teeth, moves, count, effort);
 }
 
-static const e3_metric whole_metric = {e3_refine_on_surface, verify};
+static const e3_metric whole_metric = {.refine = e3_refine_on_surface, .verify = verify};
 
 e3sym_status e3_whole_metric(e3_search *search) {
     e3_survey *survey = E3_NEW(&search->task->scratch, e3_survey, 1);

@@ -1018,3 +1018,37 @@ void e3_exact_describe(e3_exact *exact, const e3_isometry *move, double effort, 
     fit->need = e3_max(fit->need, deepest.excess);
     fit->largest = e3_max(fit->largest, deepest.depth);
 }
+
+/* ---- As a metric, whose data is the search of the probes ---- */
+
+static void refine(const e3_search *search, e3_group *group, double effort) {
+    const e3_search *probes = search->metric_data;
+    probes->metric->refine(probes, group, effort);
+    if (effort < 1)
+        return;
+    e3_exact_refine(search->exact, group);
+    e3_exact_polish(search->exact, group);
+}
+
+static e3_fit verify(const e3_search *search, const e3_isometry *moves, int count, double effort) {
+    const e3_search *probes = search->metric_data;
+    return probes->metric->verify(probes, moves, count, effort);
+}
+
+static e3sym_status describe(const e3_search *search, const e3_isometry *move, double effort,
+                             e3_fit *fit) {
+    e3_exact_describe(search->exact, move, effort, fit);
+    return e3_exact_status(search->exact);
+}
+
+e3sym_status e3_exact_metric(e3_search *search) {
+    static const e3_metric metric = {refine, verify, describe};
+    e3_search *probes = E3_NEW(&search->task->scratch, e3_search, 1);
+    if (!probes)
+        return e3_out_of_memory(search->task->error);
+    *probes = *search;
+    search->metric = &metric;
+    search->metric_data = probes;
+    search->side_by_side = false;
+    return E3SYM_OK;
+}

@@ -134,3 +134,8 @@ bool e3_exact_is_short_of_vertices(const e3_exact *exact, const e3_group *group)
  * its largest distance, which is the top of a climb from the deepest of them. An `effort` of 0 is
  * for a move outside the overall group, whose misses must be looked for. */
 void e3_exact_describe(e3_exact *exact, const e3_isometry *move, double effort, e3_fit *fit);
+
+/* Puts the search's exact verdict over its metric. That still verifies, at the tolerance that it
+ * has now; a refinement at full effort ends in the exact pose, and a move is described by its worst
+ * place. */
+e3sym_status e3_exact_metric(e3_search *search);

@@ -23,6 +23,11 @@ typedef struct {
     /* Moves the group's pose to fit the shape. Its family and order stay. */
     void (*refine)(const e3_search *search, e3_group *group, double effort);
     e3_fit (*verify)(const e3_search *search, const e3_isometry *moves, int count, double effort);
+    /* Where `verify` only samples, this raises the fit of a move that does not hold to its worst
+     * place. It may be NULL, and one thread calls it at a time. An effort of 0 is for a move
+     * outside the overall group. */
+    e3sym_status (*describe)(const e3_search *search, const e3_isometry *move, double effort,
+                             e3_fit *fit);
 } e3_metric;
 
 struct e3_search {

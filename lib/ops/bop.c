@@ -78,7 +78,7 @@ static e3_fit verify(const e3_search *search, const e3_isometry *moves, int coun
     return (e3_fit){.need = need, .rank = change};
 }
 
-static const e3_metric camera_metric = {e3_refine_on_surface, verify};
+static const e3_metric camera_metric = {.refine = e3_refine_on_surface, .verify = verify};
 
 typedef struct {
     e3_search search;
