@@ -186,7 +186,7 @@ START_TEST(the_facing_search_agrees_with_its_reference) {
         e3_triangle_tree_facing(tree, queries, facings, QUERIES, 4, feet[plain]);
     }
     for (int i = 0; i < QUERIES; i++) {
-        const uint32_t *c = tube.triangles[feet[0][i].triangle];
+        const uint32_t *c = tube.triangles[feet[0][i].index];
         vec3 normal = vec3_cross(vec3_sub(tube.points[c[1]], tube.points[c[0]]),
                                  vec3_sub(tube.points[c[2]], tube.points[c[0]]));
         ck_assert_double_gt(vec3_dot(vec3_unit(normal), vec3_widen(facings[i])), 0.499);

@@ -268,7 +268,7 @@ START_TEST(ring_sums_agree_with_the_definition) {
     }
     for (e3_simd level = E3_SIMD_REFERENCE; level <= e3_simd_best(); level++) {
         e3_ring_sums sums;
-        E3_KERNEL(level, e3_ring_transform)(samples, COUNT, E3_SIGNALS, E3_HARMONICS, &sums);
+        E3_KERNEL(level, e3_ring_transform)(samples, COUNT, E3_HARMONICS, &sums);
         for (int signal = 0; signal < E3_SIGNALS; signal++)
             for (int k = 1; k <= E3_HARMONICS; k++) {
                 double real = sums.real[signal][k - 1], imaginary = sums.imaginary[signal][k - 1];

@@ -161,7 +161,7 @@ START_TEST(every_kernel_agrees_with_brute_force) {
         e3_foot none[2];
         e3_triangle_tree_nearest(tree, (vec3f[]){{NAN, 0, 0}, {0, INFINITY, 0}}, 2, INFINITY, 0,
                                  none);
-        ck_assert(none[0].triangle == -1 && none[1].triangle == -1);
+        ck_assert(none[0].index == -1 && none[1].index == -1);
     }
     e3_arena_free(&task.scratch);
 }
@@ -193,7 +193,7 @@ START_TEST(packets_find_what_the_references_do) {
         E3_KERNEL(task.simd, e3_kd_packets)
         (&sites, e3_kdtree_leaf_width(&sites), queries, QUERIES, 0.03F, nearest[tuned]);
         for (int i = 0; i < QUERIES; i++) {
-            met += feet[tuned][i].triangle >= 0;
+            met += feet[tuned][i].index >= 0;
             ck_assert_float_eq_tol(sqrtf(feet[tuned][i].squared_distance),
                                    sqrtf(feet[0][i].squared_distance), rounding);
             ck_assert_int_eq(nearest[tuned][i].index, nearest[0][i].index);

@@ -427,8 +427,9 @@ static void join_others(const e3_search *joining, const e3_claim *first, e3_grou
     const e3_object *object = joining->metric_data;
     const e3_rim *rim = &first->rim;
     vec3 axis = first->group.frame.row[2];
-    if (rim->straight) {
-        e3_group spoke = e3_group_of_mirror(vec3_cross(axis, rim->spoke), first->group.center);
+    if (rim->spoke.straight) {
+        e3_group spoke =
+            e3_group_of_mirror(vec3_cross(axis, rim->spoke.direction), first->group.center);
         spoke = outward(&object->partial, spoke);
         e3_try_join(joining, group, &spoke);
     }
@@ -436,7 +437,7 @@ static void join_others(const e3_search *joining, const e3_claim *first, e3_grou
         e3_group other = outward(&object->partial, claim->group), joined;
         bool across = fabs(vec3_dot(axis, claim->group.frame.row[2])) > 0.5;
         if (claim->odds < (is_view(object) ? joinable : sure) ||
-            (rim->teeth && !(rim->straight && across)) ||
+            (rim->teeth && !(rim->spoke.straight && across)) ||
             e3_group_contains(group, &other, 2 * slack) ||
             !e3_group_join(group, &other, slack, &joined))
             continue;

@@ -2,7 +2,8 @@
  *
  * The half-plane through the axis is cut into cells, each of which sweeps a ring. A ring's samples
  * give three signals of the angle: their density, and how far each lies from the ring's middle
- * outward and along the axis. */
+ * outward and along the axis. A piece of a wheel has the same harmonics, each as wide as its arc is
+ * short. */
 #pragma once
 
 #include "shape/surface.h"
@@ -29,11 +30,11 @@ typedef struct {
     float radius, height, cosine, sine;
 } e3_polar;
 
-/* The axis is the frame's z, through `center`. The rings start `stagger` cells inside it. */
+/* The axis is the frame's z, through `center`. The rings start `inner` cells from it. */
 typedef struct {
     mat3 frame;
     vec3 center;
-    float stagger;
+    float inner;
 } e3_ring_grid;
 
 e3_polar e3_polar_of(const e3_ring_grid *grid, vec3 point);
@@ -49,8 +50,8 @@ typedef struct {
 } e3_ring_sums;
 
 /* Fills the first `harmonics` of each signal, a multiple of 16. */
-typedef void e3_ring_transform_fn(const e3_ring_sample *samples, int count, int signals,
-                                  int harmonics, e3_ring_sums *sums);
+typedef void e3_ring_transform_fn(const e3_ring_sample *samples, int count, int harmonics,
+                                  e3_ring_sums *sums);
 E3_DECLARE_KERNEL(e3_ring_transform_fn, e3_ring_transform);
 
 typedef struct {
@@ -65,6 +66,8 @@ typedef struct {
     e3_ring_sample *samples; /* ring by ring */
     int32_t *sources;        /* their indices among the surface's samples */
     int count;
+    int peak_width; /* in orders: 1 where the samples go all round */
+    double middle;  /* the angle of the middle of their arc */
     /* The harmonic that stands out most, in the two offsets and in the density, or 0 for none. */
     int strongest_offset, strongest_density;
     int fundamental; /* the lowest that stands out and divides strongest_offset */

@@ -29,9 +29,9 @@ static inline vcomplex first_powers(const e3_ring_sample *sample, vcomplex *step
     return powers;
 }
 
-__attribute__((always_inline)) static inline void transform(const e3_ring_sample *samples,
-                                                            int count, int signals, int harmonics,
-                                                            e3_ring_sums *sums) {
+void SIMD_NAME(e3_ring_transform)(const e3_ring_sample *samples, int count, int harmonics,
+                                  e3_ring_sums *sums) {
+    memset(sums, 0, sizeof *sums);
     for (int first = 0; first < count; first += TOGETHER) {
         e3_ring_sample group[TOGETHER];
         vcomplex powers[TOGETHER], steps[TOGETHER];
@@ -40,7 +40,7 @@ __attribute__((always_inline)) static inline void transform(const e3_ring_sample
             powers[j] = first_powers(&group[j], &steps[j]);
         }
         for (int k = 0; k < harmonics; k += LANES) {
-            for (int signal = 0; signal < signals; signal++) {
+            for (int signal = 0; signal < E3_SIGNALS; signal++) {
                 vfloat real = vload(sums->real[signal] + k),
                        imaginary = vload(sums->imaginary[signal] + k);
                 for (int j = 0; j < TOGETHER; j++) {
@@ -54,14 +54,4 @@ __attribute__((always_inline)) static inline void transform(const e3_ring_sample
                 powers[j] = times(powers[j], steps[j]);
         }
     }
-}
-
-/* Compiled twice, so that either count unrolls. */
-void SIMD_NAME(e3_ring_transform)(const e3_ring_sample *samples, int count, int signals,
-                                  int harmonics, e3_ring_sums *sums) {
-    memset(sums, 0, sizeof *sums);
-    if (signals == 1)
-        transform(samples, count, 1, harmonics, sums);
-    else
-        transform(samples, count, E3_SIGNALS, harmonics, sums);
 }

@@ -16,6 +16,9 @@ static const double plain_share = 0.15, least_share = 0.03;
  */
 static const double wave_significance = 4, slope_significance = 9;
 
+/* Of the rings' phases, where the teeth are straight. */
+static const double least_coherence = 0.8;
+
 /* One harmonic of one ring. Each signal's wave is divided by its variance, as a matched filter. */
 typedef struct {
     float radius, height;
@@ -154,9 +157,9 @@ e3sym_status e3_find_teeth(const e3_surface *surface, const e3_spectrum *spectru
     E3_TRY(fit_teeth(surface, spectrum, &best, task));
     if (best->share < plain_share) {
         e3_spectrum *staggered;
-        E3_TRY(e3_spectrum_of(surface,
-                              &(e3_ring_grid){spectrum->grid.frame, spectrum->grid.center, 0.5F},
-                              &staggered, task));
+        e3_ring_grid grid = spectrum->grid;
+        grid.inner -= 0.5F;
+        E3_TRY(e3_spectrum_of(surface, &grid, &staggered, task));
         E3_TRY(fit_teeth(surface, staggered, &other, task));
         if (other->share < plain_share && e3_min(best->share, other->share) < least_share)
             return E3SYM_OK;
@@ -182,10 +185,11 @@ double e3_teeth_need(const e3_teeth *teeth, const e3_isometry *move) {
 
 /* Taking the angle t to 2 a - t turns a ring's wave w into e^(2 i k a) conj(w). A half turn also
  * swaps the rings on either side of the centre, and reverses the offset along the axis. */
-vec3 e3_teeth_spoke(const e3_teeth *teeth, bool flipped) {
+e3_spoke e3_teeth_spoke(const e3_teeth *teeth, bool flipped) {
     const e3_spectrum *spectrum = teeth->spectrum;
     const comb *c = &teeth->combs[0];
     double complex sum = 0;
+    double total = 0;
     for (int r = 0; r < E3_RING_CELLS; r++) {
         int opposite =
             (E3_RING_ROWS - 1 - r / E3_RING_COLUMNS) * E3_RING_COLUMNS + r % E3_RING_COLUMNS;
@@ -195,9 +199,15 @@ vec3 e3_teeth_spoke(const e3_teeth *teeth, bool flipped) {
         for (int signal = 0; signal < E3_SIGNALS; signal++) {
             double weight =
                 (flipped && signal == E3_ALONG ? -1.0 : 1.0) * ring->count * ring->variance[signal];
-            sum += weight * own[signal] * other[signal];
+            double complex term = weight * own[signal] * other[signal];
+            sum += term;
+            total += cabs(term);
         }
     }
-    double angle = carg(sum) / (2 * c->order);
-    return mat3_apply_transposed(spectrum->grid.frame, (vec3){cos(angle), sin(angle), 0});
+    double half_pitch = E3_PI / c->order, angle = carg(sum) / (2 * c->order);
+    if (spectrum->peak_width > 1)
+        angle += half_pitch * round((spectrum->middle - angle) / half_pitch);
+    return (e3_spoke){
+        mat3_apply_transposed(spectrum->grid.frame, (vec3){cos(angle), sin(angle), 0}),
+        cabs(sum) > least_coherence * total};
 }

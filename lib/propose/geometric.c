@@ -97,7 +97,8 @@ e3sym_status e3_propose_round(const e3_search *search, e3_candidates *candidates
 static void propose_spoke(const e3_search *search, bool flipped, bool any,
                           e3_candidates *candidates) {
     const e3_survey *survey = survey_of(search);
-    vec3 axis = survey->round.frame.row[2], spoke = e3_teeth_spoke(survey->teeth, flipped);
+    vec3 axis = survey->round.frame.row[2],
+         spoke = e3_teeth_spoke(survey->teeth, flipped).direction;
     int count = e3_teeth_count(survey->teeth);
     mat3 step = mat3_rotation(axis, E3_PI / count);
     e3_group best = {0};

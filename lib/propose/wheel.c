@@ -1,19 +1,15 @@
 /* Axes and their orders, from a piece of a wheel.
  *
  * Two probes at one height, whose normals lean alike, give a turn: its angle is that between their
- * normals, and its centre follows. Turns of every angle vote for the same centre. In each thin
- * slice across such an axis, the rim's radius is a wave in the angle, whose strongest harmonic is
- * the number of teeth, however short the arc. Teeth are looked for first, since fine ones pass for
- * round, and last an order too low to show as teeth. */
+ * normals, and its centre follows. Turns of every angle vote for the same centre. The spectrum
+ * about such an axis gives the number of teeth, however short the arc. Teeth are looked for first,
+ * since fine ones pass for round, and last an order too low to show as teeth. */
 #include "propose/wheel.h"
 
 #include "base/radix_sort.h"
 #include "fit/evidence.h"
-#include "fit/harmonics.h"
 #include "fit/overlap.h"
 #include "propose/revolution.h"
-
-#include <complex.h>
 
 /* ---- Votes for an axis ---- */
 
@@ -116,185 +112,27 @@ static int vote_for_axes(const e3_partial *partial, e3_group guesses[E3_VOTED_AX
 
 /* ---- Teeth ---- */
 
-enum {
-    SLICES = 96,
-    LEAST_SLICE_SAMPLES = 24,
-    SAMPLES_PER_TOOTH = 8,
-    LEAST_TEETH = 6
-};
+/* The rim lies beyond this share of the radius, and a hub's own pattern within it. */
+static const double rim_share = 0.55;
 
-static const float slice_width = 0.018F;
-/* Samples belong to the rim beyond this share of their slice's radius, unless they face along the
- * axis. */
-static const float rim_share = 0.55F;
-/* In standard deviations of what chance would give. */
-static const double significant = 12;
-/* The share of a slice's variance that the wave explains, on average. */
-static const double least_strength = 0.04, least_teeth_seen = 3;
-static const double peak_widths = 0.9, highest_shoulder = 0.3;
-/* Teeth are at least this steep. The facets of a cylinder of 24 sides reach 0.11. */
-static const double least_slope = 0.2;
-
-typedef struct {
-    int first, count;
-    float widest;
-    double radius, height, rise, heights; /* sums of r, h, r h and h h; then two means and dr/dh */
-} slice;
-
-/* In the axis's frame. */
-typedef struct {
-    float x, y, height, radius;
-    int slice;
-} rim_place;
-
-typedef struct {
-    rim_place *places;
-    e3_ring_sample *samples;
-    int count;
-    double complex middle; /* the mean of their directions */
-    slice slices[SLICES];
-    e3_ring_sums sums;
-    float complex waves[SLICES][E3_HARMONICS];
-} reading;
-
-/* Whether a sample stays is a coin toss, so each is written, and kept by counting it. */
-static void find_rim(const e3_surface *surface, const e3_group *axis, reading *r) {
-    vec3 center = e3_group_nearest_center(axis);
-    const mat3 frame = axis->frame;
-    int upright = 0, count = 0;
-    for (int i = 0; i < surface->count; i++) {
-        vec3f at = vec3_narrow(mat3_apply(frame, vec3_sub(vec3_widen(surface->points[i]), center)));
-        int number =
-            e3_min_int(e3_max_int((int)(at.z / slice_width + (SLICES + 1) / 2.0F), 0), SLICES - 1);
-        float radius = sqrtf(at.x * at.x + at.y * at.y);
-        r->slices[number].widest = e3_maxf(r->slices[number].widest, radius);
-        r->places[upright] = (rim_place){at.x, at.y, at.z, radius, number};
-        upright +=
-            fabs(vec3_dot(frame.row[2], vec3_widen(surface->surfels[i].normal))) < steepest_lean;
-    }
-    for (int i = 0; i < upright; i++) {
-        rim_place place = r->places[count] = r->places[i];
-        count += place.radius > rim_share * r->slices[place.slice].widest;
-    }
-    r->count = count;
-}
-
-/* The signal is the radius less the slice's own cone. */
-static void take_signals(reading *r) {
-    const rim_place *end = r->places + r->count;
-    for (const rim_place *place = r->places; place < end; place++) {
-        slice *s = &r->slices[place->slice];
-        s->count++;
-        s->radius += place->radius;
-        s->height += place->height;
-        s->rise += (double)place->height * place->radius;
-        s->heights += e3_square(place->height);
-    }
-    int first = 0;
-    for (slice *s = r->slices; s < r->slices + SLICES; s++) {
-        s->radius /= e3_max_int(s->count, 1);
-        s->height /= e3_max_int(s->count, 1);
-        s->rise = (s->rise - s->count * s->height * s->radius) /
-                  (s->heights - s->count * s->height * s->height + 1e-9);
-        s->first = first;
-        first += s->count;
-        s->count = 0;
-    }
-    double complex sum = 0;
-    for (const rim_place *place = r->places; place < end; place++) {
-        slice *s = &r->slices[place->slice];
-        float x = place->x / place->radius, y = place->y / place->radius;
-        double cone = s->radius + (place->height - s->height) * s->rise;
-        r->samples[s->first + s->count++] = (e3_ring_sample){x, y, {(float)(place->radius - cone)}};
-        sum += x + y * I;
-    }
-    r->middle = sum / e3_max_int(r->count, 1);
-}
-
-/* A row of teeth gives a peak as narrow as the arc allows, and a handle or a spout a wide one. */
-static bool is_row(const reading *r, const double *power, int harmonics, int peak) {
-    /* The length of an even arc whose samples are as bunched as these. */
-    double arc = sqrt(24 * (1.001 - cabs(r->middle)));
-    int width = (int)ceil(peak_widths * 2 * E3_PI / arc);
-    return peak + 1 >= least_teeth_seen * 2 * E3_PI / arc && peak >= width &&
-           e3_max(power[peak - width], power[e3_min_int(peak + width, harmonics - 1)]) <
-               highest_shoulder * power[peak];
-}
-
-/* The corners of a square also have a strong eighth harmonic. */
-static bool is_overtone(const double *power, int order) {
-    for (int lower = 2; lower < LEAST_TEETH; lower++)
-        if (order % lower == 0 && order <= 4 * lower && power[lower - 1] > power[order - 1])
-            return true;
-    return false;
-}
-
-/* By chance |sum|^2 is exponential, with the sum of the squared signals as its mean. Measuring in
- * that unit keeps a rough hub from drowning the teeth. A wave of amplitude a sums to a n / 2. */
-static void add_slice(reading *r, int number, int harmonics, e3_simd simd, double *power) {
-    const slice *s = &r->slices[number];
-    double squares = 1e-30;
-    for (int i = s->first; i < s->first + s->count; i++)
-        squares += e3_square(r->samples[i].signals[0]);
-    E3_KERNEL(simd, e3_ring_transform)(r->samples + s->first, s->count, 1, harmonics, &r->sums);
-    for (int k = 0; k < harmonics; k++) {
-        float real = r->sums.real[0][k], imaginary = r->sums.imaginary[0][k];
-        double squared = real * real + imaginary * imaginary;
-        bool steep = 4 * squared * e3_square(k + 1) > e3_square(least_slope * s->radius * s->count);
-        r->waves[number][k] = (real + imaginary * I) / (float)sqrt(squares);
-        power[k] += steep ? squared / squares - 1 : 0;
-    }
-}
-
-static void find_teeth(reading *r, e3_simd simd, e3_rim *rim) {
-    int harmonics = (int)e3_clamp((double)r->count / SAMPLES_PER_TOOTH, 16, E3_HARMONICS) / 16 * 16;
-    double power[E3_HARMONICS] = {0};
-    int slices = 0, best = LEAST_TEETH - 1;
-    for (int number = 0; number < SLICES; number++)
-        if (r->slices[number].count >= LEAST_SLICE_SAMPLES) {
-            add_slice(r, number, harmonics, simd, power);
-            slices++;
-        }
-    for (int k = best; k < harmonics; k++)
-        best = power[k] > power[best] ? k : best;
-    if (power[best] > power[best - 1] && power[best] > significant * sqrt(slices) &&
-        2 * power[best] > least_strength * r->count && is_row(r, power, harmonics, best) &&
-        !is_overtone(power, best + 1))
-        rim->teeth = best + 1;
-}
-
-/* A mirror at the angle a needs every slice's wave to have the phase n a, or its opposite. */
-static void find_spoke(const reading *r, const e3_group *axis, e3_rim *rim) {
-    static const double least_coherence = 0.8;
-    double complex sum = 0;
-    double total = 0;
-    for (int number = 0; number < SLICES; number++) {
-        double complex wave = r->waves[number][rim->teeth - 1];
-        sum += wave * wave;
-        total += e3_square(cabs(wave));
-    }
-    double half_pitch = E3_PI / rim->teeth, angle = carg(sum) / (2 * rim->teeth);
-    angle += half_pitch * round((carg(r->middle) - angle) / half_pitch);
-    rim->straight = cabs(sum) > least_coherence * total;
-    rim->spoke = mat3_apply_transposed(axis->frame, (vec3){cos(angle), sin(angle), 0});
-}
-
+/* About an axis that is a little off, the teeth of a piece may show in the density alone. `guess`
+ * takes that too. */
 static e3sym_status read_rim(const e3_surface *surface, const e3_group *axis, e3_rim *rim,
-                             e3_task *task) {
-    *rim = (e3_rim){0};
+                             int *guess, e3_task *task) {
     e3_arena mark = task->scratch;
-    reading *r = E3_ZEROED(&task->scratch, reading, 1);
-    if (!r)
-        return e3_out_of_memory(task->error);
-    r->places = E3_NEW(&task->scratch, rim_place, surface->count);
-    r->samples = E3_NEW(&task->scratch, e3_ring_sample, surface->count);
-    if (!r->places || !r->samples)
-        return e3_out_of_memory(task->error);
-    find_rim(surface, axis, r);
-    take_signals(r);
-    find_teeth(r, task->simd, rim);
-    if (rim->teeth)
-        find_spoke(r, axis, rim);
+    e3_ring_grid grid = {axis->frame, e3_group_nearest_center(axis), 0};
+    double radius = 0;
+    for (int i = 0; i < e3_min_int(surface->count, 256); i++)
+        radius = e3_max(
+            radius, vec3_length(vec3_across(vec3_sub(vec3_widen(surface->points[i]), grid.center),
+                                            axis->frame.row[2])));
+    grid.inner = (float)(rim_share * radius) / E3_RING_WIDTH;
+    e3_spectrum *spectrum;
+    e3_teeth *teeth;
+    E3_TRY(e3_spectrum_of(surface, &grid, &spectrum, task));
+    E3_TRY(e3_find_teeth(surface, spectrum, 0, &teeth, task));
+    *rim = teeth ? (e3_rim){e3_teeth_count(teeth), e3_teeth_spoke(teeth, false)} : (e3_rim){0};
+    *guess = teeth ? rim->teeth : spectrum->peak_width > 1 ? spectrum->strongest_density : 0;
     e3_arena_rewind(&task->scratch, mark);
     return E3SYM_OK;
 }
@@ -381,17 +219,18 @@ static vec3 commonest_normal(const e3_surface *surface) {
 
 e3sym_status e3_looks_toothed(const e3_surface *surface, bool *toothed, e3_task *task) {
     const vec3 axes[] = {commonest_normal(surface), surface->moments.vectors.row[2]};
-    e3_rim rim = {0};
-    for (int k = 0; k < (fabs(vec3_dot(axes[0], axes[1])) > 0.999 ? 1 : 2) && !rim.teeth; k++) {
+    e3_rim rim;
+    int guess = 0;
+    for (int k = 0; k < (fabs(vec3_dot(axes[0], axes[1])) > 0.999 ? 1 : 2) && !guess; k++) {
         mat3 frame = mat3_frame(axes[k], surface->moments.vectors.row[0]);
         vec3 hull[HULL_SIDES], center = {0, 0, 0};
         find_hull(surface, frame, task->simd, hull);
         if (!find_arc(hull, &center))
             continue;
         e3_group axis = e3_group_of_rotation(axes[k], mat3_apply_transposed(frame, center), 0);
-        E3_TRY(read_rim(surface, &axis, &rim, task));
+        E3_TRY(read_rim(surface, &axis, &rim, &guess, task));
     }
-    *toothed = rim.teeth > 0;
+    *toothed = guess > 0;
     return E3SYM_OK;
 }
 
@@ -451,13 +290,13 @@ static e3_group best_divisor(const wheel_search *q, e3_group group) {
 /* A new count moves the centre, and a new centre may change the count. */
 static e3sym_status count_teeth(wheel_search *q, e3_group about) {
     e3_rim rim;
-    for (int pass = 0; pass < COUNTING_PASSES; pass++) {
-        E3_TRY(read_rim(q->partial->whole, &about, &rim, q->task));
-        if (!rim.teeth)
+    for (int pass = 0, guess; pass < COUNTING_PASSES; pass++) {
+        E3_TRY(read_rim(q->partial->whole, &about, &rim, &guess, q->task));
+        if (!rim.teeth && (!guess || pass))
             break;
-        if (rim.teeth == about.order) {
+        if (rim.teeth && rim.teeth == about.order) {
             e3_overlap_refine(q->partial, &about, FITTED_PROBES, 0);
-            E3_TRY(read_rim(q->partial->whole, &about, &rim, q->task));
+            E3_TRY(read_rim(q->partial->whole, &about, &rim, &guess, q->task));
             if (rim.teeth != about.order)
                 continue;
             if ((rim.teeth > MOST_OVERTONE || best_divisor(q, about).order == about.order) &&
@@ -465,13 +304,13 @@ static e3sym_status count_teeth(wheel_search *q, e3_group about) {
                 q->toothed = (e3_wheel){about, rim};
             break;
         }
-        about = with_order(&about, rim.teeth);
-        if (pass == 0 && rim.teeth <= FINEST_COARSE_TEETH &&
+        about = with_order(&about, guess);
+        if (pass == 0 && guess <= FINEST_COARSE_TEETH &&
             e3_climb_turns_roughly(q->partial, &about) < least_overlap)
             break;
         /* ICP on a wrong count would move the centre to suit it. */
         e3_profile_fit fit = {.axis = about};
-        if (pass == 0 && rim.teeth >= FEWEST_MISCOUNTED)
+        if (pass == 0 && guess >= FEWEST_MISCOUNTED)
             E3_TRY(
                 e3_fit_profile(q->partial, &about, PROFILE_SAMPLES, PROFILE_STEPS, &fit, q->task));
         about = fit.axis;

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "fit/partial.h"
+#include "fit/teeth.h"
 
 typedef struct {
-    int teeth;     /* 0 where the rim is smooth or irregular */
-    bool straight; /* the teeth are in line from slice to slice, so they may have mirrors */
-    vec3 spoke;    /* from the axis toward a tooth or a gap, in the middle of the arc */
+    int teeth; /* 0 where the rim is smooth or irregular */
+    e3_spoke spoke;
 } e3_rim;
 
 typedef struct {
