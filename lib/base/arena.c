@@ -8,7 +8,8 @@
 
 enum {
     ALIGNMENT = 64,
-    READ_AHEAD = 64
+    READ_AHEAD = 64,
+    HUGE_PAGE = 2 << 20
 };
 
 /* With a block for each request, the sanitizers see each array's bounds, and a test can fail each
@@ -24,24 +25,28 @@ static const size_t least_apart = (size_t)8 << 20;
 struct e3_block {
     e3_block *older;
     unsigned char *start;
-    size_t capacity;
-    void *apart; /* the memory of a block that holds one array, until that is released */
+    size_t capacity, total; /* the second with the older blocks */
+    void *apart;            /* the memory of a block that holds one array, until that is released */
 };
 
+/* Faulting in small pages takes a third of the time that a mesh of 100,000 triangles needs. So once
+ * an arena would fill half a huge page, its middling arrays share a block of those, of which only
+ * the ones that are written take memory. */
 static e3_block *new_block(e3_block *older, size_t bytes) {
-    bool alone = bytes >= least_apart;
-    size_t capacity = bytes > least_block ? bytes : least_block;
-    size_t padded = ALIGNMENT + capacity + READ_AHEAD;
+    size_t before = older ? older->total : 0;
+    bool alone = bytes >= least_apart,
+         shared = !alone && bytes > least_block && before + bytes > HUGE_PAGE / 2;
+    size_t capacity = shared ? least_apart : bytes > least_block ? bytes : least_block;
+    size_t alignment = shared ? HUGE_PAGE : ALIGNMENT, padded = alignment + capacity + READ_AHEAD;
     e3_block *block = malloc(sizeof *block + (alone ? 0 : padded));
     unsigned char *memory = !block ? NULL : alone ? malloc(padded) : (unsigned char *)(block + 1);
     if (!memory) {
         free(block);
         return NULL;
     }
-    if (alone)
-        e3_advise_huge_pages(memory, padded);
-    *block = (e3_block){older, memory + (-(uintptr_t)memory % ALIGNMENT), capacity,
-                        alone ? memory : NULL};
+    *block = (e3_block){older, memory + (-(uintptr_t)memory % alignment), capacity,
+                        before + capacity, alone ? memory : NULL};
+    e3_advise_huge_pages(alone ? (void *)memory : block, padded);
     return block;
 }
 
