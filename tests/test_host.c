@@ -12,6 +12,7 @@
 #include <malloc.h>
 #include <omp.h>
 #include <pthread.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -190,6 +191,8 @@ static long peak_kilobytes(void) {
 
 /* Most are of four points, for time's sake. Every thousandth is the next scene. */
 START_TEST(memory_stays_flat_over_many_detections) {
+    /* With huge pages the peak moves by 2 MB at a time, as blocks happen to lie. */
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
     scene scenes[SCENE_COUNT];
     for (scene_kind kind = 0; kind < SCENE_COUNT; kind++)
         scenes[kind] = scene_of(kind, POINTS / 2);

@@ -30,13 +30,15 @@ struct e3_block {
 };
 
 /* Faulting in small pages takes a third of the time that a mesh of 100,000 triangles needs. So once
- * an arena would fill half a huge page, its middling arrays share a block of those, of which only
- * the ones that are written take memory. */
+ * an arena would fill a huge page, its middling arrays share blocks of those, which double. */
 static e3_block *new_block(e3_block *older, size_t bytes) {
     size_t before = older ? older->total : 0;
     bool alone = bytes >= least_apart,
-         shared = !alone && bytes > least_block && before + bytes > HUGE_PAGE / 2;
-    size_t capacity = shared ? least_apart : bytes > least_block ? bytes : least_block;
+         shared = !alone && bytes > least_block && before + bytes > HUGE_PAGE;
+    size_t grown = before + bytes < least_apart ? before + bytes : least_apart;
+    size_t capacity = shared                ? grown + -grown % HUGE_PAGE
+                      : bytes > least_block ? bytes
+                                            : least_block;
     size_t alignment = shared ? HUGE_PAGE : ALIGNMENT, padded = alignment + capacity + READ_AHEAD;
     e3_block *block = malloc(sizeof *block + (alone ? 0 : padded));
     unsigned char *memory = !block ? NULL : alone ? malloc(padded) : (unsigned char *)(block + 1);
@@ -46,7 +48,10 @@ static e3_block *new_block(e3_block *older, size_t bytes) {
     }
     *block = (e3_block){older, memory + (-(uintptr_t)memory % alignment), capacity,
                         before + capacity, alone ? memory : NULL};
-    e3_advise_huge_pages(alone ? (void *)memory : block, padded);
+    if (alone)
+        e3_advise_huge_pages(memory, padded);
+    else if (shared)
+        e3_advise_huge_range(block->start, capacity);
     return block;
 }
 

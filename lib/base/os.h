@@ -129,6 +129,9 @@ size_t e3_utf16_to_utf8(const char *utf16, size_t bytes, char *utf8);
  * costs more than filling them. */
 void e3_advise_huge_pages(void *block, size_t size);
 
+/* The same for just a range, which starts on a page. */
+void e3_advise_huge_range(void *start, size_t size);
+
 /* ---- Child processes ---- */
 
 typedef enum {

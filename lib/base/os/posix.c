@@ -164,6 +164,14 @@ size_t e3_utf16_to_utf8(const char *utf16, size_t bytes, char *utf8) {
     return done ? (size_t)(to - utf8) : SIZE_MAX;
 }
 
+void e3_advise_huge_range(void *start, size_t size) {
+#ifdef __APPLE__
+    (void)start, (void)size;
+#else
+    (void)madvise(start, size, MADV_HUGEPAGE);
+#endif
+}
+
 void e3_advise_huge_pages(void *block, size_t size) {
 #ifdef __APPLE__
     (void)block, (void)size;
@@ -172,7 +180,7 @@ void e3_advise_huge_pages(void *block, size_t size) {
         return;
     /* A mapping that the advice splits cannot be grown in place. */
     size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
-    (void)madvise((char *)block - before, before + malloc_usable_size(block), MADV_HUGEPAGE);
+    e3_advise_huge_range((char *)block - before, before + malloc_usable_size(block));
 #endif
 }
 

@@ -101,6 +101,10 @@ void e3_advise_huge_pages(void *block, size_t size) {
     (void)block, (void)size;
 }
 
+void e3_advise_huge_range(void *start, size_t size) {
+    (void)start, (void)size;
+}
+
 /* ---- Paths ---- */
 
 /* From the root, and with the prefix that lifts the limit of 260 characters. `name` is added. */
