@@ -729,8 +729,9 @@ e3sym_status e3_find_object(e3_search *search, e3_findings *findings) {
     bool grounded, asked = search->task->options.partial;
     E3_TRY(read_scan(search, findings, object, &ground, &grounded));
     if (best_odds(object) < beyond_doubt && !grounded && !object->nearly_whole &&
-        !is_view(object) && object->partial.dimensions == 3 &&
-        search->task->options.method == E3SYM_METHOD_AUTO && is_trivial(&findings->group))
+        !(search->exact && e3_is_closed(search)) && !is_view(object) &&
+        object->partial.dimensions == 3 && search->task->options.method == E3SYM_METHOD_AUTO &&
+        is_trivial(&findings->group))
         E3_TRY(search_again(search, object));
     e3_group known = is_trivial(&findings->overall) ? findings->group : findings->overall;
     verdict v;

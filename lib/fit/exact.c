@@ -224,15 +224,41 @@ static void judge_outside(e3_exact *exact, e3_miss *place, double landed) {
     place->past_rim = true;
 }
 
-static void judge(e3_exact *exact, const e3_isometry *move, e3_miss *place, e3_foot foot) {
+/* The excess that is sure to be no miss. Within the floor only a wall that has no partner misses,
+ * and a foot that faces the place's way is one. */
+static double harmless(const e3_exact *exact, const e3_isometry *move, const e3_miss *place,
+                       e3_foot foot) {
+    if (place->outside || foot.index < 0)
+        return negligible(exact);
+    vec3 own = vec3_widen(exact->surface->mesh->normals[place->triangle]),
+         theirs = vec3_widen(exact->onto->surface->mesh->normals[foot.index]);
+    return place->share == 0 || fabs(vec3_dot(mat3_apply(move->linear, own), theirs)) > 0.5
+               ? e3_min(exact->floor, exact->tolerance)
+               : negligible(exact);
+}
+
+/* Each is the nearest, or near enough to be harmless. */
+static void find_telling_feet(const e3_exact *exact, const e3_isometry *move, const e3_miss *places,
+                              int count, e3_foot *feet) {
+    double enough = e3_min(exact->floor, exact->tolerance);
+    find_feet(exact, move, places, count, farthest, enough, feet);
+    for (int i = 0; i < count; i++)
+        if (feet[i].squared_distance > e3_square(negligible(exact)) &&
+            feet[i].squared_distance <= e3_square(enough) &&
+            harmless(exact, move, &places[i], feet[i]) < enough)
+            find_feet(exact, move, &places[i], 1, farthest, negligible(exact), &feet[i]);
+}
+
+/* The faceting is looked at only until the excess is down to `enough`. */
+static void measure(e3_exact *exact, const e3_isometry *move, e3_miss *place, e3_foot foot,
+                    double enough) {
     place->excess = place->depth = sqrtf(foot.squared_distance);
     place->past_rim = false;
     if (place->outside) {
         judge_outside(exact, place, place->depth);
         return;
     }
-    if (place->depth <=
-            (place->share > 0 ? negligible(exact) : e3_min(exact->floor, exact->tolerance)) ||
+    if (place->depth <= (place->share > 0 ? enough : e3_min(exact->floor, exact->tolerance)) ||
         foot.index < 0)
         return;
     vec3 offset = vec3_sub(e3_move(move, vec3_widen(place->point)), vec3_widen(foot.point));
@@ -241,14 +267,15 @@ static void judge(e3_exact *exact, const e3_isometry *move, e3_miss *place, e3_f
     /* The facets about the two are measured only where they could change the verdict. */
     double sag = 0;
     if (place->depth < exact->tolerance + 2 * sag_margin * E3_MOST_SAG) {
-        double theirs = e3_sag_within(&exact->onto->faceting, foot.index);
-        sag = theirs + e3_sag_within(&exact->faceting, place->triangle);
-        if (place->depth - sag_margin * sag > negligible(exact))
+        double theirs = sag = e3_sag_within(&exact->onto->faceting, foot.index);
+        if (place->depth - sag_margin * sag > enough)
+            sag += e3_sag_within(&exact->faceting, place->triangle);
+        if (place->depth - sag_margin * sag > enough)
             sag = e3_sag_around(&exact->faceting, place->triangle) +
                   (over_face ? theirs : e3_sag_around(&exact->onto->faceting, foot.index));
     }
     place->excess = (float)e3_max(place->depth - sag_margin * sag, 0);
-    if (place->share > 0 && place->excess > least_wall * exact->floor &&
+    if (place->share > 0 && place->excess > e3_max(least_wall * exact->floor, enough) &&
         place->excess <= exact->floor &&
         !has_partner(exact, move, place, exact->floor + sag_margin * sag))
         place->excess = nextafterf((float)exact->floor, 1);
@@ -258,11 +285,24 @@ static void judge(e3_exact *exact, const e3_isometry *move, e3_miss *place, e3_f
     place->past_rim = place->excess > 0 && !over_face && is_on_rim(exact->onto, foot);
 }
 
+static void judge(e3_exact *exact, const e3_isometry *move, e3_miss *place, e3_foot foot) {
+    bool far = foot.squared_distance > e3_square(negligible(exact));
+    measure(exact, move, place, foot, far ? harmless(exact, move, place, foot) : negligible(exact));
+}
+
 void e3_exact_land(e3_exact *exact, const e3_isometry *move, e3_miss *places, int count) {
+    e3_foot feet[E3_LANDING_BATCH];
+    find_telling_feet(exact, move, places, count, feet);
+    for (int i = 0; i < count; i++)
+        judge(exact, move, &places[i], feet[i]);
+}
+
+/* The same, and right also for what is no miss. */
+static void land_finely(e3_exact *exact, const e3_isometry *move, e3_miss *places, int count) {
     e3_foot feet[E3_LANDING_BATCH];
     find_feet(exact, move, places, count, farthest, negligible(exact), feet);
     for (int i = 0; i < count; i++)
-        judge(exact, move, &places[i], feet[i]);
+        measure(exact, move, &places[i], feet[i], negligible(exact));
 }
 
 /* The counterexamples, then in turn samples by area and triangles by number, which favours detail.
@@ -293,7 +333,7 @@ bool e3_exact_glance(e3_exact *exact, const e3_isometry *move, double slack, dou
         count = e3_min_int(count, total - first);
         for (int i = 0; i < count; i++)
             places[i] = telling_place(exact, first + i);
-        find_feet(exact, move, places, count, farthest, negligible(exact), feet);
+        find_telling_feet(exact, move, places, count, feet);
         for (int i = 0; i < count; i++) {
             double allowed = places[i].depth > 0 ? e3_min(slack, share * places[i].depth) : slack;
             if (!places[i].outside && feet[i].squared_distance <= e3_square(allowed))
@@ -373,7 +413,7 @@ static e3_miss climb(e3_exact *exact, const e3_isometry *move, vec3 start, doubl
         ways = mat3_multiply(ways, mat3_rotation((vec3){0.6, 0.48, 0.64}, 1)); /* off any ridge */
     }
     if (best > 0)
-        e3_exact_land(exact, move, &top, 1);
+        land_finely(exact, move, &top, 1);
     return top;
 }
 
@@ -565,8 +605,7 @@ typedef struct {
 static void search_batch(const void *context, int first, int count) {
     const pass *p = context;
     const e3_exact *exact = p->exact;
-    find_feet(exact, p->move, exact->places + first, count, farthest, negligible(exact),
-              exact->feet + first);
+    find_telling_feet(exact, p->move, exact->places + first, count, exact->feet + first);
 }
 
 static void note_miss(pass *p, const e3_miss *miss) {
@@ -962,7 +1001,7 @@ static e3_miss deepest_of(e3_exact *exact, const e3_isometry *move, size_t most,
     const e3_misses *misses = &exact->misses;
     e3_miss deepest = exact->deepest_allowed, places[E3_LANDING_BATCH];
     if (deepest.depth > 0)
-        e3_exact_land(exact, move, &deepest, 1);
+        land_finely(exact, move, &deepest, 1);
     size_t stride = misses->count / most + 1;
     for (size_t next = 0, samples = 0; next < misses->count || !samples;) {
         int count = 0;
@@ -972,7 +1011,7 @@ static e3_miss deepest_of(e3_exact *exact, const e3_isometry *move, size_t most,
             aim_at_absent(exact, move, places, count);
         for (; samples < E3_LANDING_BATCH / 2; samples++)
             places[count++] = e3_sample_place(exact, (int)samples);
-        e3_exact_land(exact, move, places, count);
+        land_finely(exact, move, places, count);
         for (const e3_miss *place = places; place < places + count; place++) {
             if (place->excess > deepest.excess && !(place->past_rim && exact->rims_unknown))
                 deepest = *place;
@@ -1001,7 +1040,7 @@ static e3_miss deepest_anywhere(e3_exact *exact, const e3_isometry *move, int ba
             }
     }
     if (most > 0)
-        e3_exact_land(exact, move, &deepest, 1);
+        land_finely(exact, move, &deepest, 1);
     return deepest;
 }
 

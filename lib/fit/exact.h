@@ -90,7 +90,8 @@ e3sym_status e3_exact_status(const e3_exact *exact);
  * matches itself to its faceting under `move`, which may be NULL, or a principal mirror. */
 bool e3_is_designed(e3_exact *exact, const e3_isometry *move);
 
-/* Lands `count` places, at most E3_LANDING_BATCH, and sets their depth, excess and past_rim. */
+/* Lands `count` places, at most E3_LANDING_BATCH, and sets their depth, excess and past_rim. For
+ * one that is no miss, the first two may be up to the floor too high. */
 void e3_exact_land(e3_exact *exact, const e3_isometry *move, e3_miss *places, int count);
 
 static inline bool e3_is_miss(const e3_exact *exact, const e3_miss *place) {
