@@ -252,6 +252,23 @@ START_TEST(a_near_miss_names_the_tolerance_of_its_worst_feature) {
 }
 END_TEST
 
+/* Its steps leave it no symmetry, and no probe meets the pin that lands farthest off. */
+START_TEST(a_best_mirror_that_does_not_hold_has_its_true_largest_distance) {
+    e3_solid part = {0};
+    e3_add_box(&part, (vec3){-50, -30, 0}, (vec3){50, 30, 10});
+    e3_add_box(&part, (vec3){-50, -30, 10}, (vec3){-30, 0, 40});
+    e3_add_box(&part, (vec3){26, -30, 10}, (vec3){50, 4, 44});
+    add_rod(&part, (vec3){20, 25, 17.5}, 0.1, 15, 24, 0);
+    e3sym_result *result = detect_solid(&part, NULL);
+    const e3sym_plane *best = e3sym_result_plane(result, 0);
+    ck_assert(best && !best->fit.holds);
+    ck_assert_double_eq_tol(best->fit.largest * e3sym_result_summary(result)->cloud.diameter, 15,
+                            1.5);
+    e3sym_result_free(result);
+    e3_solid_free(&part);
+}
+END_TEST
+
 /* Every quad is split the same way, so no triangle has a mirror image. */
 START_TEST(bent_quads_mirror_exactly) {
     e3_solid sheet = {0};
@@ -497,6 +514,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(answers, a_few_studs_give_a_disc_their_own_order, 0, 12);
     tcase_add_loop_test(answers, every_feature_counts_in_any_pose, 0, POSES * E3_COUNT_OF(parts));
     tcase_add_test(answers, check_finds_the_largest_distance);
+    tcase_add_test(answers, a_best_mirror_that_does_not_hold_has_its_true_largest_distance);
     tcase_add_loop_test(answers, bent_quads_mirror_exactly, 0, 3);
     tcase_add_loop_test(answers, a_clean_scan_has_the_group_of_its_mesh, 0, 3);
     tcase_add_loop_test(answers, an_uneven_round_face_gets_no_order, 0, 5);

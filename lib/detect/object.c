@@ -358,7 +358,7 @@ static double best_odds(const e3_object *object) {
 
 /* On a rough, broken surface such as a skull's, normals are too noisy to vote well. E3Sym's
  * features need none, but cost as much as all the rest, so they wait until that has found nothing.
- */
+ * A closed, designed mesh is neither rough nor broken. */
 static e3sym_status search_again(const e3_search *search, e3_object *object) {
     e3_partial blind = e3_without_camera(&object->partial);
     E3_TRY(add_source(search, e3_propose_votes, object));
