@@ -269,6 +269,23 @@ START_TEST(a_best_mirror_that_does_not_hold_has_its_true_largest_distance) {
 }
 END_TEST
 
+/* The studs have 200 times the pin's triangles, so a sample of the misses has only theirs. */
+START_TEST(the_largest_distance_is_found_among_many_lesser_features) {
+    e3_solid part = {0};
+    e3_add_box(&part, (vec3){-50, -30, 0}, (vec3){50, 30, 10});
+    e3_add_box(&part, (vec3){-50, 20, 10}, (vec3){50, 30, 40});
+    for (int i = 0; i < 25; i++)
+        add_rod(&part, (vec3){10 + 3 * (i % 5), -20 + 3 * (i - i % 5) / 5.0, 10.5}, 0.5, 1, 24, 0);
+    add_rod(&part, (vec3){45 - 2 * _i, 10, 12}, 0.1, 4, 3, 0);
+    e3sym_result *result = detect_solid(&part, NULL);
+    ck_assert_double_eq_tol(e3sym_result_plane(result, 0)->fit.largest *
+                                e3sym_result_summary(result)->cloud.diameter,
+                            4, 0.1);
+    e3sym_result_free(result);
+    e3_solid_free(&part);
+}
+END_TEST
+
 /* Every quad is split the same way, so no triangle has a mirror image. */
 START_TEST(bent_quads_mirror_exactly) {
     e3_solid sheet = {0};
@@ -514,6 +531,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(answers, a_few_studs_give_a_disc_their_own_order, 0, 12);
     tcase_add_loop_test(answers, every_feature_counts_in_any_pose, 0, POSES * E3_COUNT_OF(parts));
     tcase_add_test(answers, check_finds_the_largest_distance);
+    tcase_add_loop_test(answers, the_largest_distance_is_found_among_many_lesser_features, 0, 4);
     tcase_add_test(answers, a_best_mirror_that_does_not_hold_has_its_true_largest_distance);
     tcase_add_loop_test(answers, bent_quads_mirror_exactly, 0, 3);
     tcase_add_loop_test(answers, a_clean_scan_has_the_group_of_its_mesh, 0, 3);

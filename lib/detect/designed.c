@@ -7,6 +7,7 @@
 #include "detect/designed.h"
 
 #include "detect/closure.h"
+#include "fit/hausdorff.h"
 #include "propose/orbit.h"
 
 enum {

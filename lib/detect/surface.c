@@ -4,7 +4,7 @@
 #include "detect/kinds.h"
 #include "detect/object.h"
 #include "detect/whole.h"
-#include "fit/exact.h"
+#include "fit/hausdorff.h"
 #include "propose/e3sym/votes.h"
 #include "propose/revolution.h"
 #include "propose/wheel.h"

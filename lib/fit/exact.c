@@ -9,6 +9,7 @@
 
 #include "base/parallel.h"
 #include "base/random.h"
+#include "fit/hausdorff.h"
 #include "fit/icp.h"
 #include "shape/shape.h"
 
@@ -33,9 +34,6 @@ static const double least_wall = 0.2;
 /* A facet lies within its sag of the true surface where it is bent one way, and twice that where it
  * is bent in two. */
 static const double sag_margin = 2;
-
-/* No search looks farther, and a place that finds nothing counts as this far. */
-static const float farthest = 0.25F;
 
 e3sym_status e3_exact_new(const e3_search *search, e3_exact **made) {
     e3_task *task = search->task;
@@ -84,14 +82,14 @@ e3_miss e3_triangle_place(const e3_exact *exact, int triangle) {
 
 /* ---- Where a place lands ---- */
 
-static void find_feet(const e3_exact *exact, const e3_isometry *move, const e3_miss *places,
-                      int count, double cap, double enough, e3_foot *feet) {
+void e3_exact_feet(const e3_exact *exact, const e3_isometry *move, const e3_miss *places, int count,
+                   double cap, double enough, e3_foot *feet) {
     vec3f moved[E3_LANDING_BATCH];
     e3_find_feet(exact->onto->surface, move, &places->point, sizeof *places, count, cap, enough,
                  moved, feet);
 }
 
-static double negligible(const e3_exact *exact) {
+double e3_exact_negligible(const e3_exact *exact) {
     return e3_min(least_wall * exact->floor, exact->tolerance);
 }
 
@@ -106,7 +104,7 @@ static int vertices_under(const e3_exact *exact, const e3_isometry *move, const 
     places[0] = (e3_miss){0}; /* for gcc, which takes no vertices to mean no values */
     for (int i = 0; i < count; i++)
         places[i].point = exact->surface->mesh->vertices[vertices[i]];
-    find_feet(exact, move, places, count, reach, 0, feet);
+    e3_exact_feet(exact, move, places, count, reach, 0, feet);
     for (int i = 0; i < count; i++) {
         vec3 moved = e3_move(move, vec3_widen(places[i].point));
         double least = reach;
@@ -168,7 +166,7 @@ static bool is_split_otherwise(e3_exact *exact, const e3_isometry *move, const e
         for (int k = 0; k < 2; k++)
             middles[k].point =
                 vec3_narrow(vec3_scale(vec3_add(vec3_add(own, apex), ends[k]), 1.0 / 3));
-        find_feet(exact, move, middles, 2, exact->floor, exact->floor, feet);
+        e3_exact_feet(exact, move, middles, 2, exact->floor, exact->floor, feet);
         if (feet[0].index >= 0 && feet[1].index >= 0)
             return true;
     }
@@ -216,7 +214,8 @@ static bool has_partner(const e3_exact *exact, const e3_isometry *move, const e3
 
 static void judge_outside(e3_exact *exact, e3_miss *place, double landed) {
     e3_foot own;
-    e3_triangle_tree_nearest(exact->surface->mesh->tree, &place->point, 1, farthest, 0, &own);
+    e3_triangle_tree_nearest(exact->surface->mesh->tree, &place->point, 1, E3_FARTHEST_LANDING, 0,
+                             &own);
     double gap = sqrtf(own.squared_distance);
     place->depth = (float)(landed < gap / 2 ? gap - landed : 0);
     place->excess =
@@ -229,24 +228,25 @@ static void judge_outside(e3_exact *exact, e3_miss *place, double landed) {
 static double harmless(const e3_exact *exact, const e3_isometry *move, const e3_miss *place,
                        e3_foot foot) {
     if (place->outside || foot.index < 0)
-        return negligible(exact);
+        return e3_exact_negligible(exact);
     vec3 own = vec3_widen(exact->surface->mesh->normals[place->triangle]),
          theirs = vec3_widen(exact->onto->surface->mesh->normals[foot.index]);
     return place->share == 0 || fabs(vec3_dot(mat3_apply(move->linear, own), theirs)) > 0.5
                ? e3_min(exact->floor, exact->tolerance)
-               : negligible(exact);
+               : e3_exact_negligible(exact);
 }
 
 /* Each is the nearest, or near enough to be harmless. */
 static void find_telling_feet(const e3_exact *exact, const e3_isometry *move, const e3_miss *places,
                               int count, e3_foot *feet) {
     double enough = e3_min(exact->floor, exact->tolerance);
-    find_feet(exact, move, places, count, farthest, enough, feet);
+    e3_exact_feet(exact, move, places, count, E3_FARTHEST_LANDING, enough, feet);
     for (int i = 0; i < count; i++)
-        if (feet[i].squared_distance > e3_square(negligible(exact)) &&
+        if (feet[i].squared_distance > e3_square(e3_exact_negligible(exact)) &&
             feet[i].squared_distance <= e3_square(enough) &&
             harmless(exact, move, &places[i], feet[i]) < enough)
-            find_feet(exact, move, &places[i], 1, farthest, negligible(exact), &feet[i]);
+            e3_exact_feet(exact, move, &places[i], 1, E3_FARTHEST_LANDING,
+                          e3_exact_negligible(exact), &feet[i]);
 }
 
 /* The faceting is looked at only until the excess is down to `enough`. */
@@ -286,8 +286,9 @@ static void measure(e3_exact *exact, const e3_isometry *move, e3_miss *place, e3
 }
 
 static void judge(e3_exact *exact, const e3_isometry *move, e3_miss *place, e3_foot foot) {
-    bool far = foot.squared_distance > e3_square(negligible(exact));
-    measure(exact, move, place, foot, far ? harmless(exact, move, place, foot) : negligible(exact));
+    bool far = foot.squared_distance > e3_square(e3_exact_negligible(exact));
+    measure(exact, move, place, foot,
+            far ? harmless(exact, move, place, foot) : e3_exact_negligible(exact));
 }
 
 void e3_exact_land(e3_exact *exact, const e3_isometry *move, e3_miss *places, int count) {
@@ -297,17 +298,15 @@ void e3_exact_land(e3_exact *exact, const e3_isometry *move, e3_miss *places, in
         judge(exact, move, &places[i], feet[i]);
 }
 
-/* The same, and right also for what is no miss. */
-static void land_finely(e3_exact *exact, const e3_isometry *move, e3_miss *places, int count) {
+void e3_exact_measure(e3_exact *exact, const e3_isometry *move, e3_miss *places, int count) {
     e3_foot feet[E3_LANDING_BATCH];
-    find_feet(exact, move, places, count, farthest, negligible(exact), feet);
+    e3_exact_feet(exact, move, places, count, E3_FARTHEST_LANDING, e3_exact_negligible(exact),
+                  feet);
     for (int i = 0; i < count; i++)
-        measure(exact, move, &places[i], feet[i], negligible(exact));
+        measure(exact, move, &places[i], feet[i], e3_exact_negligible(exact));
 }
 
-/* The counterexamples, then in turn samples by area and triangles by number, which favours detail.
- */
-static e3_miss telling_place(const e3_exact *exact, int index) {
+e3_miss e3_telling_place(const e3_exact *exact, int index) {
     int other = index - e3_counterexample_count(exact);
     if (other < 0)
         return exact
@@ -332,7 +331,7 @@ bool e3_exact_glance(e3_exact *exact, const e3_isometry *move, double slack, dou
         e3_foot feet[16];
         count = e3_min_int(count, total - first);
         for (int i = 0; i < count; i++)
-            places[i] = telling_place(exact, first + i);
+            places[i] = e3_telling_place(exact, first + i);
         find_telling_feet(exact, move, places, count, feet);
         for (int i = 0; i < count; i++) {
             double allowed = places[i].depth > 0 ? e3_min(slack, share * places[i].depth) : slack;
@@ -381,60 +380,6 @@ e3_miss e3_exact_anchor(const e3_exact *exact, const e3_group *round, const e3_m
     return best;
 }
 
-/* A pattern search over the surface for the place that lands farthest off. */
-static e3_miss climb(e3_exact *exact, const e3_isometry *move, vec3 start, double step) {
-    enum {
-        WAYS = 6,
-        ROUNDS = 16
-    };
-    const e3_triangle_tree *own = exact->surface->mesh->tree;
-    double best = 0;
-    e3_miss top = {0};
-    mat3 ways = mat3_identity();
-    for (int round = 0; round < ROUNDS && step > best / 100; round++) {
-        vec3f near[WAYS];
-        e3_miss places[WAYS];
-        e3_foot feet[WAYS];
-        for (int k = 0; k < WAYS; k++)
-            near[k] = vec3_narrow(vec3_step(start, k % 2 ? step : -step, ways.row[k / 2]));
-        e3_triangle_tree_nearest(own, near, WAYS, 1, 0, feet);
-        for (int k = 0; k < WAYS; k++)
-            places[k] = (e3_miss){.point = feet[k].point, .triangle = feet[k].index};
-        find_feet(exact, move, places, WAYS, farthest, 0, feet);
-        double before = best;
-        for (int k = 0; k < WAYS; k++)
-            if (sqrtf(feet[k].squared_distance) > best) {
-                best = sqrtf(feet[k].squared_distance);
-                top = places[k];
-                start = vec3_widen(places[k].point);
-            }
-        /* It gains nearly a whole step on the way into a wide hole. */
-        step *= round && best - before > 0.6 * step ? 1.5 : best > 1.2 * before ? 1 : 0.5;
-        ways = mat3_multiply(ways, mat3_rotation((vec3){0.6, 0.48, 0.64}, 1)); /* off any ridge */
-    }
-    if (best > 0)
-        land_finely(exact, move, &top, 1);
-    return top;
-}
-
-/* The worst place of the feature that `place` is on. A plain face may land deeper in a hole than
- * the hole's own wall lands in that face. */
-static e3_miss worst_about(e3_exact *exact, const e3_isometry *move, e3_miss place) {
-    e3_isometry back = e3_isometry_inverse(move);
-    vec3 point = vec3_widen(place.point);
-    double step = place.depth;
-    for (int k = 0; k < (exact->onto == exact ? 2 : 1); k++) {
-        e3_miss top = climb(exact, move, k ? e3_move(&back, point) : point, step);
-        if (top.excess == 0 || (top.past_rim && exact->rims_unknown))
-            continue;
-        /* A low wall that has no partner counts for more than its depth. */
-        float depth = top.depth > place.depth ? top.depth : place.depth;
-        place = top.excess > place.excess ? top : place;
-        place.depth = depth;
-    }
-    return place;
-}
-
 /* ---- Designed or measured ---- */
 
 /* A scan's own scatter bends its triangles, and that explains about two thirds of its misses. Those
@@ -453,7 +398,8 @@ static bool nearly_all_matches(e3_exact *exact, const e3_isometry *move) {
         for (int k = 0; k < 3; k++)
             size = e3_max(size, vec3_distance(e3_mesh_corner(mesh, places[i].triangle, k),
                                               vec3_widen(places[i].point)));
-        find_feet(exact, move, &places[i], 1, exact->floor + 0.1 * size, exact->floor, &feet[i]);
+        e3_exact_feet(exact, move, &places[i], 1, exact->floor + 0.1 * size, exact->floor,
+                      &feet[i]);
         missed += feet[i].index < 0;
     }
     for (int i = 0; i < E3_LANDING_BATCH && missed <= MOST_MISSED; i++) {
@@ -484,10 +430,20 @@ typedef struct {
 } naming;
 
 /* Two points in one cell are within the floor of each other. */
+static double cells_per_unit(const e3_exact *exact) {
+    return 2 / e3_min(exact->floor, exact->tolerance);
+}
+
+bool e3_exact_has_vertex(const e3_exact *exact, vec3 point) {
+    return exact->names && !exact->faceting.failed &&
+           e3_table_find_name(&exact->vertices, exact->names,
+                              e3_cell_name(point, cells_per_unit(exact))) >= 0;
+}
+
 static void name_block(const void *context, int first, int count) {
     const naming job = *(const naming *)context;
     const vec3f *vertices = job.exact->surface->mesh->vertices;
-    double per_cell = 2 / e3_min(job.exact->onto->floor, job.exact->onto->tolerance);
+    double per_cell = cells_per_unit(job.exact->onto);
     for (int v = first; v < first + count; v++)
         job.names[v] = e3_cell_name(e3_move(&job.move, vec3_widen(vertices[v])), per_cell);
 }
@@ -690,7 +646,7 @@ static void add_tile(pass *p, int triangle) {
 static bool needs_names(const e3_exact *exact, const e3_isometry *move) {
     const e3_mesh *mesh = exact->surface->mesh;
     return mesh->count <= ALWAYS_NAMED || mesh->openness > 1e-6 ||
-           4 * count_paired(exact, move, 0, negligible(exact)) > 3 * FITTED_VERTICES;
+           4 * count_paired(exact, move, 0, e3_exact_negligible(exact)) > 3 * FITTED_VERTICES;
 }
 
 /* The vertex of the other mesh in the cell that this one lands in, or -1. */
@@ -781,7 +737,7 @@ static void find_unpaired(const void *context, int first, int count) {
 /* The generators of a group are often those of a subgroup too. */
 static bool has_passed(const e3_exact *exact, const e3_isometry *move) {
     for (int i = 0; i < e3_min_int(exact->passed_count, E3_REMEMBERED_PASSES); i++)
-        if (e3_isometry_distance(&exact->passed[i], move) < negligible(exact) / 10)
+        if (e3_isometry_distance(&exact->passed[i], move) < e3_exact_negligible(exact) / 10)
             return true;
     return false;
 }
@@ -829,7 +785,7 @@ bool e3_exact_pass(e3_exact *exact, const e3_isometry *move, e3_misses *misses, 
     /* At a tolerance of the caller's, a feature's middles may lie within it and its worst beyond.
      */
     if (!p.missed && exact->tolerance > exact->floor && p.deepest.excess > exact->floor) {
-        p.deepest = worst_about(exact, move, p.deepest);
+        p.deepest = e3_worst_about(exact, move, p.deepest);
         if (e3_is_miss(exact, &p.deepest))
             note_miss(&p, &p.deepest);
         else if (misses)
@@ -854,8 +810,8 @@ static void land_on_faces(const void *shape, const e3_isometry *move, int first,
     e3_miss places[E3_LANDING_BATCH] = {0};
     e3_foot feet[E3_LANDING_BATCH];
     for (int i = 0; i < count; i++)
-        places[i] = telling_place(exact, first + i);
-    find_feet(exact, move, places, count, cap, exact->surface->mesh->rounding, feet);
+        places[i] = e3_telling_place(exact, first + i);
+    e3_exact_feet(exact, move, places, count, cap, exact->surface->mesh->rounding, feet);
     /* A search for a face that is not there opens every leaf within the cap. A fine mesh gets it
      * for its ends, and for one other place. */
     int retries = exact->onto->surface->mesh->count > UNTILED ? first == 0 : count;
@@ -914,8 +870,9 @@ static double pose_error(const e3_exact *exact, const e3_group *group) {
         e3_miss places[GLANCED];
         e3_foot feet[GLANCED];
         for (int i = 0; i < GLANCED; i++)
-            places[i] = telling_place(exact, e3_counterexample_count(exact) + i);
-        find_feet(exact, &moves[k], places, GLANCED, E3_POSE_REACH, negligible(exact) / 4, feet);
+            places[i] = e3_telling_place(exact, e3_counterexample_count(exact) + i);
+        e3_exact_feet(exact, &moves[k], places, GLANCED, E3_POSE_REACH,
+                      e3_exact_negligible(exact) / 4, feet);
         for (int i = 0; i < GLANCED; i++)
             largest = e3_max(largest, feet[i].index < 0 ? 0 : sqrtf(feet[i].squared_distance));
     }
@@ -932,15 +889,15 @@ static void fit_faces(e3_exact *exact, e3_group *group, double first_scale, doub
                         .witnesses = 4,
                         .first_scale = first_scale,
                         .least_scale = least_scale,
-                        .settled = negligible(exact) / 10};
+                        .settled = e3_exact_negligible(exact) / 10};
     e3_icp(&plan, group, 1);
 }
 
 void e3_exact_refine(e3_exact *exact, e3_group *group) {
     double error = pose_error(exact, group);
-    if (error <= negligible(exact) / 4)
+    if (error <= e3_exact_negligible(exact) / 4)
         return;
-    fit_faces(exact, group, e3_min(error, E3_POSE_REACH / 2), negligible(exact) / 4, 8);
+    fit_faces(exact, group, e3_min(error, E3_POSE_REACH / 2), e3_exact_negligible(exact) / 4, 8);
 }
 
 static void fit_vertices(const e3_exact *exact, e3_group *group, double first_scale, int rounds) {
@@ -978,84 +935,7 @@ bool e3_exact_is_short_of_vertices(const e3_exact *exact, const e3_group *group)
 
 bool e3_exact_pair_vertices(e3_exact *exact, e3_group *group) {
     fit_vertices(exact, group, 2 * E3_POSE_REACH, 4);
-    return vertices_pair(exact, group, negligible(exact));
-}
-
-/* ---- How far a move misses ---- */
-
-/* Gives each of the misses up for the fellow that this move takes to the same absent feature. */
-static void aim_at_absent(const e3_exact *exact, const e3_isometry *move, e3_miss *places,
-                          int count) {
-    e3_isometry across = e3_isometry_after(e3_isometry_inverse(move), exact->to_absent);
-    e3_foot feet[E3_LANDING_BATCH];
-    find_feet(exact, &across, places, count, exact->floor + E3_MOST_SAG, 0, feet);
-    for (int i = 0; i < count; i++)
-        if (feet[i].index >= 0 && !places[i].outside) {
-            places[i].point = feet[i].point;
-            places[i].triangle = feet[i].index;
-        }
-}
-
-/* The deepest of some of the misses, under another move. It adds up the share that misses. */
-static e3_miss deepest_of(e3_exact *exact, const e3_isometry *move, size_t most, double *share) {
-    const e3_misses *misses = &exact->misses;
-    e3_miss deepest = exact->deepest_allowed, places[E3_LANDING_BATCH];
-    if (deepest.depth > 0)
-        land_finely(exact, move, &deepest, 1);
-    size_t stride = misses->count / most + 1;
-    for (size_t next = 0, samples = 0; next < misses->count || !samples;) {
-        int count = 0;
-        for (; count < E3_LANDING_BATCH / 2 && next < misses->count; next += stride)
-            places[count++] = misses->items[next];
-        if (exact->absent)
-            aim_at_absent(exact, move, places, count);
-        for (; samples < E3_LANDING_BATCH / 2; samples++)
-            places[count++] = e3_sample_place(exact, (int)samples);
-        land_finely(exact, move, places, count);
-        for (const e3_miss *place = places; place < places + count; place++) {
-            if (place->excess > deepest.excess && !(place->past_rim && exact->rims_unknown))
-                deepest = *place;
-            *share += e3_is_miss(exact, place) ? (double)stride * place->share : 0;
-        }
-    }
-    return deepest;
-}
-
-/* The farthest off of some batches of places all over the mesh. The known features are those of
- * other moves, and need not be the worst of this one. */
-static e3_miss deepest_anywhere(e3_exact *exact, const e3_isometry *move, int batches) {
-    e3_miss deepest = {0};
-    float most = 0;
-    for (int first = 0; first < batches * E3_LANDING_BATCH; first += E3_LANDING_BATCH) {
-        e3_miss places[E3_LANDING_BATCH];
-        e3_foot feet[E3_LANDING_BATCH];
-        for (int i = 0; i < E3_LANDING_BATCH; i++)
-            places[i] = telling_place(exact, e3_counterexample_count(exact) + first + i);
-        find_feet(exact, move, places, E3_LANDING_BATCH, farthest,
-                  e3_max(sqrtf(most), negligible(exact)), feet);
-        for (int i = 0; i < E3_LANDING_BATCH; i++)
-            if (feet[i].squared_distance > most) {
-                most = feet[i].squared_distance;
-                deepest = places[i];
-            }
-    }
-    if (most > 0)
-        land_finely(exact, move, &deepest, 1);
-    return deepest;
-}
-
-void e3_exact_describe(e3_exact *exact, const e3_isometry *move, double effort, e3_fit *fit) {
-    size_t most = effort < 1 ? (size_t)(128 * effort) + 16 : exact->misses.count + 1;
-    double share = 0;
-    e3_miss deepest = deepest_of(exact, move, most, &share);
-    e3_miss other = deepest_anywhere(exact, move, effort == 0 ? 4 : (int)(2 * effort + 0.5));
-    if (other.excess > deepest.excess && !exact->rims_unknown)
-        deepest = other;
-    if (deepest.excess > negligible(exact))
-        deepest = worst_about(exact, move, deepest);
-    fit->matched = e3_clamp(1 - share, 0, fit->matched);
-    fit->need = e3_max(fit->need, deepest.excess);
-    fit->largest = e3_max(fit->largest, deepest.depth);
+    return vertices_pair(exact, group, e3_exact_negligible(exact));
 }
 
 /* ---- As a metric, whose data is the search of the probes ---- */

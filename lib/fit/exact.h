@@ -34,6 +34,9 @@ enum {
 /* The share of the surface that features may take up. A mug's handle has about 8%. */
 #define E3_FEATURE_SHARE 0.05
 
+/* No search looks farther, and a place that finds nothing counts as this far. */
+#define E3_FARTHEST_LANDING 0.25F
+
 /* The side of the cells that a fine mesh is tiled in. */
 #define E3_TILE (1.0 / 48)
 
@@ -94,6 +97,20 @@ bool e3_is_designed(e3_exact *exact, const e3_isometry *move);
  * one that is no miss, the first two may be up to the floor too high. */
 void e3_exact_land(e3_exact *exact, const e3_isometry *move, e3_miss *places, int count);
 
+/* The same, and right for those too. */
+void e3_exact_measure(e3_exact *exact, const e3_isometry *move, e3_miss *places, int count);
+
+/* Only their feet, as e3_find_feet gives them. */
+void e3_exact_feet(const e3_exact *exact, const e3_isometry *move, const e3_miss *places, int count,
+                   double cap, double enough, e3_foot *feet);
+
+/* The distance below which nothing misses. */
+double e3_exact_negligible(const e3_exact *exact);
+
+/* Whether one is known to lie within the floor of a point. None is, until a pass has listed them.
+ */
+bool e3_exact_has_vertex(const e3_exact *exact, vec3 point);
+
 static inline bool e3_is_miss(const e3_exact *exact, const e3_miss *place) {
     return place->excess > exact->tolerance && !(place->past_rim && exact->rims_unknown);
 }
@@ -101,6 +118,10 @@ static inline bool e3_is_miss(const e3_exact *exact, const e3_miss *place) {
 /* The surface's sample `index`, which are spread by area, and a triangle's middle. */
 e3_miss e3_sample_place(const e3_exact *exact, int index);
 e3_miss e3_triangle_place(const e3_exact *exact, int triangle);
+
+/* The counterexamples, then in turn samples by area and triangles by number, which favours detail.
+ */
+e3_miss e3_telling_place(const e3_exact *exact, int index);
 
 static inline int e3_counterexample_count(const e3_exact *exact) {
     return e3_min_int(exact->counterexample_count, E3_MOST_COUNTEREXAMPLES);
@@ -130,11 +151,6 @@ bool e3_exact_pair_vertices(e3_exact *exact, e3_group *group);
 
 /* Whether the vertices land near vertices, but not on them. */
 bool e3_exact_is_short_of_vertices(const e3_exact *exact, const e3_group *group);
-
-/* Raises a sampled fit to what exact->misses show under this move: its need, its matched share, and
- * its largest distance, which is the top of a climb from the deepest of them. An `effort` of 0 is
- * for a move outside the overall group, whose misses must be looked for. */
-void e3_exact_describe(e3_exact *exact, const e3_isometry *move, double effort, e3_fit *fit);
 
 /* Puts the search's exact verdict over its metric. That still verifies, at the tolerance that it
  * has now; a refinement at full effort ends in the exact pose, and a move is described by its worst
