@@ -66,6 +66,33 @@ START_TEST(finds_the_mirror_of_a_view_with_and_without_its_sensor) {
 }
 END_TEST
 
+/* A stool with a bar at each end, and a hole in its seat. The bars are at one height or at two. */
+START_TEST(ends_that_differ_are_not_taken_for_missing) {
+    e3_random random = {(uint64_t)_i};
+    bool alike = _i % 2;
+    e3_solid scan = {0};
+    e3_add_box(&scan, (vec3){-50, -30, 60}, (vec3){50, 30, 66});
+    for (int i = 0; i < 4; i++) {
+        vec3 foot = {i & 1 ? 40 : -46, i & 2 ? 20 : -26, 0};
+        e3_add_box(&scan, foot, vec3_add(foot, (vec3){6, 6, 60}));
+    }
+    for (int end = 0; end < 2; end++) {
+        vec3 corner = {end ? 41 : -43.5, -20, end || alike ? 15 : 23};
+        e3_add_box(&scan, corner, vec3_add(corner, (vec3){2.5, 40, 2.5}));
+    }
+    sample_surface(&scan, 10000, &random);
+    size_t kept = 0;
+    for (size_t i = 0; i < scan.point_count; i++)
+        if (vec3_distance(scan.points[i], (vec3){22, 14, 63}) > 22)
+            scan.points[kept++] = scan.points[i];
+    scan.point_count = kept;
+    pose_randomly(&scan, &random);
+    e3sym_result *result = detect_partial(&scan);
+    ck_assert_str_eq(e3sym_result_overall(result)->group, alike ? "C2v" : "Cs");
+    release(&scan, result);
+}
+END_TEST
+
 START_TEST(survives_a_sensor_among_the_points) {
     e3_solid scan = broken("chair", 1);
     e3sym_options options = partial_options();
@@ -444,6 +471,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(groups, names_the_group_of_a_broken_wheel, 0, E3_COUNT_OF(pieces));
     tcase_add_loop_test(groups, half_a_gear_keeps_the_mirror_across_its_axis, 0, 4);
     tcase_add_loop_test(groups, keeps_the_group_of_a_whole_shape, 0, E3_COUNT_OF(wholes));
+    tcase_add_loop_test(groups, ends_that_differ_are_not_taken_for_missing, 0, 6);
     tcase_add_test(groups, works_on_a_piece_of_an_outline);
     tcase_add_loop_test(objects, names_an_uneven_object, 0, 3);
     tcase_add_loop_test(objects, places_a_prop, 0, 2);

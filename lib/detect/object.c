@@ -27,6 +27,13 @@ enum {
 
 /* Log odds. Rivals of the best symmetry often fit the same few points, so they must be surer. */
 static const double likely = 0, joinable = 1.4, sure = 2.2, beyond_doubt = 3, hopeless_odds = 3;
+/* In views of ShapeNet shapes, over half of the false second mirrors and a fifth of the true ones
+ * have lower odds. Where the scan shows little, one that is about as likely as the first will do.
+ */
+static const double second_mirror = 2.6, as_likely = 0.8;
+/* In broken scans of those, nine in ten of the true second mirrors show less of the surface to
+ * differ, and under half of the false ones. */
+static const double most_differing = 0.01;
 static const double slack = 0.035; /* in radians and diameters */
 /* An uneven object's worst places miss by about this many times its unevenness. */
 static const double need_per_unevenness = 4;
@@ -421,12 +428,22 @@ static const e3_claim *first_claim(const e3_object *object) {
     return best_odds(object) > likely ? object->claims : NULL;
 }
 
+static bool differs(const e3_object *object, const e3_claim *first, const e3_claim *further) {
+    e3_isometry known, move;
+    e3_group_witnesses(&first->group, 1, &known);
+    e3_group_witnesses(&further->group, 1, &move);
+    return e3_differing_share(&object->partial, &move, &known) > most_differing;
+}
+
 /* Teeth can be too fine for a mirror's evidence to tell whether it keeps them in step. So the
  * mirrors through their axis come from the rim, and slanted teeth have none. */
 static void join_others(const e3_search *joining, const e3_claim *first, e3_group *group) {
     const e3_object *object = joining->metric_data;
     const e3_rim *rim = &first->rim;
     vec3 axis = first->group.frame.row[2];
+    bool wheel = e3_is_wheel(&first->group);
+    double least_odds = is_view(object) ? joinable : sure;
+    least_odds = wheel ? least_odds : e3_clamp(first->odds - as_likely, least_odds, second_mirror);
     if (rim->spoke.straight) {
         e3_group spoke =
             e3_group_of_mirror(vec3_cross(axis, rim->spoke.direction), first->group.center);
@@ -436,10 +453,11 @@ static void join_others(const e3_search *joining, const e3_claim *first, e3_grou
     for (const e3_claim *claim = object->claims; claim < object->claims + object->count; claim++) {
         e3_group other = outward(&object->partial, claim->group), joined;
         bool across = fabs(vec3_dot(axis, claim->group.frame.row[2])) > 0.5;
-        if (claim->odds < (is_view(object) ? joinable : sure) ||
-            (rim->teeth && !(rim->spoke.straight && across)) ||
+        if (claim->odds < least_odds || (rim->teeth && !(rim->spoke.straight && across)) ||
             e3_group_contains(group, &other, 2 * slack) ||
             !e3_group_join(group, &other, slack, &joined))
+            continue;
+        if (!wheel && differs(object, first, claim))
             continue;
         /* Any flat piece could be part of a disc, so a high order needs evidence of its own. */
         e3_group turns = e3_group_of_rotation(joined.frame.row[2], joined.center, joined.order);
@@ -576,7 +594,8 @@ static bool holds_of_all(const e3_search *search, const e3_object *object, const
     return e3_measure(&joining, &v->group, 2).need <= allowance * v->tolerance;
 }
 
-/* Beside a likely mirror, the axis of a whole surface is a further symmetry. */
+/* Beside a likely mirror, the axis of a whole surface is a further symmetry. So is that of a few
+ * sides or blades, beside a likelier one. */
 static bool reach_verdict(const e3_search *search, const e3_object *object, verdict *v) {
     const e3_claim *first = first_claim(object), *mirror = object->claims;
     if (!first)
@@ -584,11 +603,14 @@ static bool reach_verdict(const e3_search *search, const e3_object *object, verd
     *v = close_group(search, object, first);
     while (mirror < object->claims + object->count && !e3_group_is_mirror(&mirror->group))
         mirror++;
-    if (e3_is_wheel(&first->group) && mirror < object->claims + object->count &&
-        mirror->odds > likely && !is_view(object) &&
-        (object->nearly_whole || v->broken <= least_broken || v->extra > most_extra ||
-         e3_is_closed(search)) &&
-        !holds_of_all(search, object, v, 2.5))
+    if (!e3_is_wheel(&first->group) || mirror == object->claims + object->count ||
+        mirror->odds <= likely || is_view(object))
+        return true;
+    bool whole = object->nearly_whole || v->broken <= least_broken || v->extra > most_extra ||
+                 e3_is_closed(search);
+    bool sided = e3_group_size(&first->group) && !first->rim.teeth;
+    if ((whole && !holds_of_all(search, object, v, 2.5)) ||
+        (sided && mirror->odds > first->odds && differs(object, mirror, first)))
         *v = close_group(search, object, mirror);
     return true;
 }

@@ -213,6 +213,21 @@ static void measure_gaps(const reading *r, double tolerance, bool fragment, e3_m
     mismatch->need = tells ? e3_quantile(gaps, known, landing_share) : 0;
 }
 
+double e3_differing_share(const e3_partial *partial, const e3_isometry *move,
+                          const e3_isometry *known) {
+    e3_image images[E3_WEIGHED_SAMPLES];
+    float conflicts[E3_WEIGHED_SAMPLES]; /* negative for a sample that has found its partner */
+    int count = e3_land_images(partial, move, E3_WEIGHED_SAMPLES, images), differing = 0;
+    for (int i = 0; i < count; i++)
+        conflicts[i] = images[i].gap > least_gap ? images[i].conflict : -1;
+    e3_isometry product = e3_isometry_after(*known, *move);
+    e3_land_images(partial, &product, E3_WEIGHED_SAMPLES, images);
+    for (int i = 0; i < count; i++)
+        differing += conflicts[i] >= 0 && images[i].gap > least_gap &&
+                     e3_maxf(conflicts[i], images[i].conflict) > 0.5F;
+    return (double)differing / count;
+}
+
 void e3_find_mismatch(const e3_partial *partial, const e3_isometry *move, double tolerance,
                       int samples, bool fragment, e3_mismatch *mismatch) {
     reading r;

@@ -18,3 +18,9 @@ typedef struct {
  * against that. */
 void e3_find_mismatch(const e3_partial *partial, const e3_isometry *move, double tolerance,
                       int samples, bool fragment, e3_mismatch *mismatch);
+
+/* The share of the surface that a further move shows to differ, and that no missing part explains.
+ * What is missing where a sample lands may be there under the `known` symmetry, so the sample must
+ * stray at both places, and beside another that strays. */
+double e3_differing_share(const e3_partial *partial, const e3_isometry *move,
+                          const e3_isometry *known);
