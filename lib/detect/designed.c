@@ -46,6 +46,10 @@ typedef struct {
     int uneven_order; /* the highest that may be uneven; with E3SYM_MAX_ORDER, any turn */
     bool joining;
     e3_group group; /* so far */
+    /* Groups that failed the pass twice running. A glance lets them by, since a fit to the
+     * counterexamples gets those just within the floor. */
+    int barred_count;
+    e3_group barred[MOST_REFUTATIONS];
 } growth;
 
 /* ---- The rules ---- */
@@ -168,6 +172,14 @@ static const e3_metric metric = {.refine = refine, .verify = verify};
 
 /* ---- Growing ---- */
 
+static void join(growth *g, const e3_group *candidate) {
+    e3_group before = g->group;
+    e3_try_join(&g->search, &g->group, candidate);
+    for (int i = 0; i < g->barred_count && g->rule == EXACT; i++)
+        if (e3_group_contains(&g->group, &g->barred[i], E3_POSE_REACH))
+            g->group = before;
+}
+
 /* A candidate is worth a fit if it nearly holds, and at least lessens each counterexample. Among
  * the many of a gear, some always nearly hold. */
 static void offer(growth *g, const e3_group *candidate, bool one_of_many) {
@@ -180,7 +192,7 @@ static void offer(growth *g, const e3_group *candidate, bool one_of_many) {
             ? features_repeat(g->exact, &move)
             : e3_exact_glance(g->exact, &move, one_of_many ? 2 * g->exact->floor : E3_POSE_REACH,
                               0.75))
-        e3_try_join(&g->search, &g->group, candidate);
+        join(g, candidate);
 }
 
 static void offer_elements(growth *g, const e3_group *whole) {
@@ -278,6 +290,7 @@ static bool pass_generators(e3_exact *exact, const e3_group *group, e3_misses *m
 
 /* From `sure`, which has had the pass. */
 static e3sym_status grow_exact(growth *g, const e3_group *sure, const e3_group *overall) {
+    e3_group failed = e3_group_trivial();
     g->rule = EXACT;
     for (int round = 0; round < MOST_REFUTATIONS; round++) {
         g->group = *sure;
@@ -297,6 +310,9 @@ static e3sym_status grow_exact(growth *g, const e3_group *sure, const e3_group *
         e3_exact_polish(g->exact, &g->group);
         if (pass_generators(g->exact, &g->group, NULL))
             return E3SYM_OK;
+        if (e3_group_contains(&failed, &g->group, E3_POSE_REACH))
+            g->barred[g->barred_count++] = g->group;
+        failed = g->group;
     }
     g->group = *sure;
     return E3SYM_OK;
