@@ -1,6 +1,8 @@
+#include "base/matrix.h"
 #include "base/random.h"
 #include "index/kdtree_packets.h"
 #include "index/triangle_tree.h"
+#include "support/require.h"
 #include "support/suite.h"
 
 enum {
@@ -205,6 +207,38 @@ START_TEST(packets_find_what_the_references_do) {
     e3_arena_free(&task.scratch);
 }
 
+/* The wall of an extruded part is of needles with a right angle, and a point on its cap lies level
+ * with their ends. The query is in the needle's plane, and far nearer to another triangle. */
+START_TEST(a_needle_does_not_reach_along_its_short_edge) {
+    e3_random random = {3};
+    e3_task task = {.threads = 1};
+    for (int trial = 0; trial < 2000; trial++) {
+        mat3 axes = mat3_frame(e3_random_direction(&random), e3_random_direction(&random));
+        vec3 end = vec3_scale(axes.row[0], 0.25), query = vec3_step(end, 0.05, axes.row[1]),
+             other = vec3_step(query, 0.01, axes.row[2]);
+        const vec3 points[] = {vec3_scale(end, -1),
+                               end,
+                               vec3_step(end, 1e-4 * small_number(&random, 1), axes.row[1]),
+                               other,
+                               vec3_step(other, 0.01, axes.row[0]),
+                               vec3_step(other, 0.01, axes.row[1])};
+        vec3f vertices[6];
+        for (int i = 0; i < 6; i++)
+            vertices[i] = vec3_narrow(points[i]);
+        const uint32_t corners[] = {0, 1, 2, 3, 4, 5};
+        const vec3f place = vec3_narrow(query);
+        for (task.simd = E3_SIMD_REFERENCE; task.simd <= e3_simd_best(); task.simd++) {
+            e3_triangle_tree *tree;
+            e3_foot foot;
+            REQUIRE(!e3_triangle_tree_build(&tree, vertices, corners, 2, &task.scratch, &task));
+            e3_triangle_tree_nearest(tree, &place, 1, 1, 0, &foot);
+            ck_assert_double_eq_tol(sqrtf(foot.squared_distance), 0.01, rounding);
+        }
+        e3_arena_free(&task.scratch);
+    }
+}
+END_TEST
+
 START_TEST(threads_change_no_bit) {
     e3_random random = {1};
     e3_task task = {.simd = e3_simd_best()};
@@ -230,6 +264,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(cases, every_kernel_agrees_with_brute_force, 0,
                         sizeof counts / sizeof *counts);
     tcase_add_test(cases, packets_find_what_the_references_do);
+    tcase_add_test(cases, a_needle_does_not_reach_along_its_short_edge);
     tcase_add_test(cases, threads_change_no_bit);
     suite_add_tcase(suite, cases);
     return suite;

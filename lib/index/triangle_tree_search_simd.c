@@ -193,7 +193,8 @@ __attribute__((always_inline)) static inline vfloat gap_to_flat(vflat f, vpoint 
     vfloat share = clamp_share(vfma(x, run, y * f.height) * vselect(left, f.left, f.right));
     vfloat a = vselect(under, vmin(x, vsplat(0)), x - share * run),
            b = vselect(under, y, y - share * f.height);
-    vint outside = under | (y * run > x * f.height);
+    /* Beside a needle's short edge, `run` is all rounding, and may be negative. */
+    vint outside = under | (y > f.height) | (y * run > x * f.height);
     return vdot(above, above) + (vfloat)((vint)vfma(a, a, b * b) & outside);
 }
 
