@@ -216,14 +216,17 @@ START_TEST(check_accepts_all_that_detect_says_holds) {
 }
 END_TEST
 
+static double largest_length(const e3sym_result *result, size_t plane) {
+    return e3sym_result_plane(result, plane)->fit.largest *
+           e3sym_result_summary(result)->cloud.diameter;
+}
+
 /* However thin the plate, the search goes on from its wall to the middle of the hole. */
 START_TEST(the_largest_distance_in_a_thin_plate_is_the_radius_of_its_hole) {
     e3_solid plate = plate_with_hole(0.1 * (1 + _i));
     e3sym_result *result = detect_solid(&plate, NULL);
     for (size_t i = 1; i < 3; i++)
-        ck_assert_double_eq_tol(e3sym_result_plane(result, i)->fit.largest *
-                                    e3sym_result_summary(result)->cloud.diameter,
-                                2, 0.1);
+        ck_assert_double_eq_tol(largest_length(result, i), 2, 0.1);
     e3sym_result_free(result);
     e3_solid_free(&plate);
 }
@@ -262,8 +265,7 @@ START_TEST(a_best_mirror_that_does_not_hold_has_its_true_largest_distance) {
     e3sym_result *result = detect_solid(&part, NULL);
     const e3sym_plane *best = e3sym_result_plane(result, 0);
     ck_assert(best && !best->fit.holds);
-    ck_assert_double_eq_tol(best->fit.largest * e3sym_result_summary(result)->cloud.diameter, 15,
-                            1.5);
+    ck_assert_double_eq_tol(largest_length(result, 0), 15, 1.5);
     e3sym_result_free(result);
     e3_solid_free(&part);
 }
@@ -278,9 +280,7 @@ START_TEST(the_largest_distance_is_found_among_many_lesser_features) {
         add_rod(&part, (vec3){10 + 3 * (i % 5), -20 + 3 * (i - i % 5) / 5.0, 10.5}, 0.5, 1, 24, 0);
     add_rod(&part, (vec3){45 - 2 * _i, 10, 12}, 0.1, 4, 3, 0);
     e3sym_result *result = detect_solid(&part, NULL);
-    ck_assert_double_eq_tol(e3sym_result_plane(result, 0)->fit.largest *
-                                e3sym_result_summary(result)->cloud.diameter,
-                            4, 0.1);
+    ck_assert_double_eq_tol(largest_length(result, 0), 4, 0.1);
     e3sym_result_free(result);
     e3_solid_free(&part);
 }

@@ -27,7 +27,7 @@ enum {
 
 /* Log odds. Rivals of the best symmetry often fit the same few points, so they must be surer. */
 static const double likely = 0, joinable = 1.4, sure = 2.2, beyond_doubt = 3, hopeless_odds = 3;
-/* In views of ShapeNet shapes, over half of the false second mirrors and a fifth of the true ones
+/* In views of ShapeNet shapes, over half of the false second mirrors and a seventh of the true ones
  * have lower odds. Where the scan shows little, one that is about as likely as the first will do.
  */
 static const double second_mirror = 2.6, as_likely = 0.8;

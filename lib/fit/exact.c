@@ -89,6 +89,11 @@ void e3_exact_feet(const e3_exact *exact, const e3_isometry *move, const e3_miss
                  moved, feet);
 }
 
+/* The floor, or a tolerance of the caller's that is finer still. */
+static double finest_step(const e3_exact *exact) {
+    return e3_min(exact->floor, exact->tolerance);
+}
+
 double e3_exact_negligible(const e3_exact *exact) {
     return e3_min(least_wall * exact->floor, exact->tolerance);
 }
@@ -232,14 +237,14 @@ static double harmless(const e3_exact *exact, const e3_isometry *move, const e3_
     vec3 own = vec3_widen(exact->surface->mesh->normals[place->triangle]),
          theirs = vec3_widen(exact->onto->surface->mesh->normals[foot.index]);
     return place->share == 0 || fabs(vec3_dot(mat3_apply(move->linear, own), theirs)) > 0.5
-               ? e3_min(exact->floor, exact->tolerance)
+               ? finest_step(exact)
                : e3_exact_negligible(exact);
 }
 
 /* Each is the nearest, or near enough to be harmless. */
 static void find_telling_feet(const e3_exact *exact, const e3_isometry *move, const e3_miss *places,
                               int count, e3_foot *feet) {
-    double enough = e3_min(exact->floor, exact->tolerance);
+    double enough = finest_step(exact);
     e3_exact_feet(exact, move, places, count, E3_FARTHEST_LANDING, enough, feet);
     for (int i = 0; i < count; i++)
         if (feet[i].squared_distance > e3_square(e3_exact_negligible(exact)) &&
@@ -258,8 +263,7 @@ static void measure(e3_exact *exact, const e3_isometry *move, e3_miss *place, e3
         judge_outside(exact, place, place->depth);
         return;
     }
-    if (place->depth <= (place->share > 0 ? enough : e3_min(exact->floor, exact->tolerance)) ||
-        foot.index < 0)
+    if (place->depth <= (place->share > 0 ? enough : finest_step(exact)) || foot.index < 0)
         return;
     vec3 offset = vec3_sub(e3_move(move, vec3_widen(place->point)), vec3_widen(foot.point));
     vec3 normal = vec3_widen(exact->onto->surface->mesh->normals[foot.index]);
@@ -279,12 +283,12 @@ static void measure(e3_exact *exact, const e3_isometry *move, e3_miss *place, e3
         place->excess <= exact->floor &&
         !has_partner(exact, move, place, exact->floor + sag_margin * sag))
         place->excess = nextafterf((float)exact->floor, 1);
-    if (place->excess > e3_min(exact->floor, exact->tolerance) &&
-        is_split_otherwise(exact, move, place))
+    if (place->excess > finest_step(exact) && is_split_otherwise(exact, move, place))
         place->excess = 0;
     place->past_rim = place->excess > 0 && !over_face && is_on_rim(exact->onto, foot);
 }
 
+/* Most places land on the surface, and are spared the look at two normals. */
 static void judge(e3_exact *exact, const e3_isometry *move, e3_miss *place, e3_foot foot) {
     bool far = foot.squared_distance > e3_square(e3_exact_negligible(exact));
     measure(exact, move, place, foot,
@@ -431,7 +435,7 @@ typedef struct {
 
 /* Two points in one cell are within the floor of each other. */
 static double cells_per_unit(const e3_exact *exact) {
-    return 2 / e3_min(exact->floor, exact->tolerance);
+    return 2 / finest_step(exact);
 }
 
 bool e3_exact_has_vertex(const e3_exact *exact, vec3 point) {

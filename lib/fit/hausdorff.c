@@ -169,6 +169,12 @@ static void sound_everywhere(const e3_exact *exact, const e3_isometry *move, int
     }
 }
 
+static int vertices_to_sound(double effort) {
+    if (effort >= 1)
+        return MOST_SOUNDED;
+    return effort > 0 ? (int)(effort * SOUNDED) : SOUNDED / 3;
+}
+
 static e3_miss climb_summit(e3_exact *exact, const e3_isometry *move, e3_miss place) {
     e3_foot own;
     e3_triangle_tree_nearest(exact->surface->mesh->tree, &place.point, 1, 1, 0, &own);
@@ -185,19 +191,16 @@ void e3_exact_describe(e3_exact *exact, const e3_isometry *move, double effort, 
     if (known.excess > e3_exact_negligible(exact))
         s.places[s.count++] = known = e3_worst_about(exact, move, known);
     if (!exact->rims_unknown)
-        sound_everywhere(exact, move,
-                         effort >= 1  ? MOST_SOUNDED
-                         : effort > 0 ? (int)(effort * SOUNDED)
-                                      : SOUNDED / 3,
-                         &s);
+        sound_everywhere(exact, move, vertices_to_sound(effort), &s);
     /* The pass alone says what holds. */
     double most_need = effort < 1 || known.excess > exact->tolerance ? INFINITY : exact->tolerance;
     fit->matched = e3_clamp(1 - share, 0, fit->matched);
     fit->need = e3_max(fit->need, known.excess);
     fit->largest = e3_max(fit->largest, known.depth);
     for (int i = 0; i < s.count && s.places[i].depth > least_summit * fit->largest; i++) {
-        bool climbed = s.places[i].excess > 0;
-        e3_miss top = climbed ? s.places[i] : climb_summit(exact, move, s.places[i]);
+        if (s.places[i].excess > 0)
+            continue; /* the known one, since a sounding gives only depths */
+        e3_miss top = climb_summit(exact, move, s.places[i]);
         fit->need = e3_max(fit->need, e3_min(top.excess, most_need));
         fit->largest = e3_max(fit->largest, top.depth);
     }
